@@ -1,0 +1,1 @@
+"""Each way in or out of the ledger. Internal."""

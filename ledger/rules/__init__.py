@@ -1,0 +1,1 @@
+"""The rules. Pure: values and `now` in, values out."""

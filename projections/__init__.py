@@ -1,0 +1,1 @@
+"""Read models, and what is made from them. Internal."""

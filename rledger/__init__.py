@@ -1,0 +1,1 @@
+"""Recovery Ledger for Python workers."""
