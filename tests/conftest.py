@@ -1,0 +1,82 @@
+"""Fixtures for the real servers. Each starts when a test first asks for it, and is shared by the rest of the run."""
+
+import os
+import uuid
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeVar
+
+import pytest
+
+from tests.servers import KafkaBroker, NotInstalled, PostgresServer, SecureKafkaBroker, Server
+
+AnyServer = TypeVar("AnyServer", bound=Server)
+Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
+
+
+@pytest.fixture(scope="session")
+def broker() -> Iterator[KafkaBroker]:
+    yield from _run_or_skip(KafkaBroker())
+
+
+@pytest.fixture(scope="session")
+def secure_broker() -> Iterator[SecureKafkaBroker]:
+    yield from _run_or_skip(SecureKafkaBroker())
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[PostgresServer]:
+    yield from _run_or_skip(PostgresServer())
+
+
+@pytest.fixture
+def topic() -> str:
+    """A name that no topic or consumer group has yet."""
+    return f"test-{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def postgres_url(postgres: PostgresServer) -> Iterator[str]:
+    """The URL of a new, empty database."""
+    url = postgres.create_database()
+    yield url
+    # The test may have left the server down.
+    postgres.start()
+    postgres.drop_database(url)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request: pytest.FixtureRequest, tmp_path: Path) -> str:
+    """Where a store could be made, once for each kind of store."""
+    if request.param == "sqlite":
+        return str(tmp_path / "ledger.db")
+    return str(request.getfixturevalue("postgres_url"))
+
+
+def _run_or_skip(server: AnyServer) -> Iterator[AnyServer]:
+    with ExitStack() as running:
+        try:
+            running.enter_context(server)
+        except NotInstalled as missing:
+            pytest.skip(str(missing))
+        yield server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    return _fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report() -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    return _fail_skip_in_ci((yield))
+
+
+def _fail_skip_in_ci(report: Report) -> Report:
+    """CI installs everything, so a skip there means that a test has silently stopped running."""
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"With CI=true a skip is a failure. {reason}"
+    return report
