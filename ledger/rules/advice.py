@@ -1,0 +1,98 @@
+"""What may be decided now, and what must not be done. Both come from asking the rules, so neither can drift."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules.case import Case
+from ledger.rules.contract import Edition
+from ledger.rules.decisions import Hearing, acceptable_now, judge_decision
+from ledger.rules.events import CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
+from ledger.rules.permits import judge_permit
+from ledger.rules.plan import Step
+from ledger.rules.times import stamp
+from ledger.rules.verdicts import Assessment
+from ledger.rules.wording import CONSEQUENCES
+
+_ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
+# No name can hold a control character, so these stand for "something new" in a trial decision.
+_NEW = "\0"
+_TRIAL: dict[str, dict[str, Any]] = {
+    "amend": {"fields": {_NEW: _NEW}},
+    "request_information": {"needs": (_NEW,)},
+    "compensate": {"with_": StepSpec(name=_NEW)},
+    "assign": {"to": _NEW},
+    "classify": {"cause": _NEW},
+}
+
+
+class Offer(Struct, frozen=True, kw_only=True):
+    """A decision that would be granted now."""
+
+    choice: Choice
+    step: str | None
+    code: str | None
+    needs: str | None
+    """The field that the decider must fill in."""
+    does: str
+
+
+class Prohibition(Struct, frozen=True, kw_only=True):
+    step: str
+    do_not: str
+    why: str
+
+
+def offers(case: Case, edition: Edition, now: datetime, actor: str | None = None) -> list[Offer]:
+    """For `actor`, or for anyone whom the contract authorises."""
+    hearing = case.hear(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), edition, now)
+    contract = edition.contract
+    return [
+        Offer(
+            choice=choice, step=trial.step, code=trial.code, needs=NEEDED_FIELD.get(choice), does=CONSEQUENCES[choice]
+        )
+        for choice in CHOICES
+        if not contract.roles or any(choice in role.may for role in contract.roles.values())
+        for trial in _trials(hearing, choice)
+        if judge_decision(replace(hearing, decision=trial), anyone=actor is None).granted
+    ]
+
+
+def _trials(hearing: Hearing, choice: Choice) -> Iterator[Decision]:
+    view, fields = hearing.view, _TRIAL.get(choice, {})
+    if choice == "amend" and view.contract.roles:
+        roles = view.contract.roles_of(hearing.decision.actor).values()
+        amendable = [name for role in roles if "amend" in role.may for name in role.amend]
+        fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
+    trial = Decision(actor=hearing.decision.actor, choice=choice, reason=_NEW, **fields)
+    if choice in _ABOUT_A_STEP:
+        yield from (replace(trial, step=step.name) for step in view.known.plan.listed())
+    elif choice == "resolve":
+        yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
+    elif choice == "accept":
+        yield from (replace(trial, code=code) for code in sorted(acceptable_now(view)))
+    else:
+        yield trial
+
+
+def prohibitions(view: Assessment) -> list[Prohibition]:
+    return [each for step in view.known.plan.listed() for each in _prohibited(view, step)]
+
+
+def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
+    found, name = view.finding(step), step.name
+    permit = judge_permit(view, Started(step=name, attempt=_NEW))
+    if found.done:
+        yield Prohibition(step=name, do_not=f"run {name!r} again", why="it is done, so that makes a second effect")
+    elif found.in_doubt and permit.granted:
+        yield Prohibition(step=name, do_not=f"send {name!r} under another key", why="only its own key makes that safe")
+    elif found.in_doubt:
+        why = f"it may have taken effect, and an absence proves nothing before {stamp(found.settles)}"
+        if view.now >= found.settles:
+            why = "it may have taken effect, and nothing has ruled that out"
+        yield Prohibition(step=name, do_not=f"retry {name!r}, or treat it as failed", why=why)
+    elif not permit.granted:
+        yield Prohibition(step=name, do_not=f"run {name!r}", why=permit.why)

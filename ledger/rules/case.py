@@ -1,0 +1,191 @@
+"""One action's history: its records in the order of arrival, and the answers that follow from them."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules import breaches, timeline
+from ledger.rules.breaches import Breach
+from ledger.rules.contract import Edition
+from ledger.rules.decisions import NEVER_STALE, Hearing, judge_decision
+from ledger.rules.entry import GRANTED, Entry, Ruling
+from ledger.rules.events import AboutAttempt, Decision, Heartbeat, Note, Requested, Review, Unreadable, Usage
+from ledger.rules.knowledge import Knowledge
+from ledger.rules.owners import Duty, duty
+from ledger.rules.permits import judge_permit
+from ledger.rules.timeline import Span
+from ledger.rules.times import LONG_AGO, NEVER
+from ledger.rules.verdicts import Assessment
+
+_NO_NEWS = (Note, Review, Usage, Heartbeat)
+
+
+class Standing(Struct, frozen=True):
+    now: datetime
+    span: Span
+    duty: Duty | None
+    """None once the action is closed."""
+    view: Assessment
+
+
+class Case:
+    __slots__ = (
+        "_breaches",
+        "_last_unpermitted",
+        "_news_n",
+        "_news_time",
+        "_span",
+        "action",
+        "entries",
+        "grants",
+        "known",
+        "latest",
+        "spans",
+    )
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+        self.known = Knowledge(action)
+        self.entries: list[Entry[Any]] = []
+        self.spans: list[Span] = []  # The timeline up to the latest record. Late facts only add to it.
+        self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters have no say in it.
+        self.grants = 0
+        self._span: Span | None = None  # As `spans[-1]`, but as of the last record, whether or not it changed anything.
+        self._news_n, self._news_time = 0, LONG_AGO
+        self._breaches: list[Breach] | None = []  # None once a late fact has put them in question.
+        self._last_unpermitted = LONG_AGO
+
+    @property
+    def span(self) -> Span:
+        """Where the case stood after its last record."""
+        assert self._span, "a case begins with its first record"
+        return self._span
+
+    def add(self, entry: Entry[Any]) -> None:
+        entry.grants = self.grants
+        self.entries.append(entry)
+        dated = not entry.refused and not isinstance(entry.data, Unreadable)
+        at = max(self.latest, entry.time) if dated else self.latest
+        if at is LONG_AGO:
+            at = self._span.start if self._span else entry.time
+        elif self.latest is LONG_AGO and self.spans:
+            self._date_undated(at)
+        self._catch_up(entry.edition, at)
+        self._fold(entry, dated)
+        if dated:
+            self.latest = at
+        self._mark(entry, at)
+
+    def _date_undated(self, at: datetime) -> None:
+        """Records without a date stood at their receipt, which may lie after the first date that the case gets."""
+        if self.span.start > at:
+            self.spans = [replace(span, start=at, since=at, clock=at) for span in self.spans]
+            self._span = self.spans[-1]
+
+    def _catch_up(self, edition: Edition, at: datetime) -> None:
+        span = self._span
+        if span is not None and (span.until < at or span.edition is not edition):
+            if passed := list(timeline.onward(self.known, span, edition.since(span.edition), self.latest, at)):
+                self.spans += passed
+                self._span = passed[-1]
+
+    def _fold(self, entry: Entry[Any], dated: bool) -> None:
+        data = entry.data
+        if dated and entry.time <= self._last_unpermitted:
+            self._breaches = None
+        self.known.add(entry)
+        if entry.refused:
+            return
+        if entry.ruling == GRANTED:
+            self.grants += 1
+        elif isinstance(data, AboutAttempt):
+            self._watch_for_breach(entry)
+        if not isinstance(data, _NO_NEWS) and not (isinstance(data, Decision) and data.choice in NEVER_STALE):
+            self._news_n = entry.n
+            self._news_time = max(self._news_time, entry.time) if dated else self._news_time
+
+    def _watch_for_breach(self, entry: Entry[AboutAttempt]) -> None:
+        evidence = self.known.plan.steps[entry.data.step].evidence
+        assert evidence
+        run = evidence.by_name[entry.data.attempt]
+        if run.permit is not None or run.n != entry.n:
+            return
+        self._last_unpermitted = max(self._last_unpermitted, entry.time)
+        if self._breaches is None or entry.time < self.latest:
+            self._breaches = None
+        elif breach := breaches.judge_attempt(self.known, entry.data.step, run, entry):
+            self._breaches.append(breach)
+
+    def _mark(self, entry: Entry[Any], at: datetime) -> None:
+        last = self._span
+        if last is not None and entry.refused and last.verdict.closed:
+            return  # It changes nothing, so it does not bring a closed action under a newer contract.
+        span = timeline.follow(self.known, last, entry.edition, at, self.latest, "record")
+        choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
+        if choice == "assign":
+            span = timeline.assigned(span, entry.data.to)
+        elif choice == "escalate":
+            span = timeline.escalated(span)
+        if last is None or choice in ("assign", "escalate") or timeline.differs(last, span):
+            self.spans.append(span)
+        self._span = span
+
+    def breaches(self) -> list[Breach]:
+        if self._breaches is None:
+            self._breaches = breaches.judge_all(self.known, self.entries)
+        return sorted(self._breaches + breaches.reuses(self.known), key=breaches.oldest_first)
+
+    def forecast(self, edition: Edition, before: datetime = NEVER) -> list[Span]:
+        """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""
+        return list(timeline.onward(self.known, self.span, edition.since(self.span.edition), self.latest, before))
+
+    def outlook(self, edition: Edition) -> list[Span]:
+        """The answer for each time from the last record on, under the current contract."""
+        span = self.span
+        if span.verdict.closed:
+            return [span]
+        spans = [span, *self.forecast(edition)]
+        if spans[-1].verdict.closed:
+            return [replace(spans[-1], start=span.start)]
+        if span.edition is not edition:
+            # Asked about a time before the current contract, an open action still answers under it.
+            current = [each for each in spans if each.edition is edition]
+            early = timeline.follow(self.known, span, edition, span.start, self.latest, "contract")
+            spans = [early, *timeline.onward(self.known, early, (), self.latest, current[0].start), *current]
+        return [each for each, then in pairwise(spans) if then.start > each.start] + spans[-1:]
+
+    def standing(self, edition: Edition, now: datetime) -> Standing:
+        """Where the case stands at `now`, which is never taken to lie before its last record."""
+        spans = self.outlook(edition)
+        now = max(now, spans[0].start)
+        later = [span.start for span in spans if span.start > now]
+        span = spans[-1 - len(later)]
+        held_by = None if span.verdict.closed else duty(span, later[0] if later else NEVER)
+        return Standing(now, span, held_by, Assessment(self.known, span.edition.contract, now))
+
+    def judge(self, request: Requested | Decision, edition: Edition, own_time: datetime, by_topic: bool) -> Ruling:
+        if isinstance(request, Requested):
+            return judge_permit(self.assess(edition, own_time), request)
+        return judge_decision(self.hear(request, edition, own_time, by_topic=by_topic))
+
+    def assess(self, edition: Edition, now: datetime) -> Assessment:
+        return Assessment(self.known, edition.contract, max(now, self.latest))
+
+    def hear(self, decision: Decision, edition: Edition, own_time: datetime, *, by_topic: bool = False) -> Hearing:
+        now = max(own_time, self.latest)
+        last = self.standing(edition, now).span if self._span else None
+        span = timeline.follow(self.known, last, edition, now, self.latest, "record")
+        return Hearing(
+            decision=decision,
+            own_time=own_time,
+            by_topic=by_topic,
+            view=self.assess(edition, now),
+            span=span,
+            news_n=self._news_n,
+            news_time=self._news_time,
+        )

@@ -1,0 +1,310 @@
+"""Whether a person's decision is granted. What a granted one does is in `knowledge.py`."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from msgspec import Struct
+
+from ledger.rules import table
+from ledger.rules.entry import GRANTED, Covers, Ruling
+from ledger.rules.events import Decision
+from ledger.rules.owners import is_escalated
+from ledger.rules.plan import Step
+from ledger.rules.timeline import Span
+from ledger.rules.times import stamp
+from ledger.rules.values import same
+from ledger.rules.verdicts import Assessment
+
+# These only stop work or hand it on, which is safe whatever the decider has not seen.
+NEVER_STALE = frozenset({"cancel", "reject", "hold", "request_information", "assign", "escalate", "classify"})
+TAKEN_WHEN_CLOSED = ("compensate", "confirm_done", "classify")
+ACCEPTABLE = (
+    "duplicate_effect",
+    "wrong_effect",
+    "unauthorized_step",
+    "unreadable_event",
+    "plan_changed",
+    "effects_standing",
+)
+_GRANTED = Ruling(GRANTED)
+
+
+class Hearing(Struct, frozen=True, kw_only=True):
+    """A decision, and all by which it is judged."""
+
+    decision: Decision
+    own_time: datetime
+    by_topic: bool = False
+    view: Assessment
+    span: Span
+    news_n: int
+    """The number and the time of the last record that a decider has to have seen."""
+    news_time: datetime
+
+    @property
+    def step(self) -> Step | None:
+        return self.view.known.plan.steps.get(self.decision.step_name)
+
+    @property
+    def code(self) -> str:
+        return self.decision.code or self.span.verdict.reason
+
+
+def judge_decision(hearing: Hearing, *, anyone: bool = False) -> Ruling:
+    """With `anyone`, who decides is left out of it: could somebody make this decision now?"""
+    decision = hearing.decision
+    if not anyone and (refusal := _not_authorized(hearing) or _stale(hearing) or _not_theirs(hearing)):
+        return refusal
+    ruling = _CHOICES[decision.choice](hearing)
+    if ruling.granted and hearing.span.verdict.closed and decision.choice not in TAKEN_WHEN_CLOSED:
+        return _nothing(f"the action is closed, and takes only {', '.join(TAKEN_WHEN_CLOSED)}")
+    return ruling
+
+
+def _not_authorized(hearing: Hearing) -> Ruling | None:
+    decision, contract = hearing.decision, hearing.view.contract
+    if hearing.by_topic and not contract.operations.topic_decisions:
+        return Ruling("not_authorized", "the contract takes no decisions from Kafka; use the command or the console")
+    if contract.allows(decision.actor, decision.choice):
+        return None
+    roles = ", ".join(name for name, role in contract.roles.items() if decision.choice in role.may)
+    who = f"ask a member of {roles}" if roles else "no role in the contract may"
+    return Ruling("not_authorized", f"{decision.actor} may not {decision.choice}; {who}")
+
+
+def _stale(hearing: Hearing) -> Ruling | None:
+    decision = hearing.decision
+    if decision.choice in NEVER_STALE:
+        return None
+    if decision.seen is not None and hearing.news_n > decision.seen:
+        return Ruling("stale", f"record {hearing.news_n} came after the {decision.seen} seen; read the case again")
+    if hearing.news_time > hearing.own_time:
+        return Ruling("stale", f"the case has a later record, of {stamp(hearing.news_time)}; read it again")
+    return None
+
+
+def _not_theirs(hearing: Hearing) -> Ruling | None:
+    """The limits that roles put on three of the choices."""
+    decision, contract = hearing.decision, hearing.view.contract
+    if not contract.roles:
+        return None
+    roles = contract.roles_of(decision.actor)
+    if decision.choice == "approve" and hearing.view.known.changed_by == decision.actor:
+        return Ruling("own_change", f"{decision.actor} made the latest change, so another person must approve")
+    if decision.choice == "amend":
+        allowed = {name for role in roles.values() if "amend" in role.may for name in role.amend}
+        if barred := [name for name in decision.fields or () if name not in allowed]:
+            may = ", ".join(sorted(allowed)) or "no field"
+            return Ruling("field_not_allowed", f"{decision.actor} may amend {may}, not {', '.join(barred)}")
+    if decision.choice == "resolve":
+        for resolvers in resolvers_of(hearing.view, hearing.span, hearing.code):
+            if decision.actor not in resolvers and roles.keys().isdisjoint(resolvers):
+                return Ruling("not_authorized", f"only {', '.join(resolvers)} may resolve {hearing.code}")
+    return None
+
+
+def resolvers_of(view: Assessment, span: Span, code: str) -> list[list[str]]:
+    """For each open exception with this code: its three owning roles and its assignee."""
+    assignee = [span.assignee] if span.assignee and span.verdict.reason == code else []
+    owners = (view.contract.owners_of(each.category, code) for each in view.open_exceptions() if each.code == code)
+    return [list(dict.fromkeys([*assignee, each.owner, each.backup, each.escalate_to])) for each in owners]
+
+
+def approve(hearing: Hearing) -> Ruling:
+    view = hearing.view
+    left = filter(view.is_left, view.known.plan.steps.values())
+    if not any(table.awaiting_approval(view, step, view.finding(step)) for step in left):
+        return _nothing("no step that is left needs an approval")
+    return Ruling(GRANTED, covers=Covers(sources=view.known.sources_digest()))
+
+
+def resolve(hearing: Hearing) -> Ruling:
+    raised = [each for each in hearing.view.open_exceptions() if each.code == hearing.code]
+    if missing := dict.fromkeys(name for each in raised for name in each.missing):
+        return Ruling("condition_unmet", f"provide {', '.join(missing)} first")
+    if not raised or hearing.view.known.stopped:
+        return _nothing(f"no exception {hearing.code!r} holds the action")
+    return Ruling(GRANTED, covers=Covers(code=hearing.code))
+
+
+def amend(hearing: Hearing) -> Ruling:
+    if refusal := _not_left(hearing):
+        return refusal
+    step, fields = hearing.step, hearing.decision.fields or {}
+    assert step
+    if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
+        return _nothing("the payload already has these values")
+    return Ruling(GRANTED, covers=Covers(restarted=(step.name,), model_calls=hearing.view.known.model_calls))
+
+
+def retry(hearing: Hearing) -> Ruling:
+    view, named = hearing.view, hearing.decision.step
+    steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
+    if names := tuple(step.name for step in steps if 16 <= view.verdict_of(step).row <= 18):
+        covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=table.deadline_passed(view))
+        return Ruling(GRANTED, covers=covers)
+    if steps and all(view.finding(step).done for step in steps):
+        return Ruling("already_done", "there is nothing left to try")
+    for step in steps:
+        if not view.finding(step).done and (refusal := _unknown(view, step)):
+            return refusal
+    return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(hearing)
+
+
+def skip(hearing: Hearing) -> Ruling:
+    return _not_left(hearing) or (_nothing("the action is stopped") if hearing.view.known.stopped else _GRANTED)
+
+
+def request_information(hearing: Hearing) -> Ruling:
+    if hearing.view.known.stopped:
+        return _nothing("the action is stopped")
+    awaited = {name for each in hearing.view.open_exceptions() if each.category == "request" for name in each.missing}
+    return _nothing("that has been asked for already") if awaited.issuperset(hearing.decision.needs) else _GRANTED
+
+
+def confirm_done(hearing: Hearing) -> Ruling:
+    view, step, reference = hearing.view, hearing.step, hearing.decision.reference
+    if step is None:
+        return _no_such_step(hearing)
+    found = view.finding(step)
+    if table.possible_duplicate(view, step, found):
+        return _too_early(found.settles) if hearing.own_time < found.settles else _GRANTED
+    in_question = table.evidence_conflict(view, step, found) or table.unverified(view, step, found)
+    if not found.done or in_question or (reference is not None and reference not in view.references(step)):
+        return _GRANTED
+    return _nothing(f"the step {step.name!r} is known to be done")
+
+
+def confirm_absent(hearing: Hearing) -> Ruling:
+    view, step = hearing.view, hearing.step
+    if step is None:
+        return _no_such_step(hearing)
+    found = view.finding(step)
+    if found.silent and view.in_flight(found):
+        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {stamp(found.silent.end)}")
+    if view.verdict_of(step).state == "confirmed":
+        return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
+    if hearing.own_time < found.settles:
+        return _too_early(found.settles)
+    return _GRANTED if found.done or found.in_doubt else _nothing(f"no attempt of {step.name!r} is in doubt")
+
+
+def compensate(hearing: Hearing) -> Ruling:
+    view, step, new = hearing.view, hearing.step, hearing.decision.with_
+    assert new
+    if step is None or not view.finding(step).done:
+        return Ruling("not_done", f"the step {hearing.decision.step_name!r} is not known to be done")
+    if standing := view.compensation_of(step):
+        return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
+    found, steps = view.finding(step), view.known.plan.steps
+    if table.duplicate_effect(view, step, found) or table.possible_duplicate(view, step, found):
+        return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
+    if step.undoes:
+        return _nothing("to undo a compensation, start a new action")
+    if new.name in steps:
+        return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
+    if new.key is not None and any(new.key == other.key for other in steps.values()):
+        return _nothing("a compensation needs a key of its own")
+    if missing := [name for name in new.after or () if name not in steps]:
+        return _nothing(f"the compensation would wait for {', '.join(missing)}, which the action lacks")
+    return _GRANTED
+
+
+def accept(hearing: Hearing) -> Ruling:
+    if hearing.code not in ACCEPTABLE:
+        return _nothing(f"{hearing.code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
+    if hearing.code not in acceptable_now(hearing.view):
+        return _nothing(f"{hearing.code} does not hold the action")
+    return Ruling(GRANTED, covers=Covers(code=hearing.code))
+
+
+def acceptable_now(view: Assessment) -> set[str]:
+    of_steps = (table.duplicate_effect, table.wrong_effect, table.unauthorized_step)
+    of_action = (table.unreadable_event, table.effects_standing if view.known.stopped else table.plan_changed)
+    verdicts = [row(view, step, view.finding(step)) for step in view.known.plan.steps.values() for row in of_steps]
+    return {verdict.reason for verdict in [*verdicts, *(row(view) for row in of_action)] if verdict}
+
+
+def stop(hearing: Hearing) -> Ruling:
+    view = hearing.view
+    given_up = tuple(step.name for step in view.known.plan.compensations if view.is_left(step))
+    if view.known.stopped and not given_up:
+        return _nothing("the action is stopped already")
+    return Ruling(GRANTED, covers=Covers(given_up=given_up))
+
+
+def hold(hearing: Hearing) -> Ruling:
+    return _nothing("the action is on hold already") if hearing.view.known.held else _GRANTED
+
+
+def release(hearing: Hearing) -> Ruling:
+    return _GRANTED if hearing.view.known.held else _nothing("the action is not on hold")
+
+
+def assign(hearing: Hearing) -> Ruling:
+    return _GRANTED
+
+
+def escalate(hearing: Hearing) -> Ruling:
+    return _nothing("the case has been escalated already") if is_escalated(hearing.span, hearing.view.now) else _GRANTED
+
+
+def classify(hearing: Hearing) -> Ruling:
+    return (
+        _nothing("the case has that cause already") if hearing.view.known.cause == hearing.decision.cause else _GRANTED
+    )
+
+
+def _not_left(hearing: Hearing) -> Ruling | None:
+    view, step = hearing.view, hearing.step
+    if step is None:
+        return _no_such_step(hearing)
+    if view.finding(step).done:
+        return Ruling("already_done", f"the step {step.name!r} is done; to undo it, `compensate`")
+    if refusal := _unknown(view, step):
+        return refusal
+    return None if view.is_left(step) else _nothing(f"the step {step.name!r} is skipped, stopped or not in the plan")
+
+
+def _unknown(view: Assessment, step: Step) -> Ruling | None:
+    found = view.finding(step)
+    if not found.in_doubt:
+        return None
+    return Ruling(
+        "outcome_unknown",
+        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {stamp(found.settles)}",
+    )
+
+
+def _too_early(settles: datetime) -> Ruling:
+    return Ruling("too_early", f"the attempt settles at {stamp(settles)}; look again from then")
+
+
+def _no_such_step(hearing: Hearing) -> Ruling:
+    names = ", ".join(step.name for step in hearing.view.known.plan.listed()[:20]) or "none"
+    return _nothing(f"there is no step {hearing.decision.step_name!r}; the steps are: {names}")
+
+
+def _nothing(why: str) -> Ruling:
+    return Ruling("nothing_to_decide", why)
+
+
+_CHOICES: dict[str, Callable[[Hearing], Ruling]] = {
+    "approve": approve,
+    "resolve": resolve,
+    "amend": amend,
+    "retry": retry,
+    "skip": skip,
+    "request_information": request_information,
+    "confirm_done": confirm_done,
+    "confirm_absent": confirm_absent,
+    "compensate": compensate,
+    "accept": accept,
+    "cancel": stop,
+    "reject": stop,
+    "hold": hold,
+    "release": release,
+    "assign": assign,
+    "escalate": escalate,
+    "classify": classify,
+}

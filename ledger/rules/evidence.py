@@ -1,0 +1,147 @@
+"""One step's attempts and readbacks, kept so that their order of arrival does not matter."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections.abc import Hashable
+from datetime import datetime
+
+from msgspec import Struct
+
+from ledger.rules.attempts import Run
+from ledger.rules.entry import Entry
+from ledger.rules.events import AboutAttempt, Data, Failed, Heartbeat, Readback, Requested, Started, Succeeded
+from ledger.rules.times import LONG_AGO, NEVER
+from ledger.rules.values import Fields, frozen
+
+
+class Sighting(Struct, kw_only=True):
+    """A `found` or `mismatch`, and all the repeats of it."""
+
+    mismatch: bool
+    observed: Fields
+    first: datetime
+    last: datetime
+    first_n: int
+    last_n: int
+
+
+class Evidence:
+    __slots__ = (
+        "absent",
+        "by_name",
+        "claimed",
+        "first_under",
+        "last_readback",
+        "last_result",
+        "listed",
+        "pendings",
+        "runs",
+        "sighted",
+        "sightings",
+        "unchanged",
+        "voided",
+        "vouched",
+        "vouched_absent",
+    )
+
+    def __init__(self) -> None:
+        self.runs: list[Run] = []  # In the order of their start.
+        self.by_name: dict[str, Run] = {}
+        self.unchanged = 0  # How many runs, from the first, are as they were when last tallied.
+        self.first_under: dict[str, datetime] = {}  # The first start under each key.
+        self.claimed: dict[str, int] = {}  # The references of successes, each with the record that first gave it.
+        self.sighted: dict[str, int] = {}  # Those of readbacks.
+        self.sightings: dict[Hashable, Sighting] = {}
+        self.pendings: list[datetime] = []
+        self.absent = LONG_AGO  # The latest `absent` that said when it asked.
+        self.listed = LONG_AGO  # The latest readback that listed every match.
+        self.vouched = LONG_AGO  # The latest readback by a person.
+        self.vouched_absent = LONG_AGO
+        self.voided = 0  # A person ruled out the signs of an effect in the records before this one.
+        self.last_readback: tuple[datetime, Entry[Data]] | None = None
+        self.last_result = ""
+
+    def add_attempt_fact(self, entry: Entry[AboutAttempt]) -> Run:
+        run = self._take_out(entry)
+        run.n = min(run.n, entry.n)
+        if run.permit is None:
+            run.begun = min(run.begun, entry.time)
+        match entry.data:
+            case Succeeded(reference=reference):
+                run.succeed(entry)  # type: ignore[arg-type]
+                if reference is not None:
+                    self.claimed.setdefault(reference, entry.n)
+            case Failed():
+                run.fail(entry)  # type: ignore[arg-type]
+            case Heartbeat():
+                run.last_beat = max(run.last_beat, entry.time)
+            case Started(key=key):
+                run.start(entry)  # type: ignore[arg-type]
+                self._use(key, entry.time)
+        self._put_back(run)
+        return run
+
+    def add_permit(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
+        run = self._take_out(permit)
+        run.grant(permit, key, payload)
+        self._use(key, permit.time)
+        self._put_back(run)
+
+    def add_readback(self, entry: Entry[Data], readback: Readback, *, by_person: bool = False) -> None:
+        time = entry.own_time
+        if self.last_readback is None or self.last_readback < (time, entry):
+            self.last_readback, self.last_result = (time, entry), readback.result
+            if readback.result == "absent" and not (entry.timed or by_person):
+                self.last_result = "inconclusive"
+        if by_person:
+            self.vouched = max(self.vouched, time)
+        if readback.result == "pending":
+            insort(self.pendings, time)
+        elif readback.result in ("found", "mismatch"):
+            self._sight(entry.n, time, readback)
+        elif readback.result == "absent" and by_person:
+            self._void(entry.n, time)
+        elif readback.result == "absent" and entry.timed:
+            self.absent = max(self.absent, time)
+
+    def _sight(self, n: int, time: datetime, readback: Readback) -> None:
+        references = readback.matches
+        for reference in references:
+            self.sighted.setdefault(reference, n)
+        if readback.references:
+            self.listed = max(self.listed, time)
+        mismatch, observed = readback.result == "mismatch", readback.observed or {}
+        new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
+        sighting = self.sightings.setdefault((mismatch, frozenset(references), frozen(observed)), new)
+        sighting.first, sighting.last = min(sighting.first, time), max(sighting.last, time)
+        sighting.first_n, sighting.last_n = min(sighting.first_n, n), max(sighting.last_n, n)
+
+    def _void(self, n: int, time: datetime) -> None:
+        self.voided, self.vouched_absent, self.unchanged = n, max(self.vouched_absent, time), 0
+        self.claimed = {reference: first for reference, first in self.claimed.items() if first > n}
+        self.sighted = {reference: first for reference, first in self.sighted.items() if first > n}
+        self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}
+
+    def _use(self, key: str | None, time: datetime) -> None:
+        if key is not None and time < self.first_under.get(key, NEVER):
+            self.first_under[key] = time
+
+    def _take_out(self, entry: Entry[AboutAttempt]) -> Run:
+        """A new fact may move a run's start, and so its place."""
+        run = self.by_name.get(entry.data.attempt)
+        if run is None:
+            run = self.by_name[entry.data.attempt] = Run(entry)
+        else:
+            place = self.place_of(run)
+            del self.runs[place]
+            self.unchanged = min(self.unchanged, place)
+        return run
+
+    def _put_back(self, run: Run) -> None:
+        place = bisect_left(self.runs, run)
+        self.runs.insert(place, run)
+        self.unchanged = min(self.unchanged, place)
+
+    def place_of(self, run: Run) -> int:
+        return len(self.runs) - 1 if self.runs[-1] is run else bisect_left(self.runs, run)

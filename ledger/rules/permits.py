@@ -1,0 +1,42 @@
+"""Whether an attempt may be made."""
+
+from ledger.rules.entry import GRANTED, NOT_REFUSALS, Covers, Ruling
+from ledger.rules.events import Started
+from ledger.rules.findings import differs_from_plan
+from ledger.rules.table import unauthorized_step
+from ledger.rules.verdicts import Assessment
+from ledger.rules.wording import explain
+
+RESTORED = Ruling(
+    "restored",
+    "this store was restored and may lack its last permits: stop the workers, read back, then `restore --release`",
+)
+
+
+def judge_permit(view: Assessment, request: Started) -> Ruling:
+    known = view.known
+    step = known.plan.steps.get(request.step)
+    if known.imported and not view.past:
+        return Ruling("imported", "this action was imported, and only its own engine runs it")
+    if view.is_stopped(step):
+        return Ruling("stopped", "a person stopped this work; to do it after all, start a new action")
+    if known.plan.prepared is None and not (step and step.undoes):
+        return Ruling("plan_missing", "publish the action's `action.prepared` first")
+    if step is None or not step.planned:
+        return Ruling("unauthorized_step", f"the plan has no step {request.step!r}")
+    if unauthorized := unauthorized_step(view, step, view.finding(step)):
+        return Ruling("unauthorized_step", explain(view, unauthorized))
+    if view.finding(step).done:
+        return Ruling("already_done", f"the step {step.name!r} is done; go on to the next")
+    if step.skipped:
+        return Ruling("skipped", f"a person skipped the step {step.name!r}")
+    verdict = view.verdict_of(step)
+    if verdict.next != "attempt":
+        # An exception's code is anyone's text, and a refusal must never read as a grant.
+        name = f"exception_{verdict.reason}" if verdict.reason.lower() in NOT_REFUSALS else verdict.reason
+        return Ruling(name, explain(view, verdict))
+    if step.evidence and request.attempt in step.evidence.by_name and not view.past:
+        return Ruling("attempt_reused", f"the attempt {request.attempt!r} is taken; ask under a new name")
+    if differs_from_plan(request.key, request.payload, step):
+        return Ruling("payload_changed", "send the recorded key and payload, or have a person `amend` the step")
+    return Ruling(GRANTED, covers=Covers(lease=view.terms(step).lease))

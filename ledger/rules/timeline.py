@@ -1,0 +1,100 @@
+"""What the ledger said as it learnt it, and what it will say if nothing more is recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules.contract import Edition
+from ledger.rules.knowledge import Knowledge
+from ledger.rules.times import NEVER
+from ledger.rules.verdicts import Assessment
+from ledger.rules.view import Verdict
+
+QUEUED = ("decide", "reconcile", "provide_information")
+
+
+class Span(Struct, frozen=True, kw_only=True, gc=False):
+    """A stretch of time with one verdict. It lasts until the next span starts."""
+
+    start: datetime
+    n: int
+    """How many records the case had."""
+    by: str
+    """What brought it: "record", "clock" or "contract"."""
+    verdict: Verdict
+    edition: Edition
+    destination: str
+    since: datetime
+    """When the verdict's reason began."""
+    stalled: bool
+    assignee: str | None
+    clock: datetime
+    """When the owner's time to respond began."""
+    escalated: bool
+    until: datetime
+    """The clock alone changes nothing before this."""
+
+    @property
+    def queued(self) -> bool:
+        return self.stalled or self.verdict.next in QUEUED
+
+
+def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, latest: datetime, by: str) -> Span:
+    """The span that comes after `last`, from `at`. The owner's clock runs on while the reason lasts."""
+    view = Assessment(known, edition.contract, at)
+    verdict = view.verdict()
+    kept = last if last is not None and last.verdict.reason == verdict.reason else None
+    since = min(kept.since, at) if kept else at
+    step = known.plan.steps.get(verdict.step) if verdict.step else None
+    idle_from = None
+    if verdict.next == "attempt" or verdict.row == 24:
+        idle_from = max(since, latest)
+    elif verdict.row == 6 and step and (running := view.finding(step).silent):
+        idle_from = running.start
+    stalled = idle_from is not None and view.reached(idle_from + view.workflow.stall_after)
+    return Span(
+        start=at,
+        n=known.records,
+        by=by,
+        verdict=verdict,
+        edition=edition,
+        destination=step.destination if step else "default",
+        since=since,
+        stalled=stalled,
+        assignee=kept.assignee if kept else None,
+        clock=min(kept.clock, at) if kept else at,
+        escalated=kept.escalated if kept else False,
+        until=view.until,
+    )
+
+
+def onward(
+    known: Knowledge, span: Span, editions: Sequence[Edition], latest: datetime, before: datetime = NEVER
+) -> Iterator[Span]:
+    """The changes that the clock and these newer contracts bring after `span`. A closed action has none."""
+    waiting = list(reversed(editions))
+    while not span.verdict.closed:
+        applied = max(waiting[-1].applied, span.start) if waiting else NEVER
+        at = min(applied, span.until)
+        if at >= before:
+            return
+        edition, by = (waiting.pop(), "contract") if applied == at else (span.edition, "clock")
+        last, span = span, follow(known, span, edition, at, latest, by)
+        if differs(last, span):
+            yield span
+
+
+def differs(one: Span, other: Span) -> bool:
+    return one.verdict != other.verdict or one.stalled != other.stalled or one.edition is not other.edition
+
+
+def assigned(span: Span, to: str | None) -> Span:
+    return replace(span, assignee=to, clock=span.start, escalated=False)
+
+
+def escalated(span: Span) -> Span:
+    return replace(span, clock=span.start, escalated=True)

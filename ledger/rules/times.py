@@ -1,0 +1,31 @@
+"""Instants: how they are read and written. Every instant in the ledger is an aware datetime in UTC."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import msgspec
+
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+NEVER = datetime.max.replace(tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# The bound leaves room to add any of a contract's durations without overflow.
+_LAST = datetime(9000, 1, 1, tzinfo=UTC)
+
+Zoned = Annotated[datetime, msgspec.Meta(tz=True)]
+
+
+def in_utc(time: datetime) -> datetime:
+    """The same instant in UTC, brought within the years 1970 to 9000."""
+    return min(max(time, EPOCH), _LAST).astimezone(UTC)
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        return in_utc(msgspec.convert(text, Zoned))
+    except msgspec.ValidationError:
+        raise ValueError(f"{text!r} is not an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z") from None
+
+
+def stamp(time: datetime) -> str:
+    """RFC 3339 in UTC."""
+    return time.isoformat().replace("+00:00", "Z")

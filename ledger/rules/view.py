@@ -1,0 +1,122 @@
+"""An action seen at one instant under one contract: the questions that the verdict's rows ask."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.contract import Contract, Destination
+from ledger.rules.entry import Entry
+from ledger.rules.findings import Finding
+from ledger.rules.knowledge import Knowledge
+from ledger.rules.plan import Step
+from ledger.rules.times import NEVER
+
+
+class Verdict(Struct, frozen=True, gc=False):
+    row: int
+    """The row of the table that gave it; 0 for a step that is confirmed, pending, skipped or stopped."""
+    state: str
+    reason: str
+    next: str
+    step: str | None = None
+    not_before: datetime | None = None
+    raised_as: str | None = None
+    """An exception's own category."""
+
+    @property
+    def closed(self) -> bool:
+        return self.row in (23, 25)
+
+
+class OpenException(Struct, frozen=True):
+    """An exception, or a request for information, that still holds the action."""
+
+    entry: Entry[Any]
+    code: str
+    category: str
+    missing: tuple[str, ...]
+
+
+class View:
+    __slots__ = ("contract", "known", "now", "past", "until", "workflow")
+
+    def __init__(self, known: Knowledge, contract: Contract, now: datetime) -> None:
+        self.known, self.contract, self.now = known, contract, now
+        self.workflow = contract.workflow(known.prepared.workflow)
+        self.until = NEVER  # Whatever has been concluded from this view holds at least until then.
+        self.past: tuple[Step, Finding] | None = None  # In judging a breach: its step, without that attempt.
+        if known.terms is not contract:
+            known.terms = contract
+            known.reconsider()
+
+    def reached(self, instant: datetime) -> bool:
+        """The only way in which a row reads the clock, so that no change of verdict needs a timer."""
+        if self.now >= instant:
+            return True
+        if instant < self.until:
+            self.until = instant
+        return False
+
+    def terms(self, step: Step) -> Destination:
+        return self.contract.destination(step.destination)
+
+    def finding(self, step: Step) -> Finding:
+        if self.past is not None and self.past[0] is step:
+            return self.past[1]
+        return step.finding(self.contract.destination(step.destination))
+
+    def in_flight(self, finding: Finding) -> bool:
+        return finding.silent is not None and not self.reached(finding.silent.end)
+
+    def unaccepted(self, reason: str, n: int) -> bool:
+        """Whether record `n` (0: there is none) came after the last `accept` of this reason."""
+        return n > self.known.accepted.get(reason, 0)
+
+    def is_stopped(self, step: Step | None) -> bool:
+        return step.given_up if step and step.undoes else self.known.stopped is not None
+
+    def compensation_of(self, step: Step) -> Step | None:
+        """The compensation that stands for this step, done or not."""
+        compensation = step.compensation
+        if compensation is None or self.finding(step).effect_n > compensation.defined_n:
+            return None
+        finding = self.finding(compensation)
+        return None if compensation.given_up and not (finding.done or finding.in_doubt) else compensation
+
+    def references(self, step: Step) -> dict[str, int]:
+        """The step's references, each with the record that first gave it."""
+        evidence = step.evidence
+        if evidence is None:
+            return {}
+        if not evidence.sighted and not self.terms(step).verify:
+            return evidence.claimed
+        if not evidence.claimed or self.terms(step).verify:
+            return evidence.sighted
+        return evidence.claimed | {name: min(n, evidence.claimed.get(name, n)) for name, n in evidence.sighted.items()}
+
+    def second_reference_n(self, step: Step) -> int:
+        """The last record to bring a reference other than the first, or 0."""
+        references = self.references(step)
+        return max(references.values()) if len(references) > 1 else 0
+
+    def open_exceptions(self) -> Iterator[OpenException]:
+        """Of each kind: the earliest that lacks something, and the earliest that only waits for a decision."""
+        for (code, category, needs), raised in self.known.exceptions.items():
+            if category != "request":
+                needs = tuple(dict.fromkeys(needs + self.contract.owners_of(category, code).needs))
+            met = bisect_right(raised, self.known.provided_since(needs), key=_time) if needs else len(raised)
+            if met < len(raised):
+                last = raised[-1].time
+                missing = tuple(name for name in needs if self.known.provided_since((name,)) < last)
+                yield OpenException(raised[met], code, category, missing)
+            if met and not (needs and category in ("invalid", "request")):
+                yield OpenException(raised[0], code, category, ())
+
+
+def _time(entry: Entry[Any]) -> datetime:
+    return entry.time
