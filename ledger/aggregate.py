@@ -1,0 +1,127 @@
+"""The `Action` aggregate: one chain of records, and the case that they fold into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, ClassVar
+
+import msgspec
+from eventsourcing.domain import BaseAggregate, CanInitAggregate, CanMutateAggregate
+from eventsourcing.persistence import Mapper, StoredEvent
+
+from ledger import records
+from ledger.errors import StoreError
+from ledger.records import NO_HASH, Header, Record
+from ledger.rules.case import Case
+from ledger.rules.contract import Edition
+from ledger.rules.entry import Entry
+from ledger.rules.events import Data, Unreadable
+from ledger.rules.reading import UnreadableError, read_event
+
+
+class Action(BaseAggregate[str]):
+    """The ledger's own streams, whose IDs start with $, are chains like any other. Their case stays empty."""
+
+    # Stored rows name these topics, so that moving this file never breaks a store.
+    TOPIC = "rledger:action"
+
+    class Event(msgspec.Struct, CanMutateAggregate[str], frozen=True, dict=True):
+        originator_id: str
+        originator_version: int
+        timestamp: datetime
+        record: Record
+        entry: Entry[Any] | None
+
+        def apply(self, aggregate: Action) -> None:
+            aggregate.take(self.record, self.entry)
+
+        def _as_dict(self) -> dict[str, Any]:
+            return msgspec.structs.asdict(self)
+
+    class Opened(Event, CanInitAggregate[str], frozen=True):
+        TOPIC: ClassVar[str] = "rledger:opened"
+
+        def mutate(self, aggregate: Any) -> Any:
+            # The library's own finds the constructor's arguments by inspection, at ten times the cost of a record.
+            action = Action.blank(self.originator_id, self.timestamp)
+            return CanMutateAggregate.mutate(self, action)
+
+    class Recorded(Event, frozen=True):
+        TOPIC: ClassVar[str] = "rledger:recorded"
+
+    def __init__(self) -> None:
+        self.case = Case(self.id)
+        self.head = NO_HASH
+        self.first: dict[tuple[str, str], Record] = {}  # By `source` and `id`, which name an event for ever.
+        self.weight = 0  # Roughly the bytes of memory that it takes.
+
+    @classmethod
+    def blank(cls, action: str, time: datetime) -> Action:
+        """An action at version 0, which its first record opens."""
+        blank = cls.__new__(cls)
+        blank.__base_init__(action, 0, time)
+        cls.__init__(blank)
+        return blank
+
+    def append(self, record: Record, entry: Entry[Any] | None) -> Action.Event:
+        event = event_of(record, entry)
+        CanMutateAggregate.mutate(event, self)
+        return event
+
+    def take(self, record: Record, entry: Entry[Any] | None) -> None:
+        self.head = record.hash
+        self.first[record.header.source, record.header.id] = record
+        self.weight += 2_000 + 4 * len(record.body or b"")
+        if entry is not None:
+            self.case.add(entry)
+
+
+def event_of(record: Record, entry: Entry[Any] | None) -> Action.Event:
+    header = record.header
+    kind = Action.Opened if header.n == 1 else Action.Recorded
+    return kind(header.action, header.n, header.received, record, entry)
+
+
+def entry_of(header: Header, data: Data, timed: bool, edition: Edition) -> Entry[Any]:
+    return Entry(
+        n=header.n,
+        source=header.source,
+        id=header.id,
+        data=data,
+        time=header.judged or header.time,
+        own_time=header.time,
+        timed=timed,
+        edition=edition,
+        ruling=header.ruling,
+        covers=header.covers,
+    )
+
+
+def read_entry(record: Record, edition: Callable[[int], Edition]) -> Entry[Any] | None:
+    header, body = record.header, record.body
+    if body is None or header.action.startswith("$"):
+        return None
+    if header.type == Unreadable.TYPE:
+        return entry_of(header, records.read_dead_letter(body)[0], False, edition(header.contract))
+    event = read_event(body)
+    return entry_of(header, event.data, event.time is not None, edition(header.contract))
+
+
+class RecordMapper(Mapper[str]):
+    """Stores a record's own bytes. `edition` gives the contract with a number."""
+
+    def __init__(self, edition: Callable[[int], Edition]) -> None:
+        self.edition = edition
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        state = records.pack(domain_event.record)
+        return StoredEvent(domain_event.originator_id, domain_event.originator_version, domain_event.TOPIC, state)
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Action.Event:
+        try:
+            record = records.unpack(stored_event.state)
+            return event_of(record, read_entry(record, self.edition))
+        except (msgspec.DecodeError, UnreadableError) as error:
+            which = f"record {stored_event.originator_version} of {stored_event.originator_id!r}"
+            raise StoreError(f"{which} is damaged ({error}); run `rledger verify`") from None

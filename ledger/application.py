@@ -1,0 +1,243 @@
+"""The application: it loads actions, has a batch judged, and commits the records with their projections."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from threading import RLock
+from typing import Protocol, TypeVar
+
+from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.persistence import StoredEvent
+from eventsourcing.utils import Environment, EnvType
+
+from ledger import intake, records
+from ledger.aggregate import Action, RecordMapper
+from ledger.batch import Batch, Change
+from ledger.cache import ActionCache
+from ledger.errors import StoreError, UnknownActionError
+from ledger.intake import Delivery, Outcome
+from ledger.records import CONTRACT, Record
+from ledger.rules.case import Case
+from ledger.rules.contract import DEFAULTS, Edition
+from ledger.rules.contract_text import read_contract
+from ledger.rules.reading import action_id
+from ledger.store.base import Store, Transaction
+
+T = TypeVar("T")
+Clock = Callable[[], datetime]
+Progress = Callable[[int], None]
+
+CONTRACT_APPLIED = "$contract.applied"
+_ACTIONS_AT_ONCE = 500
+_RECORDS_AT_ONCE = 500
+
+system_clock: Clock = partial(datetime.now, UTC)
+
+
+class Projector(Protocol):
+    """Keeps the read models. Every call joins the transaction that stores the records."""
+
+    version: str
+
+    def reset(self, tx: Transaction) -> None: ...
+
+    def write(self, tx: Transaction, changes: Sequence[Change], edition: Edition) -> None: ...
+
+    def open_actions(self, tx: Transaction) -> list[str]: ...
+
+
+class RecoveryLedger(Application[str]):
+    """Safe across threads, and beside other processes on the same store."""
+
+    name = "rledger"
+
+    def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
+        self.store, self.projector, self.clock = store, projector, clock
+        self._editions = [DEFAULTS]
+        self._cache = ActionCache()
+        self._head: tuple[int, bytes] | None = None  # The newest record that the cache and the editions rest on.
+        self._lock = RLock()
+        super().__init__()
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        return Environment(name, {})  # The library would read the process's variables, such as CIPHER_KEY.
+
+    def construct_mapper(self) -> RecordMapper:
+        return RecordMapper(self.edition)
+
+    def construct_recorder(self) -> Store:
+        return self.store
+
+    def close(self) -> None:
+        self.store.close()
+
+    def record(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
+        """The one way in. The answers are given only once their records are durable."""
+        contents = list(map(intake.read, deliveries))  # Before the lock, which other writers are waiting for.
+        return self.write(lambda batch: batch.receive(deliveries, contents))
+
+    def write(self, work: Callable[[Batch], T]) -> T:
+        """Runs `work` under the write lock, and commits its records together with their projections."""
+        with self._lock:
+            with self.store.writing() as tx:
+                batch = self._begin(tx)
+                result = work(batch)
+                self._save(batch)
+            self._committed(batch)
+            return result
+
+    def _begin(self, tx: Transaction) -> Batch:
+        marks = tx.marks()
+        seq = self._catch_up(tx)
+        if marks.get("projections") != self.projector.version:
+            self._rebuild(tx, lambda _: None)
+        load, edition = partial(self._load, tx), self._editions[-1]
+        return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), restored="restored" in marks)
+
+    def _save(self, batch: Batch) -> None:
+        if batch.events:
+            self.events.put(batch.events, tx=batch.tx, after=batch.seq - len(batch.events))
+            self.projector.write(batch.tx, list(batch.changes.values()), batch.edition)
+        if batch.duplicates:
+            batch.tx.mark("duplicates", str(int(batch.tx.marks().get("duplicates", 0)) + batch.duplicates))
+
+    def _committed(self, batch: Batch) -> None:
+        self._cache.put(batch.actions.values())
+        if batch.events and CONTRACT not in batch.changes:
+            self._head = (batch.seq, records.pack(batch.events[-1].record))
+
+    def _catch_up(self, tx: Transaction) -> int:
+        """Takes in what other processes wrote, and returns the last `seq`."""
+        head = tx.head()
+        if head != self._head:
+            if self._head and not tx.holds(*self._head):
+                # A backup was restored or a replica promoted: what is in memory may never have happened.
+                self._cache.clear()
+                self._editions = [DEFAULTS]
+            for stored in tx.unseen({CONTRACT: self._editions[-1].number}):
+                self._editions.append(_edition(records.unpack(stored.state), self._editions[-1]))
+            self._head = head
+        return head[0] if head else 0
+
+    def _load(self, tx: Transaction, names: Iterable[str]) -> dict[str, Action]:
+        now = self.clock()
+        actions = {name: self._cache.take(name) or Action.blank(name, now) for name in names}
+        self._fold(actions, tx.unseen({name: action.version for name, action in actions.items()}))
+        return actions
+
+    def _fold(self, actions: dict[str, Action], stored_events: Iterable[StoredEvent]) -> list[Record]:
+        folded = []
+        for stored in stored_events:
+            event = self.mapper.to_domain_event(stored)
+            assert isinstance(event, Action.Event)
+            action = actions[str(stored.originator_id)]
+            if (event.originator_id, event.originator_version) != (action.id, action.version + 1):
+                raise StoreError(f"record {action.version + 1} of {action.id!r} is missing; run `rledger verify`")
+            action.append(event.record, event.entry)
+            folded.append(event.record)
+        return folded
+
+    def apply_contract(self, text: str, actor: str, origin: str, principal: str = "") -> tuple[Edition, bool]:
+        """Returns the contract in force, and whether it is new. Raises `ContractError`."""
+        contract = read_contract(text)
+        delivery = Delivery(records.contract_body(actor, text), origin, "cli", principal)
+
+        def apply(batch: Batch) -> bool:
+            if batch.edition.number and batch.edition.contract == contract:
+                return False
+            edition = _edition(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.edition)
+            for changes in self._afresh(batch.tx, self.projector.open_actions(batch.tx)):
+                self.projector.write(batch.tx, [Change(change.action, []) for change in changes], edition)
+            return True
+
+        applied = self.write(apply)
+        return self.edition(), applied
+
+    def edition(self, number: int | None = None) -> Edition:
+        """The contract with this number; by default the one in force."""
+        if number is None or number >= len(self._editions):
+            with self._lock, self.store.reading() as tx:
+                self._catch_up(tx)
+        try:
+            return self._editions[-1 if number is None else number]
+        except IndexError:
+            raise StoreError(f"contract {number} is missing from {self.store.name}; run `rledger verify`") from None
+
+    def case(self, action: str) -> Case:
+        """A case that is the caller's own, folded from its records."""
+        try:
+            if action_id(action):
+                aggregate: Action = self.repository.get(action)
+                return aggregate.case
+        except AggregateNotFoundError:
+            pass
+        raise UnknownActionError(action, self.store.name)
+
+    def ask(self, action: str, question: Callable[[Case, Edition], T]) -> T:
+        """Puts a question to the cached case, at a cost that does not grow with it. The case must not be kept."""
+        if not action_id(action):
+            raise UnknownActionError(action, self.store.name)
+        with self._lock:
+            with self.store.reading() as tx:
+                self._catch_up(tx)
+                aggregate = self._load(tx, [action])[action]
+            if not aggregate.version:
+                raise UnknownActionError(action, self.store.name)
+            self._cache.put([aggregate])
+            return question(aggregate.case, self._editions[-1])
+
+    def history(self, action: str) -> list[Action.Event]:
+        """An action's records, each with its entry, not yet folded."""
+        events = (
+            [each for each in self.events.get(action) if isinstance(each, Action.Event)] if action_id(action) else []
+        )
+        if not events:
+            raise UnknownActionError(action, self.store.name)
+        return events
+
+    def scan(self, after: int = 0) -> Iterator[Record]:
+        """Every record whose `seq` is above `after`, in that order."""
+        while page := self.store.select_notifications(after + 1, _RECORDS_AT_ONCE):
+            yield from (records.unpack(stored.state) for stored in page)
+            after = page[-1].id
+
+    def refresh_projections(self) -> None:
+        """Rebuilds projections that are missing, or that another version made."""
+        with self.store.reading() as tx:
+            current = tx.marks().get("projections") == self.projector.version
+        if not current:
+            self.write(lambda _: None)
+
+    def rebuild(self, progress: Progress = lambda _: None) -> int:
+        """Makes the projections again from the records alone, in one transaction. Returns how many it read."""
+        return self.write(lambda batch: self._rebuild(batch.tx, progress))
+
+    def _rebuild(self, tx: Transaction, progress: Progress) -> int:
+        self.projector.reset(tx)
+        total = 0
+        for changes in self._afresh(tx, tx.streams()):
+            self.projector.write(tx, changes, self._editions[-1])
+            count = sum(len(change.records) for change in changes)
+            progress(count)
+            total += count
+        tx.mark("projections", self.projector.version)
+        return total
+
+    def _afresh(self, tx: Transaction, names: Sequence[str]) -> Iterator[list[Change]]:
+        """These actions folded from their first record, a few at a time and past the cache."""
+        now = self.clock()
+        for start in range(0, len(names), _ACTIONS_AT_ONCE):
+            actions = {name: Action.blank(name, now) for name in names[start : start + _ACTIONS_AT_ONCE]}
+            changes = {name: Change(action, []) for name, action in actions.items()}
+            for record in self._fold(actions, tx.unseen(dict.fromkeys(actions, 0))):
+                changes[record.header.action].records.append(record)
+            yield list(changes.values())
+
+
+def _edition(record: Record, previous: Edition) -> Edition:
+    actor, text = records.read_contract_body(record.body or b"")
+    header = record.header
+    contract = read_contract(text)
+    return Edition(number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous)

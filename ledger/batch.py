@@ -1,0 +1,163 @@
+"""One transaction's work: deduplicate, judge and record, under the store's write lock."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from ledger import records
+from ledger.aggregate import Action, entry_of
+from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
+from ledger.records import DEAD_LETTERS, OWN_SOURCE, Header, Record
+from ledger.rules.contract import Edition
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
+from ledger.rules.events import Data, Decision, Event, Requested, Unreadable
+from ledger.rules.permits import RESTORED
+from ledger.rules.reading import same_content
+from ledger.store.base import Transaction
+
+_RECORDED = Ruling(RECORDED)
+
+
+class Change(Struct):
+    """An action, and those of its records that the projections have not seen."""
+
+    action: Action
+    records: list[Record]
+
+    @property
+    def is_new(self) -> bool:
+        return len(self.records) == self.action.version
+
+
+class Batch:
+    def __init__(
+        self,
+        tx: Transaction,
+        *,
+        load: Callable[[Iterable[str]], dict[str, Action]],
+        seq: int,
+        edition: Edition,
+        now: datetime,
+        restored: bool,
+    ) -> None:
+        self.tx, self.seq, self.edition, self.now, self.restored = tx, seq, edition, now, restored
+        self.actions: dict[str, Action] = {}
+        self.changes: dict[str, Change] = {}
+        self.events: list[Action.Event] = []
+        self.duplicates = 0
+        self._load = load
+
+    def load(self, names: Iterable[str]) -> None:
+        """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
+        self.actions |= self._load({name for name in names if name not in self.actions})
+
+    def action(self, name: str) -> Action:
+        if name not in self.actions:
+            self.load([name])
+        return self.actions[name]
+
+    def receive(self, deliveries: Sequence[Delivery], contents: Sequence[Event | DeadLetter]) -> list[Outcome]:
+        self.load(each.subject if isinstance(each, Event) else _stream_of(each) for each in contents)
+        return [
+            self._event(delivery, content) if isinstance(content, Event) else self._dead_letter(delivery, content)
+            for delivery, content in zip(deliveries, contents, strict=True)
+        ]
+
+    def note(self, stream: str, kind: str, delivery: Delivery) -> Record:
+        """Records something that the ledger itself did, in one of its own streams."""
+        action = self.action(stream)
+        header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), kind, self.now)
+        return self._append(action, header, delivery.body, None)
+
+    def _event(self, delivery: Delivery, event: Event) -> Outcome:
+        action = self.actions[event.subject]
+        if first := action.first.get((event.source, event.id)):
+            return self._repeat(action, first, delivery)
+        case, data = action.case, event.data
+        time = min(event.time or delivery.time or self.now, self.now)
+        ruling, judged = _RECORDED, None
+        if isinstance(data, Requested | Decision):
+            judged = case.latest if case.latest > time else None
+            if self.restored and isinstance(data, Requested):
+                ruling = RESTORED
+            else:
+                ruling = case.judge(data, self.edition, time, delivery.via == KAFKA)
+        header = self._header(action, delivery, event.source, event.id, data.TYPE, time, judged, ruling)
+        self._append(action, header, delivery.body, data, timed=event.time is not None)
+        if ruling is not _RECORDED and not ruling.granted:
+            verdict = case.standing(self.edition, time).span.verdict
+            return Outcome(ruling.name, action.id, header.n, verdict, ruling.why)
+        permit = permit_of(action, header, data) if isinstance(data, Requested) else None
+        return Outcome(ruling.name, action.id, header.n, case.span.verdict, permit=permit)
+
+    def _repeat(self, action: Action, first: Record, delivery: Delivery) -> Outcome:
+        header = first.header
+        if delivery.skip_if_held or same_content(first.body or b"", delivery.body):
+            self.duplicates += 1
+            return Outcome(DUPLICATE, action.id, header.n, action.case.span.verdict, first=header.ruling)
+        error = f"the ID {header.id!r} of {header.source!r} came before with other content, in record {header.n}"
+        return self._dead_letter(delivery, dead_letter(delivery, error))
+
+    def _dead_letter(self, delivery: Delivery, dead: DeadLetter) -> Outcome:
+        action = self.action(_stream_of(dead))
+        record = action.first.get((OWN_SOURCE, dead.letter.sha256))
+        if record is None:
+            header = self._header(action, delivery, OWN_SOURCE, dead.letter.sha256, Unreadable.TYPE, self.now)
+            body = records.dead_letter_body(dead.letter, dead.kept)
+            record = self._append(action, header, body, dead.letter if dead.holds else None)
+        verdict = action.case.span.verdict if dead.holds else None
+        return Outcome(DEAD_LETTER, dead.holds, record.header.n, verdict, dead.letter.error)
+
+    def _header(
+        self,
+        action: Action,
+        delivery: Delivery,
+        source: str,
+        event_id: str,
+        kind: str,
+        time: datetime,
+        judged: datetime | None = None,
+        ruling: Ruling = _RECORDED,
+    ) -> Header:
+        return Header(
+            seq=self.seq + 1,
+            action=action.id,
+            n=action.version + 1,
+            source=source,
+            id=event_id,
+            type=kind,
+            time=time,
+            judged=judged,
+            received=self.now,
+            via=delivery.via,
+            origin=delivery.origin,
+            principal=delivery.principal,
+            contract=self.edition.number,
+            ruling=ruling.name,
+            covers=ruling.covers,
+        )
+
+    def _append(self, action: Action, header: Header, body: bytes, data: Data | None, *, timed: bool = False) -> Record:
+        record = records.seal(action.head, header, body)
+        entry = None if data is None else entry_of(header, data, timed, self.edition)
+        self.events.append(action.append(record, entry))
+        self.seq += 1
+        change = self.changes.get(header.action) or self.changes.setdefault(header.action, Change(action, []))
+        change.records.append(record)
+        return record
+
+
+def permit_of(action: Action, header: Header, request: Requested) -> Permit:
+    """What the granted request with this header permits. Its record must have been folded."""
+    evidence = action.case.known.plan.steps[request.step].evidence
+    assert evidence and header.covers.lease
+    run = evidence.by_name[request.attempt]
+    return Permit(run.key or "", run.payload or {}, run.begun + header.covers.lease)
+
+
+def _stream_of(dead: DeadLetter) -> str:
+    # A stream for each letter that holds no action, so that none grows without bound.
+    return dead.holds or DEAD_LETTERS + dead.letter.sha256

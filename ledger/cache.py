@@ -1,0 +1,33 @@
+"""The aggregates written most recently, so that one more event does not fold its whole case again."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from ledger.aggregate import Action
+
+MOST_BYTES = 128 * 1024 * 1024
+
+
+class ActionCache:
+    def __init__(self) -> None:
+        self._actions: OrderedDict[str, Action] = OrderedDict()
+        self._weight = 0
+
+    def take(self, name: str) -> Action | None:
+        """Removes it. It comes back only after a commit, so a failed transaction leaves nothing unsaved in here."""
+        action = self._actions.pop(name, None)
+        if action is not None:
+            self._weight -= action.weight
+        return action
+
+    def put(self, actions: Iterable[Action]) -> None:
+        for action in actions:
+            if action.version:
+                self._actions[action.id] = action
+                self._weight += action.weight
+        while self._weight > MOST_BYTES and len(self._actions) > 1:
+            self._weight -= self._actions.popitem(last=False)[1].weight
+
+    def clear(self) -> None:
+        self._actions.clear()
+        self._weight = 0

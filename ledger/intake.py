@@ -1,0 +1,111 @@
+"""What goes into the ledger's one door, and what comes out of it."""
+
+from datetime import datetime
+from hashlib import sha256
+
+from msgspec import Struct
+
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS
+from ledger.rules.events import MAX_EVENT_BYTES, Event, Unreadable
+from ledger.rules.reading import UnreadableError, action_id, address, is_foreign, read_event, too_large
+from ledger.rules.values import Fields
+from ledger.rules.view import Verdict
+
+KEPT_OF_OVERSIZED = 64 * 1024
+KAFKA = "kafka"
+
+
+class Delivery(Struct, frozen=True, gc=False):
+    """An event's bytes, and how they came."""
+
+    body: bytes
+    origin: str
+    """Where exactly: a file and line, or a topic, partition and offset."""
+    via: str
+    """The kind of way: "file", "kafka", "cli" and so on."""
+    principal: str = ""
+    key: str | None = None
+    """The carrier's key and time, which stand in for an unreadable `subject` and a missing `time`."""
+    time: datetime | None = None
+    headers: tuple[tuple[str, str], ...] = ()
+    """The carrier's headers. A dead letter keeps them."""
+    problem: str | None = None
+    """Set by a reader that already knows why this is no event."""
+    whole: tuple[int, str] | None = None
+    """The length and SHA-256 of something too large to hold, of which `body` is only the start."""
+    skip_if_held: bool = False
+    """Count it as a duplicate if its ID is held, whatever its content."""
+
+
+class DeadLetter(Struct, frozen=True):
+    letter: Unreadable
+    kept: bytes
+    holds: str | None
+    """The action whose evidence it may be."""
+
+    @property
+    def id(self) -> str:
+        return self.letter.sha256[:16]
+
+
+class Permit(Struct, frozen=True, gc=False):
+    key: str
+    payload: Fields
+    expires: datetime
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    """The ledger's answer to one delivery."""
+
+    ruling: str
+    action: str | None
+    n: int
+    """The number of its record, or of the record that it repeats."""
+    verdict: Verdict | None
+    """At the time of a request, else at the latest time in the case."""
+    why: str = ""
+    first: str | None = None
+    """For a duplicate: the first ruling."""
+    permit: Permit | None = None
+
+    @property
+    def refused(self) -> bool:
+        return self.ruling not in NOT_REFUSALS
+
+
+class Counts(Struct):
+    recorded: int = 0
+    refused: int = 0
+    duplicates: int = 0
+    dead_letters: int = 0
+
+    def add(self, outcomes: list[Outcome]) -> None:
+        for outcome in outcomes:
+            if outcome.ruling == DUPLICATE:
+                self.duplicates += 1
+            elif outcome.ruling == DEAD_LETTER:
+                self.dead_letters += 1
+            else:
+                self.recorded += 1
+                self.refused += outcome.refused
+
+
+def read(delivery: Delivery) -> Event | DeadLetter:
+    if delivery.whole:
+        return dead_letter(delivery, too_large(delivery.whole[0]))
+    if delivery.problem:
+        return dead_letter(delivery, delivery.problem)
+    try:
+        return read_event(delivery.body)
+    except UnreadableError as error:
+        return dead_letter(delivery, str(error))
+
+
+def dead_letter(delivery: Delivery, error: str) -> DeadLetter:
+    body = delivery.body
+    size, digest = delivery.whole or (len(body), sha256(body).hexdigest())
+    subject, type_name = address(body)
+    subject = subject or action_id(delivery.key)
+    letter = Unreadable(error=error, subject=subject, size=size, sha256=digest, headers=delivery.headers)
+    kept = body if size <= MAX_EVENT_BYTES else body[:KEPT_OF_OVERSIZED]
+    return DeadLetter(letter, kept, None if is_foreign(type_name) else subject)

@@ -1,0 +1,102 @@
+"""A record as stored: a header, a body that can be erased, and a hash that chains it to its case."""
+
+import os
+from datetime import datetime
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+
+from ledger.rules.entry import NOTHING, Covers
+from ledger.rules.events import Unreadable
+
+NO_HASH = bytes(32)
+OWN_SOURCE = "$ledger"
+CONTRACT = "$contract"
+DEAD_LETTERS = "$dead-letters/"
+
+
+class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """It outlives an erased body, so it holds names and times, and no personal data."""
+
+    seq: int
+    action: str
+    n: int
+    source: str
+    id: str
+    type: str
+    time: datetime
+    """The event's own time, else its carrier's, and never later than `received`."""
+    judged: datetime | None = None
+    """Set on a request that was judged later than its own time."""
+    received: datetime
+    via: str
+    origin: str
+    principal: str
+    contract: int
+    ruling: str
+    covers: Covers = NOTHING
+
+
+class Record(Struct, frozen=True, gc=False):
+    header: Header
+    header_bytes: bytes
+    """What is hashed and stored. A header is never encoded a second time."""
+    salt: bytes | None
+    body: bytes | None
+    digest: bytes
+    hash: bytes
+
+
+_encode_header = msgspec.json.Encoder().encode
+decode_header = msgspec.json.Decoder(Header).decode
+_pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder(tuple[bytes, bytes | None, bytes | None, bytes, bytes]).decode
+
+
+def body_digest(salt: bytes, body: bytes) -> bytes:
+    return sha256(salt + body).digest()
+
+
+def chain_hash(previous: bytes, header_bytes: bytes, digest: bytes) -> bytes:
+    return sha256(previous + header_bytes + digest).digest()
+
+
+def seal(previous: bytes, header: Header, body: bytes) -> Record:
+    # The salt keeps an erased body from being guessed back from its digest.
+    header_bytes, salt = _encode_header(header), os.urandom(16)
+    digest = body_digest(salt, body)
+    return Record(header, header_bytes, salt, body, digest, chain_hash(previous, header_bytes, digest))
+
+
+def pack(record: Record) -> bytes:
+    return _pack((record.header_bytes, record.salt, record.body, record.digest, record.hash))
+
+
+def unpack(state: bytes) -> Record:
+    parts = _unpack(state)
+    return Record(decode_header(parts[0]), *parts)
+
+
+def dead_letter_body(letter: Unreadable, kept: bytes) -> bytes:
+    """One line of JSON that says what was wrong, then the bytes as they came."""
+    return msgspec.json.encode(letter) + b"\n" + kept
+
+
+def read_dead_letter(body: bytes) -> tuple[Unreadable, bytes]:
+    line, _, kept = body.partition(b"\n")
+    return msgspec.json.decode(line, type=Unreadable), kept
+
+
+class _Applied(Struct):
+    actor: str
+    contract: str
+
+
+def contract_body(actor: str, text: str) -> bytes:
+    return msgspec.json.encode(_Applied(actor, text))
+
+
+def read_contract_body(body: bytes) -> tuple[str, str]:
+    applied = msgspec.json.decode(body, type=_Applied)
+    return applied.actor, applied.contract

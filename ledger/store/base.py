@@ -1,0 +1,101 @@
+"""What the ledger needs of a database. Statements are written once, with `?` for parameters, in SQL that both take."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent
+
+Row = tuple[Any, ...]
+
+
+class Transaction(ABC):
+    @abstractmethod
+    def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def run(self, statement: str, parameters: Sequence[Any] = ()) -> None: ...
+
+    @abstractmethod
+    def define(self, statement: str) -> None:
+        """Runs DDL. Column types are TEXT (ordered by bytes), BIGINT, DOUBLE PRECISION and BLOB."""
+
+    @abstractmethod
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        """Each row has every column, in order."""
+
+    @abstractmethod
+    def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+        """The events of these aggregates that are above these versions, each aggregate's in order, in one query."""
+
+    def marks(self) -> dict[str, str]:
+        """What the store notes of itself: its format, its projections' version and the like. No record is here."""
+        return dict(self.rows("SELECT name, value FROM marks"))
+
+    def mark(self, name: str, value: str | None) -> None:
+        self.delete("marks", "name", [name])
+        if value is not None:
+            self.insert("marks", [(name, value)])
+
+    def head(self) -> tuple[int, bytes] | None:
+        """The last record's `seq` and stored bytes."""
+        rows = self.rows("SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1")
+        return (rows[0][0], rows[0][1]) if rows else None
+
+    def holds(self, seq: int, state: bytes) -> bool:
+        return self.rows("SELECT state FROM stored_events WHERE notification_id = ?", [seq]) == [(state,)]
+
+    def streams(self) -> list[str]:
+        """The ID of every aggregate."""
+        return [name for (name,) in self.rows("SELECT DISTINCT originator_id FROM stored_events ORDER BY 1")]
+
+
+class Store(ApplicationRecorder):
+    """An `eventsourcing` recorder whose transactions the application opens, so that it can judge under the lock."""
+
+    name: str
+    """For messages. It holds no password."""
+    created = False
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """One consistent view. It blocks no writer."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Transaction]:
+        """Takes the write lock first, and commits durably at the end. Faults come out as `StoreError`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        """Takes `tx`, and `after`, the last `seq`. A record's header names its `seq`, so the database chooses none."""
+        rows = [
+            (each.originator_id, each.originator_version, each.topic, each.state, seq)
+            for seq, each in enumerate(stored_events, kwargs["after"] + 1)
+        ]
+        kwargs["tx"].insert("stored_events", rows)
+
+    def select_notifications(
+        self,
+        start: int | None,
+        limit: int,
+        stop: int | None = None,
+        topics: Sequence[str] = (),
+        *,
+        inclusive_of_start: bool = True,
+    ) -> list[Notification]:
+        assert not topics, "every record is of one kind"
+        with self.reading() as tx:
+            rows = tx.rows(
+                "SELECT originator_id, originator_version, topic, state, notification_id FROM stored_events"
+                " WHERE notification_id BETWEEN ? AND ? ORDER BY notification_id LIMIT ?",
+                [(start or 0) + (not inclusive_of_start), 2**62 if stop is None else stop, limit],
+            )
+        return [Notification(*row) for row in rows]

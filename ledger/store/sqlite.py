@@ -1,0 +1,160 @@
+"""The store on one SQLite file, in WAL mode, with every commit synced."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import PersistenceError, StoredEvent
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteConnection, SQLiteConnectionPool, SQLiteDatastore
+
+from ledger.errors import StoreError, StoreUnavailableError
+from ledger.store import schema
+from ledger.store.base import Row, Store, Transaction
+
+LOCK_TIMEOUT = 30
+
+# The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
+_EVENTS = """CREATE TABLE stored_events (
+    originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
+    notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
+_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen CROSS JOIN stored_events
+    ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
+_FAULTS = {
+    "SQLITE_BUSY": "is locked by another writer; try again when it has finished",
+    "SQLITE_FULL": "cannot grow because the disk is full; make room and run this again",
+    "SQLITE_READONLY": "is read-only; it and its folder must be writable",
+    "SQLITE_NOTADB": "is not a Recovery Ledger store",
+    "SQLITE_CANTOPEN": "cannot be opened; check that its folder exists, and the permissions of both",
+    "SQLITE_CORRUPT": "is damaged; restore it from a backup, an export or Kafka",
+    "SQLITE_IOERR": "could not be read or written; check the disk and its free space, then run this again",
+}
+
+
+class _Transaction(Transaction):
+    def __init__(self, cursor: sqlite3.Cursor) -> None:
+        cursor.row_factory = None
+        self._cursor = cursor
+
+    def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self._cursor.execute(statement, parameters).fetchall()
+
+    def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        self._cursor.execute(statement, parameters)
+
+    def define(self, statement: str) -> None:
+        self.run(statement)
+
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            self._cursor.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+
+    def delete(self, table: str, column: str, values: Sequence[str]) -> None:
+        if values:
+            self._cursor.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(values))
+
+    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+        return [StoredEvent(*row) for row in self.rows(_UNSEEN, [msgspec.json.encode(versions).decode()])]
+
+
+class _Pool(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        # The library's caches one statement, and turns any file that it is pointed at to WAL.
+        connection = sqlite3.connect(
+            self.db_name, uri=True, check_same_thread=False, isolation_level=None, timeout=self.lock_timeout or 0
+        )
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA synchronous=FULL")
+        connection.execute("PRAGMA cache_size=-32000")
+        return SQLiteConnection(sqlite_conn=connection, max_age=None)
+
+
+class SQLiteStore(Store, SQLiteApplicationRecorder):
+    def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
+        self.name = path
+        if not create and not Path(path).exists():
+            raise self._missing()
+        uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+        datastore = SQLiteDatastore(uri, originator_id_type="text")
+        datastore.pool = _Pool(db_name=uri, lock_timeout=lock_timeout, max_overflow=100)
+        SQLiteApplicationRecorder.__init__(self, datastore)
+        self._prepare(create)
+
+    def _missing(self) -> StoreError:
+        return StoreError(f"there is no store at {self.name}; check --store, or make one with `rledger ingest`")
+
+    def _prepare(self, create: bool) -> None:
+        with self.reading() as tx:
+            if self._is_made(tx):
+                if schema.is_current(tx, self.name):
+                    return
+            elif not create:
+                raise self._missing()
+        self._use_wal()
+        with self.writing() as tx:
+            if self._is_made(tx):  # Perhaps just now, by another process.
+                schema.migrate(tx)
+            else:
+                tx.define(_EVENTS)
+                schema.create(tx)
+                self.created = True
+
+    def _is_made(self, tx: Transaction) -> bool:
+        tables = {name for (name,) in tx.rows("SELECT name FROM sqlite_master")}
+        if tables and not {"marks", "stored_events"} <= tables:
+            raise StoreError(f"{self.name} is not a Recovery Ledger store")
+        return bool(tables)
+
+    def _use_wal(self) -> None:
+        # SQLite does not wait for the lock that this switch needs, so simultaneous first starts take turns here.
+        for tries_left in reversed(range(100)):
+            try:
+                with self._cursor() as cursor:
+                    cursor.execute("PRAGMA journal_mode=WAL")
+                return
+            except StoreUnavailableError:
+                if not tries_left:
+                    raise
+                time.sleep(0.05)
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def select_events(self, *args: Any, **kwargs: Any) -> Sequence[StoredEvent]:
+        with self._faults():
+            return super().select_events(*args, **kwargs)
+
+    def close(self) -> None:
+        self.datastore.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Transaction]:
+        with self._cursor() as cursor:
+            cursor.execute(begin)
+            try:
+                yield _Transaction(cursor)
+                cursor.connection.commit()
+            finally:
+                cursor.connection.rollback()
+
+    @contextmanager
+    def _cursor(self) -> Iterator[sqlite3.Cursor]:
+        with self._faults(), self.datastore.get_connection(commit=False) as connection, connection.cursor() as cursor:
+            yield cursor
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, PersistenceError) as error:
+            code = "_".join(getattr(error.__cause__ or error, "sqlite_errorname", "").split("_")[:2])
+            fault = StoreUnavailableError if code in ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR") else StoreError
+            raise fault(f"{self.name} {_FAULTS.get(code, f'failed: {error}')}") from error

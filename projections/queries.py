@@ -1,0 +1,144 @@
+"""Current state, the queue, blockers and dead letters, read from the projections."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.events import PRIORITIES
+from ledger.rules.owners import TOP_PRIORITY
+from ledger.store.base import Row, Store
+from projections.columns import instant, micros
+
+_NO_LIMIT = 2**62
+
+
+def open_now(now: str) -> str:
+    """A query for the open actions at `now`, an SQL expression in microseconds. It reckons as `Duty` does."""
+    return f"""
+        SELECT *,
+            CASE waited WHEN 0 THEN holder0 WHEN 1 THEN holder1 ELSE holder2 END AS owner,
+            COALESCE(review, clock + (waited + 1) * period) AS due,
+            CASE WHEN priority + aged > {TOP_PRIORITY} THEN {TOP_PRIORITY} ELSE priority + aged END AS raised
+        FROM (
+            SELECT *, (moment - clock) / period AS waited, (moment - since) / period AS aged
+            FROM (
+                SELECT *, CASE WHEN latest > {now} THEN latest ELSE {now} END AS moment
+                FROM standings WHERE starts <= {now} AND {now} < ends
+            ) AS holding
+        ) AS timed"""
+
+
+QUEUE_ORDER = "urgent DESC, raised DESC, since, action"
+_OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
+
+
+class Listed(Struct, frozen=True):
+    action: str
+    workflow: str
+    priority: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    owner: str | None
+    due: datetime | None
+    since: datetime | None
+    blocker: str | None
+
+
+class Blocker(Struct, frozen=True):
+    id: str
+    reason: str
+    state: str
+    next: str
+    owner: str
+    due: datetime
+    oldest: datetime
+    """When the reason began for the case that has had it longest. Owner and due time are that case's."""
+    count: int
+
+
+class DeadLetterRow(Struct, frozen=True):
+    id: str
+    origin: str
+    error: str
+    action: str | None
+    """The action that it holds, or held."""
+    size: int
+    received: datetime
+
+
+def list_actions(
+    store: Store, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+) -> list[Listed]:
+    """Every action, by ID. `equal` filters by the fields of `Listed`."""
+    where, values = _conditions(equal)
+    closed = "action, workflow, priority, state, reason, 'none', NULL, NULL, NULL, NULL, NULL, NULL"
+    statement = f"""SELECT * FROM (
+            SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+            UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
+        ) AS listed WHERE {where} ORDER BY action"""
+    return list(map(_listed, _page(store, statement, values, limit, offset)))
+
+
+def queue(
+    store: Store, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+) -> list[Listed]:
+    """The actions that someone must act on, most pressing first."""
+    where, values = _conditions(equal)
+    statement = f"""SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+        WHERE blocker IS NOT NULL AND {where} ORDER BY {QUEUE_ORDER}"""
+    return list(map(_listed, _page(store, statement, values, limit, offset)))
+
+
+def blockers_now(now: str) -> str:
+    return f"""
+        SELECT blocker AS id, reason, state, next, owner, due, since AS oldest, count, any_urgent, top FROM (
+            SELECT *, ROW_NUMBER() OVER (cause ORDER BY since, action) AS place, COUNT(*) OVER cause AS count,
+                MAX(urgent) OVER cause AS any_urgent, MAX(raised) OVER cause AS top
+            FROM ({open_now(now)}) AS open WHERE blocker IS NOT NULL WINDOW cause AS (PARTITION BY blocker)
+        ) AS grouped WHERE place = 1"""
+
+
+def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: str | None) -> list[Blocker]:
+    where, values = _conditions(equal)
+    statement = f"""SELECT id, reason, state, next, owner, due, oldest, count
+        FROM ({blockers_now(str(micros(now)))}) AS causes
+        WHERE {where} ORDER BY any_urgent DESC, top DESC, oldest, id"""
+    return [
+        Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
+        for name, reason, state, then, owner, due, oldest, count in _page(store, statement, values, limit, 0)
+    ]
+
+
+def dead_letters(store: Store, *, limit: int | None = None, offset: int = 0) -> list[DeadLetterRow]:
+    statement = "SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY seq"
+    return [
+        DeadLetterRow(name, origin, error, None if stream.startswith("$") else stream, size, instant(received))
+        for name, origin, error, stream, size, received in _page(store, statement, [], limit, offset)
+    ]
+
+
+def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
+    stated = {column: value for column, value in equal.items() if value is not None}
+    assert all(column.isidentifier() for column in stated)
+    return " AND ".join(["1 = 1", *(f"{column} = ?" for column in stated)]), list(stated.values())
+
+
+def _page(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
+    with store.reading() as tx:
+        return tx.rows(f"{statement} LIMIT ? OFFSET ?", [*values, _NO_LIMIT if limit is None else limit, offset])
+
+
+def _listed(row: Row) -> Listed:
+    action, workflow, priority, state, reason, then, step, *times = row
+    not_before, owner, due, since, blocker = times
+    when = (_instant(not_before), owner, _instant(due), _instant(since))
+    return Listed(action, workflow, PRIORITIES[priority], state, reason, then, step, *when, blocker)
+
+
+def _instant(value: int | None) -> datetime | None:
+    return None if value is None else instant(value)
