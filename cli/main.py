@@ -1,0 +1,62 @@
+"""The `rledger` program: its global options, and where each command lives."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cli.settings import Settings
+from cli.terminal import Failure
+from ledger.errors import LedgerError
+
+# A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
+COMMANDS = {
+    "ingest": "cli.ingest:ingest",
+}
+
+
+class Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LedgerError as error:
+            raise Failure(str(error)) from error
+
+
+@click.group("rledger", cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "--store",
+    envvar="RLEDGER_STORE",
+    default="rledger.db",
+    show_default=True,
+    show_envvar=True,
+    metavar="PATH|URL",
+    help="A SQLite file, or a postgresql:// URL.",
+)
+@click.option("--kafka", envvar="RLEDGER_KAFKA", show_envvar=True, metavar="HOST:PORT,…", help="Kafka's brokers.")
+@click.option(
+    "--topic",
+    envvar="RLEDGER_TOPIC",
+    default="recovery.events",
+    show_default=True,
+    show_envvar=True,
+    help="The topic that events are published to.",
+)
+@click.version_option(package_name="recovery-ledger", message="rledger %(version)s")
+@click.pass_context
+def main(ctx: click.Context, /, **options: Any) -> None:
+    """Records every attempt, readback and decision, and says what may safely happen next and who must act.
+
+    Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 done with dead letters.
+    """
+    ctx.obj = Settings(**options)

@@ -1,0 +1,56 @@
+"""What the global options say, and the options that many commands share."""
+
+from __future__ import annotations
+
+import getpass
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from cli.terminal import warn
+from ledger.rules.times import parse_time
+
+if TYPE_CHECKING:
+    from ledger.application import RecoveryLedger
+
+
+@dataclass(frozen=True)
+class Settings:
+    store: str
+    kafka: str | None
+    topic: str
+
+    def open(self, *, create: bool = False) -> RecoveryLedger:
+        """The ledger, which closes with the command."""
+        from projections.opening import open_ledger
+
+        ledger = open_ledger(self.store, create=create)
+        click.get_current_context().call_on_close(ledger.close)
+        if ledger.store.created:
+            warn(f"Created a new store at {ledger.store.name}.")
+        return ledger
+
+
+def system_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a user ID that has no name.
+        return "unknown"
+
+
+class Time(click.ParamType[datetime]):
+    name = "time"
+
+    def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        try:
+            return value if isinstance(value, datetime) else parse_time(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+pass_settings = click.make_pass_decorator(Settings)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+now_option = click.option("--now", type=Time(), help="Answer as of this time (RFC 3339) instead of the clock's.")
+limit_option = click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="Give at most N rows.")

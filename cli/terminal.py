@@ -1,0 +1,81 @@
+"""Output. Users' text passes through `plain`, so that it can never act as an escape sequence or as markup."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import click
+import msgspec
+
+from ledger.rules.times import stamp
+from ledger.rules.values import to_json
+
+DONE_WITH_DEAD_LETTERS = 3
+
+# Controls, the marks that reorder or break a line, and the stand-ins for bytes that were not text.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
+
+def plain(value: object) -> str:
+    """Any value as one line of inert text."""
+    if isinstance(value, datetime):
+        return stamp(value)
+    if value is None:
+        return "-"
+    text = value if isinstance(value, str) else to_json(value).decode()
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def print_json(value: Any) -> None:
+    text = msgspec.json.format(to_json(value), indent=2 if sys.stdout.isatty() else 0).decode()
+    click.echo(_ACTIVE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+
+
+def warn(message: str) -> None:
+    click.echo(plain(message), err=True)
+
+
+class Failure(click.ClickException):
+    """One line on standard error, and exit status 1."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(plain(message))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table on a terminal; aligned columns, one line a row, in a pipe."""
+    cells = [list(map(plain, row)) for row in rows]
+    if sys.stdout.isatty() and len(cells) <= 1_000:
+        from rich import box
+        from rich.console import Console
+        from rich.table import Column, Table
+        from rich.text import Text
+
+        table = Table(*(Column(heading, overflow="fold") for heading in headings), box=box.SIMPLE_HEAD, pad_edge=False)
+        for row in cells:
+            table.add_row(*map(Text, row))
+        Console().print(table)
+        return
+    lines = [[heading.upper() for heading in headings], *cells]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+@contextmanager
+def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Gives a function that advances a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(plain(label)), total=total)
+        yield lambda amount: bar.advance(task, amount)

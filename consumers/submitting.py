@@ -1,0 +1,78 @@
+"""Events that a person or a small call makes without an envelope, and the answer that any sender gets."""
+
+from datetime import datetime
+from uuid import uuid4
+
+from msgspec import Struct
+
+from ledger.application import RecoveryLedger
+from ledger.intake import Delivery, Outcome
+from ledger.rules.reading import read_event
+from ledger.rules.values import Fields, to_json
+from ledger.rules.view import Verdict
+
+
+class PublicVerdict(Struct, frozen=True, kw_only=True):
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """The JSON form of an outcome, the same from the command line, over HTTP and on Kafka."""
+
+    ruling: str
+    action: str | None
+    n: int
+    why: str | None
+    first: str | None
+    verdict: PublicVerdict | None
+    key: str | None = None
+    payload: Fields | None = None
+    expires: datetime | None = None
+
+
+def public(verdict: Verdict) -> PublicVerdict:
+    return PublicVerdict(
+        state=verdict.state, reason=verdict.reason, next=verdict.next, step=verdict.step, not_before=verdict.not_before
+    )
+
+
+def answer(outcome: Outcome) -> Answer:
+    permit = outcome.permit
+    return Answer(
+        ruling=outcome.ruling,
+        action=outcome.action,
+        n=outcome.n,
+        why=outcome.why or None,
+        first=outcome.first,
+        verdict=public(outcome.verdict) if outcome.verdict else None,
+        key=permit.key if permit else None,
+        payload=permit.payload if permit else None,
+        expires=permit.expires if permit else None,
+    )
+
+
+def compose(
+    action: str,
+    kind: str,
+    data: Fields,
+    *,
+    via: str,
+    principal: str,
+    time: datetime | None = None,
+    event_id: str | None = None,
+    source: str | None = None,
+) -> Delivery:
+    """Raises `UnreadableError`: the sender is there to be told, so a slip of theirs need not hold the action."""
+    stated = {name: value for name, value in data.items() if value is not None}
+    envelope = {"specversion": "1.0", "id": event_id or str(uuid4()), "source": source or f"rledger/{via}"}
+    body = to_json(envelope | {"type": kind, "subject": action, **({"time": time} if time else {}), "data": stated})
+    read_event(body)
+    return Delivery(body, via, via, principal)
+
+
+def submit(ledger: RecoveryLedger, delivery: Delivery) -> Answer:
+    return answer(ledger.record([delivery])[0])
