@@ -12,6 +12,8 @@ from ledger.errors import LedgerError
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
     "ingest": "cli.ingest:ingest",
+    "import": "cli.imports:import_",
+    "plan": "cli.plan:plan",
 }
 
 

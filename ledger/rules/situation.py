@@ -7,12 +7,10 @@ from typing import Annotated, Literal, get_args, get_type_hints
 
 from msgspec import Meta, Struct, convert, structs
 
-MAX_LABEL = 255
+from ledger.rules.events import EFFECTS, MAX_NAME, Effect
+
 MAX_ATTEMPTS = 999_999
 
-# In rising order of risk.
-Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
-EFFECTS: tuple[Effect, ...] = get_args(Effect)
 YesNo = Literal["yes", "no"]
 Confirmed = Literal["confirmed", "unknown", "no"]
 
@@ -106,9 +104,9 @@ class Input(Struct, frozen=True):
                 return int(text)
             expected = f"a whole number from 0 to {MAX_ATTEMPTS}"
         else:
-            if isinstance(value, str | int) and len(text) <= MAX_LABEL and not _NOT_TEXT.search(text):
+            if isinstance(value, str | int) and len(text) <= MAX_NAME and not _NOT_TEXT.search(text):
                 return text
-            expected = f"text of at most {MAX_LABEL} characters, with no control characters"
+            expected = f"text of at most {MAX_NAME} characters, with no control characters"
         raise BadInput(self.name, f"{self.name} must be {expected}, not {text[:60]!r}")
 
 

@@ -1,0 +1,1 @@
+"""Histories exported from workflow engines, turned into facts."""

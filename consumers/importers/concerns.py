@@ -1,0 +1,84 @@
+"""What needs a look in an imported action, in plain words. The ledger's verdicts decide; this only words them."""
+
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from consumers.importers.facts import REPEATED, Imported, Options
+from ledger.rules.case import Standing
+from ledger.rules.plan import Step
+from ledger.rules.verdicts import Assessment
+from ledger.rules.wording import explain
+
+# Worst first.
+Kind = Literal["maybe_twice", "maybe_done", "partly_done", "unfinished", "running"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+_ENDED_WELL = ("completed", "succeeded", "continued as new")
+_NAMES_SHOWN = 5
+
+
+class Concern(Struct, frozen=True):
+    kind: Kind
+    action: str
+    file: str
+    steps: list[str]
+    text: str
+
+
+_Found = tuple[Kind, list[str], str]
+
+
+def concerns_of(imported: Imported, standing: Standing, options: Options) -> list[Concern]:
+    view = standing.view
+    found = [each for step in view.known.plan.listed() for each in _of_step(view, step, imported)]
+    repeats = imported.repeats(options)
+    if repeats and (not imported.run.ended or any(raised.code == REPEATED for raised in view.open_exceptions())):
+        why = next(iter(repeats.values()))
+        found.append(("maybe_twice", list(repeats), f"{_names(list(repeats))} may have been done before: {why}."))
+    found = found or list(_of_run(standing, imported))
+    return [Concern(kind, imported.action, imported.run.file, steps, text) for kind, steps, text in found]
+
+
+def _of_step(view: Assessment, step: Step, imported: Imported) -> Iterator[_Found]:
+    found, verdict, run = view.finding(step), view.verdict_of(step), imported.run
+    in_history = imported.steps.get(step.name)
+    is_running = in_history is not None and in_history.attempts[-1].ending is None
+    tries = f"{in_history.attempts[-1].number if in_history else found.attempts:,}"
+    if verdict.step != step.name or is_running:
+        return
+    if verdict.reason in ("possible_duplicate", "duplicate_effect"):
+        text = (
+            f"{step.name} succeeded, but was tried {tries} times, and an earlier attempt may have had its effect too."
+        )
+        yield "maybe_twice", [step.name], text
+    elif not found.done and found.several:
+        yield "maybe_twice", [step.name], f"{step.name} failed {tries} times, and each may have had its effect."
+    elif not found.done and found.in_doubt:
+        text = f"{step.name} has no success on record, but may have had its effect. Status: {run.status}."
+        yield "maybe_done", [step.name], text
+
+
+def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
+    view, verdict, run = standing.view, standing.span.verdict, imported.run
+    steps = view.known.plan.listed()
+    done = [step.name for step in steps if view.finding(step).done and step.effect != "read"]
+    left = [step.name for step in steps if view.is_left(step)]
+    if verdict.closed and verdict.reason != "confirmed":
+        return  # A person has dealt with it.
+    if not run.ended:
+        yield "running", left, f"Still running when exported{f', at {_names(left)}' if left else ''}."
+    elif done and run.status not in _ENDED_WELL:
+        yield "partly_done", done, f"{_names(done)} succeeded, and a new run would repeat that. Status: {run.status}."
+    elif left:
+        yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. Status: {run.status}."
+    elif verdict.reason == "plan_open":
+        yield "unfinished", [], f"No step had an effect, and the run may yet go on. Status: {run.status}."
+    elif not verdict.closed:
+        yield "unfinished", [], explain(view, verdict)
+
+
+def _names(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

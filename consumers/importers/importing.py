@@ -1,0 +1,118 @@
+"""Records runs in the ledger, and reports what it then says of them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from msgspec import Struct, field
+
+from consumers.files import BATCH_EVENTS
+from consumers.importers.concerns import KINDS, Concern, concerns_of
+from consumers.importers.facts import Imported, Options, actions_of, facts_of
+from consumers.importers.runs import Run
+from ledger import intake
+from ledger.application import RecoveryLedger
+from ledger.batch import Batch
+from ledger.intake import Counts, Delivery
+from ledger.rules.case import Case
+from ledger.rules.values import to_json
+
+
+class Summary(Struct):
+    counts: Counts = field(default_factory=Counts)
+    actions: list[str] = []
+    concerns: list[Concern] = []
+    warnings: list[str] = []
+
+
+class _RollBack(Exception):
+    """Ends a dry run's transaction."""
+
+
+class Importer:
+    def __init__(
+        self,
+        ledger: RecoveryLedger,
+        options: Options,
+        *,
+        principal: str = "",
+        dry_run: bool = False,
+        now: datetime | None = None,
+    ) -> None:
+        self._ledger, self._options, self._principal, self._dry_run, self._now = (
+            ledger,
+            options,
+            principal,
+            dry_run,
+            now,
+        )
+        self._summary = Summary()
+        self._held_otherwise = 0
+
+    def run(self, runs: list[Run], progress: Callable[[int], None] = lambda _: None) -> Summary:
+        for actions, deliveries in self._batches(runs, progress):
+            self._record(actions, deliveries)
+        self._summary.concerns.sort(key=lambda concern: KINDS.index(concern.kind))
+        self._summary.warnings = list(self._warnings(runs))
+        return self._summary
+
+    def _batches(
+        self, runs: Iterable[Run], progress: Callable[[int], None]
+    ) -> Iterator[tuple[list[Imported], list[Delivery]]]:
+        """No action is split, so that a dry run sees each one whole before it rolls back."""
+        actions: list[Imported] = []
+        deliveries: list[Delivery] = []
+        for run in runs:
+            for imported in actions_of(run):
+                actions.append(imported)
+                deliveries += (
+                    Delivery(to_json(fact), _origin(run), "import", self._principal, skip_if_held=True)
+                    for fact in facts_of(imported, self._options)
+                )
+                if len(deliveries) >= BATCH_EVENTS:
+                    yield actions, deliveries
+                    actions, deliveries = [], []
+            progress(1)
+        if actions:
+            yield actions, deliveries
+
+    def _record(self, actions: list[Imported], deliveries: list[Delivery]) -> None:
+        contents = list(map(intake.read, deliveries))
+
+        def work(batch: Batch) -> None:
+            self._summary.counts.add(batch.receive(deliveries, contents))
+            for imported in actions:
+                self._summary.actions.append(imported.action)
+                self._look_at(imported, batch.action(imported.action).case, batch)
+            if self._dry_run:
+                raise _RollBack
+
+        with suppress(_RollBack):
+            self._ledger.write(work)
+
+    def _look_at(self, imported: Imported, case: Case, batch: Batch) -> None:
+        if not case.known.plan.prepared:  # It was erased.
+            return
+        options, held = self._options, case.known.plan.steps
+        self._summary.concerns += concerns_of(imported, case.standing(batch.edition, self._now or batch.now), options)
+        self._held_otherwise += any(
+            (held[name].destination, held[name].effect == "read") != (options.destination(step), options.reads(step))
+            for name, step in imported.steps.items()
+            if name in held
+        )
+
+    def _warnings(self, runs: list[Run]) -> Iterator[str]:
+        for pattern in self._options.unmatched(runs):
+            yield f"No step matches {pattern!r}."
+        if self._held_otherwise:
+            yield (
+                f"Actions imported before under other options: {self._held_otherwise:,}. What is recorded stands; "
+                "to apply these options to them, import into a new store."
+            )
+        for what, count in Counter(what for run in runs for what in sorted(run.unseen)).items():
+            yield f"Runs with {what}: {count:,}."
+
+
+def _origin(run: Run) -> str:
+    return run.file.encode(errors="backslashreplace").decode()
