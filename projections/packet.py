@@ -146,7 +146,7 @@ def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None
         backup=owners.backup if duty else None,
         escalate_to=owners.escalate_to if duty else None,
         due=duty.due(standing.now) if duty else None,
-        provided=_provided(case),
+        provided=provided_fields(case),
         dead_letters=[entry.data.error for entry in case.entries if isinstance(entry.data, Unreadable)],
         breaches=[breach.name for breach in case.breaches()],
         refusals=[entry.ruling for entry in case.entries if entry.refused],
@@ -233,6 +233,6 @@ def _exception(raised: OpenException) -> ExceptionPacket:
     )
 
 
-def _provided(case: Case) -> Fields:
+def provided_fields(case: Case) -> Fields:
     provided = sorted(entry for entry in case.entries if isinstance(entry.data, Provided))
     return {name: value for entry in provided for name, value in entry.data.fields.items() if value is not None}

@@ -1,0 +1,161 @@
+"""What a worker needs in order to go on: one step's orders, and the actions that are due."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.case import Case
+from ledger.rules.contract import Edition
+from ledger.rules.plan import Step
+from ledger.rules.values import Fields, natural
+from ledger.rules.verdicts import Assessment
+from ledger.rules.view import Verdict
+from ledger.rules.wording import explain
+from ledger.store.base import Store
+from projections.columns import instant, micros
+from projections.packet import provided_fields
+
+_NO_LIMIT = 2**62
+
+
+class Told(Struct, frozen=True, kw_only=True):
+    """A verdict, with its reason in words."""
+
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    why: str
+
+
+class StepOrders(Struct, frozen=True, kw_only=True):
+    name: str
+    verdict: Told
+    destination: str
+    key: str
+    payload: Fields
+    attempts: int
+    permitted: str | None
+    """The attempt that was granted last."""
+    lease: float
+    """In seconds: that permit's, else the destination's."""
+    renewable: bool
+    """Whether a heartbeat can renew a permit."""
+    result: Any
+    """The response of the success that stands, else a reference, else null."""
+
+
+class Orders(Struct, frozen=True, kw_only=True):
+    """An action that has no record yet has `seen` 0."""
+
+    now: datetime
+    """The ledger's clock. A readback that begins after this answer has arrived may state it as its time."""
+    seen: int = 0
+    verdict: Told | None = None
+    workflow: str | None = None
+    """Null until the plan has arrived."""
+    open: bool = False
+    stopped: bool = False
+    imported: bool = False
+    steps: list[str] = []
+    compensations: dict[str, str] = {}
+    """Each step that a person has ordered undone, and the step that undoes it."""
+    exceptions: list[str] = []
+    """The codes of those that are open."""
+    step: StepOrders | None = None
+    input: Any = None
+    provided: Fields = {}
+
+
+class Due(Struct, frozen=True):
+    action: str
+    workflow: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    since: datetime
+
+
+def orders(case: Case, edition: Edition, now: datetime, step: str | None, *, inputs: bool) -> Orders:
+    """`step` is the one step to tell of in full. `input` and `provided` may be large, and come only with `inputs`."""
+    if not case.entries:
+        return Orders(now=now)
+    known, plan = case.known, case.known.plan
+    # A closed action stays closed under a newer contract.
+    view = case.assess(case.span.edition if case.span.verdict.closed else edition, now)
+    asked_for = plan.steps.get(step or "")
+    return Orders(
+        now=now,
+        seen=len(case.entries),
+        verdict=_told(view, view.verdict()),
+        workflow=known.prepared.workflow if plan.prepared else None,
+        open=plan.open,
+        stopped=known.stopped is not None,
+        imported=known.imported,
+        steps=[each.name for each in plan.steps.values() if each.planned and not each.undoes],
+        compensations={each.undoes.name: each.name for each in plan.compensations if each.undoes},
+        exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
+        step=_step(view, asked_for) if asked_for and asked_for.planned else None,
+        input=known.prepared.input if inputs else None,
+        provided=provided_fields(case) if inputs and known.provided else {},
+    )
+
+
+def _told(view: Assessment, verdict: Verdict) -> Told:
+    return Told(
+        state=verdict.state,
+        reason=verdict.reason,
+        next=verdict.next,
+        step=verdict.step,
+        not_before=verdict.not_before,
+        why=explain(view, verdict) if verdict.row or verdict.state == "pending" else f"the step is {verdict.state}",
+    )
+
+
+def _step(view: Assessment, step: Step) -> StepOrders:
+    terms, runs = view.terms(step), step.evidence.runs if step.evidence else []
+    permit = next((run.permit for run in reversed(runs) if run.permit), None)
+    return StepOrders(
+        name=step.name,
+        verdict=_told(view, view.verdict_of(step)),
+        destination=step.destination,
+        key=step.key,
+        payload=step.payload,
+        attempts=view.finding(step).attempts,
+        permitted=permit.data.attempt if permit else None,
+        lease=((permit and permit.covers.lease) or terms.lease).total_seconds(),
+        renewable=not terms.resend_unknown,
+        result=_result(view, step),
+    )
+
+
+def _result(view: Assessment, step: Step) -> Any:
+    evidence = step.evidence
+    if evidence is None or not view.finding(step).done:
+        return None
+    for run in evidence.runs:
+        if run.success and run.last_success_n > evidence.voided:
+            success = run.success.data
+            if success.response is not None or success.reference is not None:
+                return success.reference if success.response is None else success.response
+    return min(view.references(step), key=natural, default=None)
+
+
+def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
+    """The actions that a worker can move on now, by priority and then oldest first.
+
+    An open plan with nothing left to run is one of them: its worker may have died between two steps.
+    """
+    moment = micros(now)
+    statement = f"""SELECT action, workflow, state, reason, next, step, since FROM standings
+        WHERE starts <= {moment} AND {moment} < ends AND imported = 0 AND COALESCE(not_before, 0) <= {moment}
+            AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open'))
+            {"" if workflow is None else "AND workflow = ?"}
+        ORDER BY priority DESC, since, action LIMIT ?"""
+    values = [*([] if workflow is None else [workflow]), _NO_LIMIT if limit is None else limit]
+    with store.reading() as tx:
+        rows = tx.rows(statement, values)
+    return [Due(*row[:6], instant(row[6])) for row in rows]  # type: ignore[call-arg]
