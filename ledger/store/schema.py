@@ -8,7 +8,12 @@ from ledger.store.base import Transaction
 FORMAT = 1
 
 # `stored_events` is the library's table, which each store defines in its own dialect.
-TABLES = ("CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)",)
+TABLES = (
+    "CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE tokens (id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, actor TEXT NOT NULL,
+        scopes TEXT NOT NULL, created BIGINT NOT NULL, revoked BIGINT)""",
+    "CREATE TABLE sign_ins (digest TEXT PRIMARY KEY, token TEXT NOT NULL, expires BIGINT NOT NULL)",
+)
 
 # MIGRATIONS[n] takes a store from format n to n + 1, inside one transaction.
 MIGRATIONS: dict[int, Callable[[Transaction], None]] = {}
