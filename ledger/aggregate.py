@@ -83,6 +83,10 @@ def event_of(record: Record, entry: Entry[Any] | None) -> Action.Event:
     return kind(header.action, header.n, header.received, record, entry)
 
 
+def topic_of(header: Header) -> str:
+    return Action.Opened.TOPIC if header.n == 1 else Action.Recorded.TOPIC
+
+
 def entry_of(header: Header, data: Data, timed: bool, edition: Edition) -> Entry[Any]:
     return Entry(
         n=header.n,

@@ -214,6 +214,17 @@ class RecoveryLedger(Application[str]):
         """Makes the projections again from the records alone, in one transaction. Returns how many it read."""
         return self.write(lambda batch: self._rebuild(batch.tx, progress))
 
+    def load_records(self, insert: Callable[[Transaction], None]) -> None:
+        """Commits records that `insert` stores as they are, together with new projections of the whole store."""
+        with self._lock:
+            try:
+                with self.store.writing() as tx:
+                    insert(tx)
+                    self._catch_up(tx)
+                    self._rebuild(tx, lambda _: None)
+            finally:
+                self._editions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
+
     def _rebuild(self, tx: Transaction, progress: Progress) -> int:
         self.projector.reset(tx)
         total = 0

@@ -16,3 +16,18 @@ class StoreUnavailableError(StoreError):
 class UnknownActionError(LedgerError):
     def __init__(self, action: str, store: str) -> None:
         super().__init__(f"there is no action {action!r} in {store}")
+
+
+class DamageError(LedgerError):
+    """Records are not as they were written. It names the first bad one, as far as that can be told."""
+
+    def __init__(
+        self, problem: str, *, action: str | None = None, n: int | None = None, seq: int | None = None, where: str = ""
+    ) -> None:
+        self.problem, self.action, self.n, self.seq, self.where = problem, action, n, seq, where
+
+    def __str__(self) -> str:
+        which = f"seq {self.seq}" if self.seq is not None else ""
+        if self.action is not None:
+            which = f"record {self.n} of {self.action!r}" + (which and f" ({which})")
+        return ": ".join(part for part in (self.where, which, self.problem) if part)

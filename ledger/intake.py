@@ -60,7 +60,7 @@ class Outcome(Struct, frozen=True, gc=False):
     ruling: str
     action: str | None
     n: int
-    """The number of its record, or of the record that it repeats."""
+    """The number of its record, or of the record that it repeats; 0 if it was dropped."""
     verdict: Verdict | None
     """At the time of a request, else at the latest time in the case."""
     why: str = ""
@@ -78,6 +78,8 @@ class Counts(Struct):
     refused: int = 0
     duplicates: int = 0
     dead_letters: int = 0
+    dropped: int = 0
+    """Events for an erased action. A request among them is `refused` as well."""
 
     def add(self, outcomes: list[Outcome]) -> None:
         for outcome in outcomes:
@@ -85,6 +87,9 @@ class Counts(Struct):
                 self.duplicates += 1
             elif outcome.ruling == DEAD_LETTER:
                 self.dead_letters += 1
+            elif not outcome.n:
+                self.dropped += 1
+                self.refused += outcome.refused
             else:
                 self.recorded += 1
                 self.refused += outcome.refused

@@ -8,12 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from ledger.rules.entry import NOTHING, Covers
-from ledger.rules.events import Unreadable
+from ledger.rules.events import Erased, Unreadable
 
 NO_HASH = bytes(32)
 OWN_SOURCE = "$ledger"
 CONTRACT = "$contract"
 DEAD_LETTERS = "$dead-letters/"
+SALT_BYTES = 16
 
 
 class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -64,9 +65,18 @@ def chain_hash(previous: bytes, header_bytes: bytes, digest: bytes) -> bytes:
 
 def seal(previous: bytes, header: Header, body: bytes) -> Record:
     # The salt keeps an erased body from being guessed back from its digest.
-    header_bytes, salt = _encode_header(header), os.urandom(16)
+    header_bytes, salt = _encode_header(header), os.urandom(SALT_BYTES)
     digest = body_digest(salt, body)
     return Record(header, header_bytes, salt, body, digest, chain_hash(previous, header_bytes, digest))
+
+
+def stripped(record: Record) -> Record:
+    """The record as an erasure leaves it. Its digest and hash still hold."""
+    return msgspec.structs.replace(record, salt=None, body=None)
+
+
+def is_erasure(header: Header) -> bool:
+    return header.type == Erased.TYPE
 
 
 def pack(record: Record) -> bytes:

@@ -15,8 +15,9 @@ RECORDED = "recorded"
 GRANTED = "granted"
 DUPLICATE = "duplicate"
 DEAD_LETTER = "dead_letter"
+DROPPED = "dropped"
 # Every other ruling is the name of a refusal.
-NOT_REFUSALS = frozenset({RECORDED, GRANTED, DUPLICATE, DEAD_LETTER})
+NOT_REFUSALS = frozenset({RECORDED, GRANTED, DUPLICATE, DEAD_LETTER, DROPPED})
 
 D = TypeVar("D", bound=Data, covariant=True)
 

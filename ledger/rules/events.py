@@ -294,6 +294,21 @@ class Unreadable(Data, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
 
 
+class Erased(Data, frozen=True, kw_only=True):
+    """The last record of an erased action, and all that the rules still know of it. It is the ledger's own."""
+
+    TYPE = "$action.erased"
+    actor: str
+    why: str
+    state: str
+    reason: str
+    workflow: str
+    priority: Priority
+    opened: Zoned
+    closed: Zoned
+    breaches: tuple[str, ...]
+
+
 TYPES: dict[str, type[Data]] = {
     kind.TYPE: kind
     for kind in (

@@ -1,0 +1,1 @@
+"""Records as evidence: exported, checked, restored and erased."""
