@@ -9,6 +9,10 @@ class StoreError(LedgerError):
     """The store cannot be used as it is."""
 
 
+class MissingStoreError(StoreError):
+    """There is no store there, and none was to be created."""
+
+
 class StoreUnavailableError(StoreError):
     """The store is locked or out of reach. Waiting may help."""
 
