@@ -48,6 +48,7 @@ def _flag(about: Input) -> click.Option:
 @pass_settings
 def plan(
     settings: Settings,
+    /,
     file: BinaryIO | None,
     example: bool,
     action: str | None,

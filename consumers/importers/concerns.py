@@ -42,22 +42,16 @@ def concerns_of(imported: Imported, standing: Standing, options: Options) -> lis
 
 
 def _of_step(view: Assessment, step: Step, imported: Imported) -> Iterator[_Found]:
-    found, verdict, run = view.finding(step), view.verdict_of(step), imported.run
-    in_history = imported.steps.get(step.name)
-    is_running = in_history is not None and in_history.attempts[-1].ending is None
-    tries = f"{in_history.attempts[-1].number if in_history else found.attempts:,}"
-    if verdict.step != step.name or is_running:
-        return
-    if verdict.reason in ("possible_duplicate", "duplicate_effect"):
-        text = (
-            f"{step.name} succeeded, but was tried {tries} times, and an earlier attempt may have had its effect too."
-        )
-        yield "maybe_twice", [step.name], text
-    elif not found.done and found.several:
-        yield "maybe_twice", [step.name], f"{step.name} failed {tries} times, and each may have had its effect."
-    elif not found.done and found.in_doubt:
-        text = f"{step.name} has no success on record, but may have had its effect. Status: {run.status}."
-        yield "maybe_done", [step.name], text
+    found, name = view.finding(step), step.name
+    # The history may count more attempts than were recorded, and an old export fewer.
+    tries = max(found.attempts, imported.steps[name].attempts[-1].number if name in imported.steps else 0)
+    if found.done:
+        if view.verdict_of(step).reason in ("possible_duplicate", "duplicate_effect"):
+            yield "maybe_twice", [name], f"{name} succeeded, but another of its {tries:,} attempts may have worked too."
+    elif found.several:
+        yield "maybe_twice", [name], f"{name} shows no success, but several of its {tries:,} attempts may have worked."
+    elif found.in_doubt and (found.silent is None or found.doubts > 1):
+        yield "maybe_done", [name], f"{name} shows no success, but may have worked. Run status: {imported.run.status}."
 
 
 def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
@@ -67,14 +61,18 @@ def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
     left = [step.name for step in steps if view.is_left(step)]
     if verdict.closed and verdict.reason != "confirmed":
         return  # A person has dealt with it.
-    if not run.ended:
+    if not run.ended and view.known.plan.open:
         yield "running", left, f"Still running when exported{f', at {_names(left)}' if left else ''}."
-    elif done and run.status not in _ENDED_WELL:
-        yield "partly_done", done, f"{_names(done)} succeeded, and a new run would repeat that. Status: {run.status}."
+    elif done and run.ended and run.status not in _ENDED_WELL:
+        yield (
+            "partly_done",
+            done,
+            f"{_names(done)} succeeded, and a new run would repeat that. Run status: {run.status}.",
+        )
     elif left:
-        yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. Status: {run.status}."
+        yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. Run status: {run.status}."
     elif verdict.reason == "plan_open":
-        yield "unfinished", [], f"No step had an effect, and the run may yet go on. Status: {run.status}."
+        yield "unfinished", [], f"No step had an effect, and the run may yet go on. Run status: {run.status}."
     elif not verdict.closed:
         yield "unfinished", [], explain(view, verdict)
 

@@ -105,6 +105,10 @@ class Importer:
     def _warnings(self, runs: list[Run]) -> Iterator[str]:
         for pattern in self._options.unmatched(runs):
             yield f"No step matches {pattern!r}."
+        options, contract = self._options, self._ledger.edition().contract
+        for name in sorted({options.destination(s) for run in runs for s in run.steps if options.is_keyed(s)}):
+            if not contract.destination(name).key_lifetime:
+                yield f"A key counts for nothing at {name!r}: the contract gives that destination no key_lifetime."
         if self._held_otherwise:
             yield (
                 f"Actions imported before under other options: {self._held_otherwise:,}. What is recorded stands; "

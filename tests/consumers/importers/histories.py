@@ -100,3 +100,12 @@ def charged_twice():
     """The first charge gets no answer and is sent again; the e-mail follows."""
     history = Temporal().activity("charge", 1, 4, 5, attempt=2, last=timeout("TIMEOUT_TYPE_START_TO_CLOSE"))
     return history.activity("send_email", 6, 7, 8).end(9)
+
+
+def redriven():
+    history = StepFunctions()
+    entered = history.enter(1, "Charge")
+    history.attempt(1, "Failed", error=SECRET)
+    history.end(4, "Failed").add(60, "ExecutionRedriven")
+    history.attempt(61, "Succeeded", entered)
+    return history.task(65, "Ship", "Succeeded").end(70)
