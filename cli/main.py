@@ -14,6 +14,8 @@ COMMANDS = {
     "ingest": "cli.ingest:ingest",
     "import": "cli.imports:import_",
     "plan": "cli.plan:plan",
+    "serve": "cli.serve:serve",
+    "tokens": "cli.tokens:tokens",
 }
 
 
@@ -53,6 +55,21 @@ class Program(click.Group):
     show_default=True,
     show_envvar=True,
     help="The topic that events are published to.",
+)
+@click.option(
+    "--ledger-topic",
+    envvar="RLEDGER_LEDGER_TOPIC",
+    default="recovery.ledger",
+    show_default=True,
+    show_envvar=True,
+    help="The topic that records are relayed to.",
+)
+@click.option(
+    "--kafka-config",
+    envvar="RLEDGER_KAFKA_CONFIG",
+    show_envvar=True,
+    metavar="FILE",
+    help="A client properties file, for TLS and SASL.",
 )
 @click.version_option(package_name="recovery-ledger", message="rledger %(version)s")
 @click.pass_context

@@ -21,6 +21,8 @@ class Settings:
     store: str
     kafka: str | None
     topic: str
+    ledger_topic: str
+    kafka_config: str | None
 
     def open(self, *, create: bool = False) -> RecoveryLedger:
         """The ledger, which closes with the command."""
