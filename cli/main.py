@@ -11,7 +11,19 @@ from ledger.errors import LedgerError
 
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
+    "contracts": "cli.contracts:contracts",
     "ingest": "cli.ingest:ingest",
+    "show": "cli.show:show",
+    "replay": "cli.replay:replay",
+    "list": "cli.lists:list_actions",
+    "queue": "cli.lists:queue",
+    "blockers": "cli.lists:blockers",
+    "dead-letters": "cli.lists:dead_letters",
+    "decide": "cli.decide:decide",
+    "provide": "cli.annotate:provide",
+    "note": "cli.annotate:note",
+    "review": "cli.annotate:review",
+    "rebuild": "cli.rebuild:rebuild",
     "import": "cli.imports:import_",
     "plan": "cli.plan:plan",
     "serve": "cli.serve:serve",

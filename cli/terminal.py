@@ -1,7 +1,9 @@
 """Output. Users' text passes through `plain`, so that it can never act as an escape sequence or as markup."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -23,11 +25,33 @@ _ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u
 def plain(value: object) -> str:
     """Any value as one line of inert text."""
     if isinstance(value, datetime):
-        return stamp(value)
+        return stamp(value.replace(microsecond=0))
     if value is None:
         return "-"
     text = value if isinstance(value, str) else to_json(value).decode()
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def colour_of(state: str) -> str:
+    if state in ("completed", "compensated", "cancelled"):
+        return "green"
+    if state in ("ready", "in_flight", "waiting"):
+        return "cyan"
+    return "red" if state in ("blocked", "needs_decision") else "yellow"
+
+
+def print_wrapped(lead: str, value: object, *, again: bool = False, **style: Any) -> None:
+    """A value after `lead`, which is our own text. A terminal gets it wrapped, under itself or `again` after `lead`."""
+    indent, lines = len(click.unstyle(lead)), [plain(value)]
+    if sys.stdout.isatty():
+        width = max(min(shutil.get_terminal_size().columns, 120) - indent, 20)
+        lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False) or lines
+    for number, line in enumerate(lines):
+        click.echo((lead if again or not number else " " * indent) + click.style(line, **style))
 
 
 def print_json(value: Any) -> None:

@@ -122,6 +122,12 @@ def dead_letters(store: Store, *, limit: int | None = None, offset: int = 0) -> 
     ]
 
 
+def dead_letter_seq(store: Store, name: str) -> int | None:
+    """The `seq` of the record that keeps this dead letter."""
+    rows = _page(store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
+    return rows[0][0] if rows else None
+
+
 def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
     stated = {column: value for column, value in equal.items() if value is not None}
     assert all(column.isidentifier() for column in stated)

@@ -1,0 +1,145 @@
+"""One decision for all the cases of a blocker, each judged and recorded on its own."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from msgspec import Struct
+
+from consumers.submitting import Answer, answer, compose
+from ledger import intake
+from ledger.aggregate import Action
+from ledger.application import RecoveryLedger
+from ledger.batch import Batch
+from ledger.errors import LedgerError
+from ledger.intake import Delivery, Outcome
+from ledger.rules.case import Case
+from ledger.rules.contract import Edition
+from ledger.rules.events import Decision
+from ledger.rules.owners import blocker_id
+from ledger.rules.reading import read_event
+from ledger.rules.timeline import Span
+from ledger.rules.values import Fields
+from projections import queries
+from projections.columns import instant, micros
+
+ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
+_AT_ONCE = 500
+
+
+class Shown(Struct, frozen=True, kw_only=True):
+    id: str
+    seen: str
+    """Names this list: the store's last record and the time. `decide_all` takes it back."""
+    cases: list[queries.Listed]
+
+
+class Decided(Struct, frozen=True, kw_only=True):
+    dry_run: bool
+    seen: str
+    results: list[Answer]
+    not_shown: list[str]
+    """The cases that have joined the blocker since, and were left alone."""
+
+
+def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
+    with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
+        seq = (tx.head() or (0,))[0]
+    cases = queries.queue(ledger.store, now, blocker=blocker)
+    if not cases:
+        raise LedgerError(f"there is no open blocker {blocker!r} in {ledger.store.name}; `rledger blockers` lists them")
+    return Shown(id=blocker, seen=f"{seq}-{micros(now)}", cases=cases)
+
+
+def decide_all(
+    ledger: RecoveryLedger,
+    blocker: str,
+    seen: str,
+    data: Callable[[Case, str | None], Fields],
+    *,
+    via: str,
+    principal: str,
+    dry_run: bool = False,
+) -> Decided:
+    """Decides the cases that were shown under `seen` and are still in the blocker.
+
+    `data` gives the decision's data for a case and the step that it is held at, which is also the default `step`.
+    Raises `UnreadableError`, before anything is recorded, if that is no decision.
+    """
+    if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
+        raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
+    seq, then = int(mark[1]), instant(int(mark[2]))
+    members = [case.action for case in show_blocker(ledger, blocker, ledger.clock()).cases]
+
+    def prepare(names: list[str], batch: Batch) -> list[Delivery | str]:
+        batch.load(names)
+        edition = _in_force(batch.edition, then)
+        prepared: list[Delivery | str] = []
+        for name in names:
+            case = _as_shown(batch.action(name), seq)
+            if span := _held_by(blocker, case, edition, then):
+                fields = data(case, span.verdict.step) | {"seen": len(case.entries)}
+                if fields.get("choice") in ABOUT_A_STEP and not fields.get("step"):
+                    fields["step"] = span.verdict.step
+                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal))
+            else:
+                prepared.append(name)
+        return prepared
+
+    prepared = [each for names in _chunks(members) for each in ledger.write(partial(prepare, members[names]))]
+    deliveries = [each for each in prepared if isinstance(each, Delivery)]
+    judge = partial(_judge, blocker, dry_run)
+    outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
+    not_shown = [each for each in prepared if isinstance(each, str)]
+    return Decided(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
+
+
+def foresee(case: Case, edition: Edition, decision: Decision, now: datetime) -> Outcome:
+    """The ruling that a decision would get. The verdict is the one before it, and nothing is recorded."""
+    ruling = case.judge(decision, edition, now, False)
+    return Outcome(ruling.name, case.action, 0, case.standing(edition, now).span.verdict, ruling.why)
+
+
+def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch) -> list[Outcome]:
+    events = [read_event(delivery.body) for delivery in deliveries]
+    batch.load(event.subject for event in events)
+    outcomes = []
+    for delivery, event in zip(deliveries, events, strict=True):
+        case = batch.action(event.subject).case
+        assert isinstance(event.data, Decision)
+        # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
+        if not _held_by(blocker, case, batch.edition, batch.now):
+            continue
+        if dry_run:
+            outcomes.append(foresee(case, batch.edition, event.data, batch.now))
+        else:
+            outcomes += batch.receive([delivery], [intake.read(delivery)])
+    return outcomes
+
+
+def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
+    return [slice(start, start + _AT_ONCE) for start in range(0, len(items), _AT_ONCE)]
+
+
+def _in_force(edition: Edition, then: datetime) -> Edition:
+    while edition.previous and edition.applied > then:
+        edition = edition.previous
+    return edition
+
+
+def _as_shown(action: Action, seq: int) -> Case:
+    count = sum(record.header.seq <= seq for record in action.first.values())
+    if count == action.version:
+        return action.case
+    case = Case(action.id)
+    for entry in action.case.entries[:count]:
+        case.add(entry)
+    return case
+
+
+def _held_by(blocker: str, case: Case, edition: Edition, now: datetime) -> Span | None:
+    if not case.entries:
+        return None
+    span = case.standing(max(edition, case.span.edition, key=lambda each: each.number), now).span
+    return span if span.queued and blocker_id(span, case.known.prepared.workflow) == blocker else None
