@@ -1,5 +1,6 @@
 """A worker's turn: it tells the ledger what it has, and hears what to do next. The guard speaks nothing else."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -50,7 +51,15 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
         raise UnreadableError("an action's ID has 1 to 255 characters, no control characters, and no $ at its start")
     if not turn.events:
         return Reply([], _read(ledger, turn))
-    deliveries = [_delivery(turn.action, said, via, principal) for said in turn.events]
+    return ledger.write(recording(turn, deliveries_of(turn, via=via, principal=principal)))
+
+
+def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
+    return [_delivery(turn.action, said, via, principal) for said in turn.events]
+
+
+def recording(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
+    """The part of a turn that runs under the write lock, where a server joins it with others in one commit."""
     contents = list(map(intake.read, deliveries))
     if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):
         raise UnreadableError("a worker's turn cannot hold a decision")
@@ -62,7 +71,7 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
             list(map(answer, outcomes)), orders(action.case, batch.edition, batch.now, turn.step, inputs=False)
         )
 
-    return ledger.write(work)
+    return work
 
 
 def _delivery(action: str, said: Said, via: str, principal: str) -> Delivery:

@@ -1,0 +1,76 @@
+"""Who is calling, and what they may do."""
+
+from collections.abc import Mapping
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from consumers.http.problems import ProblemError
+from consumers.http.tokens import SCOPES, Token
+from ledger.intake import Delivery
+from ledger.rules.events import Data, Decision, Note, Provided, Review
+from ledger.rules.reading import UnreadableError, address, read_event
+
+_PEOPLE_ALSO_SEND = (Note, Review, Provided)
+
+
+class Caller(Struct, frozen=True):
+    actor: str | None
+    """None on a store that has no tokens, where callers name themselves."""
+    scopes: tuple[str, ...]
+    principal: str
+
+    def need(self, *any_of: str) -> None:
+        if not any(scope in self.scopes for scope in any_of):
+            raise ProblemError(403, "missing_scope", f"this needs a token with the scope {' or '.join(any_of)}")
+
+    def vet(self, delivery: Delivery) -> Data | None:
+        """What the event holds, if this caller may send it. The ledger's own reader decides what it means."""
+        try:
+            data = read_event(delivery.body).data
+        except UnreadableError as error:
+            if (address(delivery.body)[1] or "").lower().split(".")[-2:] == Decision.TYPE.split("."):
+                self.need("decide")
+                # It is no missing evidence, so a decider's slip need not hold the action as a dead letter would.
+                raise ProblemError(400, "invalid_request", f"a decision cannot be read: {error}") from None
+            self.need("publish")
+            return None
+        if isinstance(data, Decision):
+            self.need("decide")
+        elif isinstance(data, _PEOPLE_ALSO_SEND):
+            self.need("publish", "decide")
+        else:
+            self.need("publish")
+        if self.actor is not None and getattr(data, "actor", self.actor) != self.actor:
+            raise ProblemError(403, "wrong_actor", f"this token acts as {self.actor!r}, and may name no other `actor`")
+        return data
+
+
+ANYONE = Caller(None, SCOPES, "")
+
+
+def holder_of(token: Token) -> Caller:
+    return Caller(token.actor, token.scopes, f"{token.actor} (token {token.id})")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def check_local(headers: Mapping[str, str]) -> None:
+    """With no tokens, being on this machine is the only credential, and a web page must not borrow it."""
+    host = headers.get("host", "")
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        name = ""
+    # A page that has pointed its own name at 127.0.0.1 still sends that name.
+    if not is_loopback(name) or "@" in host or "forwarded" in headers or "x-forwarded-for" in headers:
+        detail = "until it has tokens, this server answers only direct requests to localhost; see `rledger tokens`"
+        raise ProblemError(403, "not_local", detail)
+    if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
+        raise ProblemError(403, "cross_origin", "another web page may not call this server")

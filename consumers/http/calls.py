@@ -1,0 +1,138 @@
+"""Small calls that need no envelope. Each becomes one event, and a slip is refused rather than kept."""
+
+import asyncio
+from datetime import datetime
+from decimal import InvalidOperation
+from difflib import get_close_matches
+from typing import Literal
+from uuid import uuid4
+
+import msgspec
+from litestar import post
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from consumers.http.events import VIA, need_json, read_body, record_one
+from consumers.http.problems import ProblemError
+from consumers.http.service import Call, service_of
+from consumers.submitting import Answer, compose
+from ledger.intake import Delivery
+from ledger.rules.events import MAX_DEPTH, Decision, Failed, Name, Readback, Requested, Succeeded
+from ledger.rules.reading import UnreadableError, read_event
+from ledger.rules.times import Zoned, parse_time
+from ledger.rules.values import Fields, depth, from_json
+
+
+class PermitCall(Requested, frozen=True, kw_only=True):
+    """Left out, `attempt` is made up and given in the answer."""
+
+    action: Name
+    attempt: Name | None = None  # type: ignore[assignment]
+
+
+class SuccessCall(Succeeded, frozen=True, kw_only=True):
+    """The destination answered that the effect exists."""
+
+    action: Name
+    outcome: Literal["succeeded"]
+
+
+class FailureCall(Failed, frozen=True, kw_only=True):
+    """The attempt ended without a success, which need not mean without an effect."""
+
+    action: Name
+    outcome: Literal["failed"]
+
+
+class ReadbackCall(Readback, frozen=True, kw_only=True):
+    """`asked` is the time taken just before the destination was asked."""
+
+    action: Name
+    asked: Zoned
+
+
+class DecisionCall(Decision, frozen=True, kw_only=True):
+    """`actor` is the token's. It is needed only on a store that has no tokens."""
+
+    action: Name
+    actor: Name | None = None  # type: ignore[assignment]
+
+
+class Permit(Answer, frozen=True, kw_only=True):
+    attempt: str
+
+
+_OUTCOMES: dict[str, type[SuccessCall | FailureCall]] = {"succeeded": SuccessCall, "failed": FailureCall}
+
+
+@post("/v1/permits", status_code=200, scopes=("publish",), takes=(PermitCall,))
+async def request_permit(request: Call) -> Permit:
+    """Asks for one call. Only a 200 is a permit: send its `payload`, under its `key`, before `expires`."""
+    fields = await _fields(request)
+    attempt = fields.setdefault("attempt", str(uuid4()))
+    given = await record_one(request, _event(request, PermitCall, fields))
+    return Permit(**asdict(given), attempt=str(attempt))
+
+
+@post("/v1/results", status_code=200, scopes=("publish",), takes=(SuccessCall, FailureCall))
+async def report_result(request: Call) -> Answer:
+    """Reports how an attempt ended. Sending it again does no harm."""
+    fields = await _fields(request)
+    shape = _OUTCOMES.get(str(fields.pop("outcome", "")).lower())
+    if shape is None:
+        raise _invalid("`outcome` must be succeeded or failed; a timeout is failed, with the `error` timeout")
+    return await record_one(request, _event(request, shape, fields))
+
+
+@post("/v1/readbacks", status_code=200, scopes=("publish",), takes=(ReadbackCall,))
+async def report_readback(request: Call) -> Answer:
+    """Reports what the destination said when asked whether the effect exists."""
+    fields = await _fields(request)
+    if "asked" not in fields:
+        raise _invalid("a readback needs `asked`, the RFC 3339 time taken just before the destination was asked")
+    try:
+        asked = parse_time(str(fields.pop("asked")))
+    except ValueError as error:
+        raise _invalid(f"`asked`: {error}") from None
+    return await record_one(request, _event(request, ReadbackCall, fields, asked))
+
+
+@post("/v1/decisions", status_code=200, scopes=("decide",), takes=(DecisionCall,))
+async def make_decision(request: Call) -> Answer:
+    """Makes a decision as the token's actor. With the case's `seen`, it is refused if the case has changed since."""
+    delivery = _event(request, DecisionCall, {"actor": request.user.actor} | await _fields(request))
+    # A mistyped ID must not open a case of its own.
+    await asyncio.to_thread(service_of(request).ledger.ask, read_event(delivery.body).subject, lambda *_: None)
+    return await record_one(request, delivery)
+
+
+async def _fields(request: Call) -> Fields:
+    need_json(request)
+    try:
+        fields = from_json((await read_body(request)).decode("utf-8-sig"))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
+        raise _invalid(f"the body cannot be read as JSON: {error}") from None
+    if not isinstance(fields, dict) or depth(fields) >= MAX_DEPTH:
+        raise _invalid(f"the body must be a JSON object, nested less than {MAX_DEPTH} levels deep")
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _event(request: Call, shape: type[Struct], fields: Fields, time: datetime | None = None) -> Delivery:
+    # An event keeps the fields that it does not know. Here a misspelt `step` would silently mean `main`.
+    known = shape.__struct_encode_fields__
+    for name in fields:
+        if name not in known:
+            nearest = "".join(f"; did you mean `{match}`?" for match in get_close_matches(name[:100], known, 1))
+            raise _invalid(f"this call takes no `{name[:100]}`{nearest}")
+    if "action" not in fields:
+        raise _invalid("`action`, the action's ID, is missing")
+    action, kind = fields.pop("action"), shape.TYPE  # type: ignore[attr-defined]
+    try:
+        return compose(action, kind, fields, via=VIA, principal=request.user.principal, time=time)
+    except UnreadableError as error:
+        cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
+        raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None
+
+
+def _invalid(detail: str) -> ProblemError:
+    return ProblemError(400, "invalid_request", detail)

@@ -1,0 +1,71 @@
+"""The OpenAPI document. Litestar describes routes and answers; bodies, which the routes read raw, are added here."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from litestar import Litestar
+from litestar.handlers import HTTPRouteHandler
+from litestar.openapi import OpenAPIConfig
+
+from consumers.http.events import BATCHED, MAX_BATCH_EVENTS, STRUCTURED
+from consumers.http.problems import PROBLEM_JSON, Problem
+from ledger.rules.events import TYPES
+from ledger.rules.reading import Envelope
+from ledger.rules.values import Fields
+
+_EVENT = {"$ref": "#/components/schemas/Event"}
+_BATCH = {"type": "array", "items": _EVENT, "maxItems": MAX_BATCH_EVENTS}
+
+
+@cache
+def document(routes: tuple[HTTPRouteHandler, ...]) -> Fields:
+    config = OpenAPIConfig(
+        title="Recovery Ledger",
+        version=version("recovery-ledger"),
+        use_handler_docstrings=True,
+        operation_id_creator=lambda handler, *_: handler.handler_name,
+    )
+    # An application that is never run, so that the one that is serves none of Litestar's pages, which use a CDN.
+    described: Fields = Litestar(routes, openapi_config=config, logging_config=None).openapi_schema.to_schema()
+    components = described["components"]
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    components["schemas"]["Event"] = _event(components["schemas"])
+    problem = {
+        "description": "A problem.",
+        "content": {PROBLEM_JSON: {"schema": _one_of([Problem], components["schemas"])}},
+    }
+    for route in routes:
+        ((path,), (method,)) = route.paths, route.http_methods
+        operation = described["paths"][path][method.lower()]
+        operation["responses"] = {"200": operation["responses"]["200"], "4XX": problem, "503": problem}
+        if scopes := route.opt.get("scopes"):
+            operation["security"] = [{"token": [scope]} for scope in scopes]
+        if method == "POST":
+            bodies = _bodies(route.opt.get("takes"), components["schemas"])
+            operation["requestBody"] = {
+                "required": True,
+                "content": {kind: {"schema": bodies[kind]} for kind in bodies},
+            }
+    return described
+
+
+def _bodies(shapes: Sequence[Any] | None, schemas: Fields) -> Fields:
+    if shapes:
+        return {"application/json": _one_of(shapes, schemas)}
+    return {STRUCTURED: _EVENT, BATCHED: _BATCH, "application/json": {"oneOf": [_EVENT, _BATCH]}}
+
+
+def _event(schemas: Fields) -> Fields:
+    kinds = [
+        {"properties": {"type": {"const": name}, "data": _one_of([kind], schemas)}} for name, kind in TYPES.items()
+    ]
+    return {"allOf": [_one_of([Envelope], schemas), {"oneOf": kinds}]}
+
+
+def _one_of(shapes: Sequence[Any], schemas: Fields) -> Fields:
+    references, named = msgspec.json.schema_components(shapes, ref_template="#/components/schemas/{name}")
+    schemas |= named
+    return references[0] if len(references) == 1 else {"oneOf": list(references)}

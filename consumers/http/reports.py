@@ -1,0 +1,99 @@
+"""The routes that only read."""
+
+from collections.abc import Sequence
+from typing import Annotated, Generic, TypeVar
+
+from litestar import get
+from litestar.params import QueryParameter
+from msgspec import Struct
+
+from consumers.http.service import Call, service_of
+from ledger.rules.events import MAX_NAME, NO_CONTROLS
+from projections import queries
+from projections.packet import Packet, packet
+from projections.queries import Blocker, DeadLetterRow, Listed
+
+T = TypeVar("T")
+
+ActionId = Annotated[str, QueryParameter(description="The action's ID.", min_length=1, max_length=MAX_NAME)]
+Filter = Annotated[str | None, QueryParameter(min_length=1, max_length=3 * MAX_NAME, pattern=NO_CONTROLS)]
+State = Annotated[str | None, QueryParameter(name="state", min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS)]
+Limit = Annotated[int, QueryParameter(ge=1, le=1_000)]
+Offset = Annotated[int, QueryParameter(ge=0, le=10**12)]
+_READ = ("read",)
+
+
+class Page(Struct, Generic[T]):
+    items: list[T]
+    next_offset: int | None
+
+
+def _page(found: Sequence[T], limit: int, offset: int) -> Page[T]:
+    """`found` was asked for one row more than the page holds."""
+    return Page(list(found[:limit]), offset + limit if len(found) > limit else None)
+
+
+@get("/v1/case", scopes=_READ, sync_to_thread=True)
+def show_case(request: Call, action: ActionId) -> Packet:
+    """The decision packet, with the choices that the token's actor may make now."""
+    ledger = service_of(request).ledger
+    return packet(ledger.case(action), ledger.edition(), ledger.clock(), request.user.actor)
+
+
+@get("/v1/actions", scopes=_READ, sync_to_thread=True)
+def list_actions(
+    request: Call, in_state: State = None, workflow: Filter = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Listed]:
+    """Every action, by ID."""
+    ledger = service_of(request).ledger
+    found = queries.list_actions(
+        ledger.store, ledger.clock(), limit=limit + 1, offset=offset, state=in_state, workflow=workflow
+    )
+    return _page(found, limit, offset)
+
+
+@get("/v1/queue", scopes=_READ, sync_to_thread=True)
+def list_queue(
+    request: Call,
+    owner: Filter = None,
+    blocker: Filter = None,
+    next: Filter = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> Page[Listed]:
+    """The actions that someone must act on, most pressing first."""
+    ledger = service_of(request).ledger
+    found = queries.queue(
+        ledger.store, ledger.clock(), limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next
+    )
+    return _page(found, limit, offset)
+
+
+@get("/v1/blockers", scopes=_READ, sync_to_thread=True)
+def list_blockers(request: Call, owner: Filter = None, limit: Limit = 100, offset: Offset = 0) -> Page[Blocker]:
+    """The queue grouped by cause, most pressing first."""
+    ledger = service_of(request).ledger
+    return _page(
+        queries.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)[offset:], limit, offset
+    )
+
+
+@get("/v1/dead-letters", scopes=_READ, sync_to_thread=True)
+def list_dead_letters(request: Call, limit: Limit = 100, offset: Offset = 0) -> Page[DeadLetterRow]:
+    """What could not be read, oldest first."""
+    return _page(queries.dead_letters(service_of(request).ledger.store, limit=limit + 1, offset=offset), limit, offset)
+
+
+class Health(Struct):
+    status: str
+
+
+@get("/health", sync_to_thread=True)
+def check_health(request: Call) -> Health:
+    """200 while the store can be read, else 503. It needs no token."""
+    with service_of(request).ledger.store.reading() as tx:
+        tx.marks()
+    return Health("ok")
+
+
+ROUTES = (show_case, list_actions, list_queue, list_blockers, list_dead_letters)

@@ -1,0 +1,48 @@
+"""The two routes that the Python guard speaks."""
+
+import asyncio
+from decimal import Decimal, InvalidOperation
+from typing import Annotated
+
+import msgspec
+from litestar import get, post
+from litestar.params import QueryParameter
+
+from consumers import working
+from consumers.http.events import MAX_BATCH_BYTES, VIA, need_json, read_body
+from consumers.http.problems import ProblemError
+from consumers.http.reports import Filter
+from consumers.http.service import Call, service_of
+from consumers.working import Reply, Turn
+from ledger.rules.reading import UnreadableError
+from projections.work import Due, due
+
+_read_turn = msgspec.json.Decoder(Turn, float_hook=Decimal).decode
+
+
+@post("/v1/work", status_code=200, scopes=("publish",), takes=(Turn,), request_max_body_size=MAX_BATCH_BYTES)
+async def take_turn(request: Call) -> Reply:
+    """Records all of a worker's events or none, and says what it should do next. Read each answer's `ruling`."""
+    need_json(request)
+    service, caller = service_of(request), request.user
+    try:
+        turn = _read_turn(await read_body(request, MAX_BATCH_BYTES))
+        if not turn.events:
+            return await asyncio.to_thread(working.take_turn, service.ledger, turn, via=VIA)
+        deliveries = working.deliveries_of(turn, via=VIA, principal=caller.principal)
+        for delivery in deliveries:
+            caller.vet(delivery)
+        work = working.recording(turn, deliveries)
+    except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
+        raise ProblemError(422, "invalid_request", str(error)) from None
+    reply: Reply = (await service.write([work]))[0]
+    return reply
+
+
+@get("/v1/due", scopes=("publish", "read"), sync_to_thread=True)
+def list_due(
+    request: Call, workflow: Filter = None, limit: Annotated[int | None, QueryParameter(ge=0, le=10**12)] = None
+) -> list[Due]:
+    """The actions that a worker can move on now, by priority and then oldest first."""
+    ledger = service_of(request).ledger
+    return due(ledger.store, ledger.clock(), workflow=workflow, limit=limit)

@@ -1,0 +1,45 @@
+"""The real server on loopback, in a thread of the test's own process."""
+
+import threading
+from contextlib import contextmanager
+
+import httpx
+
+from consumers.http import tokens
+from consumers.http.server import Server
+from ledger.application import system_clock
+from projections.opening import open_ledger
+
+
+class Served:
+    def __init__(self, url, ledger):
+        self.url, self.ledger = url, ledger
+        self._clients = []
+
+    def token(self, actor, *scopes):
+        """A new token's secret. From the first one on, the server needs them."""
+        return tokens.create(self.ledger.store, actor, scopes, self.ledger.clock())[1]
+
+    def client(self, actor=None, *scopes):
+        """An HTTP client, with a new token if an actor is named."""
+        headers = {"Authorization": f"Bearer {self.token(actor, *scopes)}"} if actor else {}
+        self._clients.append(httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False))
+        return self._clients[-1]
+
+
+@contextmanager
+def serving(location, clock=system_clock):
+    """Makes the store if it is missing."""
+    ledger = open_ledger(str(location), create=True, clock=clock)
+    server = Server(ledger, "127.0.0.1", 0)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    served = Served(server.url, ledger)
+    try:
+        yield served
+    finally:
+        for client in served._clients:
+            client.close()
+        server.stop()
+        thread.join()
+        ledger.close()
