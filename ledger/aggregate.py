@@ -55,6 +55,7 @@ class Action(BaseAggregate[str]):
         self.head = NO_HASH
         self.first: dict[tuple[str, str], Record] = {}  # By `source` and `id`, which name an event for ever.
         self.weight = 0  # Roughly the bytes of memory that it takes.
+        self.projected: object = None  # The projector's own state, dropped with the aggregate if a commit fails.
 
     @classmethod
     def blank(cls, action: str, time: datetime) -> Action:

@@ -1,0 +1,51 @@
+"""Breaches as the `actions` table holds them."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from ledger.application import RecoveryLedger
+from ledger.rules.case import Case
+from ledger.rules.events import Raised
+from projections.columns import micros
+
+# Judging breaches can mean folding the whole case again. Past this length that is left to whoever asks for them.
+LONGEST_JUDGED = 200
+
+
+class Breached(Struct, array_like=True, frozen=True, gc=False):
+    name: str
+    time: int
+    by_policy: bool
+    """Its name is the code of a `policy` exception."""
+
+
+_decode = msgspec.json.Decoder(list[Breached]).decode
+
+
+def breaches_column(case: Case, unpermitted: bool) -> str | None:
+    """Empty if there are none, and null if they have not been judged."""
+    if not unpermitted:
+        return ""
+    if len(case.entries) > LONGEST_JUDGED:
+        return None
+    found = _judge(case)
+    return msgspec.json.encode(found).decode() if found else ""
+
+
+def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[Breached]]]:
+    with ledger.store.reading() as tx:
+        rows = tx.rows("SELECT action, breaches FROM actions WHERE breaches IS NULL OR breaches <> ''")
+    for action, stored in rows:
+        if found := _decode(stored) if stored else ledger.ask(action, lambda case, _: _judge(case)):
+            yield action, found
+
+
+def _judge(case: Case) -> list[Breached]:
+    breaches = case.breaches()
+    if not breaches:
+        return []
+    raised = (entry.data for entry in case.entries if isinstance(entry.data, Raised))
+    policies = {each.code for each in raised if each.category == "policy"}
+    return [Breached(each.name, micros(each.time), each.name in policies) for each in breaches]

@@ -1,0 +1,27 @@
+"""Finds actions by what they hold. Each search scans `actions`, so that writing it stays cheap."""
+
+from ledger.application import RecoveryLedger
+from projections.breaches import breached_actions
+from projections.tally import KEY, REFERENCE
+
+_HOLDING = """SELECT action FROM actions WHERE replace(identifiers, ?, '') <> identifiers
+    UNION SELECT action FROM identifiers WHERE identifier = ?"""
+
+
+def with_reference(reference: str) -> tuple[str, list[str]]:
+    """A query for the IDs of the actions that were ever given this reference, and its parameters."""
+    return _holding(REFERENCE + reference)
+
+
+def with_key(key: str) -> tuple[str, list[str]]:
+    """The same for a key that was planned, stated by an attempt, or taken by a decision."""
+    return _holding(KEY + key)
+
+
+def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:
+    """The IDs of the actions with a breach of this name, or of any."""
+    return {action for action, found in breached_actions(ledger) if any(name in (None, each.name) for each in found)}
+
+
+def _holding(identifier: str) -> tuple[str, list[str]]:
+    return _HOLDING, [f"\n{identifier}\n", identifier]

@@ -1,0 +1,259 @@
+"""What the read models keep of a case's records. It stays with the cached case, so each record is read once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules import events
+from ledger.rules.attempts import had_no_effect
+from ledger.rules.case import Case
+from ledger.rules.entry import NOT_REFUSALS, Entry
+from ledger.rules.events import EFFECTS, AboutAttempt, Decision, Readback, StepSpec
+from ledger.rules.plan import default_key, next_key
+from ledger.rules.timeline import Span
+from ledger.rules.values import to_json
+from projections.columns import micros, text
+from projections.episodes import Course
+
+KEY, REFERENCE = "key=", "reference="
+REFUSAL, LABEL, AMENDED, REVIEW = "refusal", "label", "amended", "review"
+# So many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
+IDENTIFIERS_INLINE = 16
+_RISK = {effect: place for place, effect in enumerate(EFFECTS)}
+_ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
+
+
+class Remark(Struct, gc=False):
+    """A row of `remarks`: a refused permit, a `classify` label, an amended field, or an incident review as JSON."""
+
+    action: str
+    n: int
+    place: int
+    time: int
+    kind: str
+    cause: str | None
+    value: str
+
+
+class Tally:
+    """`remarks`, `overflow` and the course's ended rows hold only what the last `catch_up` found new."""
+
+    def __init__(self, case: Case) -> None:
+        self.action, self.spans = case.action, case.spans
+        self.course = Course(case.action)
+        self.records = self.passed = self.attempts = 0
+        self.plan: Entry[Any] | None = None
+        self.workflow = "default"
+        self.steps: dict[str, tuple[str, int]] = {}  # Each step's key and risk.
+        self.riskiest = -1
+        self.destinations: dict[str, None] = {}
+        self.tried: dict[str, int] = {}
+        self.unpermitted = False  # Whether any attempt was reported rather than granted.
+        self.identifiers: set[str] = set()
+        self.inline = "\n"  # No name holds a line break, so one on each side makes a search exact.
+        self.recommended: dict[str, str] = {}
+        self.found: set[str] = set()
+        self.remarks: list[Remark] = []
+        self.overflow: list[tuple[str, int, str]] = []
+
+    def catch_up(self, case: Case, first_new: int | None) -> None:
+        """Reads the records not yet read. Those numbered below `first_new` already have their rows."""
+        spans, touched = self.spans, set()
+        for entry in case.entries[self.records :]:
+            if entry.n == first_new:
+                self.forget_rows()
+            self.records = n = self.records + 1
+            while self.passed < len(spans) and spans[self.passed].n < n:
+                self._pass()
+            data = entry.data
+            if entry.ruling not in NOT_REFUSALS:
+                self._refused(entry)
+            elif isinstance(data, AboutAttempt):
+                touched.add(data.step)
+                self._attempt(entry, case)
+            elif read := _READERS.get(type(data)):
+                read(self, entry)
+            self._pass_record()
+        if first_new is None:
+            self.forget_rows()
+        contract = case.span.edition.contract
+        for name in touched:
+            step = case.known.plan.steps[name]
+            count = step.finding(contract.destination(step.destination)).attempts
+            self.attempts += count - self.tried.get(name, 0)
+            self.tried[name] = count
+
+    def carried_through(self, forecast: Sequence[Span]) -> Course:
+        course = self.course.fork()
+        for span in forecast:
+            self._follow(course, span)
+        return course
+
+    def forget_rows(self) -> None:
+        self.remarks, self.overflow, self.course.episodes, self.course.stretches = [], [], [], []
+
+    def _pass(self) -> None:
+        self._follow(self.course, self.spans[self.passed])
+        self.passed += 1
+
+    def _pass_record(self) -> None:
+        """Takes the span that the record being read brought, if it brought one."""
+        span = self.spans[self.passed] if self.passed < len(self.spans) else None
+        if span and span.n == self.records and span.by == "record":
+            self._pass()
+
+    def _follow(self, course: Course, span: Span) -> None:
+        course.pass_into(span, self.workflow)
+        if episode := course.episode:
+            verdict = span.verdict
+            step = self.steps.get(verdict.step or "")
+            episode.effect = max(episode.effect, step[1] if step else self.riskiest)
+            if verdict.raised_as and episode.resolved is None:
+                episode.recommendation = self.recommended.get(verdict.reason, episode.recommendation)
+
+    def _remark(self, entry: Entry[Any], kind: str, value: str, place: int = 0) -> None:
+        about = (micros(entry.time), kind, self.course.cause, text(value))
+        self.remarks.append(Remark(self.action, self.records, place, *about))
+
+    def _identify(self, identifier: str) -> None:
+        if identifier not in self.identifiers:
+            self.identifiers.add(identifier)
+            if len(self.identifiers) <= IDENTIFIERS_INLINE:
+                self.inline += identifier + "\n"
+            else:
+                self.overflow.append((self.action, len(self.identifiers), identifier))
+
+    def _refused(self, entry: Entry[Any]) -> None:
+        if isinstance(entry.data, events.Requested):
+            self._remark(entry, REFUSAL, entry.ruling)
+
+    def _prepared(self, entry: Entry[events.Prepared]) -> None:
+        if self.plan is None or entry.precedes(self.plan):
+            self.workflow, self.plan = entry.data.workflow, entry
+        for spec in entry.data.plan:
+            self._define(spec)
+
+    def _step_added(self, entry: Entry[StepSpec]) -> None:
+        self._define(entry.data)
+
+    def _define(self, spec: StepSpec) -> None:
+        key, risk = spec.key or default_key(self.action, spec.name), _RISK[spec.effect]
+        self.steps.setdefault(spec.name, (key, risk))
+        self.riskiest = max(self.riskiest, risk)
+        self.destinations[spec.destination] = None
+        self._identify(KEY + key)
+
+    def _attempt(self, entry: Entry[AboutAttempt], case: Case) -> None:
+        data = entry.data
+        if isinstance(data, events.Requested):
+            return
+        if not self.unpermitted:
+            evidence = case.known.plan.steps[data.step].evidence
+            assert evidence
+            self.unpermitted = isinstance(data, events.Started) or evidence.by_name[data.attempt].permit is None
+        if isinstance(data, events.Succeeded):
+            self._answer(entry, data.step, "found", (data.reference,))
+        elif isinstance(data, events.Failed):
+            if had_no_effect(data):
+                self.course.known_n = self.records
+                self._answer(entry, data.step, "absent")
+            else:
+                self._unclear(entry, data.step)
+        elif isinstance(data, events.Started) and data.key:
+            self._identify(KEY + data.key)
+
+    def _readback(self, entry: Entry[Readback]) -> None:
+        data = entry.data
+        if ending := _ENDINGS.get(data.result):
+            self._answer(entry, data.step, ending, data.matches)
+        elif data.result == "pending":
+            self._unclear(entry, data.step)
+
+    def _unclear(self, entry: Entry[Any], step: str) -> None:
+        """The timeline names one step at a time, so a doubt that another step hides is taken from its record."""
+        self._pass_record()
+        span = self.spans[self.passed - 1]
+        if span.verdict.row <= 8 and span.verdict.step != step and step not in self.found:
+            self.course.doubt(step, micros(max(entry.time, span.start)))
+
+    def _answer(self, entry: Entry[Any], step: str, ending: str, references: Sequence[str | None] = ()) -> None:
+        course = self.course
+        for reference in references:
+            if reference is not None:
+                self._identify(REFERENCE + reference)
+        if ending == "found":
+            self.found.add(step)
+        if ending != "absent":
+            course.known_n = self.records
+        if doubt := course.doubts.get(step):
+            doubt.ending = "found" if ending == "absent" and step in self.found else ending
+            self._pass_record()
+            span = self.spans[self.passed - 1]
+            if step in course.doubts and not (span.verdict.step == step and 5 <= span.verdict.row <= 8):
+                course.settle(step, micros(max(entry.time, span.start)), self.records)
+
+    def _raised(self, entry: Entry[events.Raised]) -> None:
+        if entry.data.recommendation:
+            self.recommended.setdefault(entry.data.code, entry.data.recommendation)
+
+    def _provided(self, entry: Entry[events.Provided]) -> None:
+        if episode := self.course.episode:
+            episode.answered_n = episode.answered_n or self.records
+
+    def _reviewed(self, entry: Entry[events.Review]) -> None:
+        answers = {name: getattr(entry.data, name) for name in (*REVIEW_QUESTIONS, "follow_up")}
+        self._remark(entry, REVIEW, to_json(answers).decode())
+
+    def _decided(self, entry: Entry[Decision]) -> None:
+        decision, time, episode = entry.data, micros(entry.time), self.course.episode
+        if episode:
+            episode.resolve(decision.choice, time, self.records)
+        self._carry_out(entry)
+        self._pass_record()
+        # A decision that puts the action in the queue, such as `hold`, is part of that episode but does not resolve it.
+        if episode := episode or self.course.episode:
+            episode.hold(decision, time)
+
+    def _carry_out(self, entry: Entry[Decision]) -> None:
+        decision = entry.data
+        if decision.readback:
+            self._answer(entry, decision.step_name, "person", decision.readback.matches)
+            if decision.choice == "confirm_absent":
+                self.found.discard(decision.step_name)
+        elif decision.choice == "compensate" and decision.with_:
+            self._define(decision.with_)
+        elif decision.choice == "resolve":
+            self.recommended.pop(entry.covers.code or "", None)
+        elif decision.choice == "classify":
+            self._remark(entry, LABEL, decision.cause or "")
+        elif decision.choice == "amend":
+            for place, name in enumerate(decision.fields or ()):
+                self._remark(entry, AMENDED, name, place)
+        if decision.choice == "amend" or decision.new_key:
+            for name in entry.covers.restarted:
+                key, risk = self.steps.get(name, ("", -1))
+                self.steps[name] = (next_key(key), risk)
+                self._identify(KEY + next_key(key))
+
+
+REVIEW_QUESTIONS = (
+    "expected",
+    "detectable",
+    "contained",
+    "classified_correctly",
+    "work_preserved",
+    "evidence_visible",
+    "target_met",
+)
+_READERS: dict[type[events.Data], Any] = {
+    events.Prepared: Tally._prepared,
+    StepSpec: Tally._step_added,
+    Readback: Tally._readback,
+    events.Raised: Tally._raised,
+    events.Provided: Tally._provided,
+    events.Review: Tally._reviewed,
+    Decision: Tally._decided,
+}
