@@ -219,6 +219,7 @@ class Plan:
                     self._append(spec, prepared.n)
         for entry in sorted(self._added.values()):
             self._append_added(entry)
+        self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
         self._note_rivals()
 
     def _append_added(self, entry: Entry[StepSpec]) -> None:
