@@ -1,0 +1,92 @@
+"""Seeded random histories: every kind of event, on a coarse clock so that many share an instant."""
+
+import random
+
+from ledger.rules.events import CHOICES
+from tests.story import event
+
+CONTRACTS = (
+    """
+    [destinations.default]
+    settle = "20s"
+    lease = "30s"
+    [destinations.shop]
+    lookup = "authoritative"
+    [destinations.cards]
+    key_lifetime = "4m"
+    resend_unknown = true
+    [destinations.erp]
+    lookup = "authoritative"
+    verify = true
+    [workflows.default]
+    stall_after = "1m"
+    max_model_calls = 3
+    [owners.default]
+    respond_within = "1m"
+    backup = "duty"
+    """,
+    '[destinations.default]\nlookup = "authoritative"\nsettle = "10s"\n[destinations.erp]\npaused = true',
+)
+STEPS = ("one", "one", "one", "two", "undo")
+ERRORS = ("timeout", "timeout", "not_sent", "not_sent", "invalid", "permission", "conflict")
+RESULTS = ("found", "absent", "absent", "absent", "pending", "inconclusive", "mismatch")
+
+
+def _step(chance, name):
+    destination = chance.choice(["shop", "shop", "cards", "erp", "crm"])
+    return {"name": name, "destination": destination, "payload": {"n": chance.choice([1, 1, 1, 2])}}
+
+
+def _plan(chance):
+    names = ["one", "two"][: chance.randint(1, 2)]
+    return "action.prepared", {"steps": [_step(chance, name) for name in names], "open": chance.random() < 0.3}
+
+
+def _fact(chance):
+    about = {"step": chance.choice(STEPS), "attempt": chance.randint(1, 4)}
+    reference = chance.choice([None, "R1", "R1", "R2"])
+    readback = {"step": about["step"], "result": chance.choice(RESULTS), "reference": reference}
+    raised = {"code": chance.choice("xy"), "category": chance.choice(["invalid", "business", "policy"])}
+    weighted = [
+        (1, _plan(chance)),
+        (2, ("step.added", _step(chance, chance.choice(["one", "two", "three"])))),
+        (1, ("action.sealed", {})),
+        (1, ("source.changed", {"sources": {"order": chance.randint(1, 2)}})),
+        (6, ("attempt.started", about)),
+        (2, ("attempt.heartbeat", about)),
+        (4, ("attempt.succeeded", about | {"reference": reference})),
+        (10, ("attempt.failed", about | {"error": chance.choice(ERRORS)})),
+        (8, ("readback.recorded", readback)),
+        (1, ("readback.recorded", readback | {"result": "found", "references": ["R1"], "observed": {"n": 1}})),
+        (1, ("exception.raised", raised | {"needs": chance.choice([[], ["order"]])})),
+        (1, ("information.provided", {"fields": {"order": 1}})),
+        (1, ("usage.recorded", {"model_calls": 2})),
+        (0.3, ("readback.recorded", {"result": "unreadable"})),
+    ]
+    weights, facts = zip(*weighted, strict=True)
+    return chance.choices(facts, weights)[0]
+
+
+def _request(chance):
+    if chance.random() < 0.5:
+        return "attempt.requested", {"step": chance.choice(STEPS), "attempt": chance.randint(1, 6)}
+    fields = {"fields": {"n": 3}, "needs": ["order"], "with": _step(chance, "undo"), "to": "x", "cause": "y"}
+    decision = {"actor": "ops", "reason": "a test", "choice": chance.choice(CHOICES), "step": chance.choice(STEPS)}
+    return "decision.made", decision | fields
+
+
+def history(seed, action):
+    """Runs of events. Each run is one request, or facts that may arrive in any order."""
+    chance, runs, clock, ids = random.Random(seed), [], 0, iter(range(10**6))
+
+    def made(second, kind, data):
+        return event(str(max(second, 0)), kind, data, action=action, id=f"e{next(ids)}")
+
+    facts = [made(0, *_plan(chance))] if chance.random() < 0.9 else []
+    for _ in range(chance.randint(1, 8)):
+        for _ in range(chance.randint(0, 3)):
+            clock += chance.choice([0, 0, 10, 60])
+            facts.append(made(clock - chance.choice([0, 0, 0, 50]), *_fact(chance)))
+        runs += [facts, [made(clock, *_request(chance))]]
+        facts = []
+    return [*runs, [made(clock + 10 * chance.randint(0, 2), *_fact(chance)) for _ in range(chance.randint(0, 4))]]
