@@ -68,7 +68,7 @@ def write_brief(situation: Situation) -> Brief:
     found = assess(situation)
     subject = ", ".join(label for label in (situation.workflow, situation.failed_step) if label)
     controls = tuple(f"{control.level.capitalize()} ({control.rule}): {control.text}" for control in found.controls)
-    entered = (f"{name} = {getattr(situation, name)}" for name, each in INPUTS.items() if each.kind != "label")
+    entered = (f"{name}={getattr(situation, name)}" for name, each in INPUTS.items() if each.kind != "label")
     return Brief(
         title=f"Retry brief: {subject}" if subject else "Retry brief",
         decision=f"{_PATHS[found.path.value]}; {_GATES[found.gate.value]}.",
@@ -141,9 +141,7 @@ def _questions(found: Assessment) -> tuple[str, ...]:
 
 
 def _wrap(lead: str, text: str) -> str:
-    # A no-break space keeps "name = value" on one line.
-    text = text.replace(" = ", "\xa0=\xa0")
-    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead)).replace("\xa0", " ")
+    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
 
 
 @cache

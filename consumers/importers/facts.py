@@ -18,6 +18,7 @@ from msgspec import Struct
 from consumers.importers.runs import Attempt, Run, Step
 from ledger.rules.events import MAX_STEPS
 from ledger.rules.plan import default_key
+from ledger.rules.values import natural
 
 REPEATED = "work_repeated"
 _MAX_ACTION, _MAX_STEP = 230, 160  # Each leaves room, within a name's limit, for what is appended to it.
@@ -101,7 +102,14 @@ def facts_of(imported: Imported, options: Options) -> list[Fact]:
             writer.write("exception.raised", last, {**raised, "evidence": {"steps": list(repeats)}})
         if run.final:
             writer.write("action.sealed", last, {})
-    return sorted(writer.facts, key=lambda fact: fact.time)
+    return sorted(writer.facts, key=_order)
+
+
+def _order(fact: Fact) -> tuple[object, ...]:
+    """Steps of one instant come in the ledger's own order, which spares it laying out the plan again for each."""
+    if fact.type == "step.added":
+        return fact.time, 1, natural(fact.id)
+    return fact.time, 0 if fact.type == "action.prepared" else 2
 
 
 class _Writer:
@@ -112,7 +120,8 @@ class _Writer:
 
     def write(self, kind: str, time: datetime, data: dict[str, Any], *about: object, inferred: bool = False) -> None:
         fact = Fact(
-            id="/".join(map(str, (self._prefix, *about, kind))),
+            # A space sorts before "#", so `charge` is listed before a `charge#2` of the same instant.
+            id=" ".join(map(str, (self._prefix, *about, kind))),
             source=f"import:{self._run.engine}",
             type=kind,
             subject=self._action,

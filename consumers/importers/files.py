@@ -135,7 +135,7 @@ def _checked(event: object, form: Format) -> Event:
     if not isinstance(event, dict) or not form.recognises(event):
         raise _wrong_format(event if isinstance(event, dict) else {}, form)
     if not re.fullmatch("[0-9]{1,18}", str(event[form.id_key])):
-        raise BadHistory(f"an event's {form.id_key} is {str(event[form.id_key])[:40]!r}, not a number")
+        raise BadHistory(f"an event's {form.id_key} is {str(event[form.id_key])[:40]!r}, not a whole number")
     return event
 
 

@@ -122,16 +122,25 @@ class _Reader:
             raise BadHistory(f"event {event.id} ({event.type}): previousEventId does not lead back to a task state")
         if not step.attempts:
             self.run.steps.append(step)
-        is_open = bool(step.attempts) and step.attempts[-1].ending is None
-        if what == "Scheduled" or not step.attempts or (what == "ScheduleFailed" and not is_open):
+        if _begins_attempt(step, what):
             step.attempts.append(Attempt(len(step.attempts) + 1, time, inferred=True))
         attempt = step.attempts[-1]
         if what == "Started":
             attempt.started, attempt.inferred = time, False
         elif what == "Submitted":
             self._submitted.add(event.id)
-        elif what != "Scheduled":
+        elif what != "Scheduled" and (attempt.ending is None or attempt.ending.inferred):
             attempt.ending = _ending(what, event.details.error or "", time, event.previous_event_id in self._submitted)
+
+
+def _begins_attempt(step: Step, what: str) -> bool:
+    """Work that follows an attempt's end is another attempt, even if a trimmed history lacks its `Scheduled`."""
+    if what == "Scheduled" or not step.attempts:
+        return True
+    ending = step.attempts[-1].ending
+    if ending is None:
+        return False
+    return what in ("ScheduleFailed", "Started") or (what == "Succeeded" and not ending.inferred)
 
 
 def _ending(what: str, error: str, time: datetime, submitted: bool) -> Ending:

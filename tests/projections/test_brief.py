@@ -23,7 +23,7 @@ def test_every_format_gives_the_whole_brief(render):
         "Should (C14)",
         "the prior result",
         "resend the stored input",
-        "scope = full_rerun",
+        "scope=full_rerun",
         "A low risk is no permission",
     ):
         assert words in page

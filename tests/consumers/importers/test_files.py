@@ -113,7 +113,7 @@ def changed(index, **members):
         (json.dumps(EVENTS).encode()[:-20], "it is not JSON"),
         (b'{"a": "\xe9"}', "it is not JSON"),
         (b"[" * 100_000, "nested too deeply"),
-        (changed(1, eventId="two"), "eventId is 'two', not a number"),
+        (changed(1, eventId="two"), "eventId is 'two', not a whole number"),
         (changed(1, eventTime="2025-03-02T09:00:00"), "event 2 has the time '2025-03-02T09:00:00'"),
         (changed(1, eventTime=1e300), "event 2 has the time"),
         (changed(1, activityTaskScheduledEventAttributes={}), "event 2 (activityTaskScheduled): Object missing"),

@@ -34,17 +34,25 @@ def test_the_facts_and_their_ids_are_as_stores_already_hold_them(imports):
     imports.take(charged_twice())
     assert {fact["source"] for fact in facts(imports)} == {"import:temporal"}
     assert [(fact["id"], fact["time"][17:], "time_inferred" in fact["data"]) for fact in facts(imports)] == [
-        ("26b1065d186b365e/action.prepared", "00Z", False),
-        ("26b1065d186b365e/charge/step.added", "01Z", False),
-        ("26b1065d186b365e/charge/1/attempt.started", "01Z", True),
-        ("26b1065d186b365e/charge/1/attempt.failed", "04Z", True),
-        ("26b1065d186b365e/charge/2/attempt.started", "04Z", False),
-        ("26b1065d186b365e/charge/2/attempt.succeeded", "05Z", False),
-        ("26b1065d186b365e/send_email/step.added", "06Z", False),
-        ("26b1065d186b365e/send_email/1/attempt.started", "07Z", False),
-        ("26b1065d186b365e/send_email/1/attempt.succeeded", "08Z", False),
-        ("26b1065d186b365e/action.sealed", "09Z", False),
+        ("26b1065d186b365e action.prepared", "00Z", False),
+        ("26b1065d186b365e charge step.added", "01Z", False),
+        ("26b1065d186b365e charge 1 attempt.started", "01Z", True),
+        ("26b1065d186b365e charge 1 attempt.failed", "04Z", True),
+        ("26b1065d186b365e charge 2 attempt.started", "04Z", False),
+        ("26b1065d186b365e charge 2 attempt.succeeded", "05Z", False),
+        ("26b1065d186b365e send_email step.added", "06Z", False),
+        ("26b1065d186b365e send_email 1 attempt.started", "07Z", False),
+        ("26b1065d186b365e send_email 1 attempt.succeeded", "08Z", False),
+        ("26b1065d186b365e action.sealed", "09Z", False),
     ]
+
+
+def test_passes_that_begin_at_one_instant_are_listed_in_order(imports):
+    history = Temporal()
+    for _ in range(11):
+        history.schedule(1, "charge")
+    imports.take(history)
+    assert list(imports.attempts()) == ["charge", *(f"charge#{n}" for n in range(2, 12))]
 
 
 def test_customer_data_stays_out(imports):

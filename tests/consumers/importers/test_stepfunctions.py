@@ -83,6 +83,15 @@ def test_a_retried_parallel_state_is_held_and_a_loop_through_it_is_not(imports, 
     assert imports.outcome()[1] == reason
 
 
+def test_a_retry_counts_even_without_its_scheduled_event(imports):
+    history = StepFunctions()
+    history.enter(1, "Charge")
+    for kind in ("TaskStarted", "TaskTimedOut", "TaskStarted", "TaskFailed", "TaskSucceeded"):
+        history.add(2, kind)
+    imports.take(history.end(3))
+    assert imports.attempts() == {"Charge": ["timeout", "unknown", "succeeded"]}
+
+
 def test_an_attempt_that_belongs_to_no_state_is_an_error():
     history = StepFunctions()
     history.attempt(1, "Succeeded")
