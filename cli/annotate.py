@@ -2,17 +2,16 @@
 
 import sys
 from collections.abc import Iterable
-from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import click
-import msgspec
 
 from cli.settings import Settings, json_option, pass_settings, system_user
 from cli.terminal import print_json, print_wrapped, sentence
 from consumers.submitting import compose, submit
+from consumers.typed import json_value, typed
 from ledger.rules.events import Note, Provided, Review
-from ledger.rules.values import Fields, from_json
+from ledger.rules.values import Fields
 from projections.packet import packet
 
 actor_option = click.option("--actor", envvar="RLEDGER_ACTOR", show_envvar=True, metavar="NAME", help="Who you are.")
@@ -41,23 +40,12 @@ def read_fields(pairs: Iterable[str], old: Fields) -> Fields:
 
 
 def _value(name: str, text: str, old: Any) -> Any:
-    if isinstance(old, str):
-        return text
+    stated_as_json = name.endswith(":")
     try:
-        value = from_json(text)
-    except (msgspec.DecodeError, InvalidOperation, RecursionError):
-        if name.endswith(":"):
-            raise click.UsageError(f"{text!r} is not JSON; for text, write {name[:-1]}=TEXT.") from None
-        value = text
-    if old is not None and _kind(value) != _kind(old):
-        raise click.UsageError(f"{name} is {_kind(old)}, and {text!r} is not; to change that, write {name}:=JSON.")
-    # An ID such as 12E45 reads as a number, but would not be written back as it was typed.
-    return text if old is None and isinstance(value, Decimal) and name[-1] != ":" and str(value) != text else value
-
-
-def _kind(value: Any) -> str:
-    kinds = {bool: "true or false", list: "a JSON array", dict: "a JSON object", str: "text", type(None): "null"}
-    return kinds.get(type(value), "a number such as 1250.50")
+        return json_value(text) if stated_as_json else typed(name, text, old)
+    except ValueError as error:
+        remedy = f"for text, write {name[:-1]}=TEXT" if stated_as_json else f"to change that, write {name}:=JSON"
+        raise click.UsageError(f"{error}; {remedy}.") from None
 
 
 @click.command()
