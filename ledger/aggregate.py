@@ -16,7 +16,7 @@ from ledger.records import NO_HASH, Header, Record
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.entry import Entry
-from ledger.rules.events import Data, Unreadable
+from ledger.rules.events import Data, Erased, Unreadable
 from ledger.rules.reading import UnreadableError, read_event
 
 
@@ -55,6 +55,7 @@ class Action(BaseAggregate[str]):
         self.head = NO_HASH
         self.first: dict[tuple[str, str], Record] = {}  # By `source` and `id`, which name an event for ever.
         self.weight = 0  # Roughly the bytes of memory that it takes.
+        self.erased = False
         self.projected: object = None  # The projector's own state, dropped with the aggregate if a commit fails.
 
     @classmethod
@@ -71,11 +72,19 @@ class Action(BaseAggregate[str]):
         return event
 
     def take(self, record: Record, entry: Entry[Any] | None) -> None:
+        if records.is_erasure(record.header):
+            # This is also how a process that has the action in its cache learns of another's erasure.
+            self.erased, self.first, self.weight = True, {}, 0
         self.head = record.hash
         self.first[record.header.source, record.header.id] = record
-        self.weight += 2_000 + 4 * len(record.body or b"")
+        self.weight += weight_of(1, len(record.body or b""))
         if entry is not None:
             self.case.add(entry)
+
+
+def weight_of(count: int, size: int) -> int:
+    """Roughly the memory that this many records, of this size in all, take once they are folded."""
+    return 2_000 * count + 4 * size
 
 
 def event_of(record: Record, entry: Entry[Any] | None) -> Action.Event:
@@ -109,6 +118,8 @@ def read_entry(record: Record, edition: Callable[[int], Edition]) -> Entry[Any] 
         return None
     if header.type == Unreadable.TYPE:
         return entry_of(header, records.read_dead_letter(body)[0], False, edition(header.contract))
+    if records.is_erasure(header):
+        return entry_of(header, msgspec.json.decode(body, type=Erased), False, edition(header.contract))
     event = read_event(body)
     return entry_of(header, event.data, event.time is not None, edition(header.contract))
 

@@ -13,7 +13,7 @@ from eventsourcing.persistence import StoredEvent
 from eventsourcing.utils import Environment, EnvType
 
 from ledger import intake, records
-from ledger.aggregate import Action, RecordMapper
+from ledger.aggregate import Action, RecordMapper, weight_of
 from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
 from ledger.errors import StoreError, UnknownActionError
@@ -32,6 +32,7 @@ Progress = Callable[[int], None]
 CONTRACT_APPLIED = "$contract.applied"
 _ACTIONS_AT_ONCE = 500
 _RECORDS_AT_ONCE = 500
+_BYTES_AT_ONCE = 32 * 1024 * 1024
 
 system_clock: Clock = partial(datetime.now, UTC)
 
@@ -46,6 +47,8 @@ class Projector(Protocol):
     def write(self, tx: Transaction, changes: Sequence[Change], edition: Edition) -> None: ...
 
     def open_actions(self, tx: Transaction) -> list[str]: ...
+
+    def forget(self, tx: Transaction, streams: Sequence[str]) -> None: ...
 
 
 class RecoveryLedger(Application[str]):
@@ -100,8 +103,9 @@ class RecoveryLedger(Application[str]):
         if batch.events:
             self.events.put(batch.events, tx=batch.tx, after=batch.seq - len(batch.events))
             self.projector.write(batch.tx, list(batch.changes.values()), batch.edition)
-        if batch.duplicates:
-            batch.tx.mark("duplicates", str(int(batch.tx.marks().get("duplicates", 0)) + batch.duplicates))
+        for name, count in (("duplicates", batch.duplicates), ("dropped", batch.dropped)):
+            if count:
+                batch.tx.mark(name, str(int(batch.tx.marks().get(name, 0)) + count))
 
     def _committed(self, batch: Batch) -> None:
         self._cache.put(batch.actions.values())
@@ -225,15 +229,26 @@ class RecoveryLedger(Application[str]):
             finally:
                 self._editions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
 
+    def project(self, source: Transaction, target: Transaction, progress: Progress = lambda _: None) -> None:
+        """Makes, in another database, the projections that the records in `source` give."""
+        with self._lock:
+            self._catch_up(source)
+            self._project(source, target, progress)
+
     def _rebuild(self, tx: Transaction, progress: Progress) -> int:
-        self.projector.reset(tx)
-        total = 0
-        for changes in self._afresh(tx, tx.streams()):
-            self.projector.write(tx, changes, self._editions[-1])
-            count = sum(len(change.records) for change in changes)
-            progress(count)
-            total += count
+        total = self._project(tx, tx, progress)
         tx.mark("projections", self.projector.version)
+        return total
+
+    def _project(self, source: Transaction, target: Transaction, progress: Progress) -> int:
+        self.projector.reset(target)
+        total = 0
+        for names in _groups(source):
+            for changes in self._afresh(source, names):
+                self.projector.write(target, changes, self._editions[-1])
+                count = sum(len(change.records) for change in changes)
+                progress(count)
+                total += count
         return total
 
     def _afresh(self, tx: Transaction, names: Sequence[str]) -> Iterator[list[Change]]:
@@ -245,6 +260,23 @@ class RecoveryLedger(Application[str]):
             for record in self._fold(actions, tx.unseen(dict.fromkeys(actions, 0))):
                 changes[record.header.action].records.append(record)
             yield list(changes.values())
+
+
+def _groups(tx: Transaction) -> Iterator[list[str]]:
+    """Every stream's name, in groups that fit into memory however long the cases are."""
+    statement = """SELECT originator_id, COUNT(*), SUM(LENGTH(state)) FROM stored_events WHERE originator_id > ?
+        GROUP BY originator_id ORDER BY originator_id LIMIT ?"""
+    after = ""
+    while page := tx.rows(statement, [after, _ACTIONS_AT_ONCE]):
+        group, weight = list[str](), 0
+        for name, count, size in page:
+            if group and weight + weight_of(count, size) > _BYTES_AT_ONCE:
+                yield group
+                group, weight = [], 0
+            group.append(name)
+            weight += weight_of(count, size)
+        yield group
+        after = group[-1]
 
 
 def _edition(record: Record, previous: Edition) -> Edition:

@@ -9,11 +9,13 @@ from msgspec import Struct
 
 from ledger import records
 from ledger.aggregate import Action, entry_of
+from ledger.errors import DamageError
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
 from ledger.records import DEAD_LETTERS, OWN_SOURCE, Header, Record
 from ledger.rules.contract import Edition
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
-from ledger.rules.events import Data, Decision, Event, Requested, Unreadable
+from ledger.rules.erasure import ruling_after
+from ledger.rules.events import Data, Decision, Erased, Event, Requested, Unreadable
 from ledger.rules.permits import RESTORED
 from ledger.rules.reading import same_content
 from ledger.store.base import Transaction
@@ -47,7 +49,7 @@ class Batch:
         self.actions: dict[str, Action] = {}
         self.changes: dict[str, Change] = {}
         self.events: list[Action.Event] = []
-        self.duplicates = 0
+        self.duplicates = self.dropped = 0
         self._load = load
 
     def load(self, names: Iterable[str]) -> None:
@@ -72,8 +74,29 @@ class Batch:
         header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), kind, self.now)
         return self._append(action, header, delivery.body, None)
 
+    def erase(self, stream: str, data: Erased, delivery: Delivery) -> int:
+        """Takes the bodies out of a stream's records and ends it with the erasure. Returns how many it took."""
+        action = self.action(stream)
+        kept = [_without_body(records.unpack(stored.state)) for stored in self.tx.unseen({stream: 0})]
+        for record in kept:
+            parameters = [records.pack(record), record.header.seq]
+            self.tx.run("UPDATE stored_events SET state = ? WHERE notification_id = ?", parameters)
+        self.changes[stream] = Change(action, list(kept))  # To the projections it is a new stream, as in a rebuild.
+        header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), Erased.TYPE, self.now)
+        self._append(action, header, delivery.body, None if stream.startswith("$") else data)
+        return len(kept)
+
+    def _drop(self, action: Action, data: Data) -> Outcome:
+        self.dropped += 1
+        ruling = ruling_after(data)
+        if not action.case.erased:  # An erased dead letter that came again.
+            return Outcome(ruling.name, None, 0, None, ruling.why)
+        return Outcome(ruling.name, action.id, 0, action.case.span.verdict, ruling.why)
+
     def _event(self, delivery: Delivery, event: Event) -> Outcome:
         action = self.actions[event.subject]
+        if action.erased:
+            return self._drop(action, event.data)
         if first := action.first.get((event.source, event.id)):
             return self._repeat(action, first, delivery)
         case, data = action.case, event.data
@@ -103,6 +126,9 @@ class Batch:
 
     def _dead_letter(self, delivery: Delivery, dead: DeadLetter) -> Outcome:
         action = self.action(_stream_of(dead))
+        named = self.action(dead.letter.subject) if dead.letter.subject else action
+        if named.erased or action.erased:
+            return self._drop(named, dead.letter)
         record = action.first.get((OWN_SOURCE, dead.letter.sha256))
         if record is None:
             header = self._header(action, delivery, OWN_SOURCE, dead.letter.sha256, Unreadable.TYPE, self.now)
@@ -156,6 +182,14 @@ def permit_of(action: Action, header: Header, request: Requested) -> Permit:
     assert evidence and header.covers.lease
     run = evidence.by_name[request.attempt]
     return Permit(run.key or "", run.payload or {}, run.begun + header.covers.lease)
+
+
+def _without_body(record: Record) -> Record:
+    header = record.header
+    if records.body_digest(record.salt or b"", record.body or b"") != record.digest:
+        problem = "its body does not match its digest, and erasing would hide that; run `rledger verify`"
+        raise DamageError(problem, action=header.action, n=header.n, seq=header.seq)
+    return records.stripped(record)
 
 
 def _stream_of(dead: DeadLetter) -> str:

@@ -26,6 +26,9 @@ _decode = msgspec.json.Decoder(list[Breached]).decode
 
 def breaches_column(case: Case, unpermitted: bool) -> str | None:
     """Empty if there are none, and null if they have not been judged."""
+    if case.erased:  # Erasing must not be a way to hide a breach.
+        kept = [Breached(name, micros(case.latest), False) for name in case.erased.data.breaches]
+        return msgspec.json.encode(kept).decode() if kept else ""
     if not unpermitted:
         return ""
     if len(case.entries) > LONGEST_JUDGED:

@@ -10,6 +10,7 @@ from ledger.rules.attempts import Attempt, error_of
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.entry import Entry
+from ledger.rules.erasure import explain_erasure
 from ledger.rules.events import Decision, Provided, Readback, Unreadable
 from ledger.rules.findings import Finding, outcome_of
 from ledger.rules.owners import blocker_id, category, owners_of
@@ -108,6 +109,8 @@ class Packet(Struct, frozen=True, kw_only=True):
     prohibited: list[Prohibition]
     choices: list[str]
     offers: list[Offer]
+    erased: datetime | None
+    """When its events were erased. Only the final verdict, the workflow and the breaches are left."""
 
 
 def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None) -> Packet:
@@ -117,7 +120,8 @@ def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None
     verdict, prepared, owners = span.verdict, known.prepared, owners_of(span)
     asked = _readbacks(case)
     steps = [_step(view, step, asked.get(step.name, [])) for step in known.plan.listed()]
-    why, prohibited = explain(view, verdict), prohibitions(view)
+    erased, prohibited = case.erased, prohibitions(view)
+    why = explain_erasure(erased) if erased else explain(view, verdict)
     # Last, because it may look at a closed case under a newer contract, which ends the life of `view`.
     offered = offers(case, edition, standing.now, actor)
     return Packet(
@@ -128,7 +132,7 @@ def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None
         step=verdict.step,
         not_before=verdict.not_before,
         now=standing.now,
-        seen=len(case.entries),
+        seen=case.entries[-1].n,
         contract=span.edition.number,
         workflow=prepared.workflow,
         priority=prepared.priority,
@@ -148,7 +152,7 @@ def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None
         due=duty.due(standing.now) if duty else None,
         provided=provided_fields(case),
         dead_letters=[entry.data.error for entry in case.entries if isinstance(entry.data, Unreadable)],
-        breaches=[breach.name for breach in case.breaches()],
+        breaches=list(erased.data.breaches) if erased else [breach.name for breach in case.breaches()],
         refusals=[entry.ruling for entry in case.entries if entry.refused],
         choices=list(dict.fromkeys(offer.choice for offer in offered)),
         offers=offered,
@@ -156,6 +160,7 @@ def packet(case: Case, edition: Edition, now: datetime, actor: str | None = None
         steps=steps,
         exceptions=list(map(_exception, sorted(view.open_exceptions(), key=lambda each: each.entry))),
         prohibited=prohibited,
+        erased=erased.time if erased else None,
     )
 
 

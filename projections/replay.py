@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
-from ledger.errors import LedgerError
+from ledger.errors import DamageError, LedgerError
 from ledger.intake import KAFKA
 from ledger.records import Record
 from ledger.rules.case import Case
 from ledger.rules.entry import Entry
-from ledger.rules.events import AboutAttempt, Decision, Requested, Unreadable
+from ledger.rules.events import AboutAttempt, Decision, Erased, Requested, Unreadable
 from ledger.rules.permits import RESTORED
 from ledger.rules.timeline import Span
 from ledger.rules.times import stamp
@@ -86,6 +86,8 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
     events, edition = history, ledger.edition()
     if until is not None:
         events = _until(history, until)
+        if events[-1].entry is None:
+            raise LedgerError(f"{action!r} was erased, so what was known at that point is gone; leave out --until")
         last = events[-1].record.header
         now = until if isinstance(until, datetime) else last.judged or last.time
         recorded_under = ledger.edition(last.contract)
@@ -95,7 +97,7 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
     for event in events:
         told.append(_tell(case, event.record, event.entry, told))
     if not case.entries:
-        raise LedgerError(f"the records of {action!r} are erased; `rledger export` shows what remains of them")
+        raise DamageError("its body is missing; run `rledger verify`", action=action, n=1)
     _add_shifts(told, case.forecast(edition, now + _TICK))
     _mark_breaches(case, told)
     shown = packet(case, edition, now)
@@ -131,13 +133,14 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         state = (verdict.state, verdict.reason, verdict.next, verdict.step)
     before = (told[-1].then or told)[-1] if told else None
     refused = entry is not None and entry.refused
+    changed = before is None or (not refused and state != (before.state, before.reason, before.next, before.step))
     return Replayed(
         n=header.n,
         type=header.type,
         time=header.time,
         received=header.received,
         late=late,
-        summary=summary(entry.data) if entry else header.type,
+        summary=summary(entry.data) if entry else f"{header.type} (erased)",
         ruling=header.ruling,
         why=why,
         breaches=[],
@@ -145,7 +148,7 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         reason=state[1],
         next=state[2],
         step=state[3],
-        changed=before is None or (not refused and state != (before.state, before.reason, before.next, before.step)),
+        changed=entry is not None and changed,
         then=[],
         source=header.source,
         via=header.via,
@@ -158,8 +161,8 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
 
 
 def _event(record: Record, entry: Entry[Any] | None) -> Any:
-    if entry and isinstance(entry.data, Unreadable):
-        return {"type": Unreadable.TYPE, "subject": record.header.action, "data": entry.data}
+    if entry and isinstance(entry.data, Unreadable | Erased):
+        return {"type": entry.data.TYPE, "subject": record.header.action, "data": entry.data}
     return from_json(record.body.removeprefix(BOM_UTF8)) if record.body else None
 
 

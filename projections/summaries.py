@@ -36,6 +36,8 @@ def summary(data: events.Data) -> str:
             return _words(f"{data.actor} reviewed the incident", _pairs(asdict(data) | {"actor": None}))
         case events.Unreadable():
             return f"dead letter {data.sha256[:16]}: {data.error}"
+        case events.Erased():
+            return f"{data.actor} erased the events ({data.why})"
         case events.Sealed():
             return "the plan is sealed"
     return data.TYPE

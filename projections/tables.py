@@ -114,9 +114,10 @@ def _tally_of(action: Action) -> Tally:
 
 def _action(case: Case, span: Span, tally: Tally, course: Course) -> Row:
     prepared, verdict = case.known.prepared, span.verdict
+    opened = case.erased.data.opened if case.erased else case.spans[0].start
     return (
         *(case.action, prepared.workflow, PRIORITIES.index(prepared.priority)),
-        *(micros(case.spans[0].start), micros(span.start), len(case.entries)),
+        *(micros(opened), micros(span.start), case.entries[-1].n),
         *((verdict.state, verdict.reason) if verdict.closed else (None, None)),
         *(int(tally.plan is not None), tally.attempts, len(tally.tried), course.known_n),
         *(int(course.reopened), int(course.harmed), course.duplicated, breaches_column(case, tally.unpermitted)),

@@ -92,7 +92,7 @@ class Importer:
             self._ledger.write(work)
 
     def _look_at(self, imported: Imported, case: Case, batch: Batch) -> None:
-        if not case.known.plan.prepared:  # It was erased.
+        if case.erased or not case.known.plan.prepared:
             return
         options, held = self._options, case.known.plan.steps
         self._summary.concerns += concerns_of(imported, case.standing(batch.edition, self._now or batch.now), options)

@@ -1,43 +1,82 @@
 """Checks records against their hashes and against each other, wherever they come from."""
 
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from hashlib import sha256
 
 from ledger import records
 from ledger.audit.checkpoint import Checkpoint
 from ledger.errors import DamageError
-from ledger.records import CONTRACT, NO_HASH, SALT_BYTES, Record
+from ledger.records import CONTRACT, NO_HASH, SALT_BYTES, Header, Record
 
 _UNOPENED = NO_HASH + bytes(8)
 
 
 class Chains:
-    """Takes records in the order of `seq`, and raises `DamageError` at the first bad one. It keeps none of them."""
+    """Follows every action's chain through one pass over the records. It keeps none of them."""
 
-    def __init__(self, checkpoint: Checkpoint | None = None) -> None:
-        self.count = 0
+    def __init__(self, checkpoints: Iterable[Checkpoint] = ()) -> None:
+        self.count = self.actions = 0
         self.erased: set[str] = set()
-        self._checkpoint = checkpoint
+        self.vouched = 0
+        """How many records a checkpoint has been found to cover."""
+        self._waiting = sorted(checkpoints, key=lambda each: -each.count)
         self._seq = 0
         self._digest = sha256()
         self._heads: dict[str, bytes] = {}  # Each chain's last hash, then its `n`: one small object an action.
-        self._bodiless: dict[str, tuple[int, int]] = {}  # The first `seq` and `n` that wait for an erasure.
-
-    @property
-    def actions(self) -> int:
-        return sum(not name.startswith("$") for name in self._heads)
+        self._bodiless: dict[str, Header] = {}  # The first record that waits for its action's erasure.
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.count, self._digest.hexdigest())
+        return Checkpoint(count=self.count, digest=self._digest.hexdigest())
 
-    def add(self, record: Record, *, extract: bool = False) -> None:
-        """An extract holds chosen actions only, so its `seq` may have gaps."""
+    def checked(
+        self, source: Iterable[Record], *, extract: bool = False, where: Callable[[], str] = str
+    ) -> Iterator[Record]:
+        """Passes on records that are in the order of `seq`, and raises `DamageError` at the first bad one.
+
+        An extract holds chosen actions only, so its `seq` may have gaps. `where` tells the place of the last record.
+        """
+        rest = iter(source)
+        self._compare()
+        for record in rest:
+            header = record.header
+            head = self._heads.get(header.action, _UNOPENED)
+            last_n = int.from_bytes(head[32:])
+            if header.n > last_n + 1:
+                raise DamageError(_MISSING, action=header.action, n=last_n + 1, where=where())
+            if problem := self._misplaced(header, last_n) or _altered(record, head[:32]):
+                raise _damage(header, problem, where())
+            if header.seq > self._seq + 1 and not extract:
+                raise self._gap(where(), header, rest)
+            self._take(record)
+            yield record
+        self._finish()
+
+    def _misplaced(self, header: Header, last_n: int) -> str | None:
+        if header.n <= last_n or header.seq <= self._seq:
+            return f"it is repeated or out of order: it comes after seq {self._seq}"
+        return "it comes after its action's erasure" if header.action in self.erased else None
+
+    def _gap(self, where: str, after: Header, rest: Iterator[Record]) -> DamageError:
+        """Reads on, because only a later record can tell which action the missing one belonged to."""
+        seq, whole = self._seq + 1, {after.action}
+        with suppress(DamageError):
+            for header in (record.header for record in rest):
+                if header.seq == seq:
+                    return _damage(header, f"it is out of order: seq {after.seq} stands in its place", where)
+                n = int.from_bytes(self._heads.get(header.action, _UNOPENED)[32:]) + 1
+                if header.action not in whole and header.n > n:
+                    problem = f"{_MISSING}; the first gap is at seq {seq}"
+                    return DamageError(problem, action=header.action, n=n, where=where)
+                whole.add(header.action)
+        return DamageError(
+            "it is missing: the last record of an action, or a whole case, is gone", seq=seq, where=where
+        )
+
+    def _take(self, record: Record) -> None:
         header = record.header
-        head = self._heads.get(header.action, _UNOPENED)
-        if problem := self._misplaced(record, int.from_bytes(head[32:]), extract) or _altered(record, head[:32]):
-            raise DamageError(problem, action=header.action, n=header.n, seq=header.seq)
         if record.body is None:
-            self._bodiless.setdefault(header.action, (header.seq, header.n))
+            self._bodiless.setdefault(header.action, header)
         elif records.is_erasure(header):
             self._bodiless.pop(header.action, None)
             self.erased.add(header.action)
@@ -45,31 +84,32 @@ class Chains:
         self._digest.update(record.hash)
         self._seq = header.seq
         self.count += 1
-        if self._checkpoint and self._checkpoint.count == self.count and self._checkpoint != self.checkpoint():
-            raise DamageError(
-                f"records 1 to {self.count} do not give the checkpoint's digest: "
-                "one was rewritten or removed with its hashes made anew, or the checkpoint is another store's"
-            )
+        self.actions += header.n == 1 and not header.action.startswith("$")
+        self._compare()
 
-    def _misplaced(self, record: Record, last_n: int, extract: bool) -> str | None:
-        header = record.header
-        if header.n > last_n + 1:
-            return f"record {last_n + 1} of this action should come before it, and is missing or out of order"
-        if header.n <= last_n or header.seq <= self._seq:
-            return f"it is repeated or out of order: it comes after seq {self._seq}"
-        if header.seq > self._seq + 1 and not extract:
-            return f"seq {self._seq + 1} should come before it, and is missing or out of order"
-        if header.action in self.erased:
-            return "it comes after the action's erasure"
-        return None
+    def _compare(self) -> None:
+        while self._waiting and self._waiting[-1].count == self.count:
+            if self._waiting.pop() != self.checkpoint():
+                raise DamageError(
+                    f"the records from seq {min(self.vouched + 1, self.count)} to {self.count} do not give the "
+                    "checkpoint's digest: they were rewritten, hashes and all, or the checkpoint is another store's"
+                )
+            self.vouched = self.count
 
-    def finish(self) -> None:
-        """Call it after the last record."""
-        for action, (seq, n) in self._bodiless.items():
-            raise DamageError("its body is missing, and no erasure follows it", action=action, n=n, seq=seq)
-        if self._checkpoint and self._checkpoint.count > self.count:
-            damage = partial(DamageError, seq=self.count + 1)
-            raise damage(f"it is missing: the checkpoint counts {self._checkpoint.count:,} records, not {self.count:,}")
+    def _finish(self) -> None:
+        self._heads.clear()
+        for header in self._bodiless.values():
+            raise _damage(header, "its body is missing, and no erasure follows it")
+        if self._waiting:
+            problem = f"the checkpoint counts {self._waiting[0].count:,} records, and only {self.count:,} are here"
+            raise DamageError(f"it is missing: {problem}", seq=self.count + 1)
+
+
+_MISSING = "it is missing or out of order"
+
+
+def _damage(header: Header, problem: str, where: str = "") -> DamageError:
+    return DamageError(problem, action=header.action, n=header.n, seq=header.seq, where=where)
 
 
 def _altered(record: Record, previous: bytes) -> str | None:

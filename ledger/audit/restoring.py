@@ -13,6 +13,7 @@ from ledger.aggregate import topic_of
 from ledger.application import Progress, RecoveryLedger
 from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
+from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
 from ledger.records import Record
 from ledger.rules.times import stamp
@@ -36,21 +37,10 @@ class Restored(Struct, frozen=True):
 
 def restore_export(export: Export, open_ledger: Opener, progress: Progress = lambda _: None) -> Restored:
     """Restores only what `verify` accepts."""
-
-    def checked() -> Iterator[Record]:
-        chains = Chains()
-        for record in export:
-            if export.extract:
-                raise LedgerError(f"{export.name} holds chosen actions only; a store needs an export of all records")
-            try:
-                chains.add(record)
-            except DamageError as damage:
-                damage.where = export.where
-                raise
-            yield record
-        chains.finish()
-
-    return restore(checked(), open_ledger, progress)
+    checked = checked_export(export, Chains())
+    if export.extract:
+        raise LedgerError(f"{export.name} holds chosen actions only, and a store needs an export of all records")
+    return restore(checked, open_ledger, progress)
 
 
 def restore(
@@ -118,10 +108,8 @@ class _Stage:
         if left_out and not (up_to_gap and gapless):
             raise GapError(f"it is missing; {gapless:,} records lie before it and {left_out:,} after", seq=gapless + 1)
         chains = Chains()
-        for record in self.records(gapless):
-            chains.add(record)
-        chains.finish()
-        return Restored(gapless, chains.actions, self._repeats, left_out)
+        count = sum(1 for _ in chains.checked(self.records(gapless)))
+        return Restored(count, chains.actions, self._repeats, left_out)
 
     def records(self, last: int) -> Iterator[Record]:
         for seq, state in self._run("SELECT seq, state FROM staged WHERE seq <= ? ORDER BY seq", (last,)):

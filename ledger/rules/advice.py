@@ -48,6 +48,8 @@ class Prohibition(Struct, frozen=True, kw_only=True):
 
 def offers(case: Case, edition: Edition, now: datetime, actor: str | None = None) -> list[Offer]:
     """For `actor`, or for anyone whom the contract authorises."""
+    if case.erased:
+        return []
     hearing = case.hear(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), edition, now)
     contract = edition.contract
     return [

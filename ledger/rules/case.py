@@ -9,12 +9,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules import breaches, timeline
+from ledger.rules import breaches, erasure, timeline
 from ledger.rules.breaches import Breach
 from ledger.rules.contract import Edition
 from ledger.rules.decisions import NEVER_STALE, Hearing, judge_decision
 from ledger.rules.entry import GRANTED, Entry, Ruling
-from ledger.rules.events import AboutAttempt, Decision, Heartbeat, Note, Requested, Review, Unreadable, Usage
+from ledger.rules.events import AboutAttempt, Decision, Erased, Heartbeat, Note, Requested, Review, Unreadable, Usage
 from ledger.rules.knowledge import Knowledge
 from ledger.rules.owners import Duty, duty
 from ledger.rules.permits import judge_permit
@@ -42,6 +42,7 @@ class Case:
         "_span",
         "action",
         "entries",
+        "erased",
         "grants",
         "known",
         "latest",
@@ -55,6 +56,7 @@ class Case:
         self.spans: list[Span] = []  # The timeline up to the latest record. Late facts only add to it.
         self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters have no say in it.
         self.grants = 0
+        self.erased: Entry[Erased] | None = None
         self._span: Span | None = None  # As `spans[-1]`, but as of the last record, whether or not it changed anything.
         self._news_n, self._news_time = 0, LONG_AGO
         self._breaches: list[Breach] | None = []  # None once a late fact has put them in question.
@@ -67,6 +69,9 @@ class Case:
         return self._span
 
     def add(self, entry: Entry[Any]) -> None:
+        if isinstance(entry.data, Erased):
+            self._erase(entry)
+            return
         entry.grants = self.grants
         self.entries.append(entry)
         dated = not entry.refused and not isinstance(entry.data, Unreadable)
@@ -80,6 +85,12 @@ class Case:
         if dated:
             self.latest = at
         self._mark(entry, at)
+
+    def _erase(self, entry: Entry[Erased]) -> None:
+        """Forgets all that was folded, so that a case in memory equals one read from the erased records."""
+        Case.__init__(self, self.action)
+        self.known, self._span = erasure.remains(self.action, entry)
+        self.erased, self.entries, self.spans, self.latest = entry, [entry], [self._span], self._span.start
 
     def _date_undated(self, at: datetime) -> None:
         """Records without a date stood at their receipt, which may lie after the first date that the case gets."""
@@ -169,6 +180,8 @@ class Case:
         return Standing(now, span, held_by, Assessment(self.known, span.edition.contract, now))
 
     def judge(self, request: Requested | Decision, edition: Edition, own_time: datetime, by_topic: bool) -> Ruling:
+        if self.erased:
+            return erasure.ERASED
         if isinstance(request, Requested):
             return judge_permit(self.assess(edition, own_time), request)
         return judge_decision(self.hear(request, edition, own_time, by_topic=by_topic))

@@ -1,0 +1,73 @@
+"""What may be erased, what is kept of it, and what an erased action answers."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ledger.rules.contract import Edition
+from ledger.rules.entry import DROPPED, Entry, Ruling
+from ledger.rules.events import Data, Decision, Erased, Prepared, Requested
+from ledger.rules.knowledge import Knowledge
+from ledger.rules.timeline import Span
+from ledger.rules.times import NEVER, stamp
+from ledger.rules.view import Verdict
+
+if TYPE_CHECKING:
+    from ledger.rules.case import Case
+
+ERASED = Ruling("erased", "this action was erased, and its ID stays used; new work needs a new ID")
+_DROPPED = Ruling(DROPPED, "this action was erased, so nothing more is kept about it")
+
+
+def judge_erasure(case: Case, edition: Edition, now: datetime, actor: str, why: str) -> Erased | Ruling:
+    """An open action still needs its evidence: without it, nobody could say whether a retry is safe."""
+    span = case.standing(edition, now).span
+    verdict, prepared = span.verdict, case.known.prepared
+    if not verdict.closed:
+        return Ruling("not_closed", f"it is {verdict.state} ({verdict.reason}), and only a closed action can be erased")
+    return Erased(
+        actor=actor,
+        why=why,
+        state=verdict.state,
+        reason=verdict.reason,
+        workflow=prepared.workflow,
+        priority=prepared.priority,
+        opened=case.spans[0].start,
+        closed=span.since,
+        breaches=tuple(breach.name for breach in case.breaches()),
+    )
+
+
+def ruling_after(data: Data) -> Ruling:
+    """Nothing is recorded after an erasure: a redelivered event would bring the personal data back."""
+    return ERASED if isinstance(data, Requested | Decision) else _DROPPED
+
+
+def remains(action: str, entry: Entry[Erased]) -> tuple[Knowledge, Span]:
+    """A plan with no steps, and the final verdict, which no clock and no contract will change."""
+    data, known = entry.data, Knowledge(action)
+    plan = Prepared(workflow=data.workflow, priority=data.priority, steps=(), open=True)
+    known.plan.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
+    known.plan.sealed, known.records = data.closed, entry.n
+    return known, Span(
+        start=data.closed,
+        n=entry.n,
+        by="record",
+        verdict=Verdict(25 if data.state == "completed" else 23, data.state, data.reason, "none"),
+        edition=entry.edition,
+        destination="default",
+        since=data.closed,
+        stalled=False,
+        assignee=None,
+        clock=data.closed,
+        escalated=False,
+        until=NEVER,
+    )
+
+
+def explain_erasure(entry: Entry[Erased]) -> str:
+    data = entry.data
+    return f"{data.actor} erased its events at {stamp(entry.time)} ({data.why}); the final verdict stands"
