@@ -17,6 +17,10 @@ class StoreUnavailableError(StoreError):
     """The store is locked or out of reach. Waiting may help."""
 
 
+class ConnectionLostError(StoreUnavailableError):
+    """If it broke during a commit, that commit may or may not have landed."""
+
+
 class UnknownActionError(LedgerError):
     def __init__(self, action: str, store: str) -> None:
         super().__init__(f"there is no action {action!r} in {store}")

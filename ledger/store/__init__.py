@@ -1,9 +1,24 @@
 """The event stores."""
 
-from ledger.store.base import Store
+import re
+
+from ledger.errors import StoreError
+from ledger.store.base import LOCK_TIMEOUT, Store
 from ledger.store.sqlite import SQLiteStore
 
+_MEANT_FOR_A_SERVER = re.compile(r"://|^\W*postgres(ql)?:|\b(password|dbname)\s*=", re.IGNORECASE)
 
-def open_store(location: str, *, create: bool = False) -> Store:
+
+def open_store(location: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> Store:
     """An empty store would permit everything again, so none is made unless `create` asks for it."""
-    return SQLiteStore(location, create=create)
+    if location.startswith(("postgresql://", "postgres://")):
+        try:
+            from ledger.store.postgres import PostgresStore
+        except ImportError as error:
+            raise StoreError(
+                "PostgreSQL needs the extra `postgres`; run pip install '.[postgres]' in a clone"
+            ) from error
+        return PostgresStore(location, create=create, lock_timeout=lock_timeout)
+    if _MEANT_FOR_A_SERVER.search(location):  # It may hold a password, so it is neither quoted nor made a file's name.
+        raise StoreError("the store must be a file's path, or a URL that starts with postgresql://")
+    return SQLiteStore(location, create=create, lock_timeout=lock_timeout)

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Literal
 
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent
 
 Row = tuple[Any, ...]
 
+LOCK_TIMEOUT = 30
+
 
 class Transaction(ABC):
+    dialect: Literal["sqlite", "postgresql"]
+
     @abstractmethod
     def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def stream(self, statement: str, parameters: Sequence[Any] = ()) -> Iterator[Row]:
+        """As `rows`, in bounded memory. Other statements may run meanwhile."""
 
     @abstractmethod
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> None: ...
@@ -70,6 +78,14 @@ class Store(ApplicationRecorder):
     @abstractmethod
     def writing(self) -> AbstractContextManager[Transaction]:
         """Takes the write lock first, and commits durably at the end. Faults come out as `StoreError`."""
+
+    @abstractmethod
+    def relations(self, tx: Transaction) -> set[str]:
+        """The names of the tables and views that are there, whoever made them."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Rewrites the store's files without what was deleted from them. Call it outside any transaction."""
 
     @abstractmethod
     def close(self) -> None: ...

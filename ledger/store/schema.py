@@ -1,9 +1,9 @@
 """The store's format: the tables that cannot be made again from the records, and the way from older formats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from ledger.errors import StoreError
-from ledger.store.base import Transaction
+from ledger.errors import MissingStoreError, StoreError
+from ledger.store.base import Store, Transaction
 
 FORMAT = 1
 
@@ -19,23 +19,47 @@ TABLES = (
 MIGRATIONS: dict[int, Callable[[Transaction], None]] = {}
 
 
-def create(tx: Transaction) -> None:
-    for table in TABLES:
-        tx.define(table)
-    tx.mark("format", str(FORMAT))
+def missing(name: str) -> StoreError:
+    return MissingStoreError(f"there is no store at {name}; check --store, or make one with `rledger ingest`")
 
 
-def is_current(tx: Transaction, name: str) -> bool:
-    """False for a store that must be migrated. One that cannot be is refused."""
-    stated = tx.marks().get("format", "")
+def prepare(
+    store: Store, events_table: str, *, create: bool, before_writing: Callable[[], None] = lambda: None
+) -> bool:
+    """Makes or migrates the store if it needs that, and says whether it was made. A current one is only read."""
+    with store.reading() as tx:
+        found = _format(store, tx)
+    if found == FORMAT:
+        return False
+    if found is None and not create:
+        raise missing(store.name)
+    before_writing()
+    with store.writing() as tx:
+        found = _format(store, tx)  # Another process may have come first.
+        if found is None:
+            for table in (events_table, *TABLES):
+                tx.define(table)
+        for old in range(found or FORMAT, FORMAT):
+            MIGRATIONS[old](tx)
+        tx.mark("format", str(FORMAT))
+    return found is None
+
+
+def read_format(marks: Mapping[str, str], name: str) -> int:
+    """A format that this version cannot use is refused."""
+    stated = marks.get("format", "")
     if not stated.isdecimal() or not int(stated):
         raise StoreError(f"{name} is not a Recovery Ledger store")
     if int(stated) > FORMAT:
         raise StoreError(f"{name} has format {stated}, and this version reads up to {FORMAT}; upgrade recovery-ledger")
-    return int(stated) == FORMAT
+    return int(stated)
 
 
-def migrate(tx: Transaction) -> None:
-    for old in range(int(tx.marks()["format"]), FORMAT):
-        MIGRATIONS[old](tx)
-        tx.mark("format", str(old + 1))
+def _format(store: Store, tx: Transaction) -> int | None:
+    relations = store.relations(tx)
+    if not relations:
+        return None
+    if not {"marks", "stored_events"} <= relations:
+        place = "file" if tx.dialect == "sqlite" else "database or schema"
+        raise StoreError(f"{store.name} is not a Recovery Ledger store; it has other tables, so use an empty {place}")
+    return read_format(tx.marks(), store.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteConnection, SQ
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import Row, Store, Transaction
-
-LOCK_TIMEOUT = 30
+from ledger.store.base import LOCK_TIMEOUT, Row, Store, Transaction
 
 # The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
 _EVENTS = """CREATE TABLE stored_events (
@@ -37,12 +35,21 @@ _FAULTS = {
 
 
 class _Transaction(Transaction):
+    dialect = "sqlite"
+
     def __init__(self, cursor: sqlite3.Cursor) -> None:
         cursor.row_factory = None
         self._cursor = cursor
+        self.streams_begun = ExitStack()  # One left unfinished would pin its snapshot on a pooled connection.
 
     def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self._cursor.execute(statement, parameters).fetchall()
+
+    def stream(self, statement: str, parameters: Sequence[Any] = ()) -> Iterator[Row]:
+        cursor = self._cursor.connection.cursor()
+        cursor.row_factory = None
+        self.streams_begun.callback(cursor.close)
+        return cursor.execute(statement, parameters)
 
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
         self._cursor.execute(statement, parameters)
@@ -78,37 +85,19 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
         self.name = path
         if not create and not Path(path).exists():
-            raise self._missing()
+            raise schema.missing(path)
         uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
         datastore = SQLiteDatastore(uri, originator_id_type="text")
         datastore.pool = _Pool(db_name=uri, lock_timeout=lock_timeout, max_overflow=100)
         SQLiteApplicationRecorder.__init__(self, datastore)
-        self._prepare(create)
+        try:
+            self.created = schema.prepare(self, _EVENTS, create=create, before_writing=self._use_wal)
+        except BaseException:
+            self.close()
+            raise
 
-    def _missing(self) -> StoreError:
-        return StoreError(f"there is no store at {self.name}; check --store, or make one with `rledger ingest`")
-
-    def _prepare(self, create: bool) -> None:
-        with self.reading() as tx:
-            if self._is_made(tx):
-                if schema.is_current(tx, self.name):
-                    return
-            elif not create:
-                raise self._missing()
-        self._use_wal()
-        with self.writing() as tx:
-            if self._is_made(tx):  # Perhaps just now, by another process.
-                schema.migrate(tx)
-            else:
-                tx.define(_EVENTS)
-                schema.create(tx)
-                self.created = True
-
-    def _is_made(self, tx: Transaction) -> bool:
-        tables = {name for (name,) in tx.rows("SELECT name FROM sqlite_master")}
-        if tables and not {"marks", "stored_events"} <= tables:
-            raise StoreError(f"{self.name} is not a Recovery Ledger store")
-        return bool(tables)
+    def relations(self, tx: Transaction) -> set[str]:
+        return {name for (name,) in tx.rows("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")}
 
     def _use_wal(self) -> None:
         # SQLite does not wait for the lock that this switch needs, so simultaneous first starts take turns here.
@@ -132,6 +121,12 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
         with self._faults():
             return super().select_events(*args, **kwargs)
 
+    def scrub(self) -> None:
+        with self._cursor() as cursor:
+            cursor.execute("VACUUM")
+            if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreUnavailableError(f"{self.name} is held by a reader; try again when it has finished")
+
     def close(self) -> None:
         self.datastore.close()
 
@@ -140,7 +135,9 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
         with self._cursor() as cursor:
             cursor.execute(begin)
             try:
-                yield _Transaction(cursor)
+                tx = _Transaction(cursor)
+                with tx.streams_begun:
+                    yield tx
                 cursor.connection.commit()
             finally:
                 cursor.connection.rollback()
