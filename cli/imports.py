@@ -1,5 +1,6 @@
 """`rledger import`."""
 
+from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +16,7 @@ from consumers.importers.facts import Options
 from consumers.importers.files import FORMATS, read_runs
 from consumers.importers.importing import Importer, Summary
 from ledger.application import RecoveryLedger
+from ledger.errors import MissingStoreError
 from ledger.rules.events import MAX_NAME, Name
 from projections.opening import open_ledger
 
@@ -101,7 +103,7 @@ def _lists(summary: Summary) -> dict[str, object]:
 
 def _rehearsal(settings: Settings) -> RecoveryLedger:
     """A dry run goes by the store's contract and records if there is a store, and must not create one."""
-    if "://" in settings.store or Path(settings.store).exists():
+    with suppress(MissingStoreError):
         return settings.open()
     context = click.get_current_context()
     ledger = open_ledger(str(Path(context.with_resource(TemporaryDirectory()), "dry-run.db")), create=True)
