@@ -1,0 +1,159 @@
+"""The guard for asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from rledger._base import BaseAction, BaseLedger
+from rledger._block import Block
+from rledger._script import Line, Pause, Permit, Run, Script, Send, expired
+from rledger._values import Category, Due, Effect, Failed, Payload, Sighting
+
+T = TypeVar("T")
+Call = Callable[[Payload, str], Awaitable[Any]]
+Readback = Callable[[Payload, str], Awaitable[Sighting]]
+
+# Not the loop's own pool, where the caller's slow jobs could hold a heartbeat up. Threads start when they are needed.
+_THREADS = ThreadPoolExecutor(32, "rledger")
+
+
+class AsyncAction(BaseAction):
+    """`Action`, with its methods awaited. It comes from `AsyncLedger.action`."""
+
+    async def __aenter__(self) -> Self:
+        await drive(self._block.line, self._block.enter())
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        await drive(self._block.line, self._block.leave(kind is None))
+
+    async def step(
+        self,
+        name: str,
+        call: Call,
+        payload: Mapping[str, Any] | None = None,
+        *,
+        to: str | None = None,
+        readback: Readback | None = None,
+        wait: float = 0,
+        effect: Effect = "record",
+        approval: bool = False,
+    ) -> Any:
+        """As `Action.step`. A call that outlives its permit is cancelled, and its outcome is unknown."""
+        spec = {"destination": to, "payload": payload, "effect": effect, "approval": approval}
+        return await self._run(self._block.step(name, call, readback, wait, spec))
+
+    async def compensate(self, step: str, call: Call, *, readback: Readback | None = None, wait: float = 0) -> Any:
+        """As `Action.compensate`."""
+        return await self._run(self._block.compensate(step, call, readback, wait))
+
+    async def raise_exception(
+        self,
+        code: str,
+        message: str | None = None,
+        *,
+        category: Category = "business",
+        needs: Sequence[str] = (),
+        evidence: Any = None,
+        impact: Any = None,
+        recommendation: str | None = None,
+    ) -> Payload:
+        """As `Action.raise_exception`."""
+        data = {"code": code, "message": message, "category": category, "needs": needs, "evidence": evidence}
+        return await self._run(self._block.raise_exception(data | {"impact": impact, "recommendation": recommendation}))
+
+    async def provide(self, fields: Mapping[str, Any]) -> None:
+        """As `Action.provide`."""
+        await self._run(self._block.provide(fields))
+
+    async def source_changed(self, sources: Mapping[str, str | int]) -> None:
+        """As `Action.source_changed`."""
+        await self._run(self._block.report("source.changed", {"sources": dict(sources)}))
+
+    async def model_calls(self, count: int = 1) -> None:
+        """As `Action.model_calls`."""
+        await self._run(self._block.report("usage.recorded", {"model_calls": count}))
+
+    async def _run(self, script: Script[T]) -> T:
+        return await drive(self._block.line, self._block.counted(script))
+
+
+class AsyncLedger(BaseLedger[AsyncAction]):
+    """`Ledger` for asyncio. Only the constructor blocks."""
+
+    async def due(self, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
+        """As `Ledger.due`."""
+        return await _in_thread(self._due, workflow, limit)
+
+    async def close(self) -> None:
+        await _in_thread(self._line.link.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _action(self, block: Block) -> AsyncAction:
+        return AsyncAction(block)
+
+
+async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)
+
+
+async def drive(line: Line, script: Script[T]) -> T:
+    resume: Callable[[], Any] = partial(script.send, None)
+    try:
+        while True:
+            try:
+                wanted = resume()
+            except StopIteration as end:
+                return end.value  # type: ignore[no-any-return]
+            try:
+                resume = partial(script.send, await _perform(line, wanted))
+            except Exception as error:
+                resume = partial(script.throw, error)
+    finally:
+        script.close()
+
+
+async def _perform(line: Line, wanted: Send | Pause | Run) -> Any:
+    if isinstance(wanted, Send):
+        return await _in_thread(line.link.turn, wanted.body)
+    if isinstance(wanted, Pause):
+        return await asyncio.sleep(wanted.seconds)
+    return await (_under(wanted.permit, wanted) if wanted.permit else _invoke(wanted))
+
+
+async def _invoke(run: Run) -> Any:
+    result = run.function(run.payload, run.key)
+    return await result if inspect.isawaitable(result) else result
+
+
+async def _under(permit: Permit, run: Run) -> Any:
+    if permit.left() <= 0:
+        raise expired()
+    beside = [asyncio.create_task(drive(permit.line, permit.heartbeats()))] if permit.renewable else []
+    try:
+        async with asyncio.timeout(None) as limit:
+            beside.append(asyncio.create_task(_cancel_at_expiry(permit, limit)))
+            return await _invoke(run)
+    except Exception as error:
+        if limit.expired():  # Whatever the call made of its cancellation, it proves nothing.
+            raise Failed("timeout", "the call outlived its permit, and was cancelled") from error
+        raise
+    finally:
+        for task in beside:
+            task.cancel()
+
+
+async def _cancel_at_expiry(permit: Permit, limit: asyncio.Timeout) -> None:
+    while (left := permit.left()) > 0:
+        await asyncio.sleep(min(left, 1))  # The loop's clock may stop during a suspend.
+    limit.reschedule(0)

@@ -1,0 +1,148 @@
+"""The two ways to the ledger: in this process, or over HTTP. Both carry the same JSON."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import msgspec
+
+from rledger._values import Error, Unavailable, UnreadableError
+
+if TYPE_CHECKING:
+    from ledger.application import RecoveryLedger
+
+_INNER_PACKAGES = ("ledger", "projections", "consumers")
+_HTTP_TIMEOUT = 35  # A little longer than a store waits for its write lock.
+_WORTH_ANOTHER_TRY = (408, 425, 429)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Link(Protocol):
+    """Safe across threads. It raises only `Error` and its kinds."""
+
+    def turn(self, body: bytes) -> bytes: ...
+
+    def due(self, workflow: str | None, limit: int | None) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
+def connect(location: str | os.PathLike[str], *, create: bool, token: str | None) -> Link:
+    location = os.fspath(location)
+    if location.lower().startswith(("http://", "https://")):
+        if create:
+            raise Error("create=True makes a store, which a server has already; leave it out")
+        return Remote(location, token)
+    if token is not None:
+        raise Error("token= goes with a server's URL, which starts with http:// or https://")
+    _check_no_clash()
+    from projections.opening import open_ledger
+
+    with _store_faults():
+        return Embedded(open_ledger(location, create=create))
+
+
+def _check_no_clash() -> None:
+    """Looks before importing, since importing a namesake would run the caller's own module."""
+    beside = Path(__file__).resolve().parent.parent
+    for name in _INNER_PACKAGES:
+        try:
+            spec = find_spec(name)
+        except ValueError:  # A module of that name was put in place by hand.
+            spec = None
+        origin = spec and spec.origin
+        if not origin or Path(origin).resolve().parent != beside / name:
+            raise Error(
+                f"the module {name!r}{f' at {origin}' if origin else ''} hides Recovery Ledger's package of that name, "
+                "which an embedded ledger needs; rename yours, or run `rledger serve` and give Ledger its URL"
+            )
+
+
+@contextmanager
+def _store_faults() -> Iterator[None]:
+    from ledger.errors import LedgerError, StoreUnavailableError
+    from ledger.rules import reading
+
+    try:
+        yield
+    except StoreUnavailableError as error:
+        raise Unavailable(str(error)) from error
+    except LedgerError as error:
+        raise Error(str(error)) from error
+    except (reading.UnreadableError, msgspec.DecodeError) as error:
+        raise UnreadableError(str(error)) from None
+
+
+class Embedded:
+    def __init__(self, ledger: RecoveryLedger) -> None:
+        from consumers import working
+        from ledger.rules.values import to_json
+        from projections import work
+
+        self._ledger, self._take_turn, self._due, self._to_json = ledger, working.take_turn, work.due, to_json
+        self._read_turn = msgspec.json.Decoder(working.Turn, float_hook=Decimal).decode
+
+    def turn(self, body: bytes) -> bytes:
+        with _store_faults():
+            return self._to_json(self._take_turn(self._ledger, self._read_turn(body), via="guard"))
+
+    def due(self, workflow: str | None, limit: int | None) -> bytes:
+        with _store_faults():
+            return self._to_json(self._due(self._ledger.store, self._ledger.clock(), workflow=workflow, limit=limit))
+
+    def close(self) -> None:
+        self._ledger.close()
+
+
+class Remote:
+    def __init__(self, url: str, token: str | None) -> None:
+        import httpx
+
+        token = (token or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise Error("the token holds characters that no token has; copy it again")
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        try:
+            local = httpx.URL(url).host in _LOOPBACK  # A proxy would take that for its own.
+            timeout = httpx.Timeout(_HTTP_TIMEOUT, connect=5)
+            direct = httpx.HTTPTransport() if local else None
+            self._client = httpx.Client(base_url=url, headers=headers, timeout=timeout, transport=direct)
+        except httpx.InvalidURL as error:
+            raise Error(f"the ledger's URL is not valid: {error}") from None
+        self._name = f"the ledger at {self._client.base_url.copy_with(userinfo=b'')}"
+        self._faults = httpx.RequestError
+
+    def turn(self, body: bytes) -> bytes:
+        return self._request("POST", "v1/work", content=body)
+
+    def due(self, workflow: str | None, limit: int | None) -> bytes:
+        query = {"workflow": workflow, "limit": limit}
+        return self._request(
+            "GET", "v1/due", params={name: value for name, value in query.items() if value is not None}
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _request(self, method: str, path: str, **content: Any) -> bytes:
+        try:
+            response = self._client.request(method, path, **content)
+        except self._faults as error:
+            raise Unavailable(f"{self._name} cannot be reached: {error or type(error).__name__}") from error
+        status = response.status_code
+        if status == 200:
+            return response.content
+        try:
+            detail = str(response.json()["detail"])
+        except (ValueError, KeyError, TypeError):
+            detail = response.reason_phrase
+        if status in (400, 413, 422):
+            raise UnreadableError(detail)
+        fault = Unavailable if status >= 500 or status in _WORTH_ANOTHER_TRY else Error
+        raise fault(f"{self._name} answered {status}: {detail}")

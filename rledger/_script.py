@@ -1,0 +1,154 @@
+"""The guard's logic is written once, as generators that do no I/O. These are the things that they ask a driver for.
+
+A driver sends back what came of each, or throws in the `Exception` that it raised.
+"""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import msgspec
+
+from rledger._links import Link
+from rledger._values import Error, Failed, Payload, Unavailable, UnreadableError
+from rledger._wire import Reply, Said, Turn, encode, read_reply, say
+
+T = TypeVar("T")
+log = logging.getLogger("rledger.guard")
+
+_MOST_TURN_BYTES = 4 * 1024 * 1024  # A server cuts a larger upload off, which would look like an outage.
+_FEWEST_TRIES = 3
+_BEATS_A_LEASE = 3
+
+# Leases are timed by what has elapsed here, never by the time of day. Linux's monotonic clock stops during a suspend.
+elapsed: Callable[[], float] = (
+    partial(time.clock_gettime, time.CLOCK_BOOTTIME) if hasattr(time, "CLOCK_BOOTTIME") else time.monotonic
+)
+
+
+@dataclass(frozen=True)
+class Send:
+    """Gives the ledger's reply."""
+
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """Gives what the caller's function returns. A call has a permit, and a readback has none."""
+
+    function: Callable[[Payload, str], Any]
+    payload: Payload
+    key: str
+    permit: Permit | None = None
+
+
+Script = Generator[Send | Pause | Run, Any, T]
+
+
+def pause_after(tries: int) -> float:
+    return min(0.02 * 1.5 ** min(tries, 20), 1.0)
+
+
+@dataclass
+class Line:
+    """What all the actions of one `Ledger` share."""
+
+    link: Link
+    patience: float
+    timer: Callable[[], float] = elapsed
+    owed: dict[str, tuple[Said, ...]] = field(default_factory=dict)
+    """For an action, a result that the ledger could not be given: its forms, from the fullest to the barest."""
+
+    def turn(self, turn: Turn, until: float = 0) -> Script[Reply]:
+        """Tries until `until`. A repeat is harmless, since its events keep their IDs."""
+        try:
+            body = encode(turn)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise UnreadableError(f"this cannot be written as JSON: {error}") from None
+        if len(body) > _MOST_TURN_BYTES:
+            raise UnreadableError(f"this is {len(body):,} bytes of JSON, and an event may have 1 MiB")
+        tries = 0
+        while True:
+            try:
+                return understood(read_reply, (yield Send(body)))
+            except Unavailable:
+                tries += 1
+                if tries >= _FEWEST_TRIES and self.timer() >= until:
+                    raise
+            yield Pause(pause_after(tries))
+
+    def deliver(self, action: str, step: str | None, forms: tuple[Said, ...]) -> Script[Reply]:
+        """Records a result in the fullest form that the ledger can read, or keeps it for the action's next run."""
+        until = self.timer() + self.patience
+        try:
+            for form in forms[:-1]:
+                try:
+                    return (yield from self.turn(Turn(action, step, (form,)), until))
+                except UnreadableError as error:
+                    log.warning("Part of a result of %r cannot be recorded: %s", action, error)
+            return (yield from self.turn(Turn(action, step, forms[-1:]), until))
+        except BaseException:
+            self.owed[action] = forms
+            raise
+
+    def pay_debt(self, action: str) -> Script[None]:
+        if forms := self.owed.pop(action, None):
+            yield from self.deliver(action, None, forms)
+
+
+def expired() -> Failed:
+    return Failed("not_sent", "the permit expired before the call could begin")
+
+
+def understood(read: Callable[[bytes], T], body: bytes) -> T:
+    try:
+        return read(body)
+    except msgspec.DecodeError as error:
+        raise Error(f"the answer is not a Recovery Ledger's ({error}); check the URL") from None
+
+
+@dataclass
+class Permit:
+    line: Line
+    action: str
+    step: str
+    attempt: str
+    lease: float
+    renewable: bool
+    expires: float
+    """On the line's timer, counted from before the request left. So it is never later than the ledger's lease."""
+
+    def left(self) -> float:
+        return self.expires - self.line.timer()
+
+    def heartbeats(self) -> Script[None]:
+        """Runs beside the call, until the driver stops it.
+
+        A call that has outlived its permit and cannot be stopped goes on saying so, which holds a retry back.
+        """
+        interval = self.lease / _BEATS_A_LEASE
+        yield Pause(self.left() - (self.lease - interval if self.renewable else 0))
+        while True:
+            sent = self.line.timer()
+            beat = say("attempt.heartbeat", step=self.step, attempt=self.attempt)
+            try:
+                reply = yield from self.line.turn(Turn(self.action, self.step, (beat,)))
+            except Exception as error:  # Nothing may end the beats, or disturb the call.
+                log.warning("A heartbeat of %r was not recorded: %s", self.action, error)
+                yield Pause(interval / 4)
+                continue
+            # The contract may have changed since the grant.
+            if self.renewable and reply.orders.step and reply.orders.step.renewable and self.left() > 0:
+                self.expires = sent + self.lease
+            yield Pause(sent + interval - self.line.timer())

@@ -1,0 +1,110 @@
+"""What the guard and its caller hand each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+Payload = dict[str, Any]
+Reference = str | int | UUID
+Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
+Priority = Literal["low", "normal", "high", "critical"]
+Category = Literal["invalid", "business", "policy"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Where a step or an action stands, and what may happen next."""
+
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    why: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Due:
+    """An action that a worker can move on now."""
+
+    action: str
+    workflow: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    since: datetime
+
+
+@dataclass(frozen=True)
+class Found:
+    """A readback's answer: every match, and the fields seen at the destination, to be compared with the payload."""
+
+    references: Iterable[Reference] = ()
+    _: KW_ONLY
+    observed: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A readback's answer: the destination has the work, and has not finished it."""
+
+
+Sighting = Iterable[Reference] | Found | Pending
+
+
+class Error(Exception):
+    """The guard cannot go on. Raised as it is for a mistake that trying again will not mend."""
+
+
+class Unavailable(Error):
+    """The ledger is out of reach. Running the same code again later is safe."""
+
+
+class UnreadableError(Error):
+    """The ledger could not read what it was sent, and recorded none of it."""
+
+
+class Halted(Error):
+    """The action cannot go on now. Running the same code again resumes it.
+
+    `not_before` is on the ledger's clock, and `retry_in` is the same instant in seconds from now. Both are None if
+    time alone changes nothing.
+    """
+
+    def __init__(self, action: str, verdict: Verdict, retry_in: float | None = None) -> None:
+        super().__init__(action, verdict, retry_in)  # All of them, so that a task queue can pickle it.
+        self.action, self.verdict, self.retry_in = action, verdict, retry_in
+        self.not_before = verdict.not_before
+
+    def __str__(self) -> str:
+        return f"{self.action} is {self.verdict.state} ({self.verdict.reason}): {self.verdict.why}"
+
+
+class Failed(Exception):
+    """Raise it from a call to say how the call failed. The ledger takes your word for it.
+
+    `error` is `not_sent`, `rate_limited`, `invalid`, `permission` or `policy`, which had no effect; or `conflict`,
+    `timeout`, `server_error` or anything else, which may have had one. Left out, it follows from the HTTP `status`.
+    `effect` overrides both.
+    """
+
+    def __init__(
+        self,
+        error: str | None = None,
+        message: str | None = None,
+        *,
+        status: int | None = None,
+        effect: Literal["none", "unknown"] | None = None,
+        retry_after: float | str | None = None,
+    ) -> None:
+        super().__init__(error, message)
+        self.error, self.message = error, message
+        self.status, self.effect, self.retry_after = status, effect, retry_after
+
+    def __str__(self) -> str:
+        return ": ".join(str(part) for part in (self.error, self.status, self.message) if part)
