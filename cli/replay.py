@@ -23,15 +23,30 @@ class Until(click.ParamType[int | datetime]):
 @click.command()
 @click.argument("action")
 @click.option("--until", type=Until(), help="Stop at this record or time, and show the case as it stood then.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "html"], case_sensitive=False),
+    help="html is one self-contained case file, for a browser or for print.",
+)
 @now_option
 @json_option
 @pass_settings
-def replay(settings: Settings, action: str, until: int | datetime | None, now: datetime | None, as_json: bool) -> None:
+def replay(
+    settings: Settings, action: str, until: int | datetime | None, form: str | None, now: datetime | None, as_json: bool
+) -> None:
     """Tell a case record by record, with each ruling and each change of verdict."""
+    if form and as_json:
+        raise click.UsageError("Give --format or --json, not both.")
     ledger = settings.open()
     told = replay_case(ledger, action, now or ledger.clock(), until)
     if as_json:
         print_json(told.records)
+        return
+    if form == "html":
+        from projections.case_file import case_file
+
+        click.echo(case_file(told, ledger.edition).encode(), nl=False)
         return
     shown = told.packet
     click.secho(f"{plain(action)}: {len(told.records):,} of {told.total:,} records", bold=True)

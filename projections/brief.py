@@ -2,14 +2,13 @@
 
 import re
 import textwrap
-from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from msgspec import Struct, structs
 
 from ledger.rules.planner import Answer, Assessment, assess
 from ledger.rules.situation import INPUTS, Situation
+from projections.pages import templates
 
 _WIDTH = 100
 
@@ -123,12 +122,12 @@ def as_markdown(brief: Brief) -> str:
 
 def as_html_fragment(brief: Brief) -> Markup:
     """One `<article class="brief">`, with no script or style of its own; templates/brief.css styles it."""
-    return Markup(_templates().get_template("brief.html").render(brief=brief))
+    return Markup(templates().get_template("brief.html").render(brief=brief))
 
 
 def as_html(brief: Brief) -> str:
     """A whole printable page, which loads nothing."""
-    return _templates().get_template("brief_page.html").render(brief=brief)
+    return templates().get_template("brief_page.html").render(brief=brief)
 
 
 def _answers(found: Assessment) -> dict[str, Answer]:
@@ -142,15 +141,3 @@ def _questions(found: Assessment) -> tuple[str, ...]:
 
 def _wrap(lead: str, text: str) -> str:
     return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("projections"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )

@@ -69,5 +69,5 @@ def remains(action: str, entry: Entry[Erased]) -> tuple[Knowledge, Span]:
 
 
 def explain_erasure(entry: Entry[Erased]) -> str:
-    data = entry.data
-    return f"{data.actor} erased its events at {stamp(entry.time)} ({data.why}); the final verdict stands"
+    data, when = entry.data, stamp(entry.time.replace(microsecond=0))
+    return f"its events were erased by {data.actor} at {when} ({data.why}), and its final verdict stands"
