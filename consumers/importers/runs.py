@@ -54,7 +54,7 @@ class Run(Struct, kw_only=True):
         """The run has stopped listening. That says nothing of what its workers went on to do."""
         for step in self.steps:
             if (last := step.attempts[-1]).ending is None:
-                last.ending = Ending(time, "unknown", "The run ended with no result for this attempt.", inferred=True)
+                last.ending = Ending(time, "unknown", "The run ended with no result for this attempt", inferred=True)
 
 
 class ProtobufTime(Struct):

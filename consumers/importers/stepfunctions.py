@@ -147,7 +147,7 @@ def _ending(what: str, error: str, time: datetime, submitted: bool) -> Ending:
     if what == "Succeeded":
         return Ending(time)
     if what in ("ScheduleFailed", "StartFailed"):
-        return Ending(time, "not_sent", "The task did not start.")
+        return Ending(time, "not_sent", "The task did not start")
     timed_out = what == "TimedOut" or error in _TIMEOUTS
     message = "The task timed out" if timed_out else "The task failed"
     if _AWS_ERROR.fullmatch(error):
@@ -156,4 +156,4 @@ def _ending(what: str, error: str, time: datetime, submitted: bool) -> Ending:
         message += " after the service had accepted the call"
     elif error == "States.DataLimitExceeded":
         message += "; it may have run, and given too large an answer"
-    return Ending(time, "timeout" if timed_out else "unknown", f"{message}.")
+    return Ending(time, "timeout" if timed_out else "unknown", message)

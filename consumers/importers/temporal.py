@@ -112,7 +112,7 @@ class _Reader:
             _reveal(step, 2, time, failure.cause, inferred=True)
         ending = _failed(closed.failure, time)
         if ending.error == "not_sent" and closed.scheduled_event_id in self._started:
-            ending = Ending(time, "timeout", "The activity timed out.")
+            ending = Ending(time, "timeout", "The activity timed out")
         step.attempts[-1].ending = ending
 
     def _marker(self, marker: history.Marker, time: datetime) -> None:
@@ -132,7 +132,7 @@ class _Reader:
         if local.attempt > step.attempts[-1].number:
             _reveal(step, local.attempt, time, None, inferred=True)
         # A local activity is never queued, so no timeout proves that it did not start.
-        failed = Ending(time, "unknown", "The local activity failed.", inferred=True)
+        failed = Ending(time, "unknown", "The local activity failed", inferred=True)
         step.attempts[-1].ending = failed if marker.failure else Ending(time, inferred=True)
         if marker.failure and local.backoff:
             self._backing_off.append(step)
@@ -164,14 +164,14 @@ def _reveal(
         ended = started if each == number - 1 else first.started + share * (index + 1)
         # A retry never follows a schedule-to-start timeout, so no hidden attempt is known not to have started.
         timed_out = each == number - 1 and last_failure and last_failure.timeout_failure_info
-        ending = Ending(ended, "timeout" if timed_out else "unknown", "Temporal retried this attempt.", inferred=True)
+        ending = Ending(ended, "timeout" if timed_out else "unknown", "Temporal retried this attempt", inferred=True)
         step.attempts.append(Attempt(each, first.started + share * index, inferred=True, ending=ending))
     step.attempts.append(Attempt(max(number, first.number), started, inferred))
 
 
 def _failed(failure: history.Failure | None, time: datetime) -> Ending:
     if not (failure and failure.timeout_failure_info):
-        return Ending(time, "unknown", "The activity failed or was cancelled.")
+        return Ending(time, "unknown", "The activity failed or was cancelled")
     if failure.timeout_failure_info.before_start:
-        return Ending(time, "not_sent", "No worker took this attempt in time.")
-    return Ending(time, "timeout", "The activity timed out.")
+        return Ending(time, "not_sent", "No worker took this attempt in time")
+    return Ending(time, "timeout", "The activity timed out")
