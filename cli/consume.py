@@ -1,0 +1,107 @@
+"""`rledger consume` and `rledger relay`."""
+
+import signal
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from threading import Event
+
+import click
+
+from cli.ingest import report_counts
+from cli.kafka_settings import connect, topic_for_use
+from cli.settings import Settings, json_option, pass_settings
+from cli.terminal import print_json
+from ledger.application import RecoveryLedger
+from ledger.intake import Counts
+
+
+@click.command()
+@click.option("--until-idle", is_flag=True, help="Stop once every partition is read to its end, and all is relayed.")
+@click.option(
+    "--group",
+    envvar="RLEDGER_GROUP",
+    show_envvar=True,
+    metavar="NAME",
+    help="The consumer group: one for each store.  [default: rledger.TOPIC]",
+)
+@click.option("--no-relay", is_flag=True, help="Leave the ledger topic to `rledger relay`.")
+@click.option(
+    "--accept-loss", is_flag=True, help="Go on past offsets that Kafka has deleted; each gap is a dead letter."
+)
+@json_option
+@pass_settings
+def consume(
+    settings: Settings, until_idle: bool, group: str | None, no_relay: bool, accept_loss: bool, as_json: bool
+) -> None:
+    """Record the events on Kafka, and relay every record to the ledger topic.
+
+    Several may run at once, and any may be killed. It waits while the store or Kafka is away, and stops cleanly on
+    SIGINT and SIGTERM.
+    """
+    from cli.logs import start_logging
+    from consumers.kafka.consuming import Consumption
+    from consumers.kafka.member import Member
+    from consumers.kafka.relay import Relay
+
+    stopped, counts = _stop_on_signal(), Counts()
+    start_logging()
+    topics = connect(settings)
+    for name in [settings.topic] if no_relay else [settings.topic, settings.ledger_topic]:
+        topic_for_use(topics, name)
+    if ledger := _open(settings, stopped, create=True, wait=not until_idle):
+        with ExitStack() as stack:
+            relaying = None if no_relay else stack.enter_context(closing(Relay(ledger, topics)))
+            member = stack.enter_context(closing(Member(topics.cluster, group or f"rledger.{settings.topic}")))
+            consumption = Consumption(ledger, topics, member, relaying, accept_loss=accept_loss)
+            consumption.run(stopped, until_idle=until_idle)
+            counts = consumption.counts
+    report_counts(counts, as_json)
+
+
+@click.command()
+@click.option("--until-idle", is_flag=True, help="Stop once every record is on the topic.")
+@json_option
+@pass_settings
+def relay(settings: Settings, until_idle: bool, as_json: bool) -> None:
+    """Send every record, with its ruling and verdict, to the ledger topic. `consume` does this too."""
+    from cli.logs import start_logging
+    from consumers.kafka.relay import Relay
+
+    stopped, relayed = _stop_on_signal(), 0
+    start_logging()
+    topics = connect(settings)
+    if ledger := _open(settings, stopped, create=False, wait=not until_idle):
+        topic_for_use(topics, settings.ledger_topic)
+        with closing(Relay(ledger, topics)) as relaying:
+            relaying.run(stopped, until_idle=until_idle)
+        relayed = relaying.relayed
+    if as_json:
+        print_json({"relayed": relayed})
+    else:
+        click.echo(f"{relayed:,} relayed to {settings.ledger_topic}")
+
+
+def _open(settings: Settings, stopped: Callable[[], bool], *, create: bool, wait: bool) -> RecoveryLedger | None:
+    """None if the command was stopped while it waited for the store."""
+    from consumers.kafka.outages import Outages
+
+    outages = Outages("store")
+    while wait and not stopped():
+        with outages.waited_out():
+            return settings.open(create=create)
+    return None if wait else settings.open(create=create)
+
+
+def _stop_on_signal() -> Callable[[], bool]:
+    """The first signal lets the batch in hand finish. A second ends the process at once, which is safe too."""
+    asked = Event()
+
+    def ask(number: int, _: object) -> None:
+        asked.set()
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        before = signal.signal(number, ask)
+        click.get_current_context().call_on_close(partial(signal.signal, number, before))
+    return asked.is_set

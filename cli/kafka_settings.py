@@ -1,0 +1,40 @@
+"""The Kafka cluster that the global options and the environment name."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from cli.settings import Settings
+from cli.terminal import warn
+
+# Importing kafka is slow, and `rledger --help` loads every command.
+if TYPE_CHECKING:
+    from consumers.kafka.cluster import Cluster
+    from consumers.kafka.topics import Topic, Topics
+
+
+def cluster_of(settings: Settings) -> Cluster:
+    from consumers.kafka.cluster import Cluster
+    from consumers.kafka.properties import client_options, read_properties, session_timeout
+
+    properties = read_properties(settings.kafka_config, os.environ)
+    options = client_options(settings.kafka, properties)
+    return Cluster(options, settings.topic, settings.ledger_topic, session_timeout(properties))
+
+
+def connect(settings: Settings) -> Topics:
+    """A connection that closes with the command."""
+    from consumers.kafka.topics import Topics
+
+    return click.get_current_context().with_resource(closing(Topics(cluster_of(settings))))
+
+
+def topic_for_use(topics: Topics, name: str) -> Topic:
+    """Left to the broker, a missing topic would be made with a week's retention, and too small for our records."""
+    if topics.create(name):
+        warn(f"Created a new topic {name}.")
+    return topics.get(name)

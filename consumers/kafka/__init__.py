@@ -1,0 +1,1 @@
+"""Kafka: events come in by one topic, and every record goes out by another."""

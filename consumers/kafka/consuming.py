@@ -1,0 +1,158 @@
+"""Reads the events topic into the store. A batch's records and its offsets are one transaction."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
+
+from kafka.consumer.fetcher import ConsumerRecord
+
+from consumers.kafka import positions
+from consumers.kafka.member import Member
+from consumers.kafka.messages import delivery_of
+from consumers.kafka.outages import Every, Outages, log
+from consumers.kafka.relay import Relay
+from consumers.kafka.topics import Topic, Topics
+from ledger import intake
+from ledger.application import RecoveryLedger
+from ledger.batch import Batch
+from ledger.errors import LedgerError
+from ledger.intake import KAFKA, Counts, Delivery, Outcome
+from ledger.rules.entry import DEAD_LETTER
+
+
+class Consumption:
+    def __init__(
+        self, ledger: RecoveryLedger, topics: Topics, member: Member, relay: Relay | None, *, accept_loss: bool = False
+    ) -> None:
+        self.counts = Counts()
+        self._ledger, self._topics, self._member, self._relay = ledger, topics, member, relay
+        self._accept_loss = accept_loss
+        self._topic = topics.get(topics.cluster.topic)
+        self._outages = Outages("consumer")
+        self._survey_due, self._report_due = Every(2), Every(10)
+        self._reported = Counts()
+
+    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> None:
+        if self._relay:
+            self._relay.try_to(self._relay.start)  # It may find that the store was set back, and hold permits.
+        while not stopped():
+            with self._outages.waited_out():
+                more = self._step()
+                if until_idle and not more and self._is_done():
+                    return
+
+    def _step(self) -> bool:
+        """Returns whether more is sure to come."""
+        member = self._member
+        try:
+            messages, reached = member.poll()
+            if member.partitions is None:
+                if self._survey_due:
+                    self._topics.get(self._topic.name)  # A poll keeps quiet about a broker that is away.
+                return True
+            if member.offsets is None:
+                self._place()
+            elif reached:
+                self._take(messages, reached)
+            elif self._survey_due:
+                self._survey()
+        except LedgerError:
+            member.halt()  # What was fetched is dropped, and fetched again from where the store stands.
+            raise
+        self._report()
+        # One member is enough, and the group sees to it that partition 0 always has one.
+        if self._relay and 0 in member.partitions:
+            self._relay.try_to(self._relay.advance)
+        return member.offsets is None or (bool(reached) and member.has_more())
+
+    def _place(self) -> None:
+        self._topic = self._topics.get(self._topic.name)
+        offsets, losses = self._ledger.write(partial(self._reconcile, self._topics.spans(self._topic)))
+        self.counts.add(losses)
+        self._member.go_from(offsets)
+        self._member.commit()
+        self._outages.over()
+        log.info("reading", extra={"topic": self._topic.name, "offsets": self._member.offsets})
+
+    def _reconcile(self, spans: dict[int, range], batch: Batch) -> tuple[dict[int, int], list[Outcome]]:
+        """Brings the store's offsets within what the topic holds."""
+        topic, before = self._topic, positions.consumed(batch.tx, self._topic.name)
+        if before.offsets and before.topic_id != topic.id:
+            log.warning("topic_replaced", extra={"topic": topic.name, "read_in_old_topic": before.offsets})
+        offsets, losses = positions.offsets_in(batch.tx, topic), []
+        for partition in self._member.partitions or ():
+            offset, first = offsets.setdefault(partition, 0), spans.get(partition, range(0)).start
+            if offset < first:
+                losses.append(self._loss(topic, partition, range(offset, first)))
+                offsets[partition] = first
+            elif offset > first and partition in self._member.out_of_range:
+                # The broker lost its tail, and other messages may have those offsets now. Repeats are harmless.
+                log.warning("partition_truncated", extra={"topic": topic.name, "partition": partition, "read": offset})
+                offsets[partition] = first
+        positions.mark_consumed(batch.tx, topic, offsets)
+        return offsets, batch.receive(losses, list(map(intake.read, losses)))
+
+    def _loss(self, topic: Topic, partition: int, lost: range) -> Delivery:
+        problem = (
+            f"offsets {lost.start} to {lost[-1]} of {topic.name}[{partition}] were deleted before this store read them"
+        )
+        log.error(
+            "offsets_lost", extra={"topic": topic.name, "partition": partition, "first": lost.start, "last": lost[-1]}
+        )
+        if not self._accept_loss:
+            raise LedgerError(f"{problem}; restore or ingest what they held, then run `consume --accept-loss` once")
+        return Delivery(
+            f"{problem} ({topic.id})".encode(), f"{topic.name}[{partition}]@{lost.start}", KAFKA, problem=problem
+        )
+
+    def _take(self, messages: Sequence[ConsumerRecord], reached: dict[int, int]) -> None:
+        member, starts = self._member, self._member.offsets or {}
+        deliveries = list(map(delivery_of, messages))
+        contents = list(map(intake.read, deliveries))
+
+        def record(batch: Batch) -> tuple[list[Outcome], Batch] | None:
+            held = positions.offsets_in(batch.tx, self._topic)
+            if any(held.get(partition) != starts[partition] for partition in reached):
+                return None  # Another member got there first, around a rebalance; or the store was set back.
+            positions.mark_consumed(batch.tx, self._topic, held | reached)
+            return batch.receive(deliveries, contents), batch
+
+        # A fetch goes by the topic's name, so it would read on in a new topic, from the old one's offset.
+        done = self._ledger.write(record) if self._is_same_topic() else None
+        if done is None:
+            member.halt()
+            return
+        outcomes, batch = done
+        member.offsets = starts | reached
+        member.commit()
+        self.counts.add(outcomes)
+        if self._relay:
+            self._relay.remember(batch.events, outcomes)
+        for delivery, outcome in zip(deliveries, outcomes, strict=True):
+            if outcome.ruling == DEAD_LETTER:
+                log.warning("dead_letter", extra={"origin": delivery.origin, "holds": outcome.action})
+
+    def _survey(self) -> None:
+        """While no message comes, nothing else would notice a new topic or a store that was set back."""
+        with self._ledger.store.reading() as tx:
+            held = positions.offsets_in(tx, self._topic)
+        if self._is_same_topic() and (self._member.offsets or {}).items() <= held.items():
+            self._member.commit()
+        else:
+            self._member.halt()
+
+    def _is_same_topic(self) -> bool:
+        return self._topics.get(self._topic.name).id == self._topic.id
+
+    def _is_done(self) -> bool:
+        topic = self._topics.get(self._topic.name)
+        ends = {partition: span.stop for partition, span in self._topics.spans(topic).items()}
+        with self._ledger.store.reading() as tx:
+            if positions.offsets_in(tx, topic) != ends:
+                return False
+        return self._member.commit(wait=True) and (not self._relay or self._relay.try_to(self._relay.finish))
+
+    def _report(self) -> None:
+        if self.counts != self._reported and self._report_due:
+            self._reported = copy(self.counts)
+            log.info("consumed", extra={"counts": self.counts, "offsets": self._member.offsets})

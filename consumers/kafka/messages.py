@@ -1,0 +1,66 @@
+"""A Kafka message as a delivery to the ledger."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from kafka.consumer.fetcher import ConsumerRecord
+from kafka.record.default_records import DefaultRecordBatch
+
+from consumers.envelopes import in_envelope
+from ledger.intake import KAFKA, Delivery
+from ledger.rules.times import EPOCH
+
+# `publish` sets it on a part of a file that was no event, so that the dead letter still names the file and line.
+PROBLEM = "rledger-problem"
+_TOMBSTONE = "the message has no value: the ledger takes no tombstones"
+_MOST_HEADERS, _LONGEST_HEADER = 64, 1_000
+_LAST_MILLISECOND = 200_000_000_000_000
+
+
+def origin(message: ConsumerRecord) -> str:
+    return f"{message.topic}[{message.partition}]@{message.offset}"
+
+
+def delivery_of(message: ConsumerRecord) -> Delivery:
+    body, problem = message.value or b"", None
+    kept: tuple[tuple[str, str], ...] = ()
+    if message.headers:
+        headers = [(name, _text(value)) for name, value in message.headers if value is not None]
+        body = in_envelope(headers, body, "ce_")
+        kept = tuple((name[:_LONGEST_HEADER], value[:_LONGEST_HEADER]) for name, value in headers[:_MOST_HEADERS])
+        problem = dict(kept).get(PROBLEM)
+    if message.value is None and not body:
+        problem = _TOMBSTONE
+    key = None if message.key is None else _text(message.key)
+    return Delivery(body, origin(message), KAFKA, key=key, time=_time(message.timestamp), headers=kept, problem=problem)
+
+
+def _text(value: bytes) -> str:
+    return value.decode(errors="backslashreplace")
+
+
+def _time(milliseconds: int | None) -> datetime | None:
+    if milliseconds is None or not 0 < milliseconds < _LAST_MILLISECOND:
+        return None
+    return EPOCH + timedelta(milliseconds=milliseconds)
+
+
+class _AnyBytes(bytearray):
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        return _AnyBytes(part) if isinstance(index, slice) else part
+
+    def decode(self, encoding: str = "utf-8", errors: str = "backslashreplace") -> str:
+        return super().decode(encoding, errors)
+
+
+def _read_whatever_the_header_names(batch: Any, read: Any = DefaultRecordBatch._read_msg) -> Any:
+    try:
+        return read(batch)
+    except UnicodeDecodeError:
+        batch._buffer = _AnyBytes(batch._buffer)
+        return read(batch)
+
+
+# Brokers store a header whose name is not UTF-8, and kafka-python would fail on it at every fetch, for ever.
+DefaultRecordBatch._read_msg = _read_whatever_the_header_names

@@ -1,0 +1,46 @@
+"""How far the store has read and relayed. They are kept in the store, so that they go wherever its records go."""
+
+import msgspec
+from msgspec import Struct
+
+from consumers.kafka.topics import Topic
+from ledger.store.base import Transaction
+
+
+class Consumed(Struct):
+    topic_id: str = ""
+    offsets: dict[int, int] = {}
+    """The next offset to read, by partition."""
+
+
+class Relayed(Struct, frozen=True):
+    topic_id: str = ""
+    seq: int = 0
+    hash: str = ""
+
+
+def consumed(tx: Transaction, topic: str) -> Consumed:
+    return msgspec.json.decode(tx.marks().get(f"consumed/{topic}", "{}"), type=Consumed)
+
+
+def offsets_in(tx: Transaction, topic: Topic) -> dict[int, int]:
+    """Every partition's next offset. Those in an earlier topic of the same name do not count."""
+    held = consumed(tx, topic.name)
+    return dict.fromkeys(topic.partitions, 0) | (held.offsets if held.topic_id == topic.id else {})
+
+
+def mark_consumed(tx: Transaction, topic: Topic, offsets: dict[int, int]) -> None:
+    tx.mark(f"consumed/{topic.name}", msgspec.json.encode(Consumed(topic.id, offsets)).decode())
+
+
+def relayed(tx: Transaction, topic: str) -> Relayed:
+    return msgspec.json.decode(tx.marks().get(f"relayed/{topic}", "{}"), type=Relayed)
+
+
+def relayed_to(tx: Transaction, topic: Topic) -> Relayed:
+    held = relayed(tx, topic.name)
+    return held if held.topic_id == topic.id else Relayed(topic.id)
+
+
+def mark_relayed(tx: Transaction, topic: str, position: Relayed | None) -> None:
+    tx.mark(f"relayed/{topic}", msgspec.json.encode(position).decode() if position else None)

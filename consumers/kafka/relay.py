@@ -1,0 +1,202 @@
+"""Sends every record to the ledger topic, in order and at least once."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from consumers.files import BATCH_BYTES, BATCH_EVENTS
+from consumers.kafka import positions
+from consumers.kafka.answers import Replay, message_value
+from consumers.kafka.messages import origin
+from consumers.kafka.outages import AWAY, Every, Outages, log
+from consumers.kafka.positions import Relayed
+from consumers.kafka.reading import messages_in
+from consumers.kafka.sending import Message, Sender
+from consumers.kafka.topics import Topic, Topics
+from ledger import records
+from ledger.aggregate import Action
+from ledger.application import RecoveryLedger
+from ledger.audit.lines import read_record
+from ledger.errors import DamageError, LedgerError
+from ledger.intake import Outcome
+from ledger.records import Record
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE
+from ledger.rules.times import stamp
+from ledger.store.base import Transaction
+
+_HEADERS = [("content-type", b"application/json")]
+_TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
+_RETRY_AWAY, _RETRY_REFUSED = 1.0, 30.0
+
+
+class Relay:
+    """Several may run at once. Each goes on from a position that Kafka confirmed, so they only cause repeats."""
+
+    def __init__(self, ledger: RecoveryLedger, topics: Topics) -> None:
+        self.relayed = 0
+        self._ledger, self._topics = ledger, topics
+        self._topic = Topic(topics.cluster.ledger_topic, "", ())
+        self._sender: Sender | None = None
+        self._sent = self._confirmed = self._saved = Relayed()
+        self._unconfirmed = 0
+        self._replay = Replay(ledger)
+        self._outcomes: dict[bytes, Outcome] = {}
+        self._outages, self._save_due = Outages("relay"), Every(1)
+        self._retry_at, self._refused = 0.0, False
+
+    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> None:
+        while not stopped():
+            with self._outages.waited_out():
+                if self.finish() if until_idle else self.advance():
+                    if until_idle:
+                        return
+                    time.sleep(0.1)
+
+    def try_to(self, work: Callable[[], bool]) -> bool:
+        """For a consumer, which must go on whatever ails the relay. A lasting refusal counts as done."""
+        if time.monotonic() < self._retry_at:
+            return self._refused
+        try:
+            return work()
+        except LedgerError as error:
+            self._outages.note(error)
+            self._refused = not isinstance(error, AWAY)
+            self._retry_at = time.monotonic() + (_RETRY_REFUSED if self._refused else _RETRY_AWAY)
+            return self._refused
+
+    def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
+        """Answers that this process has just given, which need not be worked out again."""
+        given = {(each.action, each.n): each for each in outcomes if each.ruling not in (DUPLICATE, DEAD_LETTER)}
+        self._outcomes = {
+            event.record.hash: outcome
+            for event in events
+            if (outcome := given.get((event.originator_id, event.originator_version)))
+        }
+
+    def start(self) -> bool:
+        self._topic = self._topics.get(self._topic.name)
+        self._refuse_another_history()
+        with self._ledger.store.reading() as tx:
+            self._sent = self._confirmed = self._saved = positions.relayed_to(tx, self._topic)
+        self._replay, self._unconfirmed = Replay(self._ledger), 0
+        self._sender = Sender(self._topics.cluster, self._topic)
+        self._outages.over()
+        log.info("relaying", extra={"topic": self._topic.name, "after": self._sent.seq})
+        return True
+
+    def advance(self) -> bool:
+        """Sends for a short while. Returns whether all is sent, though the last of it may not be confirmed yet."""
+        try:
+            deadline = time.monotonic() + _TURN
+            while time.monotonic() < deadline:
+                if self._sender is None:
+                    self.start()
+                if self._save_due:
+                    self._save()
+                if self._sender is not None and self._send_page(self._sender):
+                    return True
+        except LedgerError:
+            self._drop_sender()  # After a failed message, later ones must not go ahead of it.
+            raise
+        return False
+
+    def finish(self) -> bool:
+        """Returns whether every record is on the topic."""
+        if not (self.advance() and self.advance() and self._sent == self._confirmed):
+            return False
+        self._save()
+        return self._sender is not None
+
+    def close(self) -> None:
+        with suppress(LedgerError):  # The next relay repeats what this one could not note.
+            if self._sender is not None:
+                self._confirm(self._sender, 3)
+                self._save()
+        self._drop_sender()
+
+    def _send_page(self, sender: Sender) -> bool:
+        """Returns whether it was the last."""
+        with self._ledger.store.reading() as tx:
+            stored = positions.relayed_to(tx, self._topic)
+            if not _holds(tx, self._sent.seq, self._sent.hash):
+                self._drop_sender()  # The store was set back.
+                return False
+            page, is_last = _page(tx, max(self._sent.seq, stored.seq))
+        if not self._confirm(sender, _TURN if page else 0.05):
+            return False
+        if page:
+            sender.send(map(self._message, page))
+            self._sent = Relayed(self._topic.id, page[-1].header.seq, page[-1].hash.hex())
+            self._unconfirmed = len(page)
+        return is_last
+
+    def _message(self, record: Record) -> Message:
+        outcome = self._outcomes.get(record.hash) if record.body is not None else None
+        return record.header.action, message_value(record, outcome or self._replay.outcome(record)), _HEADERS
+
+    def _confirm(self, sender: Sender, seconds: float) -> bool:
+        if not sender.confirm(seconds):
+            return False
+        self.relayed += self._unconfirmed
+        self._confirmed, self._unconfirmed = self._sent, 0
+        return True
+
+    def _save(self) -> None:
+        if self._topics.get(self._topic.name) != self._topic:
+            self._drop_sender()  # It has more partitions now; or it is a new topic, which needs every record.
+        elif (position := self._confirmed) != self._saved:
+            with self._ledger.store.writing() as tx:
+                if _holds(tx, position.seq, position.hash) and positions.relayed_to(tx, self._topic).seq < position.seq:
+                    positions.mark_relayed(tx, self._topic.name, position)
+            self._saved = position
+
+    def _drop_sender(self) -> None:
+        if self._sender is not None:
+            self._sender.close()
+            self._sender = None
+
+    def _refuse_another_history(self) -> None:
+        """Two histories on one topic could never be restored, so the store must hold each partition's last record."""
+        topic, store = self._topic, self._ledger.store
+        tails = {partition: span[-1:] for partition, span in self._topics.spans(topic).items()}
+        for message in messages_in(self._topics.cluster, topic.name, tails):
+            try:
+                last = read_record(message.value or b"", origin(message))
+            except DamageError:
+                continue
+            with store.reading() as tx:
+                if _holds(tx, last.header.seq, last.hash.hex()):
+                    continue
+            self._hold_if_set_back()
+            raise LedgerError(
+                f"{topic.name} has a record (seq {last.header.seq}) that {store.name} lacks, so nothing is relayed to "
+                "it; restore a store from that topic, or name a new one with --ledger-topic"
+            )
+
+    def _hold_if_set_back(self) -> None:
+        """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits."""
+        with self._ledger.store.writing() as tx:
+            if not (positions.relayed_to(tx, self._topic).seq or self._confirmed.seq):
+                return
+            tx.mark("restored", stamp(self._ledger.clock()))
+            positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
+        self._confirmed = Relayed()
+        log.error("permits_held", extra={"error": "the store has lost records; see `rledger restore --help`"})
+
+
+def _holds(tx: Transaction, seq: int, record_hash: str) -> bool:
+    rows = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [min(max(seq, 0), 2**62)])
+    return not seq or any(records.unpack(state).hash.hex() == record_hash for (state,) in rows)
+
+
+def _page(tx: Transaction, after: int) -> tuple[list[Record], bool]:
+    """The next records, bounded in number and in bytes, and whether they are the last."""
+    source = "FROM stored_events WHERE notification_id > ? ORDER BY notification_id LIMIT ?"
+    sizes = tx.rows(f"SELECT length(state) {source}", [after, BATCH_EVENTS + 1])
+    count = total = 0
+    for (size,) in sizes[:BATCH_EVENTS]:
+        count, total = count + 1, total + size
+        if total > BATCH_BYTES:
+            break
+    rows = tx.rows(f"SELECT state {source}", [after, count]) if count else []
+    return [records.unpack(state) for (state,) in rows], count == len(sizes)

@@ -1,0 +1,32 @@
+"""Fills an empty store from the ledger topic."""
+
+from functools import cache
+
+from consumers.kafka import positions
+from consumers.kafka.messages import origin
+from consumers.kafka.positions import Relayed
+from consumers.kafka.reading import messages_in
+from consumers.kafka.topics import Topics
+from ledger import records
+from ledger.application import Progress
+from ledger.audit.lines import read_record
+from ledger.audit.restoring import Opener, Restored, restore
+from ledger.errors import LedgerError
+
+
+def restore_topic(topics: Topics, open_ledger: Opener, progress: Progress, *, up_to_gap: bool = False) -> Restored:
+    topic = topics.find(topics.cluster.ledger_topic)
+    if topic is None:
+        raise LedgerError(f"{topics.cluster.name} has no topic {topics.cluster.ledger_topic}; check --ledger-topic")
+    messages = messages_in(topics.cluster, topic.name, topics.spans(topic))
+    opened = cache(open_ledger)
+    source = (read_record(message.value or b"", origin(message)) for message in messages)
+    restored = restore(source, opened, progress, up_to_gap=up_to_gap)
+    # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
+    if not restored.left_out:
+        with opened().store.writing() as tx:
+            ((state,),) = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [restored.records])
+            positions.mark_relayed(
+                tx, topic.name, Relayed(topic.id, restored.records, records.unpack(state).hash.hex())
+            )
+    return restored
