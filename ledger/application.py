@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -16,13 +17,14 @@ from ledger import intake, records
 from ledger.aggregate import Action, RecordMapper, weight_of
 from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
-from ledger.errors import StoreError, UnknownActionError
+from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError, UnknownActionError
 from ledger.intake import Delivery, Outcome
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
 from ledger.rules.contract_text import read_contract
 from ledger.rules.reading import action_id
+from ledger.store import schema
 from ledger.store.base import Store, Transaction
 
 T = TypeVar("T")
@@ -30,6 +32,8 @@ Clock = Callable[[], datetime]
 Progress = Callable[[int], None]
 
 CONTRACT_APPLIED = "$contract.applied"
+RECONNECT_SECONDS = 10
+_RECONNECT_PAUSE = 0.25
 _ACTIONS_AT_ONCE = 500
 _RECORDS_AT_ONCE = 500
 _BYTES_AT_ONCE = 32 * 1024 * 1024
@@ -82,19 +86,47 @@ class RecoveryLedger(Application[str]):
         return self.write(lambda batch: batch.receive(deliveries, contents))
 
     def write(self, work: Callable[[Batch], T]) -> T:
-        """Runs `work` under the write lock, and commits its records together with their projections."""
+        """Runs `work` under the write lock, and commits its records together with their projections.
+
+        After a lost connection `work` runs again, unless its records prove to have been stored.
+        """
+        sent: list[tuple[Record, T]] = []
+        try:
+            return self._write_once(work, sent)
+        except ConnectionLostError:
+            deadline = time.monotonic() + RECONNECT_SECONDS
+        while True:
+            try:
+                return self._write_once(work, sent)
+            except StoreUnavailableError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(_RECONNECT_PAUSE)
+
+    def _write_once(self, work: Callable[[Batch], T], sent: list[tuple[Record, T]]) -> T:
+        """`sent` gains the last record and the result of each try that got as far as its commit."""
         with self._lock:
             with self.store.writing() as tx:
+                # We hold the lock, so an earlier try has ended one way or the other. Its salt makes a record unique.
+                for last, result in sent:
+                    if tx.holds(last.header.seq, records.pack(last)):
+                        return result
                 batch = self._begin(tx)
                 result = work(batch)
                 self._save(batch)
+                if batch.events:
+                    sent.append((batch.events[-1].record, result))
             self._committed(batch)
             return result
 
     def _begin(self, tx: Transaction) -> Batch:
         marks = tx.marks()
+        schema.require_current(marks, self.store.name)
         seq = self._catch_up(tx)
-        if marks.get("projections") != self.projector.version:
+        if (theirs := marks.get("projections", "")) != self.projector.version:
+            if theirs.isdecimal() and int(theirs) > int(self.projector.version):
+                # Otherwise two versions side by side would rebuild at every turn.
+                raise StoreError(f"a newer version has opened {self.store.name}; upgrade this process and restart it")
             self._rebuild(tx, lambda _: None)
         load, edition = partial(self._load, tx), self._editions[-1]
         return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), restored="restored" in marks)
@@ -212,7 +244,10 @@ class RecoveryLedger(Application[str]):
         with self.store.reading() as tx:
             current = tx.marks().get("projections") == self.projector.version
         if not current:
-            self.write(lambda _: None)
+            with self._lock, self.store.writing() as tx:
+                if tx.marks().get("projections") != self.projector.version:  # Another process may have come first.
+                    self._catch_up(tx)
+                    self._rebuild(tx, lambda _: None)
 
     def rebuild(self, progress: Progress = lambda _: None) -> int:
         """Makes the projections again from the records alone, in one transaction. Returns how many it read."""

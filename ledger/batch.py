@@ -171,6 +171,7 @@ class Batch:
         entry = None if data is None else entry_of(header, data, timed, self.edition)
         self.events.append(action.append(record, entry))
         self.seq += 1
+        self.tx.pulse()
         change = self.changes.get(header.action) or self.changes.setdefault(header.action, Change(action, []))
         change.records.append(record)
         return record

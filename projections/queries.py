@@ -31,6 +31,7 @@ def open_now(now: str) -> str:
 
 
 QUEUE_ORDER = "urgent DESC, raised DESC, since, action"
+BLOCKER_ORDER = "any_urgent DESC, top DESC, oldest, id"
 _OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
 
 
@@ -96,7 +97,8 @@ def queue(
 
 def blockers_now(now: str) -> str:
     return f"""
-        SELECT blocker AS id, reason, state, next, owner, due, since AS oldest, count, any_urgent, top FROM (
+        SELECT blocker AS id, reason, state, next, owner, due, since AS oldest, count, any_urgent, top,
+            destination, clock, waited, escalated FROM (
             SELECT *, ROW_NUMBER() OVER (cause ORDER BY since, action) AS place, COUNT(*) OVER cause AS count,
                 MAX(urgent) OVER cause AS any_urgent, MAX(raised) OVER cause AS top
             FROM ({open_now(now)}) AS open WHERE blocker IS NOT NULL WINDOW cause AS (PARTITION BY blocker)
@@ -107,7 +109,7 @@ def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: 
     where, values = _conditions(equal)
     statement = f"""SELECT id, reason, state, next, owner, due, oldest, count
         FROM ({blockers_now(str(micros(now)))}) AS causes
-        WHERE {where} ORDER BY any_urgent DESC, top DESC, oldest, id"""
+        WHERE {where} ORDER BY {BLOCKER_ORDER}"""
     return [
         Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
         for name, reason, state, then, owner, due, oldest, count in _page(store, statement, values, limit, 0)

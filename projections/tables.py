@@ -19,7 +19,9 @@ from ledger.store.base import Row, Transaction
 from projections.breaches import breaches_column
 from projections.columns import micros, text, ticks
 from projections.episodes import Course
+from projections.renewing import renew
 from projections.tally import Tally
+from projections.views import views
 
 TABLES = {
     # One row an action. `state` and `reason` are set once it is closed. `ahead` is JSON: the episodes and stretches
@@ -36,7 +38,8 @@ TABLES = {
         state TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL, step TEXT, not_before BIGINT,
         destination TEXT NOT NULL, category TEXT NOT NULL, blocker TEXT, urgent BIGINT NOT NULL,
         since BIGINT NOT NULL, clock BIGINT NOT NULL, period BIGINT NOT NULL, review BIGINT,
-        holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, PRIMARY KEY (action, starts)""",
+        holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
+        PRIMARY KEY (action, starts)""",
     "dead_letters": """seq BIGINT PRIMARY KEY, id TEXT NOT NULL, stream TEXT NOT NULL, n BIGINT NOT NULL,
         subject TEXT, origin TEXT NOT NULL, error TEXT NOT NULL, size BIGINT NOT NULL, received BIGINT NOT NULL""",
     # The rest only grow. Their rows are `Episode`, `Stretch` and `Remark`, field for field.
@@ -58,12 +61,10 @@ class Tables:
     """The ledger's `Projector`."""
 
     # Raise it whenever a table, or a rule behind its rows, changes: stores then rebuild when they are opened.
-    version = "2"
+    version = "3"
 
     def reset(self, tx: Transaction) -> None:
-        for name, columns in TABLES.items():
-            tx.define(f"DROP TABLE IF EXISTS {name}")
-            tx.define(f"CREATE TABLE {name} ({columns})")
+        renew(tx, TABLES, views(tx.dialect))
 
     def open_actions(self, tx: Transaction) -> list[str]:
         return [action for (action,) in tx.rows("SELECT DISTINCT action FROM standings")]
@@ -147,7 +148,7 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
             *(span.destination, category(verdict), blocker_id(span, prepared.workflow) if span.queued else None),
             *(int(is_urgent(verdict)), micros(span.since), micros(held.clock), ticks(held.period)),
             held.review and micros(held.review),
-            *held.holders,
+            *(*held.holders, int(span.escalated)),
         )
         starts = ends
 

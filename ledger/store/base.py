@@ -42,6 +42,9 @@ class Transaction(ABC):
     def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
         """The events of these aggregates that are above these versions, each aggregate's in order, in one query."""
 
+    def pulse(self) -> None:  # noqa: B027
+        """Call it often in long work that runs no statement, or the server may take the writer for a hung one."""
+
     def marks(self) -> dict[str, str]:
         """What the store notes of itself: its format, its projections' version and the like. No record is here."""
         return dict(self.rows("SELECT name, value FROM marks"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
@@ -24,6 +25,7 @@ from ledger.store.postgres_connections import Connection, Datastore
 # Below LOCK_TIMEOUT, so that whoever waits behind a stopped writer gets the lock, and no error.
 SILENCE_TIMEOUT = 25
 
+_PULSE_SECONDS = 0.25
 _COPY_FROM_ROWS = 20
 _ROWS_AT_ONCE = 500
 # Not the library's table lock, which waits for every vacuum and cannot guard a table that is yet to be made.
@@ -68,6 +70,7 @@ class _Transaction(Transaction):
         self._cursor = ClientCursor(connection, row_factory=tuple_row)
         self._waiting: list[str] = []
         self._numbers = count()
+        self._pulsed = time.monotonic()
 
     def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
         self.run(statement, parameters)
@@ -105,7 +108,15 @@ class _Transaction(Transaction):
     def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
         self._send()
         with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
-            return [StoredEvent(*row) for row in cursor.execute(_UNSEEN, [msgspec.json.encode(versions).decode()])]
+            rows = cursor.execute(_UNSEEN, [msgspec.json.encode(versions).decode()]).fetchall()
+        for row in rows:
+            self.pulse()  # The caller folds each one.
+            yield StoredEvent(*row)
+
+    def pulse(self) -> None:
+        if time.monotonic() - self._pulsed > _PULSE_SECONDS:
+            self.run("SELECT")
+            self._pulsed = time.monotonic()
 
     def commit(self) -> None:
         self.run("COMMIT")

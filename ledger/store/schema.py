@@ -9,6 +9,9 @@ FORMAT = 1
 
 # `stored_events` is the library's table, which each store defines in its own dialect.
 TABLES = (
+    "CREATE TABLE alerts_told (subject TEXT PRIMARY KEY, told TEXT NOT NULL)",
+    """CREATE TABLE alerts_unsent (place BIGINT PRIMARY KEY, id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL,
+        alert TEXT NOT NULL, tries BIGINT NOT NULL, due BIGINT NOT NULL)""",
     "CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE tokens (id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, actor TEXT NOT NULL,
         scopes TEXT NOT NULL, created BIGINT NOT NULL, revoked BIGINT)""",
@@ -45,7 +48,13 @@ def prepare(
     return found is None
 
 
-def read_format(marks: Mapping[str, str], name: str) -> int:
+def require_current(marks: Mapping[str, str], name: str) -> None:
+    """Another version may have migrated the store, or an old backup replaced it, since this process opened it."""
+    if _read_format(marks, name) < FORMAT:
+        raise StoreError(f"{name} has gone back to an older format; restart this process, which migrates it")
+
+
+def _read_format(marks: Mapping[str, str], name: str) -> int:
     """A format that this version cannot use is refused."""
     stated = marks.get("format", "")
     if not stated.isdecimal() or not int(stated):
@@ -62,4 +71,4 @@ def _format(store: Store, tx: Transaction) -> int | None:
     if not {"marks", "stored_events"} <= relations:
         place = "file" if tx.dialect == "sqlite" else "database or schema"
         raise StoreError(f"{store.name} is not a Recovery Ledger store; it has other tables, so use an empty {place}")
-    return read_format(tx.marks(), store.name)
+    return _read_format(tx.marks(), store.name)
