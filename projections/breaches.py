@@ -1,6 +1,7 @@
 """Breaches as the `actions` table holds them."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +23,8 @@ class Breached(Struct, array_like=True, frozen=True, gc=False):
 
 
 _decode = msgspec.json.Decoder(list[Breached]).decode
+# A server is asked again and again. For each long case: how many records it had, and what was found in them.
+_JUDGED: WeakKeyDictionary[RecoveryLedger, dict[str, tuple[int, list[Breached]]]] = WeakKeyDictionary()
 
 
 def breaches_column(case: Case, unpermitted: bool) -> str | None:
@@ -39,9 +42,12 @@ def breaches_column(case: Case, unpermitted: bool) -> str | None:
 
 def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[Breached]]]:
     with ledger.store.reading() as tx:
-        rows = tx.rows("SELECT action, breaches FROM actions WHERE breaches IS NULL OR breaches <> ''")
-    for action, stored in rows:
-        if found := _decode(stored) if stored else ledger.ask(action, lambda case, _: _judge(case)):
+        rows = tx.rows("SELECT action, records, breaches FROM actions WHERE breaches IS NULL OR breaches <> ''")
+    judged = _JUDGED.setdefault(ledger, {})
+    for action, records, stored in rows:
+        if stored is None and (action not in judged or judged[action][0] != records):
+            judged[action] = (records, ledger.ask(action, lambda case, _: _judge(case)))
+        if found := _decode(stored) if stored else judged[action][1]:
             yield action, found
 
 

@@ -4,6 +4,10 @@ from datetime import datetime, timedelta
 
 from ledger.rules.times import EPOCH
 
+STATES = (
+    *("ready", "in_flight", "waiting", "outcome_unknown", "awaiting_confirmation", "awaiting_information"),
+    *("awaiting_approval", "needs_decision", "blocked", "completed", "compensated", "cancelled"),
+)
 _TICK = timedelta(microseconds=1)
 
 
