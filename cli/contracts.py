@@ -33,7 +33,7 @@ def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None
     """Put a contract in force. Open actions answer under it at once."""
     if not action_id(actor.strip()):
         raise click.BadParameter("give a name of at most 255 characters", param_hint="--actor")
-    text, _ = _read(file)
+    text, _ = read_contract_file(file)
     ledger = settings.open(create=True)
     edition, applied = ledger.apply_contract(text, actor, click.format_filename(file.name), system_user())
     if as_json:
@@ -51,7 +51,7 @@ def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None
 @json_option
 def check(file: BinaryIO, as_json: bool) -> None:
     """Check a contract without applying it. Needs no store."""
-    _, contract = _read(file)
+    _, contract = read_contract_file(file)
     if as_json:
         print_json({"rules": tables(contract)})
         return
@@ -112,7 +112,7 @@ def init(file: str) -> None:
     warn(f"Wrote {file}. Edit it, then put it in force with `rledger contracts apply`.")
 
 
-def _read(file: BinaryIO) -> tuple[str, Contract]:
+def read_contract_file(file: BinaryIO) -> tuple[str, Contract]:
     content = file.read(MAX_CONTRACT_BYTES + 1)
     try:
         if len(content) > MAX_CONTRACT_BYTES:

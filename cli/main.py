@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from cli.settings import Settings
-from cli.terminal import Failure
+from cli.terminal import Failure, system_failure
 from ledger.errors import LedgerError
+from ledger.rules.reading import UnreadableError
 
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
+    "demo": "cli.demo.command:demo",
     "contracts": "cli.contracts:contracts",
     "ingest": "cli.ingest:ingest",
     "publish": "cli.topics:publish",
@@ -33,10 +35,16 @@ COMMANDS = {
     "report": "cli.metrics:report",
     "check": "cli.metrics:check",
     "capacity": "cli.capacity:capacity",
+    "schema": "cli.schema:schema",
     "rebuild": "cli.rebuild:rebuild",
+    "checkpoint": "cli.audit:checkpoint",
+    "export": "cli.audit:export",
+    "verify": "cli.audit:verify",
+    "erase": "cli.audit:erase",
     "import": "cli.imports:import_",
     "plan": "cli.plan:plan",
     "drill": "cli.drill.command:drill",
+    "alerts": "cli.alerts:alerts",
     "serve": "cli.serve:serve",
     "tokens": "cli.tokens:tokens",
 }
@@ -58,6 +66,12 @@ class Program(click.Group):
             return super().invoke(ctx)
         except LedgerError as error:
             raise Failure(str(error)) from error
+        except UnreadableError as error:  # An event that a command made from its arguments.
+            raise click.UsageError(Failure(f"Nothing was recorded: {error}").message) from error
+        except UnicodeEncodeError as error:
+            raise Failure(f"{error.object[:80]!r} is not {error.encoding} text; check the shell's locale") from error
+        except OSError as error:
+            raise system_failure(error) from error
 
 
 @click.group("rledger", cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -67,6 +67,7 @@ class Line:
     link: Link
     patience: float
     timer: Callable[[], float] = elapsed
+    sleep: Callable[[float], object] = time.sleep
     owed: dict[str, tuple[Said, ...]] = field(default_factory=dict)
     """For an action, a result that the ledger could not be given: its forms, from the fullest to the barest."""
 

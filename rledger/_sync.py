@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -132,7 +131,7 @@ def _perform(line: Line, wanted: Send | Pause | Run, stop: threading.Event | Non
     if isinstance(wanted, Send):
         return line.link.turn(wanted.body)
     if isinstance(wanted, Pause):
-        return (stop.wait if stop else time.sleep)(max(wanted.seconds, 0))
+        return (stop.wait if stop else line.sleep)(max(wanted.seconds, 0))
     if wanted.permit is None:
         return wanted.function(wanted.payload, wanted.key)
     over = threading.Event()
