@@ -8,16 +8,20 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c '$(RECENT_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo test lint constraints
+.PHONY: help demo docs test lint constraints
 
 help:
 	@echo "make demo         walk through sample cases; needs no server"
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
 	@echo "make lint         check style, formatting, types and the direction of imports"
+	@echo "make docs         write docs/commands.md from the commands' help"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
 
 demo: $(VENV)/.installed
 	@$(BIN)/rledger demo
+
+docs: $(VENV)/.installed
+	$(BIN)/python -m cli.reference >docs/commands.md
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest $(ARGS)

@@ -75,7 +75,7 @@ def note(settings: Settings, action: str, text: str, actor: str | None, as_json:
 @minutes_option
 @json_option
 @pass_settings
-def review(settings: Settings, action: str, actor: str | None, as_json: bool, **findings: Any) -> None:
+def review(settings: Settings, /, action: str, actor: str | None, as_json: bool, **findings: Any) -> None:
     """Record an incident review. --actor defaults to the system's user."""
     if all(value is None for value in findings.values()):
         raise click.UsageError("Give at least one finding, such as --contained or --follow-up.")

@@ -77,6 +77,7 @@ DataFor = Callable[[Case, str | None], Fields]
 @pass_settings
 def decide(
     settings: Settings,
+    /,
     words: tuple[str, ...],
     seen: str | None,
     blocker: str | None,

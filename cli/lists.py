@@ -1,5 +1,6 @@
 """`rledger list`, `queue`, `blockers` and `dead-letters`."""
 
+import sys
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
@@ -9,12 +10,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from cli.pasting import command
-from cli.settings import Settings, json_option, limit_option, now_option, pass_settings
+from cli.settings import Settings, Time, json_option, limit_option, now_option, pass_settings
 from cli.terminal import Failure, plain, print_json, print_table, print_wrapped
 from consumers.bulk import Shown, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter
 from projections import queries
+from projections.finding import with_breach
 from projections.packet import packet
 from projections.queries import Blocker, DeadLetterRow, Listed
 from projections.spreadsheet import to_csv
@@ -55,13 +57,24 @@ def _print_rows(
 @click.option("--reason", metavar="REASON", help="Only those whose verdict has this reason.")
 @owner_option
 @workflow_option
+@click.option("--reference", metavar="ID", help="Only those that a destination ever gave this reference.")
+@click.option("--key", metavar="KEY", help="Only those that ever had this idempotency key.")
+@click.option(
+    "--breach", is_flag=False, flag_value="any", metavar="[NAME]", help="Only those with a breach, or this one."
+)
+@click.option("--from", "start", type=Time(), help="Only those whose last record is at or after this time.")
+@click.option("--to", "end", type=Time(), help="Only those whose first record is before this time.")
 @now_option
 @list_options
 @pass_settings
-def list_actions(settings: Settings, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
+def list_actions(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
     """List actions, or find them by reference, key, workflow, breach or period."""
+    period, breach = (filters.pop("start"), filters.pop("end")), filters.pop("breach")
+    if all(period) and period[0] >= period[1]:
+        raise click.UsageError("--from must be before --to.")
     ledger = settings.open()
-    rows = queries.list_actions(ledger.store, now or ledger.clock(), **filters)
+    among = None if breach is None else with_breach(ledger, None if breach == "any" else breach)
+    rows = queries.list_actions(ledger.store, now or ledger.clock(), period=period, among=among, **filters)
     _print_rows(rows, Listed, "action state reason next owner due", "No action matches.", as_json, as_csv)
 
 
@@ -71,7 +84,7 @@ def list_actions(settings: Settings, now: datetime | None, as_json: bool, as_csv
 @now_option
 @list_options
 @pass_settings
-def queue(settings: Settings, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
+def queue(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
     """List the cases that someone must act on, most pressing first."""
     ledger = settings.open()
     rows = queries.queue(ledger.store, now or ledger.clock(), **filters)
@@ -158,7 +171,7 @@ def dead_letter_bytes(settings: Settings, letter: str) -> None:
     about, kept = read_dead_letter(body)
     if len(kept) < about.size:
         click.echo(f"Only the first {len(kept):,} of its {about.size:,} bytes were kept.", err=True)
-    if click.get_binary_stream("stdout").isatty():
+    if sys.stdout.isatty():
         click.echo("\n".join(map(plain, kept.decode(errors="backslashreplace").split("\n"))))
     else:
         click.echo(kept, nl=False)

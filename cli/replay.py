@@ -83,4 +83,5 @@ def print_story(records: Sequence[Replayed]) -> None:
 
 def _print_verdict(margin: str, after: Replayed | Shift) -> None:
     reason = f" ({after.reason})" if after.reason != after.state else ""
-    print_wrapped(margin, f"-> {after.state}{reason}", fg=colour_of(after.state))
+    step = f" at {after.step}" if after.step not in (None, "main") else ""
+    print_wrapped(margin, f"-> {after.state}{reason}{step}", fg=colour_of(after.state))

@@ -1,5 +1,6 @@
 """Output. Users' text passes through `plain`, so that it can never act as an escape sequence or as markup."""
 
+import os
 import re
 import shutil
 import sys
@@ -60,7 +61,7 @@ def print_json(value: Any) -> None:
 
 
 def warn(message: str) -> None:
-    click.echo(plain(message), err=True)
+    print(plain(message), file=sys.stderr, flush=True)  # While a progress bar runs, that is its stand-in.
 
 
 class Failure(click.ClickException):
@@ -68,6 +69,17 @@ class Failure(click.ClickException):
 
     def __init__(self, message: str) -> None:
         super().__init__(plain(message))
+
+
+def system_failure(error: OSError) -> Failure:
+    """A closed pipe, a full disk or a file that is out of reach."""
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try to write the rest again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return Failure("the output's pipe was closed before all of it was written")
+    return Failure(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -90,16 +102,20 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 @contextmanager
-def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int | None = None, *, in_bytes: bool = False) -> Iterator[Callable[[int], None]]:
     """Gives a function that advances a bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+    from rich.progress import DownloadColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    columns = (
+        *Progress.get_default_columns()[:2],
+        DownloadColumn() if in_bytes else MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(plain(label)), total=total)
         yield lambda amount: bar.advance(task, amount)

@@ -1,6 +1,6 @@
 """Current state, the queue, blockers and dead letters, read from the projections."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,8 +10,10 @@ from ledger.rules.events import PRIORITIES
 from ledger.rules.owners import TOP_PRIORITY
 from ledger.store.base import Row, Store
 from projections.columns import instant, micros
+from projections.finding import with_key, with_reference
 
 _NO_LIMIT = 2**62
+_HOLDING = {"reference": with_reference, "key": with_key}
 
 
 def open_now(now: str) -> str:
@@ -73,15 +75,31 @@ class DeadLetterRow(Struct, frozen=True):
 
 
 def list_actions(
-    store: Store, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+    store: Store,
+    now: datetime,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    period: tuple[datetime | None, datetime | None] = (None, None),
+    among: Container[str] | None = None,
+    **equal: str | None,
 ) -> list[Listed]:
-    """Every action, by ID. `equal` filters by the fields of `Listed`."""
+    """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference` and `key`.
+
+    An action is in a `period` if the time from its first record to its last overlaps it. The end is left out.
+    """
     where, values = _conditions(equal)
+    for bound, test in zip(period, ("latest >=", "opened <"), strict=True):
+        if bound:
+            where += f" AND action IN (SELECT action FROM actions WHERE {test} {micros(bound)})"
     closed = "action, workflow, priority, state, reason, 'none', NULL, NULL, NULL, NULL, NULL, NULL"
     statement = f"""SELECT * FROM (
             SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
         ) AS listed WHERE {where} ORDER BY action"""
+    if among is not None:
+        rows = [row for row in _page(store, statement, values, None, 0) if row[0] in among]
+        return list(map(_listed, rows[offset:][:limit]))
     return list(map(_listed, _page(store, statement, values, limit, offset)))
 
 
@@ -131,9 +149,17 @@ def dead_letter_seq(store: Store, name: str) -> int | None:
 
 
 def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
-    stated = {column: value for column, value in equal.items() if value is not None}
-    assert all(column.isidentifier() for column in stated)
-    return " AND ".join(["1 = 1", *(f"{column} = ?" for column in stated)]), list(stated.values())
+    tests, values = ["1 = 1"], []
+    for name, value in equal.items():
+        assert name.isidentifier()
+        if value is not None and name in _HOLDING:
+            query, parameters = _HOLDING[name](value)
+            tests.append(f"action IN ({query})")
+            values += parameters
+        elif value is not None:
+            tests.append(f"{name} = ?")
+            values.append(value)
+    return " AND ".join(tests), values
 
 
 def _page(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:

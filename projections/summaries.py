@@ -16,7 +16,7 @@ def summary(data: events.Data) -> str:
         case events.Readback():
             return _words(f"{data.step}: readback {data.result}", ", ".join(data.matches), _pairs(data.observed))
         case events.Decision():
-            return f"{data.actor}: {_choice(data)} ({data.reason})"
+            return f"decision by {data.actor}: {_choice(data)} ({data.reason})"
         case events.Prepared():
             steps = ", ".join([*(step.name for step in data.plan), *(["more to come"] if data.open else [])])
             return f"prepared by workflow {data.workflow}: {steps}"
@@ -52,7 +52,7 @@ def _attempt(data: events.AboutAttempt) -> str:
         case events.Succeeded():
             return _words("succeeded", data.reference and f"as {data.reference}")
         case events.Failed():
-            details = ", ".join(filter(None, [data.status and f"HTTP {data.status}", data.message]))
+            details = ", ".join(filter(None, [f"HTTP {data.status}" if data.status else None, data.message]))
             return _words("failed:", error_of(data), details and f"({details})")
     return "is still running"
 

@@ -1,0 +1,1 @@
+"""`rledger demo`: a sample contract, an event file, and a walk through what the ledger makes of them."""

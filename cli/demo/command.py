@@ -1,0 +1,123 @@
+"""The command, and its narration. Every verdict that it prints comes from the store."""
+
+import shlex
+import shutil
+import sys
+from datetime import UTC, date, datetime, timedelta
+from io import BytesIO
+from pathlib import Path
+
+import click
+
+from cli.demo.history import history
+from cli.ingest import counts_text, record_file
+from cli.lists import print_blockers
+from cli.pasting import command
+from cli.replay import print_story
+from cli.settings import Settings, pass_settings
+from cli.terminal import Failure, print_wrapped, progress
+from consumers.files import batches
+from ledger.application import RecoveryLedger
+from ledger.intake import Counts
+from projections import queries
+from projections.replay import replay
+
+_HERE = Path(__file__).parent
+_ORIGIN = "rledger-demo"
+_WRITTEN_FOR, _OVER_BY = b"2026-03-02", timedelta(hours=11)
+_SCENES = {
+    "R-184": (
+        "A return is created, and its confirmation is lost",
+        "The retry is refused. A readback finds the return, so only the notification is tried again.",
+    ),
+    "PAY-1042": (
+        "A payment times out, and the timeout is delivered twice",
+        "The repeat counts once. The bank's first 'not found' comes too early to prove anything: it was paid.",
+    ),
+    "PO-7731": (
+        "A quality certificate conflicts with the order",
+        "No retry can mend this. It goes to its owner, who cannot clear it without a corrected certificate.",
+    ),
+    "ORD-3310": (
+        "An order cannot ship, so its reservation is undone",
+        "The compensation is a step of its own, with a key, a permit and a result.",
+    ),
+    "REF-208": (
+        "A script retries a refund without asking",
+        "It reports success. The ledger names the blind retry, and holds the case until the refunds are counted.",
+    ),
+}
+
+
+@click.command()
+@click.option("--serve", is_flag=True, help="Add four weeks of history, and open the console.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="The port for --serve.")
+@pass_settings
+def demo(settings: Settings, serve: bool, port: int) -> None:
+    """Walk through sample cases, and leave them in the store to explore. Needs no server.
+
+    It may be run again, and refuses a store that holds anything else.
+    """
+    ledger = settings.open(create=True)
+    if any(each.header.n == 1 and not each.header.origin.startswith(_ORIGIN) for each in ledger.scan()):
+        raise Failure(f"{ledger.store.name} holds other data; give the demo its own: rledger --store demo.db demo")
+    # The file's cases are moved to the last day on which they would all be over, so that their ages look real.
+    day = (datetime.now(UTC) - _OVER_BY).date()
+    print_wrapped("", f"The demo's event file: {counts_text(_load(ledger, day))}.")
+    if serve:
+        from cli.serve import run_server
+
+        add_history(ledger, day)
+        run_server(ledger, port=port, browse=True)
+    else:
+        _walk(ledger)
+        _suggest(ledger)
+
+
+def _load(ledger: RecoveryLedger, day: date) -> Counts:
+    if not ledger.edition().number:
+        ledger.apply_contract((_HERE / "contract.toml").read_text("utf-8"), "ops", f"{_ORIGIN}/contract.toml")
+    events, counts = (_HERE / "events.jsonl").read_bytes().replace(_WRITTEN_FOR, str(day).encode()), Counts()
+    record_file(ledger, BytesIO(events), f"{_ORIGIN}/events.jsonl", counts, len(events))
+    return counts
+
+
+def add_history(ledger: RecoveryLedger, before: date) -> Counts:
+    counts = Counts()
+    with progress("Adding history") as advance:
+        for batch in batches(history(before, _ORIGIN)):
+            counts.add(ledger.record(batch))
+            advance(len(batch))
+    return counts
+
+
+def _heading(title: str, text: str) -> None:
+    click.secho(f"\n{title}", bold=True)
+    print_wrapped("", text)
+    click.echo()
+
+
+def _walk(ledger: RecoveryLedger) -> None:
+    for action, (title, text) in _SCENES.items():
+        _heading(f"{action}: {title}", text)
+        print_story(replay(ledger, action, ledger.clock()).records)
+    _heading("One expired credential stops 200 invoices", "They are one blocker, with one owner and one decision.")
+    print_blockers(queries.blockers(ledger.store, ledger.clock()))
+
+
+def _suggest(ledger: RecoveryLedger) -> None:
+    store = ledger.store
+    _heading("Try next", f"The cases are in {store.name}. Use another store for real work.")
+    retry = command(store, "decide", ["retry"], blocker="permission_denied@erp", actor="ops", reason="renewed")
+    for line in (
+        command(store, "show", ["REF-208"]),
+        command(store, "replay", ["PAY-1042"], until=5),
+        command(store, "queue", limit=5),
+        command(store, "provide", ["PO-7731", "corrected_certificate=QC-2210"]),
+        f"{retry} --dry-run",
+        f"{command(store, 'demo')} --serve",
+    ):
+        click.echo(f"  {line}")
+    if shutil.which("rledger") is None:  # As after `make demo`.
+        folder = shlex.quote(str(Path(sys.argv[0]).absolute().parent))
+        click.echo(f'\nFirst put rledger on your path:\n  export PATH={folder}:"$PATH"')
