@@ -1,16 +1,14 @@
 """`rledger consume` and `rledger relay`."""
 
-import signal
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import partial
-from threading import Event
 
 import click
 
 from cli.ingest import report_counts
 from cli.kafka_settings import connect, topic_for_use
 from cli.settings import Settings, json_option, pass_settings
+from cli.signals import stop_on_signal
 from cli.terminal import print_json
 from ledger.application import RecoveryLedger
 from ledger.intake import Counts
@@ -44,7 +42,7 @@ def consume(
     from consumers.kafka.member import Member
     from consumers.kafka.relay import Relay
 
-    stopped, counts = _stop_on_signal(), Counts()
+    stopped, counts = stop_on_signal(), Counts()
     start_logging()
     topics = connect(settings)
     for name in [settings.topic] if no_relay else [settings.topic, settings.ledger_topic]:
@@ -68,7 +66,7 @@ def relay(settings: Settings, until_idle: bool, as_json: bool) -> None:
     from cli.logs import start_logging
     from consumers.kafka.relay import Relay
 
-    stopped, relayed = _stop_on_signal(), 0
+    stopped, relayed = stop_on_signal(), 0
     start_logging()
     topics = connect(settings)
     if ledger := _open(settings, stopped, create=False, wait=not until_idle):
@@ -91,17 +89,3 @@ def _open(settings: Settings, stopped: Callable[[], bool], *, create: bool, wait
         with outages.waited_out():
             return settings.open(create=create)
     return None if wait else settings.open(create=create)
-
-
-def _stop_on_signal() -> Callable[[], bool]:
-    """The first signal lets the batch in hand finish. A second ends the process at once, which is safe too."""
-    asked = Event()
-
-    def ask(number: int, _: object) -> None:
-        asked.set()
-        signal.signal(number, signal.SIG_DFL)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        before = signal.signal(number, ask)
-        click.get_current_context().call_on_close(partial(signal.signal, number, before))
-    return asked.is_set

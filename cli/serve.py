@@ -1,12 +1,14 @@
 """`rledger serve`."""
 
 import webbrowser
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import click
 
+from cli.alerts import alert_options, sending_alerts
 from cli.settings import Settings, pass_settings
 from cli.terminal import warn
+from consumers.alerts.webhook import Webhook
 from ledger.application import RecoveryLedger
 
 
@@ -28,13 +30,21 @@ from ledger.application import RecoveryLedger
     show_envvar=True,
     help="0 takes a free one.",
 )
+@alert_options
 @pass_settings
-def serve(settings: Settings, host: str, port: int) -> None:
-    """Serve the HTTP API and the console."""
-    run_server(settings.open(), host=host, port=port)
+def serve(settings: Settings, host: str, port: int, webhook: Webhook | None) -> None:
+    """Serve the HTTP API and the console, and send alerts if a webhook is set."""
+    run_server(settings.open(), host=host, port=port, webhook=webhook)
 
 
-def run_server(ledger: RecoveryLedger, *, host: str = "127.0.0.1", port: int = 8080, browse: bool = False) -> None:
+def run_server(
+    ledger: RecoveryLedger,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8080,
+    browse: bool = False,
+    webhook: Webhook | None = None,
+) -> None:
     from consumers.http.server import Server
 
     server = Server(ledger, host, port)
@@ -43,5 +53,7 @@ def run_server(ledger: RecoveryLedger, *, host: str = "127.0.0.1", port: int = 8
         warn("The store has no tokens, so anyone on this machine may read and decide. See `rledger tokens`.")
     if browse:
         webbrowser.open(server.url)
-    with suppress(KeyboardInterrupt):
+    if webhook:
+        webhook.console = webhook.console or server.url
+    with suppress(KeyboardInterrupt), sending_alerts(ledger, webhook) if webhook else nullcontext():
         server.run()

@@ -1,0 +1,97 @@
+"""Looks at the blockers, and sends what is due, again and again."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from threading import Event, Thread
+
+from msgspec import Struct
+
+from consumers.alerts import outbox
+from consumers.alerts.news import Alert
+from consumers.alerts.webhook import Webhook
+from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
+from ledger.rules.times import LONG_AGO
+
+log = logging.getLogger("rledger.alerts")
+log.addHandler(logging.NullHandler())
+
+INTERVAL_SECONDS = 10
+FIRST_BACKOFF = timedelta(seconds=5)
+MOST_BACKOFF = timedelta(minutes=15)
+_CAPACITY_INTERVAL = timedelta(minutes=1)
+
+
+class Tried(Struct, frozen=True):
+    id: str
+    alert: Alert
+    error: str | None
+
+
+def backoff(tries: int, asked: timedelta) -> timedelta:
+    return min(max(FIRST_BACKOFF * (1 << min(tries - 1, 20)), asked), MOST_BACKOFF)
+
+
+class Alerter:
+    def __init__(self, ledger: RecoveryLedger, webhook: Webhook) -> None:
+        self._ledger, self._webhook = ledger, webhook
+        self._capacity_seen = LONG_AGO
+        self._delivered: str | None = None
+        self.stop = Event()
+
+    def run(self, interval: float = INTERVAL_SECONDS) -> None:
+        """Until `stop` is set. No fault ends it, for alerts that have silently stopped are worse than late ones."""
+        while not self.stop.is_set():
+            try:
+                self.once()
+            except LedgerError as error:
+                log.warning("alerts_delayed", extra={"error": str(error)})
+            except Exception:
+                log.exception("alerts_failed")
+            self.stop.wait(interval)
+
+    def once(self) -> list[Tried]:
+        """Notes what is new, and tries once each alert that is due."""
+        ledger, now = self._ledger, self._ledger.clock()
+        self._strike_off()
+        if capacity := abs(now - self._capacity_seen) >= _CAPACITY_INTERVAL:
+            self._capacity_seen = now
+        outbox.note(ledger.store, outbox.look(ledger, now, capacity=capacity))
+        tried = []
+        while not self.stop.is_set() and (unsent := outbox.claim(ledger.store, now, ledger.clock())):
+            tried.append(self._send(unsent))
+        return tried
+
+    def _send(self, unsent: outbox.Unsent) -> Tried:
+        clock, alert = self._ledger.clock, unsent.alert
+        about = {"webhook_id": unsent.id, "type": alert.kind, "subject": alert.subject, "tries": unsent.tries}
+        if failed := self._webhook.send(unsent.id, alert, clock()):
+            again = clock() + backoff(unsent.tries, failed.retry_after)
+            log.warning("alert_not_delivered", extra=about | {"error": failed.why, "next_try": again})
+            outbox.postpone(self._ledger.store, unsent.id, again)
+            return Tried(unsent.id, alert, failed.why)
+        log.info("alert_delivered", extra=about)
+        self._delivered = unsent.id
+        self._strike_off()
+        return Tried(unsent.id, alert, None)
+
+    def _strike_off(self) -> None:
+        """If the store is away just after a delivery, the next round does this first, and sends nothing twice."""
+        if self._delivered:
+            outbox.remove(self._ledger.store, self._delivered)
+            self._delivered = None
+
+
+@contextmanager
+def alerting(ledger: RecoveryLedger, webhook: Webhook, interval: float = INTERVAL_SECONDS) -> Iterator[None]:
+    """Sends alerts from a thread until the block ends, and then lets a delivery that is under way finish."""
+    alerter = Alerter(ledger, webhook)
+    thread = Thread(target=alerter.run, args=[interval], name="alerts", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        alerter.stop.set()
+        thread.join()
