@@ -1,15 +1,29 @@
 """`rledger serve`."""
 
+from __future__ import annotations
+
+import logging
+import signal
 import webbrowser
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
+from functools import partial
+from threading import Thread
+from typing import TYPE_CHECKING
 
 import click
 
-from cli.alerts import alert_options, sending_alerts
+from cli.alerts import alert_options
+from cli.kafka_settings import cluster_of
 from cli.settings import Settings, pass_settings
 from cli.terminal import warn
 from consumers.alerts.webhook import Webhook
 from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
+
+if TYPE_CHECKING:
+    from consumers.http.service import KafkaStatus
+    from consumers.kafka.cluster import Cluster
+    from consumers.kafka.status import PartitionLag
 
 
 @click.command()
@@ -34,7 +48,19 @@ from ledger.application import RecoveryLedger
 @pass_settings
 def serve(settings: Settings, host: str, port: int, webhook: Webhook | None) -> None:
     """Serve the HTTP API and the console, and send alerts if a webhook is set."""
-    run_server(settings.open(), host=host, port=port, webhook=webhook)
+    ledger = settings.open()
+    kafka = partial(_kafka_status, ledger, cluster_of(settings)) if settings.kafka else None
+    run_server(ledger, host=host, port=port, webhook=webhook, kafka=kafka)
+
+
+def _kafka_status(ledger: RecoveryLedger, cluster: Cluster) -> tuple[list[PartitionLag] | None, int | None]:
+    from consumers.kafka.status import lag, relay_backlog
+
+    try:
+        return lag(ledger, cluster), relay_backlog(ledger, cluster)
+    except LedgerError as error:  # The other metrics matter most while Kafka is away.
+        logging.getLogger("rledger.http").warning("kafka_unavailable", extra={"error": str(error)})
+        return None, None
 
 
 def run_server(
@@ -44,16 +70,25 @@ def run_server(
     port: int = 8080,
     browse: bool = False,
     webhook: Webhook | None = None,
+    kafka: KafkaStatus | None = None,
 ) -> None:
+    from cli.logs import start_logging
+    from consumers.alerts.loop import alerting
     from consumers.http.server import Server
 
-    server = Server(ledger, host, port)
+    start_logging()
+    server = Server(ledger, host, port, kafka=kafka)
+    # The server raises a signal again once it has stopped, which must not cut the rest of the shutdown short.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        before = signal.signal(number, lambda *_: server.stop())
+        click.get_current_context().call_on_close(partial(signal.signal, number, before))
     warn(f"Serving {ledger.store.name} at {server.url}")
     if not server.needs_token:
         warn("The store has no tokens, so anyone on this machine may read and decide. See `rledger tokens`.")
     if browse:
-        webbrowser.open(server.url)
+        # In a thread, because opening some browsers returns only when they are closed.
+        Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
     if webhook:
         webhook.console = webhook.console or server.url
-    with suppress(KeyboardInterrupt), sending_alerts(ledger, webhook) if webhook else nullcontext():
+    with alerting(ledger, webhook) if webhook else nullcontext():
         server.run()

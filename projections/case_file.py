@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from ledger.rules.entry import NOT_REFUSALS
 from ledger.rules.events import Unreadable
 from ledger.rules.times import LONG_AGO, stamp
 from ledger.rules.values import to_json
+from projections.figures import duration
 from projections.packet import Packet
 from projections.pages import templates
 from projections.replay import Replay, Replayed, Shift
@@ -23,7 +24,6 @@ from projections.replay import Replay, Replayed, Shift
 # Controls, and the marks that reorder text: with one of those, a payload could be made to read as another.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WEB_ADDRESS = re.compile(r"https?://[!-~]+", re.IGNORECASE)
-_UNITS = (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 
 
 class Passage(Struct):
@@ -71,18 +71,18 @@ def timeline_html(told: Replay, until_url: Callable[[int], str] | None = None) -
 def case_file(told: Replay, edition: Callable[[int], Edition]) -> str:
     """`edition` gives the contract with a number. Those that the case was judged under are part of the file."""
     numbers = {told.packet.contract, *(moment.contract for _, moment in _moments(told.records))}
-    page = _templates().get_template("case_page.html")
+    page = case_templates().get_template("case_page.html")
     return page.render(told=told, passages=passages(told.records), editions=list(map(edition, sorted(numbers))))
 
 
 def _macros() -> Any:
-    return _templates().get_template("case.html").module
+    return case_templates().get_template("case.html").module
 
 
 @cache
-def _templates() -> Environment:
+def case_templates() -> Environment:
     environment = templates().overlay(finalize=_visible)
-    environment.filters = environment.filters | {"json": _json, "lasting": _lasting, "tally": Counter, "stamp": stamp}
+    environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
     environment.tests = environment.tests | {"web_address": _WEB_ADDRESS.fullmatch, "record": _is_record}
     return environment
 
@@ -99,13 +99,3 @@ def _json(value: Any) -> str:
 
 def _is_record(moment: object) -> bool:
     return isinstance(moment, Replayed)
-
-
-def _lasting(duration: timedelta) -> str:
-    """Its two largest units."""
-    seconds, parts = max(int(duration.total_seconds()), 0), []
-    for name, size in _UNITS:
-        count, seconds = divmod(seconds, size)
-        if count or parts:
-            parts.append(f"{count} {name}" if count else "")
-    return " ".join(parts[:2]).strip() or "under a second"

@@ -18,6 +18,13 @@ def with_key(key: str) -> tuple[str, list[str]]:
     return _holding(KEY + key)
 
 
+def matching(text: str) -> tuple[str, list[str]]:
+    """The same for a part of an ID, in either case of ASCII letters, or a whole reference or key."""
+    part = "SELECT action FROM actions WHERE replace(lower(action), ?, '') <> lower(action)"
+    lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)  # As both stores do it.
+    return f"{part} UNION {_HOLDING} UNION {_HOLDING}", [lowered, *with_reference(text)[1], *with_key(text)[1]]
+
+
 def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:
     """The IDs of the actions with a breach of this name, or of any."""
     return {action for action, found in breached_actions(ledger) if any(name in (None, each.name) for each in found)}

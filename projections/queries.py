@@ -10,10 +10,10 @@ from ledger.rules.events import PRIORITIES
 from ledger.rules.owners import TOP_PRIORITY
 from ledger.store.base import Row, Store
 from projections.columns import instant, micros
-from projections.finding import with_key, with_reference
+from projections.finding import matching, with_key, with_reference
 
 _NO_LIMIT = 2**62
-_HOLDING = {"reference": with_reference, "key": with_key}
+_HOLDING = {"reference": with_reference, "key": with_key, "search": matching}
 
 
 def open_now(now: str) -> str:
@@ -64,6 +64,11 @@ class Blocker(Struct, frozen=True):
     count: int
 
 
+class Group(Struct, frozen=True):
+    count: int
+    oldest: list[Listed]
+
+
 class DeadLetterRow(Struct, frozen=True):
     id: str
     origin: str
@@ -84,7 +89,7 @@ def list_actions(
     among: Container[str] | None = None,
     **equal: str | None,
 ) -> list[Listed]:
-    """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference` and `key`.
+    """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference`, `key` and `search`.
 
     An action is in a `period` if the time from its first record to its last overlaps it. The end is left out.
     """
@@ -134,8 +139,31 @@ def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: 
     ]
 
 
-def dead_letters(store: Store, *, limit: int | None = None, offset: int = 0) -> list[DeadLetterRow]:
-    statement = "SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY seq"
+def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
+    """The cases of the queue that match, by blocker and in the blockers' order, with the `each` oldest of a group."""
+    where, values = _conditions(equal)
+    queued = f"({open_now(str(micros(now)))}) AS open WHERE blocker IS NOT NULL AND {where}"
+    # Only narrow rows are sorted, and whole ones are fetched for the few that are shown.
+    statement = f"""SELECT {_OPEN_COLUMNS}, count FROM ({open_now(str(micros(now)))}) AS open JOIN (
+            SELECT blocker AS id, COUNT(*) AS count, MAX(urgent) AS any_urgent, MAX(raised) AS top, MIN(since) AS oldest
+            FROM {queued} GROUP BY blocker
+        ) AS causes ON id = blocker WHERE action IN (
+            SELECT action FROM (
+                SELECT action, ROW_NUMBER() OVER (PARTITION BY blocker ORDER BY since, action) AS place FROM {queued}
+            ) AS placed WHERE place <= ?
+        ) ORDER BY {BLOCKER_ORDER}, since, action"""
+    groups: dict[str | None, Group] = {}
+    for row in _page(store, statement, [*values, *values, each], None, 0):
+        case = _listed(row[:-1])
+        groups.setdefault(case.blocker, Group(row[-1], [])).oldest.append(case)
+    return list(groups.values())
+
+
+def dead_letters(
+    store: Store, *, limit: int | None = None, offset: int = 0, newest: bool = False
+) -> list[DeadLetterRow]:
+    order = "seq DESC" if newest else "seq"
+    statement = f"SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY {order}"
     return [
         DeadLetterRow(name, origin, error, None if stream.startswith("$") else stream, size, instant(received))
         for name, origin, error, stream, size, received in _page(store, statement, [], limit, offset)

@@ -1,7 +1,9 @@
 """The real server on loopback, in a thread of the test's own process."""
 
 import threading
+import uuid
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import httpx
 
@@ -9,6 +11,27 @@ from consumers.http import tokens
 from consumers.http.server import Server
 from ledger.application import system_clock
 from projections.opening import open_ledger
+
+
+class Clock:
+    """Stands still until a test moves it. It lies in the past, so that a client's own time counts as this one."""
+
+    now = datetime(2024, 3, 4, 9, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+
+def envelope(kind, action="A", /, **data):
+    return {"id": uuid.uuid4().hex, "type": kind, "subject": action, "data": data}
+
+
+def problem(response):
+    """The status and the name of a well-formed problem."""
+    assert response.headers["content-type"] == "application/problem+json", response.text
+    body = response.json()
+    assert body["status"] == response.status_code and body["title"] and body["detail"]
+    return response.status_code, body["type"].removeprefix("urn:rledger:")
 
 
 class Served:

@@ -4,6 +4,7 @@ from litestar import Litestar, Router, get
 from litestar.datastructures import MutableScopeHeaders, State
 from litestar.types import Message, Scope
 
+from consumers.console.routes import console
 from consumers.http import calls, events, openapi, problems, reports, workers
 from consumers.http.service import Service, check_token
 from ledger.rules.events import MAX_EVENT_BYTES
@@ -46,7 +47,7 @@ def build_app(service: Service) -> Litestar:
     guarded = Router("/", route_handlers=GUARDED, guards=[check_token])
     api = Router("/", route_handlers=[guarded, reports.check_health, describe], response_class=problems.Json)
     return Litestar(
-        [api],
+        [api, console()],
         state=State({"service": service}),
         exception_handlers={Exception: problems.respond},
         before_send=[_add_headers],

@@ -9,7 +9,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ledger.errors import StoreError, UnknownActionError
+from ledger.errors import LedgerError, StoreError, UnknownActionError
 from ledger.rules.values import Fields, to_json
 
 T = TypeVar("T")
@@ -57,6 +57,8 @@ def as_problem(error: Exception) -> ProblemError:
         _log.error("store_unavailable", extra={"error": str(error)})
         detail = "the store cannot be used now, and the server's log says why; make no call without a permit"
         return ProblemError(503, "store_unavailable", detail, headers={"Retry-After": "1"})
+    if isinstance(error, LedgerError):
+        return ProblemError(400, "invalid_request", str(error))
     _log.error("request_failed", exc_info=error)
     return ProblemError(500, "internal_error", "the server failed, and its log says why")
 

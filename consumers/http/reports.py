@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated, Generic, TypeVar
 
-from litestar import get
+from litestar import Response, get
 from litestar.params import QueryParameter
 from msgspec import Struct
 
 from consumers.http.service import Call, service_of
 from ledger.rules.events import MAX_NAME, NO_CONTROLS
-from projections import queries
+from projections import prometheus, queries
 from projections.packet import Packet, packet
 from projections.queries import Blocker, DeadLetterRow, Listed
+from projections.replay import Replayed, replay
 
 T = TypeVar("T")
 
@@ -38,6 +39,13 @@ def show_case(request: Call, action: ActionId) -> Packet:
     """The decision packet, with the choices that the token's actor may make now."""
     ledger = service_of(request).ledger
     return packet(ledger.case(action), ledger.edition(), ledger.clock(), request.user.actor)
+
+
+@get("/v1/history", scopes=_READ, sync_to_thread=True)
+def show_history(request: Call, action: ActionId) -> list[Replayed]:
+    """Every record of the action, with its ruling and the verdict after it."""
+    ledger = service_of(request).ledger
+    return replay(ledger, action, ledger.clock()).records
 
 
 @get("/v1/actions", scopes=_READ, sync_to_thread=True)
@@ -84,6 +92,14 @@ def list_dead_letters(request: Call, limit: Limit = 100, offset: Offset = 0) -> 
     return _page(queries.dead_letters(service_of(request).ledger.store, limit=limit + 1, offset=offset), limit, offset)
 
 
+@get("/metrics", scopes=_READ, sync_to_thread=True, media_type="text/plain")
+def show_metrics(request: Call) -> Response[str]:
+    """Prometheus metrics."""
+    service = service_of(request)
+    text = prometheus.exposition(service.ledger, service.ledger.clock(), *service.kafka()).decode()
+    return Response(text, media_type=prometheus.CONTENT_TYPE.partition("; charset")[0])
+
+
 class Health(Struct):
     status: str
 
@@ -96,4 +112,4 @@ def check_health(request: Call) -> Health:
     return Health("ok")
 
 
-ROUTES = (show_case, list_actions, list_queue, list_blockers, list_dead_letters)
+ROUTES = (show_case, show_history, list_actions, list_queue, list_blockers, list_dead_letters, show_metrics)

@@ -1,14 +1,13 @@
 """Listens, and runs the application until it is told to stop."""
 
 import socket
-from collections.abc import Callable
 
 import uvicorn
 
 from consumers.http import tokens
 from consumers.http.access import is_loopback
 from consumers.http.app import build_app
-from consumers.http.service import Service
+from consumers.http.service import KafkaStatus, Service
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 
@@ -18,9 +17,7 @@ _GRACE_SECONDS = 8
 class Server:
     """It listens from the moment it is made, so a caller that has its `url` is never turned away."""
 
-    def __init__(
-        self, ledger: RecoveryLedger, host: str, port: int, *, exposition: Callable[[], bytes] | None = None
-    ) -> None:
+    def __init__(self, ledger: RecoveryLedger, host: str, port: int, *, kafka: KafkaStatus | None = None) -> None:
         local = is_loopback(host)
         with ledger.store.reading() as tx:
             self.needs_token = tokens.are_needed(tx)
@@ -30,7 +27,7 @@ class Server:
                 "run `rledger tokens create` first, or listen on 127.0.0.1"
             )
         config = uvicorn.Config(
-            build_app(Service(ledger, local=local, exposition=exposition)),
+            build_app(Service(ledger, local=local, kafka=kafka or (lambda: ((), None)))),
             log_config=None,
             log_level="warning",
             access_log=False,

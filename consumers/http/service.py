@@ -14,15 +14,18 @@ from consumers.http.sharing import Shared
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
 from ledger.store.base import Transaction
+from projections.prometheus import Lag
 
 Call = Request[Caller, Any, Any]
+KafkaStatus = Callable[[], tuple[Sequence[Lag] | None, int | None]]
+"""Gives consumer lag and the relay's backlog, as `prometheus.exposition` takes them."""
 Connection = ASGIConnection[Any, Any, Any, Any]
 
 
 class Service:
-    def __init__(self, ledger: RecoveryLedger, *, local: bool, exposition: Callable[[], bytes] | None = None) -> None:
+    def __init__(self, ledger: RecoveryLedger, *, local: bool, kafka: KafkaStatus) -> None:
         """`local` says that it listens on loopback only."""
-        self.ledger, self.exposition = ledger, exposition
+        self.ledger, self.kafka = ledger, kafka
         self.record = Shared(ledger.record)
         self.write = Shared(self._write)
         self.identify = Shared(self._identify)

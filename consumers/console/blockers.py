@@ -1,0 +1,90 @@
+"""A blocker's page, and one decision for all its cases: first previewed, then made."""
+
+from collections import Counter
+from functools import partial
+from typing import Annotated
+
+from litestar import get, post
+from litestar.params import FromQuery, QueryParameter
+
+from consumers import bulk
+from consumers.console.cases import Setback
+from consumers.console.forms import TITLES, Sent, forms_of
+from consumers.console.rendering import Html, page
+from consumers.console.visits import VIA, Browser
+from consumers.http.reports import Offset
+from consumers.http.service import service_of
+from ledger.errors import LedgerError, StoreError
+from ledger.rules.entry import GRANTED
+from ledger.rules.events import MAX_NAME, NO_CONTROLS
+from ledger.rules.reading import UnreadableError
+from ledger.rules.wording import CONSEQUENCES
+from projections.packet import packet
+
+BlockerId = Annotated[str, QueryParameter(name="id", min_length=1, max_length=3 * MAX_NAME, pattern=NO_CONTROLS)]
+_MOST_LISTED = 500
+
+
+@get("/blocker", sync_to_thread=True)
+def blocker_page(request: Browser, blocker: BlockerId, offset: Offset = 0) -> Html:
+    return _show(request, blocker, offset=offset)
+
+
+@post("/blocker", status_code=200, sync_to_thread=True)
+def decide_blocker(
+    request: Browser,
+    blocker: BlockerId,
+    seen: FromQuery[str],
+    choice: FromQuery[str],
+    confirmed: FromQuery[bool] = False,
+) -> Html:
+    caller, sent = request.auth.decider(), Sent(choice, None, None, request.auth.form)
+    ledger, data = service_of(request).ledger, partial(sent.decision, caller.actor)
+    try:
+        decided = bulk.decide_all(
+            ledger, blocker, seen, data, via=VIA, principal=caller.principal, dry_run=not confirmed
+        )
+    except StoreError:
+        raise
+    except (UnreadableError, LedgerError) as error:
+        return _show(request, blocker, 400, setback=Setback("Nothing was recorded", str(error), sent))
+    return page(
+        request,
+        "decided.html",
+        blocker=blocker,
+        sent=sent,
+        titles=TITLES,
+        does=CONSEQUENCES.get(choice.lower(), ""),
+        decided=decided,
+        counts=Counter(each.ruling for each in decided.results),
+        listed=sorted(decided.results, key=lambda each: each.ruling == GRANTED)[:_MOST_LISTED],
+    )
+
+
+def _show(
+    request: Browser, blocker: str, status: int = 200, *, offset: int = 0, setback: Setback | None = None
+) -> Html:
+    ledger, visit = service_of(request).ledger, request.auth
+    try:
+        shown = bulk.show_blocker(ledger, blocker, ledger.clock())
+    except StoreError:
+        raise
+    except LedgerError:  # The link in an alert outlives its blocker.
+        detail = f"no case is held by {blocker} now" + (", so nothing was recorded" if setback else "")
+        return page(request, "error.html", 404, title="This blocker is clear", detail=detail)
+    edition = ledger.edition()
+    first = packet(ledger.case(shown.cases[0].action), edition, ledger.clock(), visit.actor)
+    sent = setback.sent if setback else None
+    return page(
+        request,
+        "blocker.html",
+        status,
+        shown=shown,
+        first=first,
+        oldest=min(shown.cases, key=lambda case: (case.since, case.action)),
+        offset=offset,
+        forms=forms_of(first, edition.contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
+        titles=TITLES,
+        has_roles=bool(edition.contract.roles),
+        setback=setback,
+    )

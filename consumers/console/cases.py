@@ -1,0 +1,149 @@
+"""A case's page, and what a person records from it."""
+
+from typing import Annotated, Any
+
+from litestar import Response, get, post
+from litestar.params import FromQuery, QueryParameter
+from litestar.response import Redirect
+from msgspec import Struct
+
+from consumers.console.forms import TITLES, Sent, Typed, field_inputs, forms_of, read_fields
+from consumers.console.rendering import Html, page
+from consumers.console.visits import VIA, Browser, link
+from consumers.http.problems import ProblemError
+from consumers.http.reports import ActionId, Filter
+from consumers.http.service import service_of
+from consumers.submitting import Answer, compose, submit
+from ledger.rules.entry import GRANTED
+from ledger.rules.events import Decision, Note, Provided
+from ledger.rules.values import Fields
+from projections.case_file import case_file, packet_html, timeline_html
+from projections.packet import packet
+from projections.replay import replay
+
+Number = Annotated[int | None, QueryParameter(ge=1)]
+Seen = Annotated[int, QueryParameter(ge=0, le=10**12)]
+
+
+class Setback(Struct, frozen=True):
+    """Why a form is being shown again."""
+
+    title: str
+    why: str
+    sent: Sent
+    seen: int | None = None
+
+
+@get("/case", sync_to_thread=True)
+def case_page(request: Browser, action: ActionId, until: Number = None, recorded: Number = None) -> Html:
+    return _show(request, action, until=until, recorded=recorded)
+
+
+@get("/case-file", sync_to_thread=True)
+def download_case(request: Browser, action: ActionId) -> Html:
+    ledger = service_of(request).ledger
+    text = case_file(replay(ledger, action, ledger.clock()), ledger.edition)
+    return Response(text, media_type="text/html", headers={"Content-Disposition": 'attachment; filename="case.html"'})
+
+
+@post("/case", sync_to_thread=True)
+def decide(
+    request: Browser, action: ActionId, seen: Seen, choice: FromQuery[str], step: Filter = None, code: Filter = None
+) -> Response[Any]:
+    sent = Sent(choice, step, code, request.auth.form)
+    actor, case = request.auth.decider().actor, service_of(request).ledger.case(action)
+    try:
+        given = _record(request, action, Decision.TYPE, sent.decision(actor, case) | {"seen": seen})
+    except ValueError as error:
+        # The page comes back with a new `seen`, so it must also say what came since the old one.
+        return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent, seen))
+    if given.ruling == GRANTED:
+        return _onward(action, given)
+    if given.ruling == "stale":
+        why = "your decision was not made; read what is new, then decide again"
+        return _show(request, action, 409, setback=Setback("This case has changed", why, sent, seen))
+    return _show(request, action, 409, setback=Setback(f"Refused: {given.ruling}", given.why or "", sent, seen))
+
+
+@post("/information", sync_to_thread=True)
+def provide(request: Browser, action: ActionId) -> Response[Any]:
+    form = request.auth.form
+    try:
+        return _add(request, action, Provided.TYPE, {"fields": read_fields(form, {})})
+    except ValueError as error:
+        return _again(request, action, "information", form, error)
+
+
+@post("/note", sync_to_thread=True)
+def note(request: Browser, action: ActionId) -> Response[Any]:
+    form = request.auth.form
+    try:
+        if not (text := form.get("text", "").strip()):
+            raise ValueError("a note may not be blank")
+        return _add(request, action, Note.TYPE, {"text": text})
+    except ValueError as error:
+        return _again(request, action, "note", form, error)
+
+
+def _add(request: Browser, action: str, kind: str, data: Fields) -> Redirect:
+    actor = request.auth.decider().actor
+    if service_of(request).ledger.case(action).erased:
+        raise ProblemError(409, "refused", "this action is erased, and takes no more records")
+    return _onward(action, _record(request, action, kind, data | {"actor": actor}))
+
+
+def _record(request: Browser, action: str, kind: str, data: Fields) -> Answer:
+    delivery = compose(action, kind, data, via=VIA, principal=request.auth.decider().principal)
+    return submit(service_of(request).ledger, delivery)
+
+
+def _onward(action: str, given: Answer) -> Redirect:
+    return Redirect(link("/case", action=action, recorded=given.n), status_code=303)
+
+
+def _again(request: Browser, action: str, form: str, typed: Typed, error: ValueError) -> Html:
+    return _show(
+        request, action, 400, setback=Setback("Nothing was recorded", str(error), Sent(form, None, None, typed))
+    )
+
+
+def _show(
+    request: Browser,
+    action: str,
+    status: int = 200,
+    *,
+    until: int | None = None,
+    recorded: int | None = None,
+    setback: Setback | None = None,
+) -> Html:
+    ledger, visit = service_of(request).ledger, request.auth
+    # The timeline is read last, so `seen` never covers a record that the page does not show.
+    case, edition, now = ledger.case(action), ledger.edition(), ledger.clock()
+    shown = packet(case, edition, now, visit.actor)
+    if until is not None and until > shown.seen:
+        raise ProblemError(404, "not_found", f"this case has only {shown.seen} records")
+    told = replay(ledger, action, now, until)
+    acting = visit.may_decide and until is None and not case.erased
+    sent = setback.sent if setback else None
+    missing = [name for each in shown.exceptions for name in each.missing]
+    return page(
+        request,
+        "one_case.html",
+        status,
+        shown=shown,
+        until=until,
+        acting=acting,
+        packet=packet_html(told.packet if until else shown, choices=not acting),
+        timeline=timeline_html(told, lambda n: link("/case", action=action, until=n)),
+        forms=forms_of(shown, edition.contract, visit.actor or "", sent) if acting else [],
+        wanted=field_inputs(missing, {}),
+        titles=TITLES,
+        has_roles=bool(edition.contract.roles),
+        recorded=next((each for each in told.records if each.n == recorded), None),
+        setback=setback,
+        news=[
+            each
+            for each in told.records
+            if setback and setback.seen is not None and each.n > setback.seen and each.ruling in ("recorded", GRANTED)
+        ],
+    )

@@ -1,0 +1,84 @@
+"""The pages that only read: the queue, the search, dead letters and the dashboard."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from litestar import get
+from litestar.params import QueryParameter
+
+from consumers.console.rendering import PAGE_SIZE, Html, page
+from consumers.console.visits import Browser, link
+from consumers.http.problems import ProblemError
+from consumers.http.reports import Offset
+from consumers.http.service import service_of
+from ledger.records import read_dead_letter
+from ledger.rules.events import MAX_NAME
+from projections import queries, report
+from projections.columns import STATES
+
+Text = Annotated[str, QueryParameter(max_length=5 * MAX_NAME, pattern=r"^[^\x00]*$")]
+State = Annotated[str, QueryParameter(name="state", pattern=r"^[a-z_]*$")]
+_BLOCKERS_A_PAGE = 25
+_CASES_A_BLOCKER = 3
+_BYTES_SHOWN = 64 * 1024
+
+
+@get("/", sync_to_thread=True)
+def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Text = "", offset: Offset = 0) -> Html:
+    ledger = service_of(request).ledger
+    filters = {"owner": owner.strip(), "workflow": workflow.strip(), "next": next}
+    stated = {name: value or None for name, value in filters.items()}
+    groups = queries.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
+    contract = ledger.edition().contract
+    return page(
+        request,
+        "queue.html",
+        groups=groups,
+        filters=filters,
+        offset=offset,
+        size=_BLOCKERS_A_PAGE,
+        owners=sorted({*contract.roles, *(case.owner or "" for group in groups for case in group.oldest)}),
+        workflows=sorted({*contract.workflows, *(case.workflow for group in groups for case in group.oldest)}),
+    )
+
+
+@get("/actions", sync_to_thread=True)
+def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Offset = 0) -> Html:
+    ledger = service_of(request).ledger
+    cases = queries.list_actions(
+        ledger.store,
+        ledger.clock(),
+        limit=PAGE_SIZE + 1,
+        offset=offset,
+        search=q.strip() or None,
+        state=in_state or None,
+    )
+    return page(request, "actions.html", cases=cases, q=q, in_state=in_state, states=STATES, offset=offset)
+
+
+@get("/dead-letters", sync_to_thread=True)
+def dead_letters_page(request: Browser, offset: Offset = 0) -> Html:
+    letters = queries.dead_letters(service_of(request).ledger.store, limit=PAGE_SIZE + 1, offset=offset, newest=True)
+    return page(request, "dead_letters.html", letters=letters, offset=offset)
+
+
+@get("/dead-letter", sync_to_thread=True)
+def dead_letter_page(request: Browser, id: Text) -> Html:
+    ledger = service_of(request).ledger
+    seq = queries.dead_letter_seq(ledger.store, id)
+    record = next(ledger.scan(seq - 1)) if seq else None
+    if record is None or record.body is None:
+        raise ProblemError(404, "not_found", "there is no such dead letter")
+    letter, kept = read_dead_letter(record.body)
+    text = kept[:_BYTES_SHOWN].decode(errors="backslashreplace")
+    cut = len(kept[:_BYTES_SHOWN]) < letter.size
+    return page(request, "dead_letter.html", id=id, header=record.header, letter=letter, text=text, cut=cut)
+
+
+@get("/dashboard", sync_to_thread=True)
+def dashboard_page(request: Browser, days: Annotated[int, QueryParameter(ge=0, le=3_660)] = 0) -> Html:
+    ledger = service_of(request).ledger
+    now = ledger.clock()
+    start = now - timedelta(days=days) if days else None
+    body = report.dashboard(ledger, now, start=start, case_url=lambda action: link("/case", action=action))
+    return page(request, "dashboard.html", body=body, days=days)

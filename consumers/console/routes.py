@@ -1,0 +1,20 @@
+"""Every page of the console, behind the one check of who is visiting."""
+
+from litestar import Router
+
+from consumers.console import blockers, cases, lists, planner, signing_in
+from consumers.console.rendering import error_page, static
+from consumers.console.visits import admit
+
+PAGES = (
+    *(signing_in.sign_in_page, signing_in.sign_in, signing_in.sign_out),
+    *(lists.queue_page, lists.search_page, lists.dead_letters_page, lists.dead_letter_page, lists.dashboard_page),
+    *(cases.case_page, cases.download_case, cases.decide, cases.provide, cases.note),
+    *(blockers.blocker_page, blockers.decide_blocker),
+    *(planner.planner_page, planner.plan),
+)
+
+
+def console() -> Router:
+    pages = Router("/", route_handlers=PAGES, before_request=admit, exception_handlers={Exception: error_page})
+    return Router("/", route_handlers=[pages, static])
