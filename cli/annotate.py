@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from cli.settings import Settings, json_option, pass_settings, system_user
-from cli.terminal import print_json, print_wrapped, sentence
+from cli.terminal import Failure, print_json, print_wrapped, sentence
 from consumers.submitting import compose, submit
 from consumers.typed import json_value, typed
+from ledger.rules.entry import DROPPED
 from ledger.rules.events import Note, Provided, Review
 from ledger.rules.values import Fields
 from projections.packet import packet
@@ -97,6 +98,8 @@ def _record(settings: Settings, action: str, kind: str, data: Fields, as_json: b
     ledger = settings.open()
     ledger.case(action)  # A mistyped ID must not open a new case.
     result = submit(ledger, compose(action, kind, data, via="cli", principal=system_user()))
+    if result.ruling == DROPPED:
+        raise Failure(f"nothing was recorded: {result.why}")
     if as_json:
         print_json(result)
         return

@@ -89,8 +89,8 @@ def orders(case: Case, edition: Edition, now: datetime, step: str | None, *, inp
     asked_for = plan.steps.get(step or "")
     return Orders(
         now=now,
-        seen=len(case.entries),
-        verdict=_told(view, view.verdict()),
+        seen=case.entries[-1].n,
+        verdict=_told(view, case.span.verdict if case.erased else view.verdict()),
         workflow=known.prepared.workflow if plan.prepared else None,
         open=plan.open,
         stopped=known.stopped is not None,

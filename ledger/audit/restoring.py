@@ -1,8 +1,6 @@
 """Fills an empty store with records that were made elsewhere. Nothing is judged again."""
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from functools import partial
 from itertools import islice
 
@@ -18,6 +16,7 @@ from ledger.errors import DamageError, LedgerError, StoreError
 from ledger.records import Record
 from ledger.rules.times import stamp
 from ledger.store.base import Row, Transaction
+from ledger.store.sqlite import scratch
 
 _ROWS_AT_ONCE = 100
 Opener = Callable[[], RecoveryLedger]
@@ -50,26 +49,22 @@ def restore(
 
     `open_ledger` is called only once all of them are checked, so that a failure leaves no empty store behind.
     """
-    try:
-        # A database with no name lies in a temporary file that is gone when the process ends, however it ends.
-        with closing(sqlite3.connect("")) as connection:
-            stage = _Stage(connection)
-            for record in source:
-                stage.add(record)
-                progress(1)
-            restored = stage.check(up_to_gap)
-            _fill(open_ledger(), stage.records(restored.records))
-            return restored
-    except sqlite3.Error as error:
-        raise LedgerError(f"the temporary copy failed ({error}); set TMPDIR to a folder with room for it") from error
+    with scratch() as tx:
+        stage = _Stage(tx)
+        for record in source:
+            stage.add(record)
+            progress(1)
+        restored = stage.check(up_to_gap)
+        _fill(open_ledger(), stage.records(restored.records))
+        return restored
 
 
 class _Stage:
     """The records, on disk and in the order of `seq`."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._run = connection.execute
-        self._run("CREATE TABLE staged (seq INTEGER PRIMARY KEY, state BLOB NOT NULL)")
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        tx.define("CREATE TABLE staged (seq INTEGER PRIMARY KEY, state BLOB NOT NULL)")
         self._count = self._repeats = 0
         self._erasures: dict[str, int] = {}
 
@@ -78,12 +73,14 @@ class _Stage:
         damage = partial(DamageError, action=header.action, n=header.n, seq=header.seq)
         if not 0 < header.seq < 2**63:
             raise damage("no record can have this `seq`")
-        if self._run("INSERT OR IGNORE INTO staged VALUES (?, ?)", (header.seq, records.pack(record))).rowcount:
+        before = self._tx.rows("SELECT state FROM staged WHERE seq = ?", [header.seq])
+        if not before:
+            self._tx.run("INSERT INTO staged VALUES (?, ?)", [header.seq, records.pack(record)])
             self._count += 1
             if records.is_erasure(header):
                 self._erasures[header.action] = header.seq
             return
-        held = records.unpack(self._run("SELECT state FROM staged WHERE seq = ?", (header.seq,)).fetchone()[0])
+        held = records.unpack(before[0][0])
         if held.hash != record.hash:
             raise damage(
                 f"there are two hashes for this seq ({held.hash.hex()[:16]}…, {record.hash.hex()[:16]}…): "
@@ -93,14 +90,14 @@ class _Stage:
             if held != records.stripped(record):
                 raise damage("two copies of it differ")
             # The whole copy serves unless the erasure itself is restored too.
-            self._run("UPDATE staged SET state = ? WHERE seq = ?", (records.pack(record), header.seq))
+            self._tx.run("UPDATE staged SET state = ? WHERE seq = ?", [records.pack(record), header.seq])
         self._repeats += 1
 
     def check(self, up_to_gap: bool) -> Restored:
         if not self._count:
             raise LedgerError("there are no records to restore")
         gapless = 0
-        for (seq,) in self._run("SELECT seq FROM staged ORDER BY seq"):
+        for (seq,) in self._tx.stream("SELECT seq FROM staged ORDER BY seq"):
             if seq != gapless + 1:
                 break
             gapless = seq
@@ -112,7 +109,7 @@ class _Stage:
         return Restored(count, chains.actions, self._repeats, left_out)
 
     def records(self, last: int) -> Iterator[Record]:
-        for seq, state in self._run("SELECT seq, state FROM staged WHERE seq <= ? ORDER BY seq", (last,)):
+        for seq, state in self._tx.stream("SELECT seq, state FROM staged WHERE seq <= ? ORDER BY seq", [last]):
             record = records.unpack(state)
             yield records.stripped(record) if seq < self._erasures.get(record.header.action, 0) <= last else record
 

@@ -12,12 +12,16 @@ from ledger.records import CONTRACT, Record
 from ledger.rules.reading import action_id
 from ledger.store.base import Row, Transaction
 
-_ROWS = "SELECT notification_id, originator_id, originator_version, topic, state FROM stored_events"
+
+def _rows(tx: Transaction) -> str:
+    # SQLite's own functions turn an edited blob into text, which could not even be fetched.
+    state = "CAST(state AS BLOB)" if tx.dialect == "sqlite" else "state"
+    return f"SELECT notification_id, originator_id, originator_version, topic, {state} FROM stored_events"
 
 
 def stored_records(tx: Transaction) -> Iterator[Record]:
     """In the order of `seq`. One transaction is one view, so an erasure meanwhile cannot show by halves."""
-    return map(_record, tx.stream(f"{_ROWS} ORDER BY notification_id"))
+    return map(_record, tx.stream(f"{_rows(tx)} ORDER BY notification_id"))
 
 
 def records_of(tx: Transaction, actions: Sequence[str], store: str) -> Iterator[Record]:
@@ -28,7 +32,7 @@ def records_of(tx: Transaction, actions: Sequence[str], store: str) -> Iterator[
         if not (action == CONTRACT or action_id(action)) or not (rows := tx.rows(statement, [action])):
             raise UnknownActionError(action, store)
         places += (seq for (seq,) in rows)
-    return (_record(tx.rows(f"{_ROWS} WHERE notification_id = ?", [seq])[0]) for seq in sorted(places))
+    return (_record(tx.rows(f"{_rows(tx)} WHERE notification_id = ?", [seq])[0]) for seq in sorted(places))
 
 
 def _record(row: Row) -> Record:

@@ -52,6 +52,7 @@ def remains(action: str, entry: Entry[Erased]) -> tuple[Knowledge, Span]:
     plan = Prepared(workflow=data.workflow, priority=data.priority, steps=(), open=True)
     known.plan.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
     known.plan.sealed, known.records = data.closed, entry.n
+    known.stopped = None if data.state == "completed" else "cancel"
     return known, Span(
         start=data.closed,
         n=entry.n,

@@ -49,6 +49,12 @@ _RELATIONS = """SELECT relname FROM pg_class JOIN pg_namespace AS space ON space
     WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT EXISTS (
         SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')"""
 _OWN_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND pg_has_role(tableowner, 'USAGE')"
+_NOW_AND_PATIENCE = "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text, EXTRACT(epoch FROM CAST(? AS interval))"
+# A writer in any database holds back the vacuum's own snapshot. A reader matters in this one, or on a standby.
+_OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
+    AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
+    age(backend_xid) > age(CAST(? AS xid))
+    OR age(backend_xmin) > age(CAST(? AS xid)) AND COALESCE(datname = current_database(), true))"""
 _END_SILENT_WRITER = """SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND classid = ? AND objid = ? AND objsubid = 2
     AND datname = current_database() AND usename = current_user
@@ -194,6 +200,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
             tx.commit()
 
     def scrub(self) -> None:
+        self._outwait_older_transactions()
         with self.reading() as tx:
             tables = [sql.Identifier(self.datastore.schema, *row) for row in tx.rows(_OWN_TABLES)]
         # VACUUM takes no transaction, so the limit is set for the whole connection.
@@ -203,6 +210,19 @@ class PostgresStore(Store, PostgresApplicationRecorder):
 
     def close(self) -> None:
         self.datastore.close()
+
+    def _outwait_older_transactions(self) -> None:
+        """VACUUM FULL copies a deleted row for as long as any transaction could still see it, and does not say so."""
+        with self.reading() as tx:
+            [(now, patience)] = tx.rows(_NOW_AND_PATIENCE, [self._lock_wait])
+        deadline = time.monotonic() + float(patience)
+        while True:
+            with self.reading() as tx:
+                if not tx.rows(_OLDER, [now, now]):
+                    return
+            if time.monotonic() > deadline:
+                raise StoreUnavailableError(f"{self.name} is held by an older transaction; try again when it has ended")
+            time.sleep(0.1)
 
     def _end_silent_writer(self) -> bool:
         """The server ends a writer that falls silent between statements, but not one that does so inside a COPY."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,20 @@ class _Transaction(Transaction):
         return [StoredEvent(*row) for row in self.rows(_UNSEEN, [msgspec.json.encode(versions).decode()])]
 
 
+@contextmanager
+def scratch() -> Iterator[Transaction]:
+    """A database with no name. It lies in a temporary file that is gone when the process ends, however it ends."""
+    with closing(sqlite3.connect("")) as connection:
+        tx = _Transaction(connection.cursor())
+        try:
+            with tx.streams_begun:
+                yield tx
+        except sqlite3.OperationalError as error:
+            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_CANTOPEN")):
+                raise
+            raise StoreError(f"a temporary file failed ({error}); set TMPDIR to a folder with room") from error
+
+
 class _Pool(SQLiteConnectionPool):
     def _create_connection(self) -> SQLiteConnection:
         # The library's caches one statement, and turns any file that it is pointed at to WAL.
@@ -83,15 +98,17 @@ class _Pool(SQLiteConnectionPool):
 
 class SQLiteStore(Store, SQLiteApplicationRecorder):
     def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
-        self.name = path
+        self.name, self._path = path, Path(path).absolute()
+        self._file: os.stat_result | None = None
         if not create and not Path(path).exists():
             raise schema.missing(path)
-        uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+        uri = f"{self._path.as_uri()}?mode={'rwc' if create else 'rw'}"
         datastore = SQLiteDatastore(uri, originator_id_type="text")
         datastore.pool = _Pool(db_name=uri, lock_timeout=lock_timeout, max_overflow=100)
         SQLiteApplicationRecorder.__init__(self, datastore)
         try:
             self.created = schema.prepare(self, _EVENTS, create=create, before_writing=self._use_wal)
+            self._file = os.stat(self._path)
         except BaseException:
             self.close()
             raise
@@ -118,6 +135,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
         return self._transaction("BEGIN IMMEDIATE")
 
     def select_events(self, *args: Any, **kwargs: Any) -> Sequence[StoredEvent]:
+        self._require_same_file()
         with self._faults():
             return super().select_events(*args, **kwargs)
 
@@ -130,11 +148,19 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     def close(self) -> None:
         self.datastore.close()
 
+    def _require_same_file(self) -> None:
+        """SQLite would go on in a file that has lost its name, and grant what no other process will ever see."""
+        with suppress(FileNotFoundError):
+            if self._file is None or os.path.samestat(self._file, os.stat(self._path)):
+                return
+        raise StoreError(f"{self.name} was moved, deleted or replaced while it was open; restart this process")
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Transaction]:
         with self._cursor() as cursor:
             cursor.execute(begin)
             try:
+                self._require_same_file()
                 tx = _Transaction(cursor)
                 with tx.streams_begun:
                     yield tx

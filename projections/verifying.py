@@ -1,0 +1,118 @@
+"""Verifies a store or an export: the records against their hashes, and the projections against the records."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from msgspec import Struct
+
+from ledger.application import Progress, RecoveryLedger
+from ledger.audit.chain import Chains
+from ledger.audit.checkpoint import Checkpoint
+from ledger.audit.lines import Export
+from ledger.audit.sources import checked_export, stored_records
+from ledger.errors import DamageError, LedgerError
+from ledger.records import Record
+from ledger.store.base import Transaction
+from ledger.store.sqlite import scratch
+from projections.tables import TABLES
+
+
+class Damage(Struct, frozen=True):
+    message: str
+    action: str | None
+    n: int | None
+    seq: int | None
+
+
+class Difference(Struct, frozen=True):
+    table: str
+    message: str
+
+
+class Verification(Struct, kw_only=True):
+    """Its fields are `verify --json`."""
+
+    ok: bool
+    records: int
+    """How many were found whole: all of them, or those before the damage."""
+    actions: int
+    erased: list[str]
+    digest: str | None
+    """As a checkpoint of all these records would state it."""
+    checkpoint: int | None
+    """How many records the newest checkpoint covers."""
+    extract: bool = False
+    damage: Damage | None
+    projections: list[Difference] | None = None
+    """None where they were not compared."""
+
+
+def verify_export(export: Export, checkpoints: Sequence[Checkpoint], progress: Progress) -> Verification:
+    chains = Chains(checkpoints)
+
+    def records() -> Iterator[Record]:
+        checked = checked_export(export, chains)
+        if export.extract and checkpoints:
+            raise LedgerError(f"{export.name} holds chosen actions only, and a checkpoint is about all records")
+        yield from checked
+
+    result = _follow(chains, records(), bool(checkpoints), progress)
+    if export.extract:
+        result.extract, result.digest = True, None
+    return result
+
+
+def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], progress: Progress) -> Verification:
+    """It writes nothing to the store and holds up no writer. It goes through the records twice."""
+    chains, store = Chains(checkpoints), ledger.store
+    with store.reading() as tx:
+        result = _follow(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
+        # Projections of another version are never read: whoever opens the store next rebuilds them.
+        if result.ok and tx.marks().get("projections") == ledger.projector.version:
+            with scratch() as rebuilt:
+                ledger.project(tx, rebuilt, progress)
+                result.projections = list(_differences(tx, store.relations(tx), rebuilt))
+            result.ok = not result.projections
+    return result
+
+
+def _follow(chains: Chains, checked: Iterator[Record], vouched: bool, progress: Progress) -> Verification:
+    damage = None
+    try:
+        for count, _ in enumerate(checked, 1):
+            if not count % 1_000:
+                progress(1_000)
+    except DamageError as error:
+        damage = Damage(str(error), error.action, error.n, error.seq)
+    return Verification(
+        ok=damage is None,
+        records=chains.count,
+        actions=chains.actions,
+        erased=sorted(name for name in chains.erased if not name.startswith("$")),
+        digest=None if damage else chains.checkpoint().digest,
+        checkpoint=chains.vouched if vouched else None,
+        damage=damage,
+    )
+
+
+def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -> Iterator[Difference]:
+    for table in TABLES:
+        if table not in present:
+            yield Difference(table, "the table is missing")
+            continue
+        columns = [name for (name,) in rebuilt.rows("SELECT name FROM pragma_table_info(?)", [table])]
+        order = ", ".join(f"{column} NULLS FIRST" for column in columns)
+        statement = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}"
+        for held, due in zip_longest(stored.stream(statement), rebuilt.stream(statement)):
+            if held != due:
+                yield Difference(table, _describe(columns, held, due))
+                break
+
+
+def _describe(columns: list[str], held: tuple[object, ...] | None, due: tuple[object, ...] | None) -> str:
+    """The first row that differs. A table's first column says whose row it is."""
+    if held and due and held[0] == due[0]:
+        column, is_, should = next(each for each in zip(columns, held, due, strict=True) if each[1] != each[2])
+        return f"{columns[0]} {held[0]!r} has {column} {is_!r}, and the records give {should!r}"
+    has, give = (f"{columns[0]} {row[0]!r}" if row else "no more rows" for row in (held, due))
+    return f"it has {has} where the records give {give}"
