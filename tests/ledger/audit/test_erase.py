@@ -11,10 +11,13 @@ from ledger import records
 from ledger.application import RecoveryLedger
 from ledger.audit.erasing import erase, scrub
 from ledger.errors import LedgerError
-from ledger.intake import Counts
+from ledger.intake import Counts, Delivery
 from ledger.store import open_store
+from projections.case_file import case_file
+from projections.replay import replay
 from projections.tables import Tables
-from tests.story import Story, event
+from tests.histories import CONTRACTS, history
+from tests.story import Story, at, event
 
 sqlite_only = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 ERASE = ("erase", "R-1", "--actor", "privacy", "--reason", "request 41")
@@ -219,3 +222,27 @@ def test_the_scrub_may_be_left_to_the_last_of_many(story, location, rledger, on_
     assert SECRET not in on_disk()
     with closing(sqlite3.connect(location)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+@sqlite_only
+def test_random_histories_keep_their_verdicts_and_verify_once_the_closed_ones_are_erased(location, rledger):
+    story, actions = Story(location, CONTRACTS[0]), [f"A{seed}" for seed in range(80)]
+    ledger = story.ledger
+    bodies = [body for seed, action in enumerate(actions) for run in history(seed, action) for body in run]
+    ledger.record([Delivery(body, "test", "file") for body in bodies])
+    for action in actions:
+        story.action = action
+        for choice in ("cancel", "accept", "accept"):
+            story.decide("1:00:00", choice)
+    story.apply(CONTRACTS[1])
+    listed = rledger(location, "list", "--json", "--now", "2028-01-01T00:00:00Z").stdout
+    closed = [row["action"] for row in json.loads(listed) if row["next"] == "none"]
+    for action in closed:
+        erase(ledger, action, actor="privacy", why="asked")
+    ledger.record([Delivery(body, "again", "file") for body in bodies])
+    assert rledger(location, "list", "--json", "--now", "2028-01-01T00:00:00Z").stdout == listed
+    found = json.loads(rledger(location, "verify", "--json").stdout)
+    assert (found["ok"], found["erased"]) == (True, closed) and len(closed) > 5
+    for action in actions:
+        page = case_file(replay(ledger, action, at("9:00:00")), ledger.edition)
+        assert ("The event was erased" in page) == (action in closed), action

@@ -203,6 +203,13 @@ def test_a_projection_that_differs_is_reported_and_left_as_it_is(story, location
     assert rledger(location, "verify").exit_code == 0
 
 
+def test_projections_of_another_version_are_not_compared_and_not_rebuilt(story, location, rledger):
+    with story.ledger.store.writing() as tx:
+        tx.mark("projections", "older")
+    for _ in range(2):
+        assert "The projections were not compared" in rledger(location, "verify").stdout
+
+
 def test_the_checker_written_from_the_page_gets_the_same_digest(story, location, rledger):
     story.deliver(event("1:00", "note.added", {"actor": "ops", "text": "\u2028 😀"}, action="R-2") + b"\r\n")
     rledger(location, "erase", "R-1", "--reason", "asked")
