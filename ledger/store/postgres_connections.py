@@ -32,7 +32,10 @@ _DEFAULTS = {
 }
 _CONNECT_SECONDS = "5"
 # libpq gives no code for a failure to connect, only these words.
-_REFUSED = re.compile(r"authentication failed|no password|pg_hba|does not exist|permission denied|invalid|SSL was|cert")
+_REFUSED = re.compile(
+    "authentication failed|no password|pg_hba|does not exist|permission denied|invalid|bad value|SSL was|certificate"
+)
+_PREAMBLE = re.compile(r"^(connection[^:]*: )?(connection to server .*? failed: )?(FATAL: )?")
 _FAULTS: dict[type[psycopg.Error], tuple[type[StoreError], str]] = {
     errors.LockNotAvailable: (StoreUnavailableError, "is locked by another writer; try again when it has finished"),
     errors.DiskFull: (StoreUnavailableError, "cannot grow because the disk is full; make room and run this again"),
@@ -90,9 +93,10 @@ class Datastore(PostgresDatastore):
         self._close_idle()
 
     def _begun(self, statements: str) -> Connection:
-        try:
+        kept = None
+        with suppress(IndexError):
             kept = self._idle.pop()
-        except IndexError:
+        if kept is None:
             return self._run(self._connect(StoreUnavailableError), statements)
         with suppress(ConnectionLostError):
             return self._run(kept, statements)
@@ -121,8 +125,8 @@ class Datastore(PostgresDatastore):
             connection.adapters.register_loader("numeric", _NumberLoader)
             return connection
         # Raised out here so that it has no context: psycopg's error holds the connection's parameters.
-        cause = said.rpartition("failed: ")[2].removeprefix("FATAL: ")
-        if _REFUSED.search(said):
+        cause = _PREAMBLE.sub("", said)
+        if _REFUSED.search(cause):
             raise StoreError(f"{self.name} refused the connection: {cause}; check --store")
         raise unavailable(f"{self.name} cannot be reached: {cause}")
 
@@ -143,6 +147,8 @@ class Datastore(PostgresDatastore):
 
     def _fault(self, error: psycopg.Error, connection: Connection) -> StoreError:
         said = error.diag.message_primary or _one_line(error)
+        if isinstance(error, errors.DependentObjectsStillExist):
+            said = ", ".join((error.diag.message_detail or said).splitlines())
         if connection.closed:
             return ConnectionLostError(f"the connection to {self.name} was lost: {said}")
         usual = StoreUnavailableError if isinstance(error, psycopg.OperationalError) else StoreError

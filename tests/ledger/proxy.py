@@ -1,0 +1,50 @@
+"""A loopback proxy in front of the tests' own PostgreSQL, which can break a connection at a chosen statement."""
+
+import select
+import socket
+import socketserver
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+from tests.servers import HOST
+
+
+class Proxy(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, port):
+        super().__init__((HOST, 0), _Relay)
+        self.port, self.cuts, self.after_cut = port, [], lambda: None
+
+    def cut(self, word, *, delivered):
+        """Breaks the next connection that sends `word`: before the server gets it, or once it has replied."""
+        self.cuts.append((word, delivered))
+
+
+class _Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        client, proxy = self.request, self.server
+        with suppress(OSError), socket.create_connection((HOST, proxy.port)) as server:
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(1 << 16)):
+                    return
+                if source is client and proxy.cuts and proxy.cuts[0][0] in data:
+                    if proxy.cuts.pop(0)[1]:
+                        server.sendall(data)
+                        server.recv(1 << 16)
+                    server.close()
+                    proxy.after_cut()
+                    return
+                (server if source is client else client).sendall(data)
+
+
+@contextmanager
+def proxied(postgres, url):
+    with Proxy(postgres.port) as proxy:
+        proxy.url = url.replace(f":{postgres.port}/", f":{proxy.server_address[1]}/")
+        Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield proxy
+        finally:
+            proxy.shutdown()
