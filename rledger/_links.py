@@ -42,10 +42,15 @@ def connect(location: str | os.PathLike[str], *, create: bool, token: str | None
     if token is not None:
         raise Error("token= goes with a server's URL, which starts with http:// or https://")
     _check_no_clash()
+    from ledger.errors import MissingStoreError
     from projections.opening import open_ledger
 
     with _store_faults():
-        return Embedded(open_ledger(location, create=create))
+        try:
+            return Embedded(open_ledger(location, create=create))
+        except MissingStoreError as error:
+            missing = str(error).rpartition("; ")[0]  # The rest is advice for the command line.
+            raise Error(f"{missing}; check the location, or make one with create=True") from None
 
 
 def _check_no_clash() -> None:

@@ -149,6 +149,8 @@ class Stepping:
 
     def _halted(self, orders: Orders, verdict: Verdict) -> Halted:
         halted = halt(self.block.id, orders, verdict)
+        if verdict.next == "reconcile" and not self.readback:
+            halted = Halted(self.block.id, verdict)  # Coming back would not help a worker that cannot ask.
         halted.__cause__ = self.cause
         return halted
 

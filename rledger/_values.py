@@ -72,8 +72,8 @@ class UnreadableError(Error):
 class Halted(Error):
     """The action cannot go on now. Running the same code again resumes it.
 
-    `not_before` is on the ledger's clock, and `retry_in` is the same instant in seconds from now. Both are None if
-    time alone changes nothing.
+    `not_before` is on the ledger's clock. `retry_in` is how many seconds from now a rerun is worth it, or None if
+    someone else must act first.
     """
 
     def __init__(self, action: str, verdict: Verdict, retry_in: float | None = None) -> None:
