@@ -43,6 +43,7 @@ class Webhook:
             signature = hmac.digest(self._key, f"{name}.{timestamp}.".encode() + body, "sha256")
             headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
         logging.getLogger("httpx").addFilter(self._keeps_secret)
+        logging.getLogger("httpcore").setLevel(logging.INFO)  # Its traces give the host, and where a redirect points.
         try:
             # Streamed, so that the answer's body is never read.
             with httpx.stream("POST", self._url, content=body, headers=headers, timeout=TIMEOUT_SECONDS) as answer:
