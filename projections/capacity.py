@@ -58,12 +58,14 @@ def pause_of(load: Load, limits: Operations) -> Pause:
     reasons = []
     backlog, oldest, hours = load.queue.backlog, load.queue.oldest_open_seconds, load.staff_hours_per_day
     if limits.max_open is not None and backlog > limits.max_open:
-        reasons.append(f"the backlog is {backlog:,}, above max_open ({limits.max_open:,})")
+        reasons.append(f"the backlog is {backlog:,}, and the limit is {limits.max_open:,} (max_open)")
     if limits.max_age is not None and oldest is not None and oldest > (max_age := limits.max_age.total_seconds()):
-        reasons.append(f"the oldest open case has waited {duration(oldest)}, above max_age ({duration(max_age)})")
+        reasons.append(f"the oldest case has waited {duration(oldest)}, and the limit is {duration(max_age)} (max_age)")
     if limits.staff_hours_per_day is not None and hours is not None and hours > limits.staff_hours_per_day:
         limit = number(limits.staff_hours_per_day)
-        reasons.append(f"reviews take {number(hours)} staff hours a day, above staff_hours_per_day ({limit})")
+        reasons.append(
+            f"reviews take {number(hours)} staff hours a day, and the limit is {limit} (staff_hours_per_day)"
+        )
     return Pause(bool(reasons), reasons)
 
 

@@ -18,10 +18,23 @@ _SLICES = 120
 _MOST_COLUMNS = 60
 _HOUR = DAY // 24
 _INK, _ALARM = "#2458a6", "#b42318"
-_WAITS = {300: "≤5m", 900: "15m", 3_600: "1h", 14_400: "4h", 86_400: "1d", 259_200: "3d", math.inf: "more"}
+_WAITS = {600: "10 min", 3_600: "1 h", 14_400: "4 h", 86_400: "1 d", 259_200: "3 d", math.inf: "longer"}
 
 Points = list[tuple[float, float]]
 Stay = tuple[int, int]
+
+
+class _Exact(leather.Scale):  # type: ignore[misc]
+    """The library's linear scale widens itself to round numbers, which a count of microseconds has no use for."""
+
+    def __init__(self, start: float, end: float) -> None:
+        self.start, self.end = start, end
+
+    def contains(self, value: float) -> bool:
+        return self.start <= value <= self.end
+
+    def project(self, value: float, low: float, high: float) -> float:
+        return round(low + (high - low) * (value - self.start) / (self.end - self.start), 1)
 
 
 def backlog_chart(stays: Sequence[Stay], start: int, end: int, limit: int | None) -> Markup:
@@ -108,7 +121,7 @@ def _over_time(
         name = f"Limit ({label(limit)})"
         chart.add_line([(start, limit), (end, limit)], name=name, stroke_color=_ALARM, stroke_dasharray="5 4")
     ticks, form = _time_ticks(start, end)
-    chart.add_x_scale(start, end)
+    chart.set_x_scale(_Exact(start, end))
     chart.add_x_axis(ticks, lambda x, *_: form.format(instant(int(x))))
     _add_y(chart, max(limit or 0, *(y for _, y in points)), label, whole=whole)
     return _svg(chart, title)
@@ -124,17 +137,15 @@ def _time_ticks(start: int, end: int) -> tuple[list[int], str]:
 
 
 def _add_y(chart: leather.Chart, top: float, label: Callable[[float], str], *, whole: bool) -> None:
-    least = max(top * 1.04 / 4, 1 if whole else 0.05)
+    least = max(top * 1.04 / 5, 1 if whole else 0.05)
     power = 10 ** math.floor(math.log10(least))
     step = next(each * power for each in (1, 2, 5, 10) if each * power >= least)
     ticks = [place * step for place in range(max(math.ceil(top * 1.04 / step), 1) + 1)]
-    chart.add_y_scale(0, ticks[-1])
+    chart.set_y_scale(_Exact(0, ticks[-1]))
     chart.add_y_axis(ticks, lambda y, *_: label(y))
 
 
 def _svg(chart: leather.Chart, title: str) -> Markup:
     svg = ElementTree.Element("svg", {"viewBox": f"0 0 {_WIDTH} {_HEIGHT}", "role": "img", "aria-label": title})
     svg.append(chart.to_svg_group(_WIDTH, _HEIGHT))
-    for path in svg.iter("path"):  # The library writes every coordinate with 28 digits.
-        path.set("d", " ".join(part if part.isalpha() else f"{float(part):.1f}" for part in path.attrib["d"].split()))
     return Markup(ElementTree.tostring(svg, encoding="unicode"))

@@ -92,7 +92,7 @@ def _outcomes(m: Measures) -> list[Reading]:
 
 
 def listed(counts: Mapping[str, int], most: int = 12) -> str:
-    named = [f"{name} {count:,}" for name, count in counts.items() if count]
+    named = [f"{name} ({count:,})" for name, count in counts.items() if count]
     return ", ".join(named[:most]) + (f" and {len(named) - most:,} more" if len(named) > most else "")
 
 

@@ -1,5 +1,6 @@
 """The report: the metrics for someone who will never run a command. The console's dashboard is its body."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -66,8 +67,12 @@ def _contents(ledger: RecoveryLedger, now: datetime, window: Window) -> dict[str
     past = read_past(ledger, now)
     metrics = metrics_of(past, window)
     limits = past.contract.operations
+    follow_ups = defaultdict(list)
+    for each in metrics.incident_reviews.follow_ups:
+        follow_ups[each.text].append(each)
     return {
         "m": metrics,
+        "follow_ups": list(follow_ups.items()),
         "limits": limits if has_limits(limits) else None,
         "gate": gate(past, window),
         "charts": _charts(past, window, metrics),

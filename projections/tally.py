@@ -22,6 +22,7 @@ KEY, REFERENCE = "key=", "reference="
 REFUSAL, LABEL, AMENDED, REVIEW = "refusal", "label", "amended", "review"
 # So many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
 IDENTIFIERS_INLINE = 16
+_ON_ITS_WAY = (6, 20, 21, 24)
 _RISK = {effect: place for place, effect in enumerate(EFFECTS)}
 _ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
 
@@ -61,12 +62,12 @@ class Tally:
 
     def catch_up(self, case: Case, first_new: int | None) -> None:
         """Reads the records not yet read. Those numbered below `first_new` already have their rows."""
-        spans, touched = self.spans, set()
+        spans, touched, last = self.spans, set(), len(self.spans)
         for entry in case.entries[self.records :]:
-            if entry.n == first_new:
+            if entry.n == first_new and self.records:
                 self.forget_rows()
             self.records = n = self.records + 1
-            while self.passed < len(spans) and spans[self.passed].n < n:
+            while self.passed < last and spans[self.passed].n < n:
                 self._pass()
             data = entry.data
             if entry.ruling not in NOT_REFUSALS:
@@ -96,8 +97,11 @@ class Tally:
         self.remarks, self.overflow, self.course.episodes, self.course.stretches = [], [], [], []
 
     def _pass(self) -> None:
-        self._follow(self.course, self.spans[self.passed])
+        span = self.spans[self.passed]
         self.passed += 1
+        # Until an action first closes or joins the queue, a span that is on its way says nothing.
+        if self.course.places or self.course.closed or span.stalled or span.verdict.row not in _ON_ITS_WAY:
+            self._follow(self.course, span)
 
     def _pass_record(self) -> None:
         """Takes the span that the record being read brought, if it brought one."""

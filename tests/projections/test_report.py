@@ -1,0 +1,102 @@
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from projections.charts import peak_age, peak_backlog
+from projections.report import dashboard, report
+from tests.office import Office
+from tests.story import at
+
+MARKUP = '<script>alert("x")</script>'
+LIMITS = '[operations]\nmax_open = 0\nmax_age = "1d"\nstaff_hours_per_day = 8'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], [], ""
+        self.feed(html)
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, attribute):
+        return [value for name, value in self.attributes if name == attribute]
+
+
+@pytest.fixture
+def office(tmp_path):
+    office = Office(tmp_path / "ledger.db", LIMITS)
+    office.open(MARKUP, workflow=MARKUP, steps=[{"name": "main", "destination": MARKUP}]).fail("0:00", "invalid")
+    office.choose("1:00", "classify", cause=MARKUP).choose("30:00", "amend", fields={MARKUP: 1}, minutes=12)
+    office.flag("31:00", MARKUP, "policy").tell("32:00", "attempt.requested", attempt="2")
+    office.tell("33:00", "attempt.succeeded", attempt="3")
+    office.tell("34:00", "review.recorded", actor="ops", expected=True, follow_up=f"Fix {MARKUP}")
+    return office
+
+
+def test_the_report_tells_the_story_in_words_and_four_charts(office):
+    page = Page(report(office.ledger, at("2:00:00")))
+    assert len(page.values("aria-label")) == 4
+    for words in (
+        "Pause before automating more The backlog is 1, and the limit is 0",
+        "2 of the 5 release checks fail.",
+        "0.4 of 8 available",
+        "Limit (8 h)",
+        "Refused: 1 attempt",
+        "Not prevented: 1 attempt",
+        f"Rejected input · {MARKUP}",
+        f"Put down to: {MARKUP} (1) Corrected: {MARKUP} (1)",
+        f"Fix {MARKUP}",
+    ):
+        assert words in page.text
+
+
+def test_the_report_loads_nothing_and_runs_nothing(office):
+    page = Page(report(office.ledger, at("2:00:00")))
+    assert not {"script", "link", "img"} & set(page.tags)
+    assert page.values("src") + page.values("href") == ["#report-checks"]
+
+
+def test_the_dashboard_has_no_inline_style_and_links_its_cases(office):
+    page = Page(dashboard(office.ledger, at("2:00:00"), case_url=lambda action: f"/case?action={action}"))
+    assert not {"script", "style"} & set(page.tags)
+    assert not page.values("style")
+    assert f"/case?action={MARKUP}" in page.values("href")
+
+
+@pytest.mark.parametrize(
+    ("now", "start", "end"),
+    [
+        ("0:00", None, None),
+        ("900000:00:00", None, None),
+        ("2:00:00", "0:00", "0:00.000001"),
+        ("2:00:00", "90:00:00", None),
+        ("2:00:00", None, "0:00"),
+        ("2:00:00", "0:00", "9000000:00:00"),
+    ],
+)
+def test_any_window_can_be_drawn(office, now, start, end):
+    html = report(office.ledger, at(now), start and at(start), end and at(end))
+    assert "Waiting now" in html
+    assert len(html) < 60_000
+
+
+def test_an_empty_store_says_so(tmp_path):
+    assert "Nothing to report" in report(Office(tmp_path / "ledger.db").ledger, at("0:00"))
+
+
+@given(st.lists(st.tuples(st.integers(-10, 50), st.integers(0, 30)), max_size=8))
+def test_a_charts_peaks_are_those_found_by_looking_at_every_instant(drawn):
+    stays = [(began, began + lasted) for began, lasted in drawn]
+    slices = [range(start, start + 10) for start in range(0, 40, 10)]
+    ages = [[[time + 1 - began for began, ended in stays if began <= time < ended] for time in each] for each in slices]
+    assert peak_backlog(stays, 0, 40, 4) == [max(map(len, each)) for each in ages]
+    assert peak_age(stays, 0, 40, 4) == [max(max(at_once, default=0) for at_once in each) for each in ages]
