@@ -34,10 +34,15 @@ def judge_attempt(known: Knowledge, name: str, run: Run, first: Entry[Any]) -> B
     before = step.finding(contract.destination(step.destination), evidence.place_of(evidence.by_name[run.name]))
     start = evidence.by_name[run.name].own_start()
     request = start.data if start else Started(step=name, attempt=run.name)
+    known.memo.hold_is_stale = True
     view = Assessment(known, contract, first.time, past=(step, before))
     ruling = judge_permit(view, request)
     by_exception = view.verdict_of(step).raised_as is not None
-    known.touch(name)  # Without this attempt it may have passed for confirmed.
+    # What was just worked out leaves out this attempt and the dead letters, so it must not be kept.
+    known.touch(name)
+    known.memo.hold_is_stale = True
+    for compensation in known.plan.compensations:
+        known.touch(compensation.name)
     if ruling.granted or (ruling.name in _EXCUSED and not by_exception):
         return None
     return Breach("blind_retry" if before.in_doubt and not before.done else ruling.name, name, run.name, first.time)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from ledger.rules import events
 from ledger.rules.entry import Entry
 from ledger.rules.events import Decision, Prepared, Raised, Readback
+from ledger.rules.memo import Memo
 from ledger.rules.plan import Plan, Step
 from ledger.rules.times import LONG_AGO
 from ledger.rules.values import to_json
@@ -45,13 +46,12 @@ class Knowledge:
         "deadline_lifted",
         "exceptions",
         "held",
+        "memo",
         "model_calls",
         "plan",
         "provided",
         "records",
         "stopped",
-        "terms",
-        "unconfirmed",
     )
 
     def __init__(self, action: str) -> None:
@@ -67,10 +67,7 @@ class Knowledge:
         self.changed_by: str | None = None
         self.cause: str | None = None
         self.held = self.deadline_lifted = False
-        # A confirmed step stays so until its evidence, the plan, a decision or the contract (`terms`) says otherwise.
-        # The verdict takes such steps out, so that its cost does not grow with the work that is finished.
-        self.unconfirmed: dict[str, Step] = {}
-        self.terms: object = None
+        self.memo = Memo({})
         self._digest: str | None = None
 
     @property
@@ -111,18 +108,20 @@ class Knowledge:
         return min(self.provided.get(name, LONG_AGO) for name in needs)
 
     def reconsider(self) -> None:
-        self.unconfirmed = dict(self.plan.steps)
+        self.memo = Memo(dict(self.plan.steps), self.memo.contract, self.memo.assessments + 1)
 
     def touch(self, name: str) -> Step:
-        step = self.unconfirmed[name] = self.plan.step(name)
+        step = self.memo.stale[name] = self.plan.step(name)
         if step.undoes:
-            self.unconfirmed[step.undoes.name] = step.undoes
+            self.memo.stale[step.undoes.name] = step.undoes
         return step
 
     def add(self, entry: Entry[Any]) -> None:
         self.records += 1
         if not entry.refused and (fold := _FOLDS.get(type(entry.data))):
             fold(self, entry)
+        if type(entry.data) in _ABOUT_THE_ACTION or self.full:
+            self.memo.doubt_the_action()
 
     def _prepare(self, entry: Entry[Prepared]) -> None:
         if self.plan.prepare(entry):
@@ -133,6 +132,8 @@ class Knowledge:
         if self.plan.add(entry):
             self.reconsider()
         self.touch(entry.data.name)
+        self.memo.wake(entry.data.name)
+        self.memo.hold_is_stale = True
 
     def _seal(self, entry: Entry[events.Sealed]) -> None:
         self.plan.seal(entry.time)
@@ -217,6 +218,9 @@ class Knowledge:
                 step.revise(entry.n, step.payload)
 
 
+_ABOUT_THE_ACTION = frozenset(
+    {Prepared, events.Sealed, events.SourceChanged, Raised, events.Provided, events.Usage, events.Unreadable}
+)
 _FOLDS: dict[type[events.Data], Callable[[Knowledge, Entry[Any]], None]] = {
     events.Prepared: Knowledge._prepare,
     events.StepSpec: Knowledge._add_step,

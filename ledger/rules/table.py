@@ -261,7 +261,7 @@ def stopped(view: View) -> Verdict | None:
 
 def plan_open(view: View) -> Verdict | None:
     # A step that is left here waits for one that the plan lacks, or for one that waits for it in turn.
-    left = (step for step in view.known.unconfirmed.values() if step.planned and not step.skipped)
+    left = (step for step in view.known.memo.unconfirmed.values() if step.planned and not step.skipped)
     if view.known.plan.open or any(left) or view.known.plan.names_missing_step():
         return Verdict(24, "waiting", "plan_open", "wait")
     return None
@@ -273,7 +273,7 @@ def completed(view: View) -> Verdict | None:
 
 def _closed(view: View, row: int, state: str, reason: str) -> Verdict:
     known = view.known
-    accepted = any(step.skipped for step in known.unconfirmed.values()) or (
+    accepted = any(step.skipped for step in known.memo.unconfirmed.values()) or (
         bool(known.accepted)
         and (
             any(_is_flawed(view, step) for step in known.plan.steps.values()) or bool(known.stopped and _standing(view))
@@ -324,3 +324,4 @@ ENDINGS: tuple[ActionRow, ...] = (
     completed,  # 25
 )
 HOLDS_ON_COMPENSATIONS: tuple[ActionRow, ...] = (unreadable_event, held)
+WITHOUT_EVIDENCE: tuple[StepRow, ...] = (unauthorized_step,)

@@ -1,66 +1,121 @@
 """Applies the table: to each step, and to the action as a whole."""
 
-from collections.abc import Iterable
 from datetime import datetime
+from operator import itemgetter
 
 from ledger.rules import table
 from ledger.rules.contract import Contract
-from ledger.rules.findings import UNTRIED, Finding
+from ledger.rules.findings import Finding
 from ledger.rules.knowledge import Knowledge
+from ledger.rules.memo import Memo, Ranked
 from ledger.rules.plan import Step
+from ledger.rules.times import LONG_AGO, NEVER
 from ledger.rules.view import Verdict, View
+
+_END = itemgetter(1)
 
 
 class Assessment(View):
     """The verdicts at one instant. It is good until the next record is folded."""
 
-    __slots__ = ("_halt", "_own")
+    __slots__ = ("_halt", "_memo", "_number")
 
     def __init__(self, known: Knowledge, contract: Contract, now: datetime, past: tuple[Step, Finding] | None = None):
-        super().__init__(known, contract, now)
+        View.__init__(self, known, contract, now)
         self.past = past
-        self._own: dict[Step, Verdict] = {}
-        for step in list(known.unconfirmed.values()):
-            found = self.finding(step)
-            if found is UNTRIED and self.workflow.allowed_destinations is None:
-                continue
-            if verdict := _first(table.EVIDENCE, self, step, found):
-                self._own[step] = verdict
-            elif found.done:
-                del known.unconfirmed[step.name]
-        self._halt = _earliest(self._own.items()) if self._own else None
-        if self._halt is None or self._halt.row > 4:
-            self._halt = _first_of_action(table.HOLDS[:1] if known.stopped else table.HOLDS, self)
+        self._refresh()
 
     def verdict(self) -> Verdict:
         """The action's: that of the first row that holds."""
-        if self._own:
-            verdicts = [(step, self._or_resend(step, own)) for step, own in self._own.items()]
-            # A resend is something for a worker to do, and must not hide a step that needs a person or a readback.
-            return _earliest([each for each in verdicts if each[1].reason != "safe_resend"] or verdicts)
-        if self._halt:
-            return self._halt
-        steps = self.known.unconfirmed.values()
-        if due := [(step, self._readiness(step)) for step in steps if self.is_left(step) and self._has_turn(step)]:
-            return _earliest(due)
-        ending = _first_of_action(table.ENDINGS, self)
-        assert ending
-        return ending
+        memo = self._current()
+        if memo.own:
+            first = min(memo.own.values())[3]
+            return first if first.row not in (7, 8) else self._first_in_doubt(memo, first)
+        verdict = self._halt or (min(memo.due.values())[3] if memo.due else _first_of_action(table.ENDINGS, self))
+        assert verdict
+        return verdict
 
     def verdict_of(self, step: Step) -> Verdict:
-        if own := self._own.get(step):
-            return self._or_resend(step, own)
-        if step.name not in self.known.unconfirmed:
-            return Verdict(0, "confirmed", "confirmed", "none", step.name)
+        memo, name = self._current(), step.name
+        if name in memo.own:
+            return self._or_resend(step, memo.own[name][3])
+        if name not in memo.unconfirmed:
+            return Verdict(0, "confirmed", "confirmed", "none", name)
         if step.skipped:
-            return Verdict(0, "skipped", "skipped", "none", step.name)
+            return Verdict(0, "skipped", "skipped", "none", name)
         if self.is_stopped(step):
-            return Verdict(0, "stopped", "stopped", "none", step.name)
-        if not step.undoes and self._halt:
+            return Verdict(0, "stopped", "stopped", "none", name)
+        if self._halt and not step.undoes:
             return self._halt
-        if not step.planned or not self._has_turn(step):
-            return Verdict(0, "pending", "pending", "wait", step.name)
-        return self._readiness(step)
+        return memo.due[name][3] if name in memo.due else Verdict(0, "pending", "pending", "wait", name)
+
+    def _current(self) -> Memo:
+        """The memo is shared, and another assessment may have moved it to another time or contract."""
+        if self.known.memo.assessments != self._number:
+            self._refresh()
+        return self._memo
+
+    def _refresh(self) -> None:
+        known, now = self.known, self.now
+        if known.memo.contract is not self.contract:
+            known.memo.contract = self.contract
+            known.reconsider()
+        memo = self._memo = known.memo
+        self._number = memo.assessments = memo.assessments + 1
+        for name, (since, until) in memo.windows.items():
+            if not since <= now < until:
+                memo.stale[name] = known.plan.steps[name]
+        if memo.stale:
+            # Evidence first, since whose turn it is depends on what is confirmed.
+            for step in list(memo.stale.values()):
+                self._weigh(memo, step)
+            for name, step in memo.stale.items():
+                if name in memo.unconfirmed and name not in memo.own:
+                    self._schedule(memo, step)
+            memo.stale.clear()
+        if memo.hold_is_stale:
+            memo.hold = _first_of_action(table.HOLDS[:1] if known.stopped else table.HOLDS, self)
+            memo.hold_is_stale = False
+        worst = min(memo.own.values()) if memo.own else None
+        self._halt = worst[3] if worst and worst[0] <= 4 else memo.hold
+        self.until = min(map(_END, memo.windows.values())) if memo.windows else NEVER
+
+    def _weigh(self, memo: Memo, step: Step) -> None:
+        name, found = step.name, self.finding(step)
+        before = (memo.unconfirmed.pop(name, None) is None, memo.own.pop(name, None) is None)
+        self._begin(memo, name)
+        verdict = _first(table.EVIDENCE if step.evidence else table.WITHOUT_EVIDENCE, self, step, found)
+        if verdict:
+            self._keep(memo, memo.own, step, verdict)
+        confirmed = found.done and not verdict
+        if not confirmed:
+            memo.unconfirmed[name] = step
+        if before != (confirmed, not verdict) and name in memo.waiters:
+            memo.wake(name)
+
+    def _schedule(self, memo: Memo, step: Step) -> None:
+        self._begin(memo, step.name)
+        if self.is_left(step) and self._has_turn(step):
+            self._keep(memo, memo.due, step, self._readiness(step))
+
+    def _begin(self, memo: Memo, name: str) -> None:
+        memo.due.pop(name, None)
+        memo.windows.pop(name, None)
+        self.since, self.until = LONG_AGO, NEVER
+
+    def _keep(self, memo: Memo, verdicts: dict[str, Ranked], step: Step, verdict: Verdict) -> None:
+        verdicts[step.name] = (verdict.row, step.position, step.name, verdict)
+        if self.since is not LONG_AGO or self.until is not NEVER:
+            memo.windows[step.name] = (self.since, self.until)
+
+    def _first_in_doubt(self, memo: Memo, first: Verdict) -> Verdict:
+        """A resend is something for a worker to do, and must not hide a step that needs a person or a readback."""
+        steps = self.known.plan.steps
+        resend = self._or_resend(steps[first.step or ""], first)
+        if resend is first:
+            return first
+        others = (own for _, _, name, own in sorted(memo.own.values()) if self._or_resend(steps[name], own) is own)
+        return next(others, resend)
 
     def is_left(self, step: Step) -> bool:
         """Whether the action still means to carry this step out."""
@@ -74,14 +129,15 @@ class Assessment(View):
 
     def _has_turn(self, step: Step) -> bool:
         """Every step before it is confirmed, or skipped once its own are."""
-        waiting_for, looked_at = list(step.after), set()
+        memo, waiting_for, looked_at = self._memo, list(step.after), set()
         while waiting_for:
             name = waiting_for.pop()
+            memo.waiters.setdefault(name, {})[step.name] = step
             before = self.known.plan.steps.get(name)
             if before is None or not before.planned:
                 return False
-            if name in self.known.unconfirmed and name not in looked_at:
-                if not before.skipped or before in self._own:
+            if name in memo.unconfirmed and name not in looked_at:
+                if not before.skipped or name in memo.own:
                     return False
                 looked_at.add(name)
                 waiting_for += before.after
@@ -116,7 +172,3 @@ def _first_of_action(rows: tuple[table.ActionRow, ...], view: View) -> Verdict |
         if verdict := row(view):
             return verdict
     return None
-
-
-def _earliest(verdicts: Iterable[tuple[Step, Verdict]]) -> Verdict:
-    return min(verdicts, key=lambda each: (each[1].row, each[0].position, each[0].name))[1]

@@ -14,7 +14,7 @@ from ledger.rules.entry import Entry
 from ledger.rules.findings import Finding
 from ledger.rules.knowledge import Knowledge
 from ledger.rules.plan import Step
-from ledger.rules.times import NEVER
+from ledger.rules.times import LONG_AGO, NEVER
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -43,20 +43,18 @@ class OpenException(Struct, frozen=True):
 
 
 class View:
-    __slots__ = ("contract", "known", "now", "past", "until", "workflow")
+    __slots__ = ("contract", "known", "now", "past", "since", "until", "workflow")
 
     def __init__(self, known: Knowledge, contract: Contract, now: datetime) -> None:
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
-        self.until = NEVER  # Whatever has been concluded from this view holds at least until then.
+        self.since, self.until = LONG_AGO, NEVER  # What has been concluded from this view holds between these.
         self.past: tuple[Step, Finding] | None = None  # In judging a breach: its step, without that attempt.
-        if known.terms is not contract:
-            known.terms = contract
-            known.reconsider()
 
     def reached(self, instant: datetime) -> bool:
         """The only way in which a row reads the clock, so that no change of verdict needs a timer."""
         if self.now >= instant:
+            self.since = max(self.since, instant)
             return True
         if instant < self.until:
             self.until = instant

@@ -2,9 +2,11 @@
 
 import os
 import random
+from datetime import timedelta
 
 from ledger.intake import Delivery
 from ledger.rules import breaches
+from ledger.rules.case import Case
 from projections import queries
 from projections.opening import open_ledger
 from projections.packet import packet
@@ -90,6 +92,25 @@ def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
             step.forget()
         case.known.reconsider()
         assert packet(case, story.ledger.edition(), at("6:00")) == quick, f"seed {seed}"
+
+
+def test_what_is_remembered_between_records_changes_no_verdict(tmp_path):
+    story = Story(tmp_path / "store.db", CONTRACTS[0])
+    record(story, interleaved(random.Random(1)))
+    edition = story.ledger.edition()
+    for seed in SEEDS:
+        remembering, forgetful = Case(f"seed-{seed}"), Case(f"seed-{seed}")
+        for entry in story.ledger.case(f"seed-{seed}").entries:
+            remembering.add(entry)
+            forgetful.add(entry)
+            for ahead in (timedelta(0), timedelta(minutes=seed % 3)):
+                forgetful.known.reconsider()
+                assert verdicts(remembering, edition, ahead) == verdicts(forgetful, edition, ahead), f"seed {seed}"
+
+
+def verdicts(case, edition, ahead):
+    view = case.assess(edition, case.span.start + ahead)
+    return view.verdict(), [view.verdict_of(step) for step in case.known.plan.listed()], view.until
 
 
 def test_rebuild_equals_the_live_projections_across_writers_and_contracts(location):
