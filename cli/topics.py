@@ -21,7 +21,7 @@ def topics() -> None:
 
 
 @topics.command()
-@click.option("--partitions", type=click.IntRange(1, 10_000), default=6, show_default=True, metavar="N")
+@click.option("--partitions", type=click.IntRange(1, 10_000), default=6, metavar="N", help="[default: 6]")
 @click.option("--replication", type=click.IntRange(1, 100), metavar="N", help="[default: the broker's]")
 @json_option
 @pass_settings
