@@ -35,7 +35,7 @@ def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None
         raise click.BadParameter("give a name of at most 255 characters", param_hint="--actor")
     text, _ = read_contract_file(file)
     ledger = settings.open(create=True)
-    edition, applied = ledger.apply_contract(text, actor, click.format_filename(file.name), system_user())
+    edition, applied = ledger.apply_contract(text, actor, _name(file), system_user())
     if as_json:
         print_json(_version(edition) | {"changed": applied})
     elif applied:
@@ -55,7 +55,7 @@ def check(file: BinaryIO, as_json: bool) -> None:
     if as_json:
         print_json({"rules": tables(contract)})
         return
-    click.echo(plain(f"{file.name} is a valid contract."))
+    click.echo(plain(f"{_name(file)} is a valid contract."))
     if not contract.roles:
         warn(NO_ROLES)
 
@@ -121,9 +121,13 @@ def read_contract_file(file: BinaryIO) -> tuple[str, Contract]:
         return text, read_contract(text)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Failure(f"{file.name}: line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI") from None
+        raise Failure(f"{_name(file)}: line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI") from None
     except ContractError as error:
-        raise Failure(f"{file.name}: {error}") from None
+        raise Failure(f"{_name(file)}: {error}") from None
+
+
+def _name(file: BinaryIO) -> str:
+    return click.format_filename(getattr(file, "name", "<stdin>"))
 
 
 def _version(edition: Edition) -> dict[str, Any]:

@@ -69,3 +69,5 @@ def record_file(ledger: RecoveryLedger, file: IO[bytes], name: str, counts: Coun
             counts.add(outcomes)
             advance(stream.bytes_read - done)
             done = stream.bytes_read
+    if not done:
+        warn(f"{name} holds no events.")

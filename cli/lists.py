@@ -16,6 +16,7 @@ from consumers.bulk import Shown, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter
 from projections import queries
+from projections.columns import STATES
 from projections.finding import with_breach
 from projections.packet import packet
 from projections.queries import Blocker, DeadLetterRow, Listed
@@ -23,10 +24,6 @@ from projections.spreadsheet import to_csv
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-STATES = (
-    *("ready", "in_flight", "waiting", "outcome_unknown", "awaiting_confirmation", "awaiting_information"),
-    *("awaiting_approval", "needs_decision", "blocked", "completed", "compensated", "cancelled"),
-)
 owner_option = click.option("--owner", metavar="NAME", help="Only what this person or role holds now.")
 workflow_option = click.option("--workflow", metavar="NAME", help="Only this workflow's.")
 
@@ -39,6 +36,7 @@ def list_options(function: F) -> F:
 def _print_rows(
     rows: Sequence[Struct], kind: type[Struct], columns: str, empty: str, as_json: bool, as_csv: bool
 ) -> None:
+    """JSON and CSV have every field. A table has `columns`, of which a narrow terminal may lose those marked `?`."""
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
     if as_json:
@@ -46,8 +44,9 @@ def _print_rows(
     elif as_csv:
         click.echo(to_csv(kind.__struct_fields__, map(astuple, rows)).encode(), nl=False)
     elif rows:
-        names = columns.split()
-        print_table(names, ([getattr(row, name) for name in names] for row in rows))
+        names = columns.replace("?", "").split()
+        spare = [name[:-1] for name in columns.split() if name.endswith("?")]
+        print_table(names, ([getattr(row, name) for name in names] for row in rows), spare)
     else:
         click.echo(empty, err=True)
 
@@ -75,7 +74,7 @@ def list_actions(settings: Settings, /, now: datetime | None, as_json: bool, as_
     ledger = settings.open()
     among = None if breach is None else with_breach(ledger, None if breach == "any" else breach)
     rows = queries.list_actions(ledger.store, now or ledger.clock(), period=period, among=among, **filters)
-    _print_rows(rows, Listed, "action state reason next owner due", "No action matches.", as_json, as_csv)
+    _print_rows(rows, Listed, "action state reason next? owner due?", "No action matches.", as_json, as_csv)
 
 
 @click.command()
@@ -88,7 +87,7 @@ def queue(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bo
     """List the cases that someone must act on, most pressing first."""
     ledger = settings.open()
     rows = queries.queue(ledger.store, now or ledger.clock(), **filters)
-    _print_rows(rows, Listed, "action reason next owner due", "Nothing is waiting.", as_json, as_csv)
+    _print_rows(rows, Listed, "action reason next? owner due", "Nothing is waiting.", as_json, as_csv)
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[show ID]")
@@ -111,7 +110,7 @@ def _hand_down(ctx: click.Context) -> None:
 
 
 def print_blockers(rows: Sequence[Blocker], as_json: bool = False, as_csv: bool = False) -> None:
-    _print_rows(rows, Blocker, "id count owner oldest due", "Nothing is blocked.", as_json, as_csv)
+    _print_rows(rows, Blocker, "id count owner oldest? due", "Nothing is blocked.", as_json, as_csv)
 
 
 @blockers.command("show")
@@ -134,7 +133,7 @@ def blocker_cases(settings: Settings, blocker: str, now: datetime | None, as_jso
 
 
 def print_cases(shown: Shown, as_json: bool = False, as_csv: bool = False) -> None:
-    _print_rows(shown.cases, Listed, "action step owner since due", "", as_json, as_csv)
+    _print_rows(shown.cases, Listed, "action step owner since? due", "", as_json, as_csv)
 
 
 def _print_advice(ledger: RecoveryLedger, shown: Shown, now: datetime) -> None:

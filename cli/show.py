@@ -1,7 +1,9 @@
 """`rledger show`: the decision packet, on one screen."""
 
+import sys
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import groupby
 
 import click
 
@@ -13,7 +15,7 @@ from ledger.store.base import Store
 from projections.packet import Packet, StepPacket, Tried, packet
 
 # Nearly every open case takes these, so they are listed last and without their consequences.
-_ROUTINE = ("request_information", "cancel", "reject", "hold", "assign", "escalate", "classify")
+_ROUTINE = ("hold", "assign", "escalate", "request_information", "classify", "cancel", "reject")
 _OUTCOMES = {"no_effect": "had no effect", "in_doubt": "is in doubt", "in_flight": "is running"}
 _MOST_EVIDENCE = 8
 _LABEL = 10
@@ -52,7 +54,7 @@ def print_packet(shown: Packet) -> None:
     if shown.prohibited:
         click.echo()
     for each in shown.prohibited:
-        _field("Do NOT", f"{each.do_not}: {each.why}", "red")
+        _field("Do NOT", f"{each.do_not}: {'for the reason above' if each.why == shown.why else each.why}", "red")
 
 
 def _field(label: str, value: object, colour: str | None = None) -> None:
@@ -62,7 +64,8 @@ def _field(label: str, value: object, colour: str | None = None) -> None:
 def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
     if shown.owner:
         yield "Next", shown.next + (f", not before {plain(shown.not_before)}" if shown.not_before else "")
-        yield "Owner", f"{shown.owner}, due {plain(shown.due)}; backup {shown.backup}, then {shown.escalate_to}"
+        last = f", then {shown.escalate_to}" if shown.escalate_to != shown.backup else ""
+        yield "Owner", f"{shown.owner}, due {plain(shown.due)}; backup {shown.backup}{last}"
     yield "Intent", shown.intent
     yield "Input", shown.input
     deadline = f", deadline {plain(shown.deadline)}" if shown.deadline else ""
@@ -89,7 +92,7 @@ def _tally(names: list[str]) -> str:
 
 def _print_step(step: StepPacket) -> None:
     notes = [
-        step.references and f"as {', '.join(step.references)}",
+        step.references and f"(reference {', '.join(step.references)})",
         step.undoes and f"(undoes {step.undoes})",
         not step.planned and "(not in the plan)",
     ]
@@ -128,14 +131,21 @@ def print_offers(shown: Packet, store: Store, actor: str | None) -> None:
     click.echo(
         f"\n{click.style('To decide', bold=True)}, paste one. It asks for --actor, --reason and what else it needs."
     )
-    said = None
-    for offer in sorted(shown.offers, key=lambda each: each.choice in _ROUTINE):
-        if (does := _does(offer)) != said:
-            print_wrapped("  # ", does, again=True, dim=True)
-            said = does
+
+    def print_command(offer: Offer) -> None:
         options = {"step": offer.step, "code": offer.code, "seen": shown.seen, "actor": actor}
         click.echo("  " + command(store, "decide", [shown.action, offer.choice], **options))
 
-
-def _does(offer: Offer) -> str:
-    return "Stop it, pause it, hand it on or label it." if offer.choice in _ROUTINE else offer.does
+    for does, alike in groupby((each for each in shown.offers if each.choice not in _ROUTINE), lambda each: each.does):
+        print_wrapped("  # ", does, again=True, dim=True)
+        for offer in alike:
+            print_command(offer)
+    routine = [offer for choice in _ROUTINE for offer in shown.offers if offer.choice == choice]
+    if len(routine) > 1 and sys.stdout.isatty():  # A screen has no room for a line each.
+        others = ", ".join(offer.choice for offer in routine[1:])
+        print_wrapped("  # ", f"Likewise: {others}.", again=True, dim=True)
+        routine = routine[:1]
+    elif routine:
+        print_wrapped("  # ", "Also:", dim=True)
+    for offer in routine:
+        print_command(offer)

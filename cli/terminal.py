@@ -82,23 +82,30 @@ def system_failure(error: OSError) -> Failure:
     return Failure(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table on a terminal; aligned columns, one line a row, in a pipe."""
-    cells = [list(map(plain, row)) for row in rows]
-    if sys.stdout.isatty() and len(cells) <= 1_000:
-        from rich import box
-        from rich.console import Console
-        from rich.table import Column, Table
-        from rich.text import Text
-
-        table = Table(*(Column(heading, overflow="fold") for heading in headings), box=box.SIMPLE_HEAD, pad_edge=False)
-        for row in cells:
-            table.add_row(*map(Text, row))
-        Console().print(table)
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], spare: Sequence[str] = ()) -> None:
+    """Aligned columns, one line a row. A terminal that is too narrow loses the `spare` columns before any is folded."""
+    lines = [[heading.upper() for heading in headings], *(list(map(plain, row)) for row in rows)]
+    widths = dict(enumerate(max(map(len, column)) for column in zip(*lines, strict=True)))
+    room = shutil.get_terminal_size().columns + 2 if sys.stdout.isatty() else sys.maxsize
+    for heading in spare:
+        if sum(widths.values()) + 2 * len(widths) > room:
+            del widths[headings.index(heading)]
+    if sum(widths.values()) + 2 * len(widths) > room and len(lines) <= 1_000:
+        _print_folded([[line[place] for place in widths] for line in lines])
         return
-    lines = [[heading.upper() for heading in headings], *cells]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+    head, *body = ("  ".join(line[place].ljust(width) for place, width in widths.items()).rstrip() for line in lines)
+    click.echo("\n".join([click.style(head, bold=True), *body]))
+
+
+def _print_folded(lines: list[list[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(Text(heading), overflow="fold") for heading in lines[0]), box=None, pad_edge=False)
+    for line in lines[1:]:
+        table.add_row(*map(Text, line))
+    Console().print(table)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import fields
 
 from ledger.rules.contract_text import DURATION, SECTIONS, duration_text, is_duration
-from ledger.rules.events import NEEDED_FIELD, TYPES
+from ledger.rules.events import NEEDED_FIELD, NO_CONTROLS, TYPES
 from ledger.rules.reading import Envelope
 
 Schema = dict[str, Any]
@@ -70,8 +70,8 @@ def contract_schema() -> Schema:
 
 
 def _loosen(schema: Schema, *, numbers_are_names: bool = True) -> None:
-    """Lets in the other spellings that the readers take: fixed words in any case, and a space for a time's T."""
-    for inner in (*schema.get("anyOf", ()), schema.get("items")):
+    """Lets in the other spellings that the readers take: integers for names, any letter case, a space for T."""
+    for inner in (*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties")):
         if isinstance(inner, dict):
             _loosen(inner, numbers_are_names=numbers_are_names)
     if words := schema.pop("enum", None):
@@ -79,8 +79,8 @@ def _loosen(schema: Schema, *, numbers_are_names: bool = True) -> None:
     if schema.get("format") == "date-time":
         del schema["format"]
         schema["pattern"] = _TIME
-    if not numbers_are_names and schema.get("type") == ["string", "integer"]:
-        schema["type"] = "string"
+    if schema.get("pattern") == NO_CONTROLS:
+        schema["type"] = ["string", "integer"] if numbers_are_names else "string"
 
 
 def _or_null(schema: Schema) -> Schema:

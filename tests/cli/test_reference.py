@@ -1,0 +1,27 @@
+import json
+from pathlib import Path
+
+import click
+
+from cli.reference import contexts, page
+
+
+def test_the_reference_is_fresh():
+    assert (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8") == page(), "run `make docs`"
+
+
+def test_every_command_and_option_has_help():
+    silent = [each.command_path for each in contexts() if not each.command.help]
+    silent += [
+        f"{each.command_path} {option.opts[0]}"
+        for each in contexts()
+        for option in each.command.params
+        if isinstance(option, click.Option) and not option.help and not option.hidden
+    ]
+    assert silent == []
+
+
+def test_schema_needs_no_store(shell):
+    assert json.loads(shell("schema").stdout)["required"] == ["id", "type", "subject"]
+    assert "destinations" in json.loads(shell("schema", "contract").stdout)["properties"]
+    assert not Path(shell.store).exists()
