@@ -14,7 +14,7 @@ from consumers.http.problems import ProblemError
 from consumers.http.reports import ActionId, Filter
 from consumers.http.service import service_of
 from consumers.submitting import Answer, compose, submit
-from ledger.rules.entry import GRANTED
+from ledger.rules.entry import GRANTED, NOT_REFUSALS
 from ledger.rules.events import Decision, Note, Provided
 from ledger.rules.values import Fields
 from projections.case_file import case_file, packet_html, timeline_html
@@ -125,6 +125,7 @@ def _show(
     told = replay(ledger, action, now, until)
     acting = visit.may_decide and until is None and not case.erased
     sent = setback.sent if setback else None
+    counted = [each for each in told.records if each.ruling in NOT_REFUSALS]
     missing = [name for each in shown.exceptions for name in each.missing]
     return page(
         request,
@@ -139,11 +140,7 @@ def _show(
         wanted=field_inputs(missing, {}),
         titles=TITLES,
         has_roles=bool(edition.contract.roles),
-        recorded=next((each for each in told.records if each.n == recorded), None),
+        recorded=next((each for each in counted if each.n == recorded), None),
         setback=setback,
-        news=[
-            each
-            for each in told.records
-            if setback and setback.seen is not None and each.n > setback.seen and each.ruling in ("recorded", GRANTED)
-        ],
+        news=[each for each in counted if each.n > setback.seen] if setback and setback.seen is not None else [],
     )

@@ -124,7 +124,7 @@ def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> l
 _INPUTS = {
     "retry": [Input("new_key", "Take a new idempotency key")],
     "request_information": [Input("needs", "Fields needed", "with commas between", required=True)],
-    "confirm_done": [Input("reference", "Reference", "its ID at the destination, if it has one")],
+    "confirm_done": [Input("reference", "Reference", "its ID at the destination")],
     "compensate": [
         Input("with", "Name of the step that undoes it", required=True),
         Input("destination", "Destination", "if not the same as this step's"),

@@ -13,6 +13,7 @@ from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger.records import read_dead_letter
 from ledger.rules.events import MAX_NAME
+from ledger.rules.permits import RESTORED
 from projections import queries, report
 from projections.columns import STATES
 
@@ -30,10 +31,13 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
     stated = {name: value or None for name, value in filters.items()}
     groups = queries.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
     contract = ledger.edition().contract
+    with ledger.store.reading() as tx:
+        restored = "restored" in tx.marks()
     return page(
         request,
         "queue.html",
         groups=groups,
+        restored=RESTORED.why if restored else None,
         filters=filters,
         offset=offset,
         size=_BLOCKERS_A_PAGE,

@@ -1,0 +1,199 @@
+"""What the console does with requests, including those that its own pages would never send."""
+
+import html
+import re
+
+import pytest
+
+from consumers.console.routes import PAGES
+from consumers.http import tokens
+
+ROUTES = sorted((method, path) for page in PAGES for method in page.http_methods for path in page.paths)
+WRITES = {
+    "/case?action=A&seen=3&choice=retry": {"reason": "why"},
+    "/blocker?id=permission_denied@erp&seen=3-99999999999999999&choice=retry&confirmed=true": {"reason": "why"},
+    "/note?action=A": {"text": "hello"},
+    "/information?action=A": {"field:a": "1"},
+}
+
+
+class Person:
+    def __init__(self, office, actor=None, *scopes):
+        self.http = office.server.client()
+        self.get = self.http.get
+        if actor:
+            self.signed_in = self.post(
+                "/sign-in", **{"token": office.server.token(actor, *scopes)} if scopes else {"name": actor}
+            )
+
+    def csrf(self):
+        return re.search(r'name="csrf" value="(\w+)"', self.get("/sign-in").text)[1]
+
+    def post(self, path, /, headers=None, **form):
+        return self.http.post(path, data={"csrf": self.csrf()} | form, headers=headers)
+
+    def cases(self, path, **query):
+        return re.findall(r'href="/case\?action=[^"]*"><bdi>(.*?)</bdi>', self.get(path, params=query).text)
+
+
+@pytest.mark.parametrize(("method", "path"), [route for route in ROUTES if route[1] != "/sign-in"])
+def test_every_page_needs_a_sign_in(office, method, path):
+    token = office.server.token("ops", *tokens.SCOPES)
+    nobody = Person(office)
+    nobody.http.cookies.set("rledger_name", "ops")
+    response = nobody.http.request(
+        method, path, data={"csrf": nobody.csrf()}, headers={"Authorization": f"Bearer {token}"}
+    )
+    assert response.status_code == (303 if method == "GET" else 403)
+
+
+@pytest.mark.parametrize("path", WRITES)
+def test_nothing_is_recorded_without_the_scope_and_a_form_of_ones_own(office, path):
+    office.fail(["A"], "permission")
+    reader, ops = Person(office, "viewer", "read", "publish"), Person(office, "ops", "read", "decide")
+    refused = [
+        reader.post(path, **WRITES[path]),
+        ops.post(path, **WRITES[path], csrf=""),
+        ops.post(path, **WRITES[path], csrf=reader.csrf()),
+        ops.post(path, **WRITES[path], headers={"Sec-Fetch-Site": "same-site"}),
+    ]
+    assert ([each.status_code for each in refused], office.count()) == ([403] * 4, 3)
+    assert "data-choice" not in reader.get("/case?action=A").text
+
+    ops.post(path, **WRITES[path], actor="another")
+    last = office.ledger.history("A")[-1].record
+    assert (office.count(), last.header.via) == (4, "console")
+    assert b'"actor":"ops"' in last.body
+
+
+def test_the_cookie_is_new_guarded_and_no_token(office):
+    ops = Person(office)
+    before, token = ops.csrf(), office.server.token("ops", "read")
+    response = ops.post("/sign-in", token=token, headers={"X-Forwarded-Proto": "https"})
+    cookie = response.headers["set-cookie"]
+    assert {"HttpOnly", "SameSite=lax", "Secure"} <= set(cookie.split("; "))
+    assert token not in cookie and ops.csrf() != before
+    assert "default-src 'none'" in response.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("ending", ["revoked", "expired", "signed out"])
+def test_a_sign_in_ends(office_on_each_store, ending):
+    office = office_on_each_store
+    ops = Person(office, "ops", "read")
+    kept = {"Cookie": f"rledger={ops.http.cookies['rledger']}"}
+    assert ops.get("/").status_code == 200
+    assert ops.get("/v1/queue").status_code == 401  # The API takes no cookie, so it needs no CSRF check.
+    if ending == "revoked":
+        tokens.revoke(office.ledger.store, tokens.listed(office.ledger.store)[0].id, office.ledger.clock())
+    elif ending == "expired":
+        office.wait(hours=12)
+    else:
+        ops.post("/sign-out")
+    assert office.server.client().get("/", headers=kept).status_code == 303
+
+
+def test_a_token_that_may_not_read_does_not_sign_in(office):
+    assert Person(office, "bot", "publish", "decide").signed_in.status_code == 403
+    assert Person(office).post("/sign-in", token="wrong").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("then", "goes"),
+    [("/blocker?id=a%40b", "/blocker?id=a%40b"), ("//pages.example", "/"), ("/\\pages.example", "/"), ("https:x", "/")],
+)
+def test_a_sign_in_leads_only_to_the_consoles_own_pages(office, then, goes):
+    person = Person(office)
+    response = person.http.post("/sign-in", params={"then": then}, data={"csrf": person.csrf(), "name": "ops"})
+    assert response.headers["location"] == goes
+
+
+def test_with_no_tokens_a_decision_needs_a_name_and_a_local_page(office):
+    office.fail(["A"], "permission")
+    path, ops = "/case?action=A&seen=3&choice=retry", Person(office, "équipe; nuit")
+    assert Person(office).post(path, reason="why").status_code == 403
+    assert ops.post(path, reason="why", headers={"Origin": "https://pages.example"}).status_code == 403
+    assert ops.get("/", headers={"Host": "pages.example"}).status_code == 403
+    assert ops.post(path, reason="why").status_code == 303
+    assert (office.count(), office.ledger.case("A").entries[-1].data.actor) == (4, "équipe; nuit")
+
+
+@pytest.mark.parametrize(
+    ("choice", "form", "says"),
+    [
+        ("retry", {"reason": " "}, "Give a reason"),
+        ("retry", {"minutes": "1,5"}, "The time spent is a number"),
+        ("amend", {"field:amount": "12,50"}, "is a number such as 1250.50, and '12,50' is not"),
+        ("amend", {"field:amount": ""}, "Fill in at least one field"),
+        ("amend", {"new_name": "a"}, "both a name and a value"),
+        ("amend", {"new_name": "a", "new_value": "[" * 500 + "]" * 500}, "nested more than"),
+        ("compensate", {"with": "undo", "payload": "{"}, "is not JSON"),
+    ],
+)
+@pytest.mark.parametrize(
+    "path", ["/case?action=A&seen=3", "/blocker?id=permission_denied@erp&seen=3-99999999999999999"]
+)
+def test_a_slip_is_named_keeps_what_was_typed_and_records_nothing(office, path, choice, form, says):
+    office.fail(["A"], "permission")
+    form = {"reason": "my long reason"} | form
+    response = Person(office, "ops").post(f"{path}&choice={choice}", **form)
+    assert (response.status_code, office.count()) == (400, 3)
+    assert says in html.unescape(response.text) and form["reason"] in response.text
+
+
+def test_what_was_typed_survives_a_choice_that_is_gone(office):
+    office.fail(["A"], "timeout")
+    office.wait(hours=1)
+    office.tell("A", "readback.recorded", result="found", reference="RMA-1")
+    response = Person(office, "ops").post(
+        "/case?action=A&seen=3&choice=confirm_absent&step=main", reason="not in the list"
+    )
+    assert "RMA-1" in response.text and "<blockquote>not in the list</blockquote>" in response.text
+    assert (response.status_code, office.state("A")) == (409, "completed")
+
+
+def test_information_and_a_compensation_reach_the_worker(office):
+    office.fail(["A"], "timeout")
+    office.tell("A", "attempt.succeeded", attempt=1)
+    office.tell("B", "action.prepared")
+    office.tell("B", "exception.raised", code="bad", category="invalid", needs=["tax id"])
+    ops = Person(office, "ops")
+    assert 'name="field:tax%20id"' in ops.get("/case?action=B").text
+    ops.post("/information?action=B", **{"field:tax%20id": "007"})
+    assert (office.state("B"), office.ledger.case("B").entries[-1].data.fields) == ("ready", {"tax id": "007"})
+    ops.post("/case?action=A&seen=4&choice=compensate&step=main", reason="why", payload='{"a": 1}', **{"with": "undo"})
+    assert office.tell("A", "attempt.requested", step="undo", attempt=1).permit.payload == {"a": 1}
+
+
+def test_the_queue_groups_filters_and_searches(office_on_each_store):
+    office = office_on_each_store
+    office.fail(["Inv-1", "Inv-2", "Inv-3", "Inv-4", "Inv-5"], "permission")
+    office.wait(minutes=1)
+    office.fail(["100%", "Été"], "timeout", "bank")
+    office.tell("Été", "attempt.succeeded", attempt=1, reference="TX-9")
+    office.tell("Inv-5", "decision.made", actor="ops", choice="assign", to="night", reason="why")
+    ops = Person(office)
+    assert ops.cases("/") == ["Inv-1", "Inv-2", "Inv-3", "100%"]
+    assert "6 cases held by 2 blockers" in ops.get("/").text
+    assert (ops.cases("/", owner="night"), ops.cases("/", next="reconcile")) == (["Inv-5"], ["100%"])
+    found = [ops.cases("/actions", q=text) for text in ("NV-2", "%", "_", "Ét", "TX-9", "Inv-4:main:v1")]
+    assert found == [["Inv-2"], ["100%"], [], ["Été"], ["Été"], ["Inv-4"]]
+    assert ops.cases("/actions", state="completed") == ["Été"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        *((path, 200) for path in ("/", "/actions", "/dashboard", "/dashboard?days=7", "/dead-letters", "/planner")),
+        *((path, 404) for path in ("/case?action=none", "/blocker?id=none", "/dead-letter?id=none")),
+        *((path, 400) for path in ("/case", "/?owner=%00", "/actions?offset=-1")),
+    ],
+)
+def test_an_empty_store_and_a_wrong_address_get_a_page(office, path, status):
+    response = Person(office).get(path)
+    assert (response.status_code, response.headers["content-type"]) == (status, "text/html; charset=utf-8")
+
+
+def test_the_case_file_is_a_download(office):
+    office.fail(["A"], "timeout")
+    response = Person(office).get("/case-file?action=A")
+    assert response.headers["content-disposition"].startswith("attachment") and "Window of doubt" in response.text
