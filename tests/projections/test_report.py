@@ -53,7 +53,8 @@ def test_the_report_tells_the_story_in_words_and_four_charts(office):
         "Refused: 1 attempt",
         "Not prevented: 1 attempt",
         f"Rejected input · {MARKUP}",
-        f"Put down to: {MARKUP} (1) Corrected: {MARKUP} (1)",
+        f"Put down to: {MARKUP} (1)",
+        f"Corrected: {MARKUP} (1)",
         f"Fix {MARKUP}",
     ):
         assert words in page.text
