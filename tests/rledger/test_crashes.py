@@ -121,14 +121,16 @@ def test_a_grant_whose_answer_was_lost_is_handed_back_unused(world):
     assert (world.step(shop, wait=60), len(shop.calls)) == ("P-1", 1)
 
 
-def test_no_call_begins_under_a_permit_that_expired_on_its_way(world):
+@pytest.mark.parametrize("flow", [two_steps, two_async_steps])
+def test_no_call_begins_under_a_permit_that_expired_on_its_way(world, flow):
     def slow(send, body):
         reply = send(body)
         world.sleep(LEASE if b'"granted"' in reply else 0)
         return reply
 
     world.on_turn, shop = slow, Shop(world)
-    world.halt(shop)
+    with pytest.raises(rledger.Halted):
+        flow(world, shop.call, shop.find)
     assert (shop.calls, world.show().steps[0].tries[0].error) == ([], "not_sent")
 
 
