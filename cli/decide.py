@@ -116,6 +116,8 @@ def _choice(words: tuple[str, ...], blocker: str | None, options: dict[str, Any]
     choice = words[-1].lower().replace("-", "_")
     if choice not in CHOICES:
         raise click.UsageError(f"{words[-1]!r} is no choice. The choices are {', '.join(CHOICES)}.")
+    if blocker is not None and (options["key"] or options["reference"]):
+        raise click.UsageError("A key or a reference names one effect, so it cannot go with --blocker.")
     for name, value in options.items():
         if value not in (None, (), False) and name not in (*_ANY_CHOICE, *_OPTIONS.get(choice, ())):
             takers = ", ".join(each for each, names in _OPTIONS.items() if name in names)

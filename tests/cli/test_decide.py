@@ -84,6 +84,7 @@ def test_a_refusal_is_recorded_and_says_what_would_help(shell):
         (("decide", "A", "cancel", "--step", "main", *WHO), 2, "not with cancel"),
         (("decide", "A", "hold", "--seen", "x", *WHO), 2, "--seen"),
         (("decide", "A", "hold", "--dry-run", *WHO), 0, "Would be granted"),
+        (("decide", "--blocker", BLOCKER, "compensate", "--with", "u", "--key", "k", *WHO), 2, "one effect"),
         (("note", "B", "hello"), 1, "no action 'B'"),
         (("note", "A", "\udcff"), 1, "not utf-8"),
         (("review", "A"), 2, "at least one"),
