@@ -95,6 +95,8 @@ def _duplicated(run: _Run) -> None:
     run.tell(5, "attempt.succeeded", step=run.step, attempt="unasked", reference=references[1])
     run.tell(600, "readback.recorded", step=run.step, result="found", references=references)
     run.decide("accept", "the second was reversed under its own action")
+    if run.destination == "mail":  # Its readbacks prove nothing, so a person vouches that there is no third.
+        run.decide("confirm_done", "the outbox holds no more", step=run.step)
     follow_up = "Make the nightly script ask for permits"
     run.tell(600, "review.recorded", actor="duty", expected=False, detectable=True, contained=True, follow_up=follow_up)
 
