@@ -211,6 +211,10 @@ class Tally:
         answers = {name: getattr(entry.data, name) for name in (*REVIEW_QUESTIONS, "follow_up")}
         self._remark(entry, REVIEW, to_json(answers).decode())
 
+    def _erased(self, entry: Entry[events.Erased]) -> None:
+        if entry.data.duplicated:  # Erasing must not be a way through the release gate.
+            self.course.duplicated = micros(entry.data.duplicated)
+
     def _decided(self, entry: Entry[Decision]) -> None:
         decision, time, episode = entry.data, micros(entry.time), self.course.episode
         if episode:
@@ -259,5 +263,6 @@ _READERS: dict[type[events.Data], Any] = {
     events.Raised: Tally._raised,
     events.Provided: Tally._provided,
     events.Review: Tally._reviewed,
+    events.Erased: Tally._erased,
     Decision: Tally._decided,
 }

@@ -38,6 +38,7 @@ def judge_erasure(case: Case, edition: Edition, now: datetime, actor: str, why: 
         opened=case.spans[0].start,
         closed=span.since,
         breaches=tuple(breach.name for breach in case.breaches()),
+        duplicated=next((each.start for each in case.spans if each.verdict.row == 1), None),
     )
 
 

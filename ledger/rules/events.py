@@ -294,7 +294,7 @@ class Unreadable(Data, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
 
 
-class Erased(Data, frozen=True, kw_only=True):
+class Erased(Data, frozen=True, kw_only=True, omit_defaults=True):
     """The last record of an erased action, and all that the rules still know of it. It is the ledger's own."""
 
     TYPE = "$action.erased"
@@ -307,6 +307,8 @@ class Erased(Data, frozen=True, kw_only=True):
     opened: Zoned
     closed: Zoned
     breaches: tuple[str, ...]
+    duplicated: Zoned | None = None
+    """When it was first seen to have had an effect twice."""
 
 
 TYPES: dict[str, type[Data]] = {

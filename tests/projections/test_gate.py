@@ -2,6 +2,7 @@
 
 import pytest
 
+from ledger.audit.erasing import erase
 from projections.columns import micros
 from projections.gate import gate
 from projections.past import Window, read_past
@@ -44,6 +45,14 @@ def test_a_duplicate_fails_even_once_accepted_until_the_window_leaves_it_behind(
     office.open("A").succeed("0:00").read("1:00", "found", reference="other").choose("2:00", "accept")
     assert failures(office) == {"duplicate_prevention": [("A", "duplicate_effect")]}
     assert failures(office, start="1:01") == {}
+
+
+def test_erasing_an_action_does_not_clear_its_duplicate(office):
+    office.open("A").succeed("0:00").read("1:00", "found", reference="other").choose("2:00", "accept")
+    erase(office.ledger, "A", actor="ops", why="asked to")
+    assert failures(office) == {"duplicate_prevention": [("A", "duplicate_effect")]}
+    office.ledger.rebuild()
+    assert failures(office) == {"duplicate_prevention": [("A", "duplicate_effect")]}
 
 
 def test_an_action_without_a_plan_fails_though_another_reason_hides_it(office):
