@@ -282,7 +282,11 @@ def test_unknown_outcomes_by_how_they_ended(office):
     )
     office.open("clean").fail("0:00", "not_sent")
     assert office.measure("10:00")["unknown_outcomes"] == {
-        "count": 5, "found": 2, "absent": 1, "person": 1, "open": 1,
+        "count": 5,
+        "found": 2,
+        "absent": 1,
+        "person": 1,
+        "open": 1,
         "seconds": {"p50": 440, "p90": 600, "max": 600, "count": 5},
     }
 
@@ -327,8 +331,15 @@ def test_a_pattern_gathers_what_is_known_of_a_cause(location):
     office.open("C", steps=[{"name": "main", "destination": "erp"}]).fail("0:00", "invalid")
     assert office.measure("10:00")["patterns"] == [
         {
-            "cause": "rejected_input@erp", "episodes": 3, "reviews": 3, "open": 1, "seconds": 720, "minutes": 10,
-            "effect": "payment", "labels": {"old catalogue": 2}, "amended": {"sku": 2, "size": 1},
+            "cause": "rejected_input@erp",
+            "episodes": 3,
+            "reviews": 3,
+            "open": 1,
+            "seconds": 720,
+            "minutes": 10,
+            "effect": "payment",
+            "labels": {"old catalogue": 2},
+            "amended": {"sku": 2, "size": 1},
             "follow_ups": ["Check the SKU first"],
         }
     ]
