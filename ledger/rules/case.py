@@ -14,7 +14,19 @@ from ledger.rules.breaches import Breach
 from ledger.rules.contract import Edition
 from ledger.rules.decisions import NEVER_STALE, Hearing, judge_decision
 from ledger.rules.entry import GRANTED, Entry, Ruling
-from ledger.rules.events import AboutAttempt, Decision, Erased, Heartbeat, Note, Requested, Review, Unreadable, Usage
+from ledger.rules.events import (
+    AboutAttempt,
+    Decision,
+    Erased,
+    Failed,
+    Heartbeat,
+    Note,
+    Requested,
+    Review,
+    Succeeded,
+    Unreadable,
+    Usage,
+)
 from ledger.rules.knowledge import Knowledge
 from ledger.rules.owners import Duty, duty
 from ledger.rules.permits import judge_permit
@@ -37,6 +49,7 @@ class Case:
     __slots__ = (
         "_breaches",
         "_last_unpermitted",
+        "_lone_unpermitted",
         "_news_n",
         "_news_time",
         "_span",
@@ -61,6 +74,7 @@ class Case:
         self._news_n, self._news_time = 0, LONG_AGO
         self._breaches: list[Breach] | None = []  # None once a late fact has put them in question.
         self._last_unpermitted = LONG_AGO
+        self._lone_unpermitted: tuple[str, str] | None = None  # The step and name, if no other began at that time.
 
     @property
     def span(self) -> Span:
@@ -107,7 +121,7 @@ class Case:
 
     def _fold(self, entry: Entry[Any], dated: bool) -> None:
         data = entry.data
-        if dated and entry.time <= self._last_unpermitted:
+        if dated and entry.time <= self._last_unpermitted and not self._is_result_of_last_unpermitted(entry):
             self._breaches = None
         self.known.add(entry)
         if entry.refused:
@@ -120,12 +134,19 @@ class Case:
             self._news_n = entry.n
             self._news_time = max(self._news_time, entry.time) if dated else self._news_time
 
+    def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
+        """An attempt is judged without its own result, which often bears the same time as its start."""
+        data = entry.data
+        is_result = isinstance(data, Succeeded | Failed) and (data.step, data.attempt) == self._lone_unpermitted
+        return is_result and entry.time == self._last_unpermitted
+
     def _watch_for_breach(self, entry: Entry[AboutAttempt]) -> None:
         evidence = self.known.plan.steps[entry.data.step].evidence
         assert evidence
         run = evidence.by_name[entry.data.attempt]
         if run.permit is not None or run.n != entry.n:
             return
+        self._lone_unpermitted = (entry.data.step, run.name) if entry.time > self._last_unpermitted else None
         self._last_unpermitted = max(self._last_unpermitted, entry.time)
         if self._breaches is None or entry.time < self.latest:
             self._breaches = None

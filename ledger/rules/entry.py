@@ -72,7 +72,10 @@ class Entry(Struct, Generic[D], kw_only=True, eq=False):
     def __lt__(self, other: Entry[Data]) -> bool:
         if self.time != other.time:
             return self.time < other.time
-        return (natural(self.source), natural(self.id)) < (natural(other.source), natural(other.id))
+        return self is not other and (natural(self.source), natural(self.id)) < (
+            natural(other.source),
+            natural(other.id),
+        )
 
     def precedes(self, other: Entry[Data]) -> bool:
         """The order of rival plans and steps: what a grant relied on is never replaced by a late fact."""

@@ -89,7 +89,12 @@ def onward(
 
 
 def differs(one: Span, other: Span) -> bool:
-    return one.verdict != other.verdict or one.stalled != other.stalled or one.edition is not other.edition
+    return (
+        one.verdict != other.verdict
+        or one.stalled != other.stalled
+        or one.destination != other.destination
+        or one.edition is not other.edition
+    )
 
 
 def assigned(span: Span, to: str | None) -> Span:

@@ -75,6 +75,10 @@ def explain(view: View, verdict: Verdict) -> str:
     """Why the verdict is what it is, and what would move it on."""
     if verdict.raised_as:
         return _explain_exception(view, verdict)
+    if verdict.next == "attempt" and view.known.imported:
+        return (
+            f"the step {verdict.step!r} has had no effect so far; the action was imported, and its own engine runs it"
+        )
     step = view.known.plan.steps.get(verdict.step or "")
     not_before = stamp(verdict.not_before) if verdict.not_before else ""
     return _REASONS[verdict.reason].format(

@@ -123,3 +123,8 @@ def test_the_timeline_keeps_what_the_clock_brought_and_late_facts_only_add_to_it
         (at("5:10"), "clock", "unconfirmed_attempt"),
         (at("9:00"), "record", "confirmed"),
     ]
+
+
+def test_a_plan_that_comes_late_moves_the_case_to_its_destinations_blocker_on_the_timeline(story):
+    story.tell("0:10", "attempt.failed", attempt=1, error="timeout")
+    assert [span.destination for span in story.plan().ledger.case("A").spans] == ["default", "shop"]

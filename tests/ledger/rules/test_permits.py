@@ -54,7 +54,7 @@ def test_an_exceptions_code_cannot_pass_for_a_grant(story, code):
 
 def test_an_imported_action_gets_no_permit_and_its_attempts_are_no_breach_for_that(story):
     story.deliver(event("0:00", "action.prepared", source="import:temporal"))
-    assert story.ask("0:01", 1) == "imported"
+    assert (story.ask("0:01", 1), "its own engine runs it" in story.show("0:01").why) == ("imported", True)
     story.tell("0:02", "attempt.succeeded", attempt=1)
     assert story.show("0:03").breaches == []
 
