@@ -1,0 +1,83 @@
+"""Runs the guard's own scripts against the real ledger, over a network that loses, repeats and delays."""
+
+from collections import Counter
+from decimal import Decimal
+
+import msgspec
+from msgspec.structs import replace
+
+import rledger
+from consumers.working import Turn, deliveries_of, recording
+from ledger.rules.values import to_json
+from rledger._script import Pause, Send, expired
+
+CRASH, MISHAP = 0.015, 0.02
+_read_turn = msgspec.json.Decoder(Turn, float_hook=Decimal).decode
+
+
+class Network:
+    def __init__(self, ledger, clock, chance, destinations):
+        self.ledger, self.clock, self.chance, self.destinations = ledger, clock, chance, destinations
+        self.mishaps = Counter()
+        self._arrived = []
+
+    def resume(self, worker, value=None):
+        """A worker may die on either side of each thing that it does. It then says nothing more."""
+        if self._befalls("crash", CRASH):
+            return
+        try:
+            wanted = worker.throw(value) if isinstance(value, Exception) else worker.send(value)
+        except (StopIteration, rledger.Halted, rledger.Unavailable):
+            return
+        if self._befalls("crash", CRASH):
+            return
+        if isinstance(wanted, Send):
+            self._send(worker, _read_turn(wanted.body))
+        elif isinstance(wanted, Pause):
+            self.clock.after(max(wanted.seconds, 2), self.resume, worker)
+        else:
+            # A worker may freeze between hearing an answer and acting on it.
+            self.clock.after(self.chance.randint(1, 90) * self._befalls("freeze", MISHAP), self._run, worker, wanted)
+
+    def commit(self):
+        """All that reached the ledger in this second, in one transaction and in any order."""
+        arrived, self._arrived = self._arrived, []
+        self.chance.shuffle(arrived)
+        work = [recording(turn, deliveries_of(turn, via="guard", principal="")) for _, turn in arrived]
+        replies = self.ledger.write(lambda batch: [each(batch) for each in work]) if work else []
+        for (worker, _), reply in zip(arrived, replies, strict=True):
+            if worker is not None:
+                lost = self._befalls("reply lost", MISHAP)
+                self.clock.after(1, self.resume, worker, rledger.Unavailable() if lost else to_json(reply))
+
+    def _send(self, worker, turn):
+        if self._befalls("repeated", MISHAP):
+            self.clock.after(self.chance.randint(1, 200), self._arrive, None, turn)
+        if self._befalls("delayed", MISHAP):
+            # Dated when they were sent, as on Kafka, so that they arrive as late facts.
+            dated = [replace(said, time=said.time or self.clock.now()) for said in turn.events]
+            self.clock.after(self.chance.randint(1, 200), self._arrive, None, replace(turn, events=dated))
+        elif self._befalls("request lost", MISHAP):
+            self.clock.after(1, self.resume, worker, rledger.Unavailable())
+        else:
+            self._arrive(worker, turn)
+
+    def _arrive(self, worker, turn):
+        self._arrived.append((worker, turn))
+
+    def _run(self, worker, wanted):
+        where, destination = wanted.function(wanted.payload, wanted.key)
+        if wanted.permit is None:
+            self.clock.after(
+                self.chance.randint(0, 5), self.resume, worker, self.destinations.look_up(where, destination)
+            )
+        elif wanted.permit.left() <= 0:
+            self.resume(worker, expired())
+        else:
+            took, answer = self.destinations.call(where, destination, wanted.key, wanted.permit.left())
+            self.clock.after(took, self.resume, worker, answer)
+
+    def _befalls(self, mishap, likelihood):
+        befalls = self.chance.random() < likelihood
+        self.mishaps[mishap] += befalls
+        return befalls
