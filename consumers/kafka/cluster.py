@@ -110,9 +110,11 @@ class Cluster:
             if isinstance(cause, errors.SaslAuthenticationFailedError | errors.UnsupportedSaslMechanismError):
                 return self.fault(cause)
         protocol = self.options["security_protocol"]
-        return KafkaUnavailableError(
-            f"cannot reach {self.name} ({causes[0]}); check the address, and that it speaks {protocol}"
-        )
+        check = f"the address, and that it speaks {protocol}"
+        if "SASL" in protocol and "disconnected" in str(causes[0]):
+            # A broker hangs up right after it refuses a sign-in, and kafka-python may then drop the refusal unread.
+            check = f"the SASL user and password, then {check}"
+        return KafkaUnavailableError(f"cannot reach {self.name} ({causes[0]}); check {check}")
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 
-from kafka import TopicPartition
+from kafka import KafkaConsumer, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 
 from consumers.kafka.cluster import Cluster, KafkaUnavailableError
@@ -12,22 +12,29 @@ from consumers.kafka.cluster import Cluster, KafkaUnavailableError
 _SILENCE = 30
 
 
-def messages_in(cluster: Cluster, topic: str, spans: Mapping[int, range]) -> Iterator[ConsumerRecord]:
+@contextmanager
+def messages_in(cluster: Cluster, topic: str, spans: Mapping[int, range]) -> Iterator[Iterator[ConsumerRecord]]:
     """The messages at these offsets, each partition's in order."""
-    left = {TopicPartition(topic, partition): span for partition, span in spans.items() if span}
-    if not left:
+    wanted = {TopicPartition(topic, partition): span for partition, span in spans.items() if span}
+    if not wanted:
+        yield iter(())
         return
+    # Closed here and not by the generator, which might get to it only at exit, and wait for a thread that is gone.
     with closing(cluster.consumer()) as consumer, cluster.faults():
-        consumer.assign(list(left))
-        for partition, span in left.items():
-            consumer.seek(partition, span.start)
-        heard = time.monotonic()
-        while left:
-            for partition, messages in consumer.poll(200).items():
-                yield from (each for each in messages if each.offset in spans[partition.partition])
-                heard = time.monotonic()
-            for partition in [each for each, span in left.items() if consumer.position(each, 200) >= span.stop]:
-                consumer.pause(partition)
-                del left[partition]
-            if left and time.monotonic() > heard + _SILENCE:
-                raise KafkaUnavailableError(f"{cluster.name} sent nothing of {topic} for {_SILENCE} seconds")
+        yield _read(consumer, wanted, f"{cluster.name} sent nothing of {topic} for {_SILENCE} seconds")
+
+
+def _read(consumer: KafkaConsumer, left: dict[TopicPartition, range], if_silent: str) -> Iterator[ConsumerRecord]:
+    consumer.assign(list(left))
+    for partition, span in left.items():
+        consumer.seek(partition, span.start)
+    heard = time.monotonic()
+    while left:
+        for partition, messages in consumer.poll(200).items():
+            yield from (each for each in messages if each.offset in left[partition])
+            heard = time.monotonic()
+        for partition in [each for each, span in left.items() if consumer.position(each, 200) >= span.stop]:
+            consumer.pause(partition)
+            del left[partition]
+        if left and time.monotonic() > heard + _SILENCE:
+            raise KafkaUnavailableError(if_silent)

@@ -159,7 +159,9 @@ class Relay:
         """Two histories on one topic could never be restored, so the store must hold each partition's last record."""
         topic, store = self._topic, self._ledger.store
         tails = {partition: span[-1:] for partition, span in self._topics.spans(topic).items()}
-        for message in messages_in(self._topics.cluster, topic.name, tails):
+        with messages_in(self._topics.cluster, topic.name, tails) as messages:
+            newest = list(messages)
+        for message in newest:
             try:
                 last = read_record(message.value or b"", origin(message))
             except DamageError:

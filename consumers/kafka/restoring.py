@@ -18,10 +18,10 @@ def restore_topic(topics: Topics, open_ledger: Opener, progress: Progress, *, up
     topic = topics.find(topics.cluster.ledger_topic)
     if topic is None:
         raise LedgerError(f"{topics.cluster.name} has no topic {topics.cluster.ledger_topic}; check --ledger-topic")
-    messages = messages_in(topics.cluster, topic.name, topics.spans(topic))
     opened = cache(open_ledger)
-    source = (read_record(message.value or b"", origin(message)) for message in messages)
-    restored = restore(source, opened, progress, up_to_gap=up_to_gap)
+    with messages_in(topics.cluster, topic.name, topics.spans(topic)) as messages:
+        source = (read_record(message.value or b"", origin(message)) for message in messages)
+        restored = restore(source, opened, progress, up_to_gap=up_to_gap)
     # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
     if not restored.left_out:
         with opened().store.writing() as tx:
