@@ -24,6 +24,7 @@ from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
 from ledger.rules.contract_text import read_contract
 from ledger.rules.reading import action_id
+from ledger.rules.times import stamp
 from ledger.store import schema
 from ledger.store.base import Store, Transaction
 
@@ -65,6 +66,7 @@ class RecoveryLedger(Application[str]):
         self._editions = [DEFAULTS]
         self._cache = ActionCache()
         self._head: tuple[int, bytes] | None = None  # The newest record that the cache and the editions rest on.
+        self._saw_loss = False  # The store lacks a record that it had, and has not been put on hold for that yet.
         self._lock = RLock()
         super().__init__()
 
@@ -128,6 +130,8 @@ class RecoveryLedger(Application[str]):
                 # Otherwise two versions side by side would rebuild at every turn.
                 raise StoreError(f"a newer version has opened {self.store.name}; upgrade this process and restart it")
             self._rebuild(tx, lambda _: None)
+        if self._saw_loss and "restored" not in marks:
+            tx.mark("restored", marks.setdefault("restored", stamp(self.clock())))
         load, edition = partial(self._load, tx), self._editions[-1]
         return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), restored="restored" in marks)
 
@@ -140,6 +144,7 @@ class RecoveryLedger(Application[str]):
                 batch.tx.mark(name, str(int(batch.tx.marks().get(name, 0)) + count))
 
     def _committed(self, batch: Batch) -> None:
+        self._saw_loss = False
         self._cache.put(batch.actions.values())
         if batch.events and CONTRACT not in batch.changes:
             self._head = (batch.seq, records.pack(batch.events[-1].record))
@@ -149,7 +154,8 @@ class RecoveryLedger(Application[str]):
         head = tx.head()
         if head != self._head:
             if self._head and not tx.holds(*self._head):
-                # A backup was restored or a replica promoted: what is in memory may never have happened.
+                # A backup was restored or a replica promoted: the lost records may have been permits.
+                self._saw_loss = True
                 self._cache.clear()
                 self._editions = [DEFAULTS]
             for stored in tx.unseen({CONTRACT: self._editions[-1].number}):

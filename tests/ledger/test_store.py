@@ -143,7 +143,7 @@ def test_an_older_format_is_migrated_step_by_step_and_all_or_nothing(location, m
 
 
 @pytest.mark.parametrize("written_since", [0, 2, 5])
-def test_a_running_process_forgets_what_an_older_backup_lacks(location, written_since):
+def test_a_running_process_forgets_what_an_older_backup_lacks_and_holds_the_store(location, written_since):
     story = Story(location)
     story.tell("0:00", "action.prepared")
     with story.ledger.store.reading() as tx:
@@ -161,8 +161,9 @@ def test_a_running_process_forgets_what_an_older_backup_lacks(location, written_
         other.tell("0:02", "usage.recorded", model_calls=1)
 
     outcome = story.tell("0:03", "attempt.requested", attempt=2)
-    assert (outcome.ruling, outcome.n, story.ledger.edition().number) == ("granted", 2, 0)
+    assert (outcome.ruling, outcome.n, story.ledger.edition().number) == ("restored", 2, 0)
     assert seqs(story.ledger) == list(range(1, written_since + 3))
+    assert other.tell("0:04", "attempt.requested", attempt=1).ruling == "restored"
 
 
 def test_a_locked_store_says_so_and_can_still_be_opened_and_read(location):
