@@ -14,11 +14,10 @@ MAX_STEPS = 1_000
 MAX_RECORDS = 50_000
 
 NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
-_OR_INTEGER = {"type": ["string", "integer"]}
 
-Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS, extra_json_schema=_OR_INTEGER)]
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS)]
 # A default key joins two names, with three characters for each colon of the step's.
-Key = Annotated[str, Meta(min_length=1, max_length=5 * MAX_NAME, pattern=NO_CONTROLS, extra_json_schema=_OR_INTEGER)]
+Key = Annotated[str, Meta(min_length=1, max_length=5 * MAX_NAME, pattern=NO_CONTROLS)]
 
 Priority = Literal["low", "normal", "high", "critical"]
 Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
