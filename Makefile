@@ -8,12 +8,13 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c '$(RECENT_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help demo docs test lint constraints
+.PHONY: help bench demo docs test lint constraints
 
 help:
 	@echo "make demo         walk through sample cases; needs no server"
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
 	@echo "make lint         check style, formatting, types and the direction of imports"
+	@echo "make bench        measure speed against peers; takes about 15 minutes, and needs Java, Maven and PostgreSQL"
 	@echo "make docs         write docs/commands.md from the commands' help"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
 
@@ -25,6 +26,10 @@ docs: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest $(ARGS)
+
+bench: $(VENV)/.installed-dev
+	@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m bench $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

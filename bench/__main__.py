@@ -1,0 +1,33 @@
+"""Runs the benchmarks, and prints their figures as a Markdown table."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from bench import load, targets
+from bench.rig import Rig
+
+BENCHMARKS = {
+    each.__name__: each
+    for each in (
+        *(targets.ingest, targets.consume, targets.guard, targets.long_case, targets.start_up),
+        *(targets.million, targets.reads, targets.scans, load.permits, load.consumers),
+    )
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--scale", default=1.0, help="Multiplies every size: 0.01 only shows that the benchmarks run.")
+def main(names: tuple[str, ...], scale: float) -> None:
+    click.echo("| what | measured | against | result | target | holds |\n" + "| --- " * 6 + "|")
+    with ExitStack() as stack:
+        rig = Rig(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack, scale)
+        for name in names or BENCHMARKS:
+            for row in BENCHMARKS[name](rig):
+                click.echo(f"| {' | '.join(row)} |")
+
+
+main()

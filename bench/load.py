@@ -1,0 +1,79 @@
+"""Many clients and many consumers at once. These have no target."""
+
+import json
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.client import HTTPConnection
+
+from bench import workload
+from bench.rig import RLEDGER, Rig, rledger
+from bench.targets import SMALL, Row, published
+
+CLIENTS = 16
+
+
+def permits(rig: Rig) -> Iterator[Row]:
+    count = CLIENTS * rig.scaled(250)
+    plans = (workload.event(f"P-{n}", 1, workload.START, ("action.prepared", {})) for n in range(count))
+    file = workload.write(rig.folder / "plans.jsonl", plans)
+    for kind in ("SQLite", "PostgreSQL"):
+        store, port = rig.store(kind), _free_port()
+        rledger(store, "ingest", file)
+        serve = [RLEDGER, "--store", store, "serve", "--port", str(port)]
+        with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+            try:
+                _wait_for(port)
+                start = time.perf_counter()
+                with ThreadPoolExecutor(CLIENTS) as clients:
+                    shares = (range(first, count, CLIENTS) for first in range(CLIENTS))
+                    waits = [wait for share in clients.map(partial(_ask, port), shares) for wait in share]
+                seconds = time.perf_counter() - start
+            finally:
+                server.terminate()
+        p99 = statistics.quantiles(waits, n=100)[-1]
+        yield Row(
+            f"permits over HTTP, {CLIENTS} clients, {kind}", f"{count / seconds:,.0f}/s, p99 {p99 * 1000:.0f} ms", ""
+        )
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _wait_for(port: int) -> None:
+    for _ in range(300):
+        with socket.socket() as probe:
+            if not probe.connect_ex(("127.0.0.1", port)):
+                return
+        time.sleep(0.1)
+    raise TimeoutError("the server did not start")
+
+
+def _ask(port: int, actions: range) -> list[float]:
+    connection, waits = HTTPConnection("127.0.0.1", port), []
+    for number in actions:
+        body, start = json.dumps({"action": f"P-{number}", "attempt": "1"}).encode(), time.perf_counter()
+        connection.request("POST", "/v1/permits", body, {"Content-Type": "application/json"})
+        answer = json.load(connection.getresponse())
+        waits.append(time.perf_counter() - start)
+        assert answer["ruling"] == "granted", answer
+    return waits
+
+
+def consumers(rig: Rig) -> Iterator[Row]:
+    actions = rig.scaled(SMALL)
+    topic, events = published(rig, actions), actions * workload.EVENTS_AN_ACTION
+    for count in (1, 2, 4):
+        options = ["--store", rig.store("PostgreSQL"), *topic]
+        words = [RLEDGER, *options, "consume", "--until-idle", "--no-relay", "--json", "--group", rig.name()]
+        start = time.perf_counter()
+        running = [subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(count)]
+        recorded = sum(json.loads(each.communicate()[0])["recorded"] for each in running)
+        assert recorded == events, recorded
+        yield Row(f"consumers on PostgreSQL: {count}", f"{events / (time.perf_counter() - start):,.0f} events/s", "")

@@ -1,0 +1,133 @@
+"""Each comparison that has a target."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from bench.rig import RLEDGER, Measured, Rig, job, rledger, side_by_side, whole_process
+from bench.workload import EVENTS_AN_ACTION
+
+SMALL, LARGE = 20_000, 200_000
+# A get and a save an event would take minutes for the whole file, and their rate does not rise with its size.
+BY_THE_BOOK = 2_000
+
+
+class Row(NamedTuple):
+    what: str
+    ours: str
+    against: str
+    result: str = ""
+    target: str = ""
+    holds: str = ""
+
+
+def at_least(what: str, ours: str, against: str, ratio: float, target: float) -> Row:
+    return Row(what, ours, against, f"{ratio:.3g}", f"≥ {target:g}", "yes" if ratio >= target else "**no**")
+
+
+def at_most(what: str, ours: str, against: str, ratio: float, target: float) -> Row:
+    return Row(what, ours, against, f"{ratio:.3g}", f"≤ {target:g}", "yes" if ratio <= target else "**no**")
+
+
+def rate(actions: int, measured: Measured) -> float:
+    return actions * EVENTS_AN_ACTION / measured.seconds
+
+
+def ingest(rig: Rig) -> Iterator[Row]:
+    actions, few = rig.scaled(SMALL), rig.scaled(BY_THE_BOOK)
+    for kind in ("SQLite", "PostgreSQL"):
+        store = partial(rig.store, kind)
+        measured = side_by_side(
+            3,
+            lambda store=store: rledger(store(), "ingest", rig.events(actions)),
+            lambda store=store: job("peer", "bare_insert", store(), rig.events(actions)),
+        )
+        ours, bare = (rate(actions, each) for each in measured)
+        book = rate(few, job("peer", "by_the_book", store(), rig.events(few)))
+        what, shown = f"`ingest`, {kind}", f"{ours:,.0f} events/s"
+        yield at_least(what, shown, f"bare insert, {bare:,.0f}/s", ours / bare, 0.12)
+        yield at_least(what, shown, f"a get and a save, {book:,.0f}/s", ours / book, 8)
+
+
+def published(rig: Rig, actions: int) -> list[str]:
+    """The options that name a new topic, which holds the workload."""
+    options = ["--kafka", rig.broker.address, "--topic", rig.name(), "--ledger-topic", rig.name()]
+    job("command", *options, "topics", "create", "--partitions", 4)
+    job("command", *options, "publish", rig.events(actions))
+    return options
+
+
+def consume(rig: Rig) -> Iterator[Row]:
+    actions = rig.scaled(SMALL)
+    topic = published(rig, actions)
+
+    def consuming(*flags: str) -> Measured:
+        fresh = ("--ledger-topic", rig.name())
+        job("command", *topic, *fresh, "topics", "create", "--partitions", 4)
+        return rledger(rig.store(), *topic, *fresh, "consume", "--until-idle", "--group", rig.name(), *flags)
+
+    def ingesting() -> Measured:
+        return rledger(rig.store(), "ingest", rig.events(actions))
+
+    measured = side_by_side(2, ingesting, consuming, partial(consuming, "--no-relay"))
+    ingested, *consumed = (rate(actions, each) for each in measured)
+    for what, ours in zip(("`consume`", "`consume --no-relay`"), consumed, strict=True):
+        yield at_least(what, f"{ours:,.0f} events/s", f"`ingest`, {ingested:,.0f}/s", ours / ingested, 0.7)
+
+
+def guard(rig: Rig) -> Iterator[Row]:
+    count = rig.scaled(500)
+    ours, dbos = side_by_side(3, *(partial(lambda name: job(name, rig.store(), count), n) for n in ("guarded", "dbos")))
+    shown, against = f"{count / ours.seconds:,.0f} actions/s", f"DBOS, {count / dbos.seconds:,.0f}/s"
+    yield at_least("a guarded one-step action", shown, against, dbos.seconds / ours.seconds, 3)
+
+
+def million(rig: Rig) -> Iterator[Row]:
+    small, large = rig.scaled(SMALL), rig.scaled(LARGE)
+    few, many = rate(small, rig.filled(small)[1]), rate(large, cost := rig.filled(large)[1])
+    what = f"`ingest`, {large * EVENTS_AN_ACTION:,} events"
+    yield at_least(what, f"{many:,.0f} events/s", f"a tenth of them, {few:,.0f}/s", many / few, 0.8)
+    yield at_most(f"{what}, MB", "", "", cost.megabytes, 300)
+
+
+def long_case(rig: Rig) -> Iterator[Row]:
+    records = rig.scaled(10_000)
+    long, short = side_by_side(3, *(partial(lambda size: job("one_more", rig.store(), size), n) for n in (records, 10)))
+    what = f"one more event in a case of {records:,}"
+    yield at_most(what, _time(long), f"of 10, {_time(short)}", long.seconds / short.seconds, 2)
+
+
+def reads(rig: Rig) -> Iterator[Row]:
+    for words in (["show", "OPEN-0"], ["queue", "--limit", "50"], ["blockers"]):
+        yield _by_size(rig, words, 7, 1.5)[0]
+
+
+def scans(rig: Rig) -> Iterator[Row]:
+    for words in (["metrics"], ["report", "-o", os.devnull], ["rebuild"], ["verify"], ["export"]):
+        row, megabytes = _by_size(rig, words, 1, 12)
+        yield row
+        yield at_most(f"{row.what}, MB", "", "", megabytes, 500)
+
+
+def start_up(rig: Rig) -> Iterator[Row]:
+    store = rig.filled(rig.scaled(SMALL))[0]
+    ours, imports = side_by_side(
+        11,
+        partial(whole_process, RLEDGER, "--store", store, "show", "OPEN-0"),
+        partial(whole_process, sys.executable, "-c", "import click, msgspec, eventsourcing.sqlite"),
+    )
+    against = f"three imports, {_time(imports)}"
+    yield at_most("`show`, whole process", _time(ours), against, ours.seconds / imports.seconds, 4)
+
+
+def _by_size(rig: Rig, words: list[str], rounds: int, target: float) -> tuple[Row, float]:
+    sizes = rig.scaled(LARGE), rig.scaled(SMALL)
+    large, small = side_by_side(rounds, *(partial(rledger, rig.filled(size)[0], *words) for size in sizes))
+    what, against = f"`{words[0]}`, {sizes[0]:,} actions", f"{sizes[1]:,}, {_time(small)}"
+    return at_most(what, _time(large), against, large.seconds / small.seconds, target), large.megabytes
+
+
+def _time(measured: Measured) -> str:
+    return f"{measured.seconds:.3g} s" if measured.seconds >= 1 else f"{measured.seconds * 1000:.3g} ms"

@@ -1,0 +1,86 @@
+"""The events that every benchmark reads."""
+
+import random
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+START = datetime(2026, 3, 2, tzinfo=UTC)
+EVENTS_AN_ACTION = 5
+UNDER_WAY = 1_000
+
+Fact = tuple[str, dict[str, Any]]
+
+
+def event(action: str, number: int, time: datetime, fact: Fact) -> bytes:
+    envelope = {"id": f"e{number}", "source": "bench", "type": fact[0], "subject": action, "time": time}
+    return msgspec.json.encode(envelope | {"data": fact[1]})
+
+
+def _facts(number: int) -> list[Fact]:
+    pay = {"name": "pay", "destination": "bank", "payload": {"invoice": number, "amount": 1040.5}}
+    paying, mailing = {"step": "pay", "attempt": "1"}, {"step": "mail", "attempt": "1"}
+    if number % 10 == 0:
+        return [
+            ("action.prepared", {"workflow": "payables", "steps": [pay]}),
+            ("attempt.requested", paying),
+            ("attempt.failed", paying | {"error": "timeout"}),
+            ("attempt.requested", paying | {"attempt": "2"}),
+            ("readback.recorded", {"step": "pay", "result": "found", "reference": f"PAY-{number}"}),
+        ]
+    return [
+        ("action.prepared", {"workflow": "payables", "steps": [pay, {"name": "mail", "destination": "mail"}]}),
+        ("attempt.requested", paying),
+        ("attempt.succeeded", paying | {"reference": f"PAY-{number}"}),
+        ("attempt.requested", mailing),
+        ("attempt.succeeded", mailing),
+    ]
+
+
+def events(actions: int) -> Iterator[bytes]:
+    """Each event belongs to one of the 1,000 actions that are under way, picked at random. All of them end closed."""
+    chance, begun, count = random.Random(0), 0, 0
+    under_way: list[tuple[str, list[Fact]]] = []
+    while under_way or begun < actions:
+        while len(under_way) < UNDER_WAY and begun < actions:
+            under_way.append((f"INV-{begun}", _facts(begun)[::-1]))
+            begun += 1
+        place, count = chance.randrange(len(under_way)), count + 1
+        action, facts = under_way[place]
+        yield event(action, count, START + timedelta(milliseconds=10 * count), facts.pop())
+        if not facts:
+            under_way[place] = under_way[-1]
+            under_way.pop()
+
+
+def open_cases(count: int) -> Iterator[bytes]:
+    """Cases that stay in the queue, behind ten blockers."""
+    for number in range(count):
+        step = {"name": "main", "destination": f"shop-{number % 10}"}
+        yield event(f"OPEN-{number}", 1, START, ("action.prepared", {"steps": [step]}))
+        yield event(f"OPEN-{number}", 2, START, ("attempt.failed", {"attempt": "1", "status": 401}))
+
+
+def long_case_fact(number: int) -> Fact:
+    """An agent's open plan, which goes on adding steps. Each takes twelve records, so 10,000 make 833 steps."""
+    if not number:
+        return "action.prepared", {"open": True}
+    step, place = divmod(number - 1, 12)
+    about = {"step": f"s{step}", "attempt": "1"}
+    facts: dict[int, Fact] = {
+        0: ("step.added", {"name": about["step"]}),
+        1: ("attempt.requested", about),
+        9: ("attempt.failed", about | {"error": "timeout"}),
+        10: ("readback.recorded", {"step": about["step"], "result": "found", "reference": f"R{step}"}),
+        11: ("usage.recorded", {"model_calls": 1}),
+    }
+    return facts.get(place, ("attempt.heartbeat", about))
+
+
+def write(path: Path, lines: Iterator[bytes]) -> Path:
+    with path.open("wb") as file:
+        file.writelines(line + b"\n" for line in lines)
+    return path
