@@ -82,7 +82,9 @@ def decide_all(
                 fields = data(case, span.verdict.step) | {"seen": len(case.entries)}
                 if fields.get("choice") in ABOUT_A_STEP and not fields.get("step"):
                     fields["step"] = span.verdict.step
-                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal))
+                # The person may have looked as early as that, and a look proves nothing of what settled later.
+                looked = then if fields.get("choice") in ("confirm_done", "confirm_absent") else None
+                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal, time=looked))
             else:
                 prepared.append(name)
         return prepared
@@ -112,7 +114,7 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
         if not _held_by(blocker, case, batch.edition, batch.now):
             continue
         if dry_run:
-            outcomes.append(foresee(case, batch.edition, event.data, batch.now))
+            outcomes.append(foresee(case, batch.edition, event.data, min(event.time or batch.now, batch.now)))
         else:
             outcomes += batch.receive([delivery], [intake.read(delivery)])
     return outcomes

@@ -46,7 +46,7 @@ def static(name: FromPath[str]) -> Response[bytes]:
         raise ProblemError(404, "not_found", "there is no such file")
     media_type, parts = _STATIC[name]
     content = b"\n".join(part.read_bytes() for part in parts)
-    return Response(content, media_type=media_type, headers={"Cache-Control": "max-age=300"})
+    return Response(content, media_type=media_type)
 
 
 def _sentence(text: str) -> str:

@@ -1,7 +1,7 @@
 """Puts the API and the console together as one ASGI application."""
 
 from litestar import Litestar, Router, get
-from litestar.datastructures import MutableScopeHeaders, State
+from litestar.datastructures import State
 from litestar.types import Message, Scope
 
 from consumers.console.routes import console
@@ -29,6 +29,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_ENCODED = [(name.lower().encode(), value.encode()) for name, value in _HEADERS.items()]
 
 
 @get("/openapi.json", sync_to_thread=True)
@@ -38,9 +39,7 @@ def describe() -> Fields:
 
 async def _add_headers(message: Message, _: Scope) -> None:
     if message["type"] == "http.response.start":
-        headers = MutableScopeHeaders.from_message(message)
-        for name, value in _HEADERS.items():
-            headers.setdefault(name, value)
+        message["headers"] = [*message["headers"], *_ENCODED]
 
 
 def build_app(service: Service) -> Litestar:

@@ -110,7 +110,9 @@ async def _fields(request: Call) -> Fields:
     need_json(request)
     try:
         fields = from_json((await read_body(request)).decode("utf-8-sig"))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
+    except InvalidOperation:
+        raise _invalid("the body holds a number with too large an exponent") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise _invalid(f"the body cannot be read as JSON: {error}") from None
     if not isinstance(fields, dict) or depth(fields) >= MAX_DEPTH:
         raise _invalid(f"the body must be a JSON object, nested less than {MAX_DEPTH} levels deep")

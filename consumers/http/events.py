@@ -1,11 +1,13 @@
 """`POST /v1/events`: CloudEvents in structured, binary or batched mode."""
 
 import asyncio
+import re
 from codecs import BOM_UTF8
 from urllib.parse import unquote
 
 import msgspec
 from litestar import post
+from litestar.exceptions import InternalServerException
 from msgspec.structs import asdict
 
 from consumers.envelopes import in_envelope
@@ -32,7 +34,8 @@ async def publish_events(request: Call) -> Answer | list[Answer]:
     A batch is answered with 200 and an array, whatever its rulings. Binary mode (`ce-` headers) is also taken.
     """
     media_type = request.content_type[0].lower()
-    binary = not media_type.startswith("application/cloudevents") and "ce-id" in request.headers
+    has_attributes = any(f"ce-{name}" in request.headers for name in ("specversion", "id", "type"))
+    binary = has_attributes and not media_type.startswith("application/cloudevents")
     if not binary:
         need_json(request, STRUCTURED, BATCHED)
     body = await read_body(request, MAX_BATCH_BYTES if media_type == BATCHED else MAX_EVENT_BYTES)
@@ -79,10 +82,13 @@ async def read_body(request: Call, limit: int = MAX_EVENT_BYTES) -> bytes:
     if (request.content_length or 0) > limit:
         raise past_limit
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise past_limit
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise past_limit
+    except InternalServerException:  # Litestar's name for a client that hung up, which is no fault of ours to log.
+        raise ProblemError(400, "invalid_request", "the body was cut short") from None
     return bytes(body)
 
 
@@ -90,9 +96,15 @@ def _attributes(request: Call) -> list[tuple[str, str]]:
     """The HTTP binding percent-encodes an attribute's UTF-8. A sender that leaves it unencoded means the same."""
     wanted = ((name, value) for name, value in request.scope["headers"] if name.startswith((b"ce-", b"content-type")))
     try:
-        return [(name.decode(), unquote(value.decode(), errors="strict")) for name, value in wanted]
+        return [(name.decode(), unquote(_unquoted(value.decode()), errors="strict")) for name, value in wanted]
     except UnicodeDecodeError:
         raise ProblemError(400, "invalid_request", "a `ce-` header is not percent-encoded UTF-8") from None
+
+
+def _unquoted(value: str) -> str:
+    """The binding also allows a header's value to be an HTTP quoted string."""
+    quoted = re.fullmatch(r'"((?:[^"\\]|\\.)*)"', value)
+    return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else value
 
 
 def _batch(body: bytes, caller: Caller) -> list[Delivery]:

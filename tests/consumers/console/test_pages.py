@@ -151,6 +151,19 @@ def test_what_was_typed_survives_a_choice_that_is_gone(office):
     assert (response.status_code, office.state("A")) == (409, "completed")
 
 
+def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_drawn(office):
+    office.fail(["settled"], "timeout")
+    office.wait(hours=1)
+    office.fail(["fresh"], "timeout")
+    ops = Person(office, "ops")
+    listed = ops.get("/blocker?id=unconfirmed_attempt@erp").text
+    form = html.unescape(re.search(r'action="([^"]*confirm_absent[^"]*)"', listed)[1])
+    office.wait(minutes=30)  # The person looks at the destination at once, and comes back later.
+    assert "1 of 2 cases would be granted" in ops.post(form, reason="neither is there").text
+    assert "too_early" in ops.post(f"{form}&confirmed=true", reason="neither is there").text
+    assert office.state("fresh") == "outcome_unknown" != office.state("settled")
+
+
 def test_information_and_a_compensation_reach_the_worker(office):
     office.fail(["A"], "timeout")
     office.tell("A", "attempt.succeeded", attempt=1)

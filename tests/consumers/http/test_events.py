@@ -37,6 +37,12 @@ def test_the_cloudevents_sdk_is_understood(api, mode):
     assert api.get("/v1/case", params={"action": action}).json()["workflow"] == "returns"
 
 
+@pytest.mark.parametrize("subject", ['"a \\"é\\""', "a%20%22%C3%A9%22", 'a "é"'])
+def test_a_binary_event_holds_its_action_however_its_header_is_written(api, subject):
+    sent = api.post("/v1/events", headers={"ce-type": "attempt.failed", "ce-subject": subject.encode()}, json={})
+    assert (problem(sent), sent.json()["action"]) == ((422, "dead_letter"), 'a "é"')
+
+
 def test_a_batch_answers_each_event_in_order(api):
     asks = [envelope("attempt.requested", attempt=attempt) for attempt in "12"]
     sent = api.post("/v1/events", json=[PLAN, *asks, asks[0], 7], headers=BATCH)
