@@ -1,5 +1,6 @@
 """The `rledger` program: its global options, and where each command lives."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -115,4 +116,6 @@ def main(ctx: click.Context, /, **options: Any) -> None:
 
     Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 done with dead letters.
     """
+    # A batch makes many objects and hardly a cycle. By default, looking for one takes a quarter of its time.
+    gc.set_threshold(200_000, 20, 20)
     ctx.obj = Settings(**options)

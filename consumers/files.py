@@ -10,7 +10,7 @@ from consumers.splitting import Splitter
 from ledger.errors import LedgerError
 from ledger.intake import Delivery
 
-BATCH_EVENTS = 2_000
+BATCH_EVENTS = 10_000
 BATCH_BYTES = 8 * 1024 * 1024
 _CHUNK = 256 * 1024
 

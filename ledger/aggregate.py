@@ -68,15 +68,17 @@ class Action(BaseAggregate[str]):
 
     def append(self, record: Record, entry: Entry[Any] | None) -> Action.Event:
         event = event_of(record, entry)
-        CanMutateAggregate.mutate(event, self)
+        self._version = event.originator_version  # The caller has numbered it, so `mutate` need not check that.
+        self.take(record, entry)
         return event
 
     def take(self, record: Record, entry: Entry[Any] | None) -> None:
-        if records.is_erasure(record.header):
+        header = record.header
+        if records.is_erasure(header):
             # This is also how a process that has the action in its cache learns of another's erasure.
             self.erased, self.first, self.weight = True, {}, 0
         self.head = record.hash
-        self.first[record.header.source, record.header.id] = record
+        self.first[header.source, header.id] = record
         self.weight += weight_of(1, len(record.body or b""))
         if entry is not None:
             self.case.add(entry)
@@ -84,7 +86,7 @@ class Action(BaseAggregate[str]):
 
 def weight_of(count: int, size: int) -> int:
     """Roughly the memory that this many records, of this size in all, take once they are folded."""
-    return 2_000 * count + 4 * size
+    return 3_000 * count + 4 * size
 
 
 def event_of(record: Record, entry: Entry[Any] | None) -> Action.Event:

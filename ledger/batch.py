@@ -21,6 +21,7 @@ from ledger.rules.reading import same_content
 from ledger.store.base import Transaction
 
 _RECORDED = Ruling(RECORDED)
+_REQUESTS = (Requested, Decision)
 
 
 class Change(Struct):
@@ -102,7 +103,7 @@ class Batch:
         case, data = action.case, event.data
         time = min(event.time or delivery.time or self.now, self.now)
         ruling, judged = _RECORDED, None
-        if isinstance(data, Requested | Decision):
+        if isinstance(data, _REQUESTS):
             judged = case.latest if case.latest > time else None
             if self.restored and isinstance(data, Requested):
                 ruling = RESTORED

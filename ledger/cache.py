@@ -6,6 +6,12 @@ from collections.abc import Iterable
 from ledger.aggregate import Action
 
 MOST_BYTES = 128 * 1024 * 1024
+_SHORT = 20
+
+
+def _is_short_and_closed(action: Action) -> bool:
+    """Such a case is seldom written again and quick to fold, and keeping it would push out one that is under way."""
+    return 0 < len(action.case.entries) < _SHORT and action.case.span.verdict.closed
 
 
 class ActionCache:
@@ -22,7 +28,7 @@ class ActionCache:
 
     def put(self, actions: Iterable[Action]) -> None:
         for action in actions:
-            if action.version:
+            if action.version and not _is_short_and_closed(action):
                 self._actions[action.id] = action
                 self._weight += action.weight
         while self._weight > MOST_BYTES and len(self._actions) > 1:

@@ -109,9 +109,7 @@ def _project(change: Change, edition: Edition, rows: dict[str, list[Row]]) -> No
 def _tally_of(action: Action) -> Tally:
     tally = action.projected
     if not isinstance(tally, Tally) or tally.spans is not action.case.spans:  # A case's first date redraws its spans.
-        tally = Tally(action.case)
-        # A short case that has closed is seldom written again, and keeping its tally would only feed the collector.
-        action.projected = None if len(action.case.entries) < 20 and action.case.span.verdict.closed else tally
+        tally = action.projected = Tally(action.case)
     return tally
 
 

@@ -324,4 +324,8 @@ ENDINGS: tuple[ActionRow, ...] = (
     completed,  # 25
 )
 HOLDS_ON_COMPENSATIONS: tuple[ActionRow, ...] = (unreadable_event, held)
-WITHOUT_EVIDENCE: tuple[StepRow, ...] = (unauthorized_step,)
+# So that a step is not put to rows that cannot hold for it.
+_IF_UNDONE = (attempt_running, cannot_verify, unconfirmed_attempt)
+EVIDENCE_OF_DONE = tuple(row for row in EVIDENCE if row not in _IF_UNDONE)
+EVIDENCE_OF_UNDONE = (unauthorized_step, *_IF_UNDONE)
+OF_UNTRIED = (unauthorized_step,)

@@ -16,7 +16,7 @@ Zoned = Annotated[datetime, msgspec.Meta(tz=True)]
 
 def in_utc(time: datetime) -> datetime:
     """The same instant in UTC, brought within the years 1970 to 9000."""
-    return min(max(time, EPOCH), _LAST).astimezone(UTC)
+    return time.astimezone(UTC) if EPOCH < time < _LAST else min(max(time, EPOCH), _LAST).astimezone(UTC)
 
 
 def parse_time(text: str) -> datetime:

@@ -84,7 +84,8 @@ class Assessment(View):
         name, found = step.name, self.finding(step)
         before = (memo.unconfirmed.pop(name, None) is None, memo.own.pop(name, None) is None)
         self._begin(memo, name)
-        verdict = _first(table.EVIDENCE if step.evidence else table.WITHOUT_EVIDENCE, self, step, found)
+        rows = table.EVIDENCE_OF_DONE if found.done else table.EVIDENCE_OF_UNDONE if step.evidence else table.OF_UNTRIED
+        verdict = _first(rows, self, step, found)
         if verdict:
             self._keep(memo, memo.own, step, verdict)
         confirmed = found.done and not verdict
