@@ -24,7 +24,6 @@ from ledger.rules.entry import DEAD_LETTER, DUPLICATE
 from ledger.rules.times import stamp
 from ledger.store.base import Transaction
 
-_HEADERS = [("content-type", b"application/json")]
 _TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
 _RETRY_AWAY, _RETRY_REFUSED = 1.0, 30.0
 
@@ -132,7 +131,7 @@ class Relay:
 
     def _message(self, record: Record) -> Message:
         outcome = self._outcomes.get(record.hash) if record.body is not None else None
-        return record.header.action, message_value(record, outcome or self._replay.outcome(record)), _HEADERS
+        return record.header.action, message_value(record, outcome or self._replay.outcome(record)), []
 
     def _confirm(self, sender: Sender, seconds: float) -> bool:
         if not sender.confirm(seconds):
@@ -177,8 +176,9 @@ class Relay:
 
     def _hold_if_set_back(self) -> None:
         """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits."""
+        relayed_here = self._confirmed.seq and self._confirmed.topic_id == self._topic.id
         with self._ledger.store.writing() as tx:
-            if not (positions.relayed_to(tx, self._topic).seq or self._confirmed.seq):
+            if not (relayed_here or positions.relayed_to(tx, self._topic).seq):
                 return
             tx.mark("restored", stamp(self._ledger.clock()))
             positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.

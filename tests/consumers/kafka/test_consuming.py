@@ -87,7 +87,7 @@ def test_events_from_the_cloudevents_sdk_in_both_modes(site):
 
 
 def test_the_subject_outranks_the_key_and_the_timestamp_stands_in_for_a_missing_time(site):
-    site.create_topics()
+    site.run("topics", "create", "--partitions", 1)  # The broker's own retention would delete so old a message.
     site.send([event(None, "action.prepared", action="A")], key=b"other", timestamp_ms=1_772_442_000_123)
     site.send([event(None, "action.prepared", action="B")], key=b"\xff")
 

@@ -1,0 +1,34 @@
+"""Runs the commands of compose.yaml and its page as they stand, with the servers but without containers."""
+
+import re
+import shlex
+import socket
+from pathlib import Path
+
+import httpx
+
+from tests.consumers.kafka.installation import eventually, plans
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_the_services_and_first_steps_work(site, postgres, postgres_url, monkeypatch):
+    compose = (ROOT / "compose.yaml").read_text()
+    consume, serve = (words.split(", ") for words in re.findall(r"command: \[(.*)\]", compose))
+    steps = re.findall(r"docker compose run --rm (?:-T )?consumer ([^<\n]*)", (ROOT / "docs/operations.md").read_text())
+    site.store = postgres_url.replace(f":{postgres.password}", "")
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+
+    consumer = site.start(*consume)
+    eventually(lambda: consumer.logged("reading"))
+    *_, token = [site.run(*shlex.split(step), stdin=plans("A")[0].decode()).stdout.strip() for step in steps]
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    server = site.start(*(word.replace("0.0.0.0", "127.0.0.1") for word in serve), port=port)
+    eventually(lambda: "Serving" in server.log.read_text() and site.records() == 1)
+
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False) as client:
+        assert client.get("/health").status_code == 200
+        metrics = client.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
+    assert re.findall(r"consumer_lag\{.*\} (.*)", metrics) == ["0.0"] * 6
