@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
@@ -17,9 +18,6 @@ from rledger._values import Category, Due, Effect, Failed, Payload, Sighting
 T = TypeVar("T")
 Call = Callable[[Payload, str], Awaitable[Any]]
 Readback = Callable[[Payload, str], Awaitable[Sighting]]
-
-# Not the loop's own pool, where the caller's slow jobs could hold a heartbeat up. Threads start when they are needed.
-_THREADS = ThreadPoolExecutor(32, "rledger")
 
 
 class AsyncAction(BaseAction):
@@ -103,8 +101,14 @@ class AsyncLedger(BaseLedger[AsyncAction]):
         return AsyncAction(block)
 
 
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """Not the loop's own pool, where the caller's slow jobs could hold a heartbeat up. No thread survives a fork."""
+    return ThreadPoolExecutor(32, "rledger")
+
+
 async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)
+    return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), function, *arguments)
 
 
 async def drive(line: Line, script: Script[T]) -> T:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -114,13 +115,19 @@ class Remote:
             raise Error("the token holds characters that no token has; copy it again")
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         try:
-            local = httpx.URL(url).host in _LOOPBACK  # A proxy would take that for its own.
+            address = httpx.URL(url)
+        except httpx.InvalidURL:  # Its message could quote part of a password.
+            raise Error("the ledger's URL is not valid; write it as http://HOST:PORT or https://HOST") from None
+
+        @cache
+        def client_of(process: int) -> httpx.Client:
+            """On a connection that it shared with its parent, a forked worker could read another's permit."""
+            direct = httpx.HTTPTransport() if address.host in _LOOPBACK else None  # A proxy would take it for its own.
             timeout = httpx.Timeout(_HTTP_TIMEOUT, connect=5)
-            direct = httpx.HTTPTransport() if local else None
-            self._client = httpx.Client(base_url=url, headers=headers, timeout=timeout, transport=direct)
-        except httpx.InvalidURL as error:
-            raise Error(f"the ledger's URL is not valid: {error}") from None
-        self._name = f"the ledger at {self._client.base_url.copy_with(userinfo=b'')}"
+            return httpx.Client(base_url=address, headers=headers, timeout=timeout, transport=direct)
+
+        self._client = lambda: client_of(os.getpid())
+        self._name = f"the ledger at {self._client().base_url.copy_with(userinfo=b'')}"
         self._faults = httpx.RequestError
 
     def turn(self, body: bytes) -> bytes:
@@ -133,11 +140,11 @@ class Remote:
         )
 
     def close(self) -> None:
-        self._client.close()
+        self._client().close()
 
     def _request(self, method: str, path: str, **content: Any) -> bytes:
         try:
-            response = self._client.request(method, path, **content)
+            response = self._client().request(method, path, **content)
         except self._faults as error:
             raise Unavailable(f"{self._name} cannot be reached: {error or type(error).__name__}") from error
         status = response.status_code

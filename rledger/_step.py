@@ -103,10 +103,10 @@ class Stepping:
         reply = yield from self.block.turn(self.name, events, seen=orders.seen, until=self.until)
         orders, step = reply.orders, reply.orders.step
         ruling = reply.answers[-1].ruling if reply.answers else None
-        if step and ruling == "granted":
-            permit = Permit(line, self.block.id, self.name, attempt, step.lease, step.renewable, sent + step.lease)
-            return (yield from self._call(permit, step))
         if step and step.permitted == attempt:
+            if ruling == "granted":
+                permit = Permit(line, self.block.id, self.name, attempt, step.lease, step.renewable, sent + step.lease)
+                return (yield from self._call(permit, step))
             # It was granted and that answer was lost. A repeat's answer is no grant, so the permit is handed back.
             return (yield from self._fail(attempt, Failed("not_sent", "the ledger's grant did not reach the worker")))
         if ruling and (step is None or step.verdict.next == "attempt"):

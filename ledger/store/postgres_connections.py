@@ -18,6 +18,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 
 from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError
+from ledger.store import forks
 
 Connection = psycopg.Connection[DictRow]
 
@@ -70,6 +71,7 @@ class Datastore(PostgresDatastore):
         self.name = _name(self._options)
         self.begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         super().__init__("", "", "", "", "", originator_id_type="text")
+        forks.watch(self)
 
     def register_type_adapters(self) -> None:
         """The library's composite type serves only its own insert, which is slower than COPY."""
@@ -91,6 +93,12 @@ class Datastore(PostgresDatastore):
     def close(self) -> None:
         self._closed = True
         self._close_idle()
+
+    def before_fork(self) -> None:
+        self._close_idle()
+
+    def in_child(self) -> None:
+        self._idle.clear()  # One that another thread has just given back. Closing it would end the parent's session.
 
     def _begun(self, statements: str) -> Connection:
         kept = None

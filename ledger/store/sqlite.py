@@ -8,14 +8,14 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteConnection, SQLiteConnectionPool, SQLiteDatastore
 
 from ledger.errors import StoreError, StoreUnavailableError
-from ledger.store import schema
+from ledger.store import forks, schema
 from ledger.store.base import LOCK_TIMEOUT, Row, Store, Transaction
 
 # The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
@@ -85,6 +85,38 @@ def scratch() -> Iterator[Transaction]:
 
 
 class _Pool(SQLiteConnectionPool):
+    """A child inherits SQLite's belief that it has locked an open file, but not the locks.
+
+    The last other process to close the file would then delete the log that the child goes on committing to.
+    """
+
+    unlocked_files: ClassVar[set[str]] = set()
+
+    def __init__(self, path: Path, uri: str, lock_timeout: int) -> None:
+        super().__init__(db_name=uri, lock_timeout=lock_timeout, max_overflow=100)
+        self.file = os.path.realpath(path)
+        forks.watch(self)
+
+    def before_fork(self) -> None:
+        with self._put_condition:
+            while self._pool:
+                self._pool.pop().close()
+
+    def in_child(self) -> None:
+        quiet = self._put_condition.acquire(blocking=False)
+        if quiet:
+            self._put_condition.release()
+        if not quiet or self._pool or not all(each.closed for each in self._in_use.values()):
+            self.unlocked_files.add(self.file)
+
+    def get_connection(self, *args: Any, **kwargs: Any) -> SQLiteConnection:
+        if self.file in self.unlocked_files:
+            raise StoreError(
+                f"{self.file} was in use when this process was forked, so it cannot be locked here; "
+                "fork before other threads use it, or start processes with `spawn`"
+            )
+        return super().get_connection(*args, **kwargs)
+
     def _create_connection(self) -> SQLiteConnection:
         # The library's caches one statement, and turns any file that it is pointed at to WAL.
         connection = sqlite3.connect(
@@ -104,7 +136,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
             raise schema.missing(path)
         uri = f"{self._path.as_uri()}?mode={'rwc' if create else 'rw'}"
         datastore = SQLiteDatastore(uri, originator_id_type="text")
-        datastore.pool = _Pool(db_name=uri, lock_timeout=lock_timeout, max_overflow=100)
+        datastore.pool = _Pool(self._path, uri, lock_timeout)
         SQLiteApplicationRecorder.__init__(self, datastore)
         try:
             self.created = schema.prepare(self, _EVENTS, create=create, before_writing=self._use_wal)

@@ -1,0 +1,29 @@
+"""Keeps connections from crossing a fork. Each side opens new ones when it needs them."""
+
+import os
+from typing import Protocol
+from weakref import WeakSet
+
+
+class Pool(Protocol):
+    def before_fork(self) -> None: ...
+
+    def in_child(self) -> None: ...
+
+
+_pools: WeakSet[Pool] = WeakSet()
+watch = _pools.add
+
+
+def _before_fork() -> None:
+    for pool in list(_pools):
+        pool.before_fork()
+
+
+def _in_child() -> None:
+    for pool in list(_pools):
+        pool.in_child()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_in_child)
