@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct, field
@@ -14,7 +13,7 @@ from consumers.importers.runs import Run
 from ledger import intake
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
-from ledger.intake import Counts, Delivery
+from ledger.intake import Counts, Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.values import to_json
 
@@ -26,8 +25,19 @@ class Summary(Struct):
     warnings: list[str] = []
 
 
+class _Found(Struct, frozen=True):
+    """What one transaction found. It counts only once that has ended, because its work may be run again."""
+
+    outcomes: list[Outcome]
+    concerns: list[Concern]
+    held_otherwise: int
+
+
 class _RollBack(Exception):
     """Ends a dry run's transaction."""
+
+    def __init__(self, found: _Found) -> None:
+        self.found = found
 
 
 class Importer:
@@ -40,13 +50,8 @@ class Importer:
         dry_run: bool = False,
         now: datetime | None = None,
     ) -> None:
-        self._ledger, self._options, self._principal, self._dry_run, self._now = (
-            ledger,
-            options,
-            principal,
-            dry_run,
-            now,
-        )
+        self._ledger, self._options, self._principal = ledger, options, principal
+        self._dry_run, self._now = dry_run, now
         self._summary = Summary()
         self._held_otherwise = 0
 
@@ -80,23 +85,30 @@ class Importer:
     def _record(self, actions: list[Imported], deliveries: list[Delivery]) -> None:
         contents = list(map(intake.read, deliveries))
 
-        def work(batch: Batch) -> None:
-            self._summary.counts.add(batch.receive(deliveries, contents))
+        def work(batch: Batch) -> _Found:
+            outcomes, concerns, held_otherwise = batch.receive(deliveries, contents), [], 0
             for imported in actions:
-                self._summary.actions.append(imported.action)
-                self._look_at(imported, batch.action(imported.action).case, batch)
+                case = batch.action(imported.action).case
+                if case.known.plan.prepared and not case.erased:
+                    standing = case.standing(batch.edition, self._now or batch.now)
+                    concerns += concerns_of(imported, standing, self._options)
+                    held_otherwise += self._is_held_otherwise(imported, case)
             if self._dry_run:
-                raise _RollBack
+                raise _RollBack(_Found(outcomes, concerns, held_otherwise))
+            return _Found(outcomes, concerns, held_otherwise)
 
-        with suppress(_RollBack):
-            self._ledger.write(work)
+        try:
+            found = self._ledger.write(work)
+        except _RollBack as rehearsed:
+            found = rehearsed.found
+        self._summary.counts.add(found.outcomes)
+        self._summary.actions += (imported.action for imported in actions)
+        self._summary.concerns += found.concerns
+        self._held_otherwise += found.held_otherwise
 
-    def _look_at(self, imported: Imported, case: Case, batch: Batch) -> None:
-        if case.erased or not case.known.plan.prepared:
-            return
+    def _is_held_otherwise(self, imported: Imported, case: Case) -> bool:
         options, held = self._options, case.known.plan.steps
-        self._summary.concerns += concerns_of(imported, case.standing(batch.edition, self._now or batch.now), options)
-        self._held_otherwise += any(
+        return any(
             (held[name].destination, held[name].effect == "read") != (options.destination(step), options.reads(step))
             for name, step in imported.steps.items()
             if name in held

@@ -80,7 +80,7 @@ class _Reader:
         self.run = run
         self._steps: dict[int, Step] = {}  # by the ID of each event that belongs to one
         self._submitted: set[int] = set()
-        self._containers_to_start = 0
+        self._containers_entered: set[int] = set()
         self._restarted: set[str] = set()
 
     def take(self, event: _Event, time: datetime) -> None:
@@ -91,9 +91,9 @@ class _Reader:
         if task := _TASK_EVENT.fullmatch(event.type):
             self._task(event, task[1], time)
         elif event.type in ("ParallelStateEntered", "MapStateEntered"):
-            self._containers_to_start += 1
+            self._containers_entered.add(event.id)
         elif event.type in ("ParallelStateStarted", "MapStateStarted"):
-            self._start_container()
+            self._start_container(event)
         elif event.type == "MapRunStarted":
             self.run.unseen.add("distributed maps, whose child executions have histories of their own")
         elif event.type == "ExecutionRedriven":
@@ -110,10 +110,10 @@ class _Reader:
         repeats = "a Parallel or Map state was retried from its start" if name in self._restarted else ""
         self._steps[event.id] = Step(name, time, repeats=repeats)
 
-    def _start_container(self) -> None:
-        """A Parallel or Map state that starts more often than it is entered is being retried, branches and all."""
-        if self._containers_to_start:
-            self._containers_to_start -= 1
+    def _start_container(self, event: _Event) -> None:
+        """A Parallel or Map state that starts without just having been entered is being retried, branches and all."""
+        if event.previous_event_id in self._containers_entered:
+            self._containers_entered.remove(event.previous_event_id)
         else:
             self._restarted = {step.kind for step in self.run.steps}
 

@@ -1,9 +1,15 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from consumers.importers.facts import Options
+from consumers.importers.files import read_runs
+from consumers.importers.importing import Importer
 from ledger.rules.events import MAX_STEPS
+from projections.opening import open_ledger
 from tests.consumers.importers.histories import FAILURE, PAYLOADS, SECRET, Temporal, charged_twice, redriven
+from tests.ledger.proxy import proxied
 
 DUPLICATE = ("outcome_unknown", "possible_duplicate", ["blind_retry"])
 
@@ -127,3 +133,11 @@ def test_a_run_with_too_many_steps_goes_on_in_another_action(imports):
     summary = imports.take(history.end(4000))
     assert (summary.actions, summary.concerns) == (["temporal:order-1:run-1", "temporal:order-1:run-1:part2"], [])
     assert imports.attempts() == {"charge#1001": ["succeeded"]}
+
+
+def test_a_write_that_is_tried_again_counts_once(imports, postgres, postgres_url):
+    calm = imports.take(charged_twice())
+    runs, _ = read_runs("temporal", [imports.file])
+    with proxied(postgres, postgres_url) as proxy, closing(open_ledger(proxy.url, create=True)) as ledger:
+        proxy.cut(b"COMMIT\0", delivered=False)
+        assert (Importer(ledger, Options()).run(runs), proxy.cuts) == (calm, [])

@@ -97,3 +97,21 @@ def test_an_attempt_that_belongs_to_no_state_is_an_error():
     history.attempt(1, "Succeeded")
     with pytest.raises(BadHistory, match=r"event 2 \(TaskScheduled\): previousEventId does not lead back"):
         read(history.events)
+
+
+@pytest.mark.parametrize("after_a_map_that_never_started", [False, True])
+def test_a_retried_map_state_repeats_the_iterations_that_had_succeeded(imports, after_a_map_that_never_started):
+    history = StepFunctions()
+    if after_a_map_that_never_started:  # Its input was no array, and the error was caught.
+        history.add(1, "MapStateEntered", name="Earlier")
+        history.add(1, "MapStateFailed")
+    history.add(1, "MapStateEntered", name="Each")
+    for time, endings in ((1, ("Succeeded", "StartFailed")), (20, ("Succeeded", "Succeeded"))):
+        started = history.add(time, "MapStateStarted", length=2)
+        for index, ending in enumerate(endings):
+            history.add(time, "MapIterationStarted", started, name="Each", index=index)
+            history.task(time + 5 * index, "Charge", ending)
+            history.add(time + 9, "MapIterationSucceeded" if ending == "Succeeded" else "MapIterationFailed")
+    concerns = imports.take(history.end(40)).concerns
+    assert [(each.kind, each.steps) for each in concerns] == [("maybe_twice", ["Charge#3", "Charge#4"])]
+    assert imports.outcome() == ("needs_decision", "work_repeated", [])
