@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from math import isfinite
 from typing import Any
 
 import click
@@ -16,7 +17,17 @@ from ledger.rules.values import Fields
 from projections.packet import packet
 
 actor_option = click.option("--actor", envvar="RLEDGER_ACTOR", show_envvar=True, metavar="NAME", help="Who you are.")
-minutes_option = click.option("--minutes", type=click.FloatRange(0), metavar="N", help="The time that it took you.")
+
+
+def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not isfinite(value):  # JSON would hold it as null.
+        raise click.BadParameter("give a number, such as 7.5")
+    return value
+
+
+minutes_option = click.option(
+    "--minutes", type=click.FloatRange(0), callback=_finite, metavar="N", help="The time that it took you."
+)
 
 
 def stated(value: str | None, option: str, question: str) -> str:

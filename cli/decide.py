@@ -3,18 +3,20 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from cli.annotate import actor_option, minutes_option, read_fields, stated
 from cli.contracts import NO_ROLES
 from cli.lists import print_cases
 from cli.pasting import command
-from cli.settings import Settings, json_option, pass_settings, system_user
-from cli.terminal import Failure, plain, print_json, print_table, print_wrapped, sentence, warn
-from consumers.bulk import Decided, decide_all, foresee, show_blocker
+from cli.settings import Settings, Time, json_option, pass_settings, system_user
+from cli.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
+from consumers.bulk import ABOUT_A_STEP, LEFT, Decided, decide_all, foresee, show_blocker
 from consumers.submitting import Answer, answer, compose, submit
 from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
@@ -47,6 +49,7 @@ _NEEDED = {
     "classify": ("cause", "The cause"),
 }
 _ANY_CHOICE = ("actor", "reason", "minutes")
+_VERDICT = ("state", "reason", "next", "step", "not_before", "owner", "due")
 _CHOICES_HELP = "Choices:\n\n" + "\n\n".join(f"{choice}: {does}" for choice, does in CONSEQUENCES.items())
 
 DataFor = Callable[[Case, str | None], Fields]
@@ -59,8 +62,9 @@ DataFor = Callable[[Case, str | None], Fields]
 @click.option("--seen", metavar="N", help="From `show` or `blockers show`: refuse if there has been news since.")
 @click.option("--blocker", metavar="ID", help="Decide this blocker's cases instead of one ACTION.")
 @click.option("--dry-run", is_flag=True, help="Give the rulings, and record nothing.")
+@click.option("--now", type=Time(), help="When you looked. Only --dry-run takes a time that is still to come.")
 @minutes_option
-@click.option("--step", metavar="NAME", help="The step.  [default: main; with --blocker, the one that is held]")
+@click.option("--step", metavar="NAME", help="[default: the only step, or main; with --blocker, the one that is held]")
 @click.option("--code", metavar="REASON", help="resolve, accept: which one.  [default: the current reason]")
 @click.option("--set", multiple=True, metavar="FIELD=VALUE", help="amend, compensate: a payload field. Repeatable.")
 @click.option("--new-key", is_flag=True, help="retry: take a new idempotency key.")
@@ -82,6 +86,7 @@ def decide(
     seen: str | None,
     blocker: str | None,
     dry_run: bool,
+    now: datetime | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -92,12 +97,16 @@ def decide(
     """
     choice = _choice(words, blocker, options)
     ledger = settings.open()
+    if now and blocker is not None:
+        raise click.UsageError("--now goes with one ACTION; --seen says when a blocker's cases were shown.")
+    if now and now > ledger.clock() and not dry_run:
+        raise click.BadParameter("a decision cannot be recorded ahead of the clock; try --dry-run", param_hint="--now")
     if blocker is None:
         if seen is not None and not (seen.isdecimal() and len(seen) < 19):
             raise click.BadParameter("give the number of records that `show` printed", param_hint="--seen")
         case = ledger.case(words[0])
         data = _ask(choice, options)(case, None) | {"seen": seen and int(seen)}
-        granted = _decide_one(ledger, case, data, dry_run, as_json)
+        granted = _decide_one(ledger, case, data, now, dry_run, as_json)
     else:
         seen = seen or _show_first(ledger, blocker, dry_run)
         decided = decide_all(
@@ -126,7 +135,9 @@ def _choice(words: tuple[str, ...], blocker: str | None, options: dict[str, Any]
 
 
 def _ask(choice: str, options: dict[str, Any]) -> DataFor:
-    """Asks a person at a terminal for what is missing."""
+    """Asks a person at a terminal for what is missing, after saying what the choice does."""
+    if options["reason"] is None and sys.stdin.isatty():
+        warn(CONSEQUENCES[choice])
     if choice in _NEEDED:
         name, question = _NEEDED[choice]
         if not options[name]:
@@ -140,7 +151,10 @@ def _ask(choice: str, options: dict[str, Any]) -> DataFor:
 def _data(choice: str, options: dict[str, Any], case: Case, held_at: str | None) -> Fields:
     names = (*_ANY_CHOICE, "step", "code", "reference", "to", "cause")
     data = {"choice": choice, **{name: options[name] for name in names}, "new_key": options["new_key"] or None}
-    step = case.known.plan.steps.get(options["step"] or held_at or "main")
+    steps = case.known.plan.steps
+    if choice in ABOUT_A_STEP and not data["step"] and len(steps) == 1 and "main" not in steps:
+        data["step"] = next(iter(steps))
+    step = steps.get(data["step"] or held_at or "main")
     fields = read_fields(options["set"], step.payload if step else {})
     if choice == "amend":
         data["fields"] = fields
@@ -153,24 +167,28 @@ def _data(choice: str, options: dict[str, Any], case: Case, held_at: str | None)
     return data
 
 
-def _decide_one(ledger: RecoveryLedger, case: Case, data: Fields, dry_run: bool, as_json: bool) -> bool:
-    delivery = compose(case.action, Decision.TYPE, data, via="cli", principal=system_user())
+def _decide_one(
+    ledger: RecoveryLedger, case: Case, data: Fields, time: datetime | None, dry_run: bool, as_json: bool
+) -> bool:
+    delivery = compose(case.action, Decision.TYPE, data, via="cli", principal=system_user(), time=time)
     if dry_run:
         decision = read_event(delivery.body).data
         assert isinstance(decision, Decision)
-        result = answer(foresee(case, ledger.edition(), decision, ledger.clock()))
+        result = answer(foresee(case, ledger.edition(), decision, time or ledger.clock()))
     else:
         result = submit(ledger, delivery)
+    after = ledger.ask(case.action, lambda case, edition: packet(case, edition, time or ledger.clock()))
     if as_json:
-        print_json(result)
+        print_json(asdict(result) | {name: getattr(after, name) for name in _VERDICT})
     elif result.ruling != GRANTED:
         print_wrapped("", f"{'Would be refused' if dry_run else 'Refused'}, {_ruling(result)}", fg="red")
     elif dry_run:
         click.echo("Would be granted. Nothing was recorded.")
     else:
-        after = ledger.ask(case.action, lambda case, edition: packet(case, edition, ledger.clock()))
         print_wrapped("", f"Granted, as record {result.n}. {case.action} is {after.state}.", fg="green")
         print_wrapped("", sentence(after.why))
+        if after.blocker:
+            print_wrapped("", f"It is with {after.owner}, due {plain(after.due)}.")
     return result.ruling == GRANTED
 
 
@@ -184,24 +202,30 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     if not dry_run:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             look = command(ledger.store, "blockers show", [blocker])
-            raise click.UsageError(f"Give --seen, from --dry-run or from: {look}")
+            raise click.UsageError(
+                f"Only cases that you were shown are decided. Give --seen, which --dry-run prints, and so does: {look}"
+            )
         print_cases(shown)
         click.confirm(f"Decide these {len(shown.cases):,}?", abort=True)
     return shown.seen
 
 
 def _report_all(decided: Decided, as_json: bool) -> bool:
-    if not decided.results:
-        raise Failure("none of the cases that were shown is still in this blocker; look at it again")
+    """Says whether the decision reached a case, and was refused by none."""
     counts = Counter(result.ruling for result in decided.results)
     if as_json:
         print_json(decided)
-        return set(counts) == {GRANTED}
-    rows = ((each.action, each.verdict and each.verdict.state, _ruling(each)) for each in decided.results)
-    print_table(("action", "state", "ruling"), rows)
-    click.echo(plain(", ".join(f"{count:,} {ruling}" for ruling, count in counts.most_common()) + "."))
+    else:
+        _print_results(decided, counts)
+    return set(counts) - {LEFT} == {GRANTED}
+
+
+def _print_results(decided: Decided, counts: Counter[str]) -> None:
+    if decided.results:
+        rows = ((each.action, each.verdict and each.verdict.state, _ruling(each)) for each in decided.results)
+        print_table(("action", "state now", "would be" if decided.dry_run else "ruling"), rows)
+        click.echo(plain(", ".join(f"{count:,} {ruling}" for ruling, count in counts.most_common()) + "."))
     if decided.not_shown:
         click.echo(f"Left alone, because they joined after the list was shown: {len(decided.not_shown):,}.")
     if decided.dry_run:
         click.echo(f"Nothing was recorded. To decide these cases, replace --dry-run with --seen {decided.seen}")
-    return set(counts) == {GRANTED}

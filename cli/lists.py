@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from cli.pasting import command
-from cli.settings import Settings, Time, json_option, limit_option, now_option, pass_settings
+from cli.settings import Bound, Settings, json_option, limit_option, now_option, pass_settings
 from cli.terminal import Failure, plain, print_json, print_table, print_wrapped
 from consumers.bulk import Shown, show_blocker
 from ledger.application import RecoveryLedger
@@ -61,8 +61,10 @@ def _print_rows(
 @click.option(
     "--breach", is_flag=False, flag_value="any", metavar="[NAME]", help="Only those with a breach, or this one."
 )
-@click.option("--from", "start", type=Time(), help="Only those whose last record is at or after this time.")
-@click.option("--to", "end", type=Time(), help="Only those whose first record is before this time.")
+@click.option(
+    "--from", "start", type=Bound(), help="Only those whose last record is at or after this time or UTC date."
+)
+@click.option("--to", "end", type=Bound(), help="Only those whose first record is before this time or date.")
 @now_option
 @list_options
 @pass_settings
@@ -161,7 +163,7 @@ def dead_letters(ctx: click.Context, /, limit: int | None, as_json: bool, as_csv
 @click.argument("letter", metavar="ID")
 @pass_settings
 def dead_letter_bytes(settings: Settings, letter: str) -> None:
-    """Print the bytes that were kept of a dead letter: exactly to a file or pipe, escaped on a terminal."""
+    """Print the bytes that were kept of a dead letter. A file or pipe gets them exactly, a terminal escaped."""
     ledger = settings.open()
     seq = queries.dead_letter_seq(ledger.store, letter)
     body = next(ledger.scan(seq - 1)).body if seq else None

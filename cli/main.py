@@ -62,9 +62,26 @@ class Program(click.Group):
         command: click.Command = getattr(import_module(module), name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each command's first sentence, whole. By default it is cut off at the end of the line."""
+        commands = {name: command for name in COMMANDS if (command := self.get_command(ctx, name))}
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, command.get_short_help_str(200)) for name, command in commands.items()])
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            raise click.NoSuchCommand(args[0], possibilities=COMMANDS, ctx=ctx)
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if any(error.option_name in each.opts for each in self.params):
+                raise click.UsageError(f"{error.option_name} goes before the command.", ctx) from error
+            raise
         except LedgerError as error:
             raise Failure(str(error)) from error
         except UnreadableError as error:  # An event that a command made from its arguments.

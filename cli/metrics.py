@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cli.settings import Settings, Time, json_option, now_option, pass_settings
+from cli.settings import Bound, Settings, json_option, now_option, pass_settings
 from cli.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
 from projections.figures import duration, number, percent
 from projections.gate import Check, gate
@@ -23,8 +23,12 @@ _CASES_SHOWN = 20
 
 
 def window_options(function: F) -> F:
-    start = click.option("--from", "start", type=Time(), help="From this time on. Default: the first record.")
-    end = click.option("--to", "end", type=Time(), help="Up to this time, which is left out. Default: all history.")
+    start = click.option(
+        "--from", "start", type=Bound(), help="From this time or UTC date on. Default: the first record."
+    )
+    end = click.option(
+        "--to", "end", type=Bound(), help="Up to this time or date, which is left out. Default: all history."
+    )
     return start(end(now_option(function)))
 
 
@@ -79,6 +83,7 @@ def _print_metrics(measured: Metrics) -> None:
                 (it.cause, it.episodes, it.open, duration(it.seconds), it.effect, *map(_top, (it.labels, it.amended)))
                 for it in causes
             ),
+            spare=("amended", "labels", "effect"),
         )
     if measured.by:
         click.secho(f"\nBy {measured.by}", bold=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from cli.settings import Settings, Time, json_option, now_option, pass_settings
-from cli.show import print_packet
+from cli.show import packet_lines
 from cli.terminal import colour_of, plain, print_json, print_wrapped, sentence
 from ledger.rules.entry import GRANTED, RECORDED
 from projections.replay import Replayed, Shift
@@ -56,7 +56,7 @@ def replay(
         print_wrapped(click.style("Now: ", bold=True), f"{shown.state}. {sentence(shown.why)}")
         return
     click.secho(f"As it stood at {plain(shown.now)}, under contract {shown.contract}:\n", bold=True)
-    print_packet(shown)
+    click.echo("\n".join(packet_lines(shown)))
     print_wrapped(click.style("Choices   ", bold=True), ", ".join(shown.choices) or "none")
 
 

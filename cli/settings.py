@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -50,6 +51,14 @@ class Time(click.ParamType[datetime]):
             return value if isinstance(value, datetime) else parse_time(value)
         except ValueError as error:
             self.fail(str(error), param, ctx)
+
+
+class Bound(Time):
+    """One end of a period. A date stands for its start in UTC, in which every time is printed."""
+
+    def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        is_date = isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)
+        return super().convert(f"{value}T00:00:00Z" if is_date else value, param, ctx)
 
 
 pass_settings = click.make_pass_decorator(Settings)

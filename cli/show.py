@@ -9,7 +9,7 @@ import click
 
 from cli.pasting import command
 from cli.settings import Settings, json_option, now_option, pass_settings
-from cli.terminal import colour_of, plain, print_json, print_wrapped, sentence
+from cli.terminal import colour_of, fits_screen, plain, print_json, sentence, wrapped
 from ledger.rules.advice import Offer
 from ledger.store.base import Store
 from projections.packet import Packet, StepPacket, Tried, packet
@@ -34,31 +34,35 @@ def show(settings: Settings, action: str, actor: str | None, now: datetime | Non
     if as_json:
         print_json(shown)
         return
-    print_packet(shown)
-    print_offers(shown, ledger.store, actor)
+    facts = list(packet_lines(shown))
+    whole, short = ([*facts, *_offers(shown, ledger.store, actor, explained)] for explained in (True, False))
+    # To fit the screen, blank lines go first, and then what each choice does, which `decide` says before it asks.
+    layouts = (whole, list(filter(None, whole)), list(filter(None, short)))
+    click.echo("\n".join(next(filter(fits_screen, layouts), whole)))
 
 
-def print_packet(shown: Packet) -> None:
+def packet_lines(shown: Packet) -> Iterator[str]:
     state = click.style(shown.state, fg=colour_of(shown.state), bold=True)
     reason = f" ({plain(shown.reason)})" if shown.reason != shown.state else ""
-    click.echo(f"{click.style(plain(shown.action), bold=True)}  {state}{reason}{', stalled' * shown.stalled}")
-    print_wrapped("", sentence(shown.why))
-    click.echo()
+    yield f"{click.style(plain(shown.action), bold=True)}  {state}{reason}{', stalled' * shown.stalled}"
+    yield from wrapped("", sentence(shown.why))
+    yield ""
     for label, value in _facts(shown):
         if value:
-            _field(label, value)
+            yield from _field(label, value)
     if shown.steps:
-        click.echo()
+        yield ""
     for step in shown.steps:
-        _print_step(step)
+        yield from _step(step)
     if shown.prohibited:
-        click.echo()
+        yield ""
     for each in shown.prohibited:
-        _field("Do NOT", f"{each.do_not}: {'for the reason above' if each.why == shown.why else each.why}", "red")
+        why = "for the reason above" if each.why == shown.why else each.why
+        yield from _field("Do NOT", f"{each.do_not}: {why}", "red")
 
 
-def _field(label: str, value: object, colour: str | None = None) -> None:
-    print_wrapped(click.style(label.ljust(_LABEL), bold=True, fg=colour), value)
+def _field(label: str, value: object, colour: str | None = None) -> list[str]:
+    return wrapped(click.style(label.ljust(_LABEL), bold=True, fg=colour), value)
 
 
 def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
@@ -77,7 +81,8 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
             yield "Exception", f"{raised.code} at {plain(raised.time)}: {raised.message or 'no message'}"
         yield "Evidence", raised.evidence
         yield "Impact", raised.impact
-        yield "Missing", ", ".join(raised.missing)
+        if raised.code != shown.reason:  # Otherwise the sentence above names them.
+            yield "Missing", ", ".join(raised.missing)
         yield "Suggested", raised.recommendation
     yield "Provided", shown.provided
     yield from (("Unread", error) for error in shown.dead_letters[-_MOST_EVIDENCE:])
@@ -90,62 +95,61 @@ def _tally(names: list[str]) -> str:
     return ", ".join(name if count == 1 else f"{name} ({count:,} times)" for name, count in counts.items())
 
 
-def _print_step(step: StepPacket) -> None:
+def _step(step: StepPacket) -> Iterator[str]:
     notes = [
         step.references and f"(reference {', '.join(step.references)})",
         step.undoes and f"(undoes {step.undoes})",
         not step.planned and "(not in the plan)",
     ]
-    _field("Step", " ".join([f"{step.name}: {step.state}", *(str(note) for note in notes if note)]))
+    yield from _field("Step", " ".join([f"{step.name}: {step.state}", *(str(note) for note in notes if note)]))
     margin = " " * _LABEL
     if step.planned:
-        print_wrapped(margin, f"{step.effect} at {step.destination}, key {step.key}")
+        yield from wrapped(margin, f"{step.effect} at {step.destination}, key {step.key}")
     if step.payload:
-        click.echo(margin + plain(step.payload))  # Never wrapped: it must stay exact.
-    evidence = [(tried.started, _attempt(tried)) for tried in step.tries]
+        yield margin + plain(step.payload)  # Never wrapped: it must stay exact.
+    evidence = [(tried.started, _attempt(tried, step)) for tried in step.tries]
     for asked in step.readbacks:
         seen = [*asked.references, *([plain(asked.observed)] if asked.observed else [])]
         evidence.append((asked.time, " ".join([f"readback by {asked.by}: {asked.result}", *seen])))
     if len(evidence) > _MOST_EVIDENCE:
-        click.echo(f"{margin}({len(evidence) - _MOST_EVIDENCE:,} earlier: see `rledger replay`)")
+        yield f"{margin}({len(evidence) - _MOST_EVIDENCE:,} earlier: see `rledger replay`)"
     for time, text in sorted(evidence, key=lambda each: each[0])[-_MOST_EVIDENCE:]:
-        print_wrapped(margin + click.style(plain(time), dim=True) + "  ", text)
+        yield from wrapped(margin + click.style(plain(time), dim=True) + "  ", text)
 
 
-def _attempt(tried: Tried) -> str:
+def _attempt(tried: Tried, step: StepPacket) -> str:
     outcome = _OUTCOMES.get(tried.outcome, tried.outcome.replace("ruled_out", "is ruled out"))
+    if tried.outcome == "in_doubt" and step.state == "confirmed":
+        outcome = "was in doubt"
     silent = "no result" if tried.outcome in ("in_doubt", "ruled_out") and not tried.reference else None
     details = [tried.reference, tried.error or silent, tried.message, None if tried.permitted else "no permit"]
     stated = ", ".join(filter(None, details))
     return f"attempt {tried.attempt} {outcome}" + (f" ({stated})" if stated else "")
 
 
-def print_offers(shown: Packet, store: Store, actor: str | None) -> None:
-    missing = dict.fromkeys(name for raised in shown.exceptions for name in raised.missing)
-    if missing:
-        click.echo(f"\n{click.style('To provide what is missing', bold=True)} (fill in the values):")
-        click.echo("  " + command(store, "provide", [shown.action, *(f"{name}=" for name in missing)]))
+def _offers(shown: Packet, store: Store, actor: str | None, explained: bool) -> Iterator[str]:
+    if missing := dict.fromkeys(name for raised in shown.exceptions for name in raised.missing):
+        yield from ("", f"{click.style('To provide what is missing', bold=True)} (fill in the values):")
+        yield "  " + command(store, "provide", [shown.action, *(f"{name}=" for name in missing)])
+    yield ""
     if not shown.offers:
-        click.echo(f"\nNo decision{' by ' + plain(actor) if actor else ''} would be granted now.")
+        yield f"No decision{' by ' + plain(actor) if actor else ''} would be granted now."
         return
-    click.echo(
-        f"\n{click.style('To decide', bold=True)}, paste one. It asks for --actor, --reason and what else it needs."
-    )
+    yield f"{click.style('To decide', bold=True)}, paste one. It asks for --actor, --reason and what else it needs."
 
-    def print_command(offer: Offer) -> None:
+    def pasted(offer: Offer) -> str:
         options = {"step": offer.step, "code": offer.code, "seen": shown.seen, "actor": actor}
-        click.echo("  " + command(store, "decide", [shown.action, offer.choice], **options))
+        return "  " + command(store, "decide", [shown.action, offer.choice], **options)
 
     for does, alike in groupby((each for each in shown.offers if each.choice not in _ROUTINE), lambda each: each.does):
-        print_wrapped("  # ", does, again=True, dim=True)
-        for offer in alike:
-            print_command(offer)
+        if explained:
+            yield from wrapped("  # ", does, again=True, dim=True)
+        yield from map(pasted, alike)
     routine = [offer for choice in _ROUTINE for offer in shown.offers if offer.choice == choice]
     if len(routine) > 1 and sys.stdout.isatty():  # A screen has no room for a line each.
         others = ", ".join(offer.choice for offer in routine[1:])
-        print_wrapped("  # ", f"Likewise: {others}.", again=True, dim=True)
-        routine = routine[:1]
+        yield pasted(routine[0])
+        yield from wrapped("  # ", f"Likewise: {others}.", again=True, dim=True)
     elif routine:
-        print_wrapped("  # ", "Also:", dim=True)
-    for offer in routine:
-        print_command(offer)
+        yield from wrapped("  # ", "Also:", dim=True)
+        yield from map(pasted, routine)

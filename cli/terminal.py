@@ -45,14 +45,23 @@ def colour_of(state: str) -> str:
     return "red" if state in ("blocked", "needs_decision") else "yellow"
 
 
-def print_wrapped(lead: str, value: object, *, again: bool = False, **style: Any) -> None:
+def wrapped(lead: str, value: object, *, again: bool = False, **style: Any) -> list[str]:
     """A value after `lead`, which is our own text. A terminal gets it wrapped, under itself or `again` after `lead`."""
     indent, lines = len(click.unstyle(lead)), [plain(value)]
     if sys.stdout.isatty():
         width = max(min(shutil.get_terminal_size().columns, 120) - indent, 20)
         lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False) or lines
-    for number, line in enumerate(lines):
-        click.echo((lead if again or not number else " " * indent) + click.style(line, **style))
+    return [(lead if again or not n else " " * indent) + click.style(line, **style) for n, line in enumerate(lines)]
+
+
+def print_wrapped(lead: str, value: object, **style: Any) -> None:
+    click.echo("\n".join(wrapped(lead, value, **style)))
+
+
+def fits_screen(lines: Iterable[str]) -> bool:
+    """Whether these and the next prompt show at once. A file or a pipe has room for anything."""
+    columns, rows = shutil.get_terminal_size()
+    return not sys.stdout.isatty() or sum(-(-len(click.unstyle(line)) // columns) or 1 for line in lines) < rows
 
 
 def print_json(value: Any) -> None:

@@ -26,7 +26,7 @@ def topics() -> None:
 @json_option
 @pass_settings
 def create(settings: Settings, partitions: int, replication: int | None, as_json: bool) -> None:
-    """Create the events topic and the ledger topic, with unlimited retention and room for the largest record.
+    """Create the events topic and the ledger topic. They keep all messages, and have room for the largest record.
 
     A topic that exists is left as it is, with a warning for each setting that could lose or refuse a message.
     """

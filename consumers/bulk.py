@@ -23,8 +23,11 @@ from ledger.rules.timeline import Span
 from ledger.rules.values import Fields
 from projections import queries
 from projections.columns import instant, micros
+from projections.past import released_by
 
 ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
+LEFT = "left_blocker"
+"""In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
 _AT_ONCE = 500
 
 
@@ -39,6 +42,7 @@ class Decided(Struct, frozen=True, kw_only=True):
     dry_run: bool
     seen: str
     results: list[Answer]
+    """One for each case that was shown."""
     not_shown: list[str]
     """The cases that have joined the blocker since, and were left alone."""
 
@@ -48,7 +52,7 @@ def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
         seq = (tx.head() or (0,))[0]
     cases = queries.queue(ledger.store, now, blocker=blocker)
     if not cases:
-        raise LedgerError(f"there is no open blocker {blocker!r} in {ledger.store.name}; `rledger blockers` lists them")
+        raise _not_open(ledger, blocker)
     return Shown(id=blocker, seen=f"{seq}-{micros(now)}", cases=cases)
 
 
@@ -70,7 +74,9 @@ def decide_all(
     if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
         raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
     seq, then = int(mark[1]), instant(int(mark[2]))
-    members = [case.action for case in show_blocker(ledger, blocker, ledger.clock()).cases]
+    now = ledger.clock()
+    members = dict.fromkeys(case.action for case in queries.queue(ledger.store, now, blocker=blocker))
+    candidates = list(members | dict.fromkeys(released_by(ledger.store, blocker, seq, then, now)))
 
     def prepare(names: list[str], batch: Batch) -> list[Delivery | str]:
         batch.load(names)
@@ -89,11 +95,13 @@ def decide_all(
                 prepared.append(name)
         return prepared
 
-    prepared = [each for names in _chunks(members) for each in ledger.write(partial(prepare, members[names]))]
+    prepared = [each for part in _chunks(candidates) for each in ledger.write(partial(prepare, candidates[part]))]
     deliveries = [each for each in prepared if isinstance(each, Delivery)]
+    if not members and not deliveries:
+        raise _not_open(ledger, blocker)
     judge = partial(_judge, blocker, dry_run)
     outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
-    not_shown = [each for each in prepared if isinstance(each, str)]
+    not_shown = [each for each in prepared if isinstance(each, str) and each in members]
     return Decided(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
 
 
@@ -112,12 +120,17 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
         assert isinstance(event.data, Decision)
         # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
         if not _held_by(blocker, case, batch.edition, batch.now):
-            continue
-        if dry_run:
+            verdict = case.standing(batch.edition, batch.now).span.verdict
+            outcomes.append(Outcome(LEFT, case.action, 0, verdict, "it is no longer held there, and was left alone"))
+        elif dry_run:
             outcomes.append(foresee(case, batch.edition, event.data, min(event.time or batch.now, batch.now)))
         else:
             outcomes += batch.receive([delivery], [intake.read(delivery)])
     return outcomes
+
+
+def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:
+    return LedgerError(f"there is no open blocker {blocker!r} in {ledger.store.name}; `rledger blockers` lists them")
 
 
 def _chunks(items: list[str] | list[Delivery]) -> list[slice]:

@@ -14,7 +14,7 @@ from msgspec import Struct
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.rules.contract import Contract
-from ledger.store.base import Row, Transaction
+from ledger.store.base import Row, Store, Transaction
 from projections.breaches import Breached, breached_actions
 from projections.columns import micros
 from projections.episodes import BLOCKER, Episode, Stretch
@@ -165,6 +165,22 @@ def unfinished(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episo
             stretch.ended = _by(stretch.ended, moment)
         begun = [each for each in episodes if each.began <= moment]
         yield priority, moment, begun, [each for each in stretches if each.began <= moment]
+
+
+def released_by(store: Store, blocker: str, seq: int, then: datetime, now: datetime) -> list[str]:
+    """The actions that this blocker may have let go since the store had `seq` records, at `then`.
+
+    A record ends a stay whatever its date, and the clock or a contract ends one without a record.
+    """
+    with store.reading() as tx:
+        rows = tx.rows(
+            "SELECT action FROM stretches WHERE kind = ? AND name = ?"
+            " AND action IN (SELECT originator_id FROM stored_events WHERE notification_id > ?)",
+            [BLOCKER, blocker, seq],
+        )
+        stays = (each for *_, stretches in unfinished(tx, micros(now)) for each in stretches if each.kind == BLOCKER)
+        ended = {each.action for each in stays if each.name == blocker and (each.ended or 0) >= micros(then)}
+    return sorted(ended.union(action for (action,) in rows))
 
 
 def _by(time: int | None, moment: int) -> int | None:

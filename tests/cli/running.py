@@ -41,9 +41,9 @@ class Shell:
     def argv(self, *words):
         return [*PROGRAM, "--store", self.store, *map(str, words)]
 
-    def on_terminal(self, *words, typed="", columns=80):
+    def on_terminal(self, *words, typed="", columns=80, rows=24):
         ours, theirs = pty.openpty()
-        environment = os.environ | {"COLUMNS": str(columns), "TERM": "xterm"}
+        environment = os.environ | {"COLUMNS": str(columns), "LINES": str(rows), "TERM": "xterm"}
         with subprocess.Popen(self.argv(*words), stdin=theirs, stdout=theirs, stderr=theirs, env=environment):
             os.close(theirs)
             os.write(ours, typed.encode())

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 from decimal import Decimal
+from pathlib import Path
 
 import click
 import pytest
@@ -70,10 +71,19 @@ def test_users_text_cannot_steer_a_terminal(shell, words):
 
 
 def test_the_demos_cases_fit_eighty_columns(demo):
-    for words in (("show", "PO-7731"), ("replay", "R-184"), ("queue", "--limit", 3), ("blockers",)):
+    for words in (("show", "PO-7731"), ("replay", "R-184"), ("queue", "--limit", 3), ("metrics",), ("blockers",)):
         lines = click.unstyle(demo.on_terminal(*words)).splitlines()
         assert max(len(line) for line in lines if "rledger" not in line) <= 80
     assert "certificate_conflict@receiving" in lines[2]
+
+
+def test_the_demos_open_cases_fit_one_screen(demo, monkeypatch):
+    monkeypatch.chdir(Path(demo.store).parent)
+    demo.store = Path(demo.store).name
+    for action in ("REF-208", "INV-5200", "PO-7731"):
+        tall, short = (click.unstyle(demo.on_terminal("show", action, rows=rows)).splitlines() for rows in (50, 24))
+        assert len(short) < 24 < len(tall)
+        assert all(line in short or not line or line.startswith("  # ") for line in tall)
 
 
 @pytest.mark.parametrize("words", [("show",), ("replay",), ("blockers", "show"), ("dead-letters", "show")])
@@ -114,6 +124,8 @@ def test_list_finds_cases(location):
         ("--breach", "already_done"): "",
         ("--from", "2026-03-02T10:00:00Z"): "B",
         ("--to", "2026-03-02T11:00:00Z"): "A",
+        ("--from", "2026-03-02", "--to", "2026-03-03"): "AB",
+        ("--to", "2026-03-02"): "",
         ("--limit", 1): "A",
     }
     assert {words: "".join(shell.actions("list", *words)) for words in found} == found

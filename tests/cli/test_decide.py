@@ -49,6 +49,29 @@ def test_escalate_hands_over(shell):
     assert shell.json("show", "A")["owner"] == "director"
 
 
+def test_the_answer_gives_the_new_verdict_as_show_does(shell):
+    shell.tell("A", planned(), RAISED)
+    answer, shown = shell.json("decide", "A", "assign", "--to", "qa", *WHO), shell.json("show", "A")
+    names = ("state", "reason", "next", "step", "not_before", "owner", "due")
+    assert [answer[name] for name in names] == [shown[name] for name in names]
+    assert (answer["ruling"], answer["state"], answer["owner"]) == ("granted", "needs_decision", "qa")
+
+
+def test_now_says_when_the_person_looked(shell):
+    shell.tell("A", planned(), *failed())
+    absent = ("decide", "A", "confirm_absent", *WHO, "--now")
+    assert shell.json(*absent, "2026-03-02T09:00:20Z", status=1)["ruling"] == "stale"
+    assert shell.json(*absent, "2026-03-02T09:07:09Z", status=1)["ruling"] == "too_early"
+    assert shell.json(*absent, "2026-03-02T09:07:10Z")["reason"] == "safe_retry"
+
+
+def test_the_only_step_need_not_be_named(shell):
+    shell.tell("A", planned(name="pay"))
+    shell.tell("B", ("0:00", "action.prepared", {"steps": [{"name": "pay"}, {"name": "tell"}]}))
+    assert shell.json("decide", "A", "skip", *WHO)["state"] == "completed"
+    assert "pay, tell" in shell("decide", "B", "skip", *WHO, status=1).stdout
+
+
 def test_amend_keeps_each_fields_kind(shell):
     shell.tell("A", planned(payload={"amount": 5, "zip": "01234", "n": "1"}))
     assert "number" in shell("decide", "A", "amend", "--set", "amount=12,50", *WHO, status=2).stderr
@@ -85,6 +108,11 @@ def test_a_refusal_is_recorded_and_says_what_would_help(shell):
         (("decide", "A", "hold", "--seen", "x", *WHO), 2, "--seen"),
         (("decide", "A", "hold", "--dry-run", *WHO), 0, "Would be granted"),
         (("decide", "--blocker", BLOCKER, "compensate", "--with", "u", "--key", "k", *WHO), 2, "one effect"),
+        (("decide", "A", "hold", "--now", "8000-01-01T00:00:00Z", *WHO), 2, "ahead of the clock"),
+        (("decide", "A", "hold", "--now", "8000-01-01T00:00:00Z", "--dry-run", *WHO), 0, "Would be granted"),
+        (("decide", "A", "hold", "--minutes", "nan", *WHO), 2, "--minutes"),
+        (("decide", "A", "hold", "--store", "other.db", *WHO), 2, "--store goes before the command"),
+        (("decied", "A", "hold", *WHO), 2, "Did you mean 'decide'"),
         (("note", "B", "hello"), 1, "no action 'B'"),
         (("note", "A", "\udcff"), 1, "not utf-8"),
         (("review", "A"), 2, "at least one"),
@@ -99,7 +127,8 @@ def test_a_slip_records_nothing(shell, words, status, message):
 
 def test_a_terminal_asks_for_what_is_missing(shell):
     shell.tell("A", planned())
-    assert "Granted" in shell.on_terminal("decide", "A", "assign", typed="qa\nops\ntheirs\n")
+    text = shell.on_terminal("decide", "A", "assign", typed="qa\nops\ntheirs\n")
+    assert text.index("Hands the case to another owner") < text.index("Your reason") < text.index("Granted")
     data = shell.json("replay", "A")[-1]["event"]["data"]
     assert data == {"choice": "assign", "to": "qa", "actor": "ops", "reason": "theirs"}
 
@@ -143,11 +172,31 @@ def test_a_bulk_decision_touches_only_what_was_shown(location):
     assert shell.json("show", "joined")["seen"] == 3
 
 
-def test_a_bulk_cancel_spares_a_case_that_has_been_cleared(shell):
+def test_a_case_that_has_left_the_blocker_is_spared_and_has_its_result(location):
+    shell = Shell(location)
+    blocked(shell, "earlier")
+    shell("decide", "earlier", "retry", *WHO)
     seen = blocked(shell, "A", "B")
-    shell("decide", "B", "retry", *WHO)
-    shell("decide", "--blocker", BLOCKER, "cancel", "--seen", seen, *WHO)
-    assert [row["state"] for row in shell.json("list")] == ["cancelled", "ready"]
+    blocked(shell, "passing")
+    for action in ("B", "passing"):
+        shell("decide", action, "retry", *WHO)
+    cancel = ("decide", "--blocker", BLOCKER, "cancel", "--seen", seen, *WHO)
+    decided = shell.json(*cancel)
+    assert (rulings(decided), decided["not_shown"]) == ({"A": "granted", "B": "left_blocker"}, [])
+    assert [row["state"] for row in shell.json("list")] == ["cancelled", "ready", "ready", "ready"]
+    assert "2 left_blocker." in shell(*cancel, status=1).stdout
+    assert shell.json("show", "B")["seen"] == 4
+
+
+def test_a_case_that_a_contract_let_go_has_its_result(shell):
+    shell.apply('[destinations.default]\nmax_attempts = 1\nretry_for = "36500d"')
+    shell.tell("A", planned(), *failed(error="not_sent"))
+    blocker = "budget_exhausted@default"
+    seen = shell.json("blockers", "show", blocker)["seen"]
+    shell.apply('[destinations.default]\npaused = true\nretry_for = "36500d"')
+    decided = shell.json("decide", "--blocker", blocker, "cancel", "--seen", seen, *WHO, status=1)
+    assert rulings(decided) == {"A": "left_blocker"}
+    assert "no open blocker" in shell("decide", "--blocker", "x@y", "cancel", "--seen", seen, *WHO, status=1).stderr
 
 
 def test_a_case_that_the_clock_brought_in_was_not_shown(shell):

@@ -21,6 +21,10 @@ def test_every_command_and_option_has_help():
     assert silent == []
 
 
+def test_no_summary_of_a_command_is_cut_off():
+    assert [line for line in page().splitlines() if line.endswith("...") and not line.startswith("Usage")] == []
+
+
 def test_schema_needs_no_store(shell):
     assert json.loads(shell("schema").stdout)["required"] == ["id", "type", "subject"]
     assert "destinations" in json.loads(shell("schema", "contract").stdout)["properties"]
