@@ -170,4 +170,4 @@ def test_a_slow_pipe_holds_nothing_back():
 
 
 def test_a_file_comes_in_full_batches():
-    assert list(map(len, batches(stream((LINES[0] + b"\n") * 4_500)))) == [2_000, 2_000, 500]
+    assert list(map(len, batches(stream((LINES[0] + b"\n") * 20_500)))) == [10_000, 10_000, 500]
