@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Literal
 
+import msgspec
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent
+
+from ledger import records
 
 Row = tuple[Any, ...]
 
@@ -60,7 +63,11 @@ class Transaction(ABC):
         return (rows[0][0], rows[0][1]) if rows else None
 
     def holds(self, seq: int, state: bytes) -> bool:
-        return self.rows("SELECT state FROM stored_events WHERE notification_id = ?", [seq]) == [(state,)]
+        """Whether this record is stored. Erasing changes its bytes, and not its hash."""
+        for (stored,) in self.rows("SELECT state FROM stored_events WHERE notification_id = ?", [seq]):
+            with suppress(msgspec.DecodeError):
+                return stored == state or records.unpack(stored).hash == records.unpack(state).hash
+        return False
 
     def streams(self) -> list[str]:
         """The ID of every aggregate."""
@@ -71,7 +78,7 @@ class Store(ApplicationRecorder):
     """An `eventsourcing` recorder whose transactions the application opens, so that it can judge under the lock."""
 
     name: str
-    """For messages. It holds no password."""
+    """For messages and pasted commands: a location of this store that holds no password."""
     created = False
 
     @abstractmethod

@@ -96,6 +96,13 @@ def test_the_chain_and_an_earlier_checkpoint_still_verify(story, location, rledg
     assert cut.exit_code == 1 and "record 1 of 'R-1' (seq 2): its body is missing" in cut.stdout
 
 
+def test_a_process_whose_newest_record_is_erased_goes_on_granting(story, location, rledger):
+    story.deliver(event("1:00", "action.prepared", {}, action="B"))
+    story.tell("1:01", "note.added", actor="ops", text="the newest record")
+    rledger(location, *ERASE)
+    assert story.deliver(event("1:02", "attempt.requested", {"attempt": 1}, action="B")).ruling == "granted"
+
+
 def test_a_process_that_had_it_cached_drops_later_events_and_refuses_requests(story, location, rledger, on_disk):
     first = story.ledger.history("R-1")[0].record.body
     rledger(location, *ERASE)
