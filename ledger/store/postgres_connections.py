@@ -8,10 +8,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import psycopg
 from eventsourcing.postgres import PostgresDatastore
-from psycopg import errors
+from psycopg import errors, pq
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
@@ -67,8 +68,10 @@ class Datastore(PostgresDatastore):
     def __init__(self, url: str) -> None:
         self._idle: deque[Connection] = deque()
         self._closed = False
-        self._options = _read_url(url)
-        self.name = _name(self._options)
+        stated = _read_url(url)
+        patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)}
+        self._options = _DEFAULTS | patience | stated | {"client_encoding": "UTF8"}
+        self.name = _name(stated)
         self.begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         super().__init__("", "", "", "", "", originator_id_type="text")
         forks.watch(self)
@@ -173,20 +176,29 @@ def _read_url(url: str) -> dict[str, Any]:
             "the store's URL cannot be read; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE,"
             " with libpq's options, and percent-encode any @ / % & or space in the password"
         )
-    patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)}
-    return _DEFAULTS | patience | stated | {"client_encoding": "UTF8"}
+    return stated
 
 
 def _has_spilt_password(url: str, stated: dict[str, Any]) -> bool:
     """A bare @ or / ends a password early, and libpq takes the rest for a host, port or database, which are shown."""
-    after_user = re.sub(r"^[^@/]*@", "", url.partition("://")[2])
+    user, after_user = re.split(r"(?<=@)|(?=/)|$", url.partition("://")[2], maxsplit=1)
+    if user.endswith("@") and re.search(r"[?&]\w*password=", user):  # An option, before which libpq wants a slash.
+        return True
     return "@" in after_user.partition("?")[0] or not re.fullmatch(r"[\d,]*", stated.get("port", ""))
 
 
-def _name(options: dict[str, Any]) -> str:
-    user = f"{options['user']}@" if "user" in options else ""
-    port = f":{options['port']}" if "port" in options else ""
-    return f"postgresql://{user}{options.get('host', '')}{port}/{options.get('dbname', '')}"
+def _name(stated: dict[str, Any]) -> str:
+    """A URL of the same store, reached in the same way, without its secrets."""
+    hidden = {each.keyword.decode() for each in pq.Conninfo.get_defaults() if each.dispchar}
+    shown = {key: value for key, value in stated.items() if key not in hidden}
+    user = f"{quote(shown.pop('user'), safe='')}@" if "user" in shown else ""
+    place = ""
+    # A socket's folder, an IPv6 address and a list of hosts stay options.
+    if re.fullmatch(r"[\w.-]+", shown.get("host", ""), re.ASCII) and "," not in shown.get("port", ""):
+        place = shown.pop("host") + (f":{shown.pop('port')}" if "port" in shown else "")
+    database = quote(shown.pop("dbname", ""), safe="")
+    options = urlencode(shown, safe="/:,", quote_via=quote)
+    return f"postgresql://{user}{place}/{database}{options and '?'}{options}"
 
 
 def _one_line(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """What can go wrong with a server, and on the way to it."""
 
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError
 from ledger.intake import Delivery
 from ledger.store import open_store
 from projections import queries
+from tests.cli.running import Shell, planned
 from tests.ledger.proxy import proxied
 from tests.story import Story, event
 
@@ -207,10 +209,40 @@ def test_a_store_in_its_own_schema_leaves_the_tables_of_others_alone(postgres_ur
     assert run(postgres_url, "SELECT name, action FROM public.actions, books.rledger_actions") == [("theirs", "A")]
 
 
+def test_a_pasted_command_reaches_the_store_in_its_own_schema(postgres, postgres_url, monkeypatch):
+    run(postgres_url, "CREATE SCHEMA books")
+    shell = Shell(f"{postgres_url}?options=-csearch_path%3Dbooks")
+    shell.tell("A", planned())
+    line = next(line for line in shell("show", "A").stdout.splitlines() if " decide A hold" in line)
+    _, _, store, *_ = shlex.split(line[line.index("rledger") :])
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    assert (Shell(store).actions("list"), postgres.password in line) == (["A"], False)
+
+
 def test_the_urls_options_reach_the_server(postgres_url):
     url = postgres_url.replace("postgresql:", "postgres:") + "?application_name=books&sslmode=disable"
     with closing(open_store(url, create=True)) as store, store.reading() as tx:
         assert tx.rows("SHOW application_name") == [("books",)]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgres://ledger:Zq7@db.example.com:6432/books?sslmode=verify-full&sslrootcert=/etc/ca.pem&sslpassword=Zq7",
+        "postgresql://a%40b@db.example.com/my%20books?options=-c%20search_path%3Dledger&pass%77ord=Zq7",
+        "postgresql://ledger:Zq7@[::1]:5432,db.example.com:6432/books?target_session_attrs=read-write",
+        "postgresql:///books?host=/run/postgresql",
+        "postgresql://?service=books",
+    ],
+)
+def test_a_stores_name_is_its_url_without_the_secrets(url):
+    from psycopg.conninfo import conninfo_to_dict
+
+    from ledger.store.postgres_connections import Datastore
+
+    with closing(Datastore(url)) as datastore:
+        expected = {key: value for key, value in conninfo_to_dict(url).items() if value != "Zq7"}
+        assert conninfo_to_dict(datastore.name) == expected
 
 
 @pytest.mark.parametrize(
@@ -230,6 +262,7 @@ def test_the_urls_options_reach_the_server(postgres_url):
         ("postgresql://ledger:Zq7/b@{at}/postgres", "URL cannot be read"),
         ("postgresql://ledger:12/Zq7@{at}/postgres", "URL cannot be read"),
         ("postgresql://ledger:Zq7%ff@{at}/postgres", "URL cannot be read"),
+        ("postgresql://{at}?password=Zq7@Zq7", "URL cannot be read"),
         ("postgresql+psycopg://ledger:Zq7@{at}/postgres", "must be a file's path, or a URL"),
         ("postgresql:/ledger:Zq7@{at}/postgres", "must be a file's path, or a URL"),
         ("host=127.0.0.1 password=Zq7", "must be a file's path, or a URL"),
