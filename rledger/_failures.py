@@ -39,7 +39,9 @@ def classify(error: BaseException) -> Failed:
 
 
 def failure_in(result: Any) -> Failed | None:
-    """A call that hands back an error response, having forgotten `raise_for_status`, did not succeed."""
+    """A call that hands back an exception or an error response, having forgotten to raise it, did not succeed."""
+    if isinstance(result, BaseException):
+        return classify(result)
     if _kinds(result) & {"httpx.Response", "requests.Response"} and result.status_code >= 300:
         return _answered(result, result, f"the call returned a response with status {result.status_code}", alone=True)
     return None

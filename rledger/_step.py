@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
@@ -180,7 +181,7 @@ def _seconds_until(verdict: Verdict, orders: Orders) -> float | None:
 def _never_ran(result: Any) -> bool:
     if inspect.iscoroutine(result):
         result.close()
-    return inspect.isawaitable(result) or inspect.isgenerator(result) or inspect.isasyncgen(result)
+    return isinstance(result, Awaitable | Future) or inspect.isgenerator(result) or inspect.isasyncgen(result)
 
 
 def _is_reference(value: Any) -> bool:
@@ -213,7 +214,12 @@ def _drained(answer: Any) -> Any:
 def _finding(answer: Any) -> Payload:
     if isinstance(answer, Pending) or answer is Pending:
         return {"result": "pending"}
-    references = answer.references if isinstance(answer, Found) else answer
+    references = answer
+    if isinstance(answer, Found):
+        if answer.references == []:
+            # It may be a search with no match, or a match with no reference, and a wrong guess loses or doubles it.
+            raise Error("a readback returns [] if there is no match, or Found() for one without a reference")
+        references = [] if answer.references is None else answer.references
     if not isinstance(references, list) or not all(map(_is_reference, references)):
         _never_ran(references)
         # Taking None or False for "absent" would let a forgotten `return` permit a second effect.

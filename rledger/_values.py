@@ -44,7 +44,7 @@ class Due:
 class Found:
     """A readback's answer: every match, and the fields seen at the destination, to be compared with the payload."""
 
-    references: Iterable[Reference] = ()
+    references: Iterable[Reference] | None = None
     _: KW_ONLY
     observed: Mapping[str, Any] | None = None
 

@@ -1,6 +1,7 @@
 """One step: it follows the verdict, and the destination counts the effects."""
 
 import pickle
+from concurrent.futures import Future
 from datetime import timedelta
 from decimal import Decimal
 from uuid import UUID
@@ -167,7 +168,9 @@ def test_a_readback_that_fails_is_inconclusive(world):
     assert [asked.result for asked in world.show().steps[0].readbacks] == ["inconclusive"] * 2
 
 
-@pytest.mark.parametrize("answer", [None, False, True, "", "P-1", {}, {"id": 1}, [None], [{"id": 1}], [""]])
+@pytest.mark.parametrize(
+    "answer", [None, False, True, "", "P-1", {}, {"id": 1}, [None], [{"id": 1}], [""], rledger.Found([])]
+)
 def test_a_readback_that_answers_something_else_rules_nothing_out(world, answer):
     shop = Shop(world, "lost_response")
     with pytest.raises(rledger.Error, match=r"a readback returns|may not be empty"):
@@ -280,6 +283,28 @@ def test_a_rerun_may_not_name_another_destination(world):
     with pytest.raises(rledger.Error, match="recorded with to='bank'"):
         world.step(shop, to="mail", wait=60)
     assert len(shop.calls) == 1
+
+
+def test_a_match_without_a_reference_confirms_the_step(world):
+    assert world.step(Shop(world, "lost_response"), readback=lambda *_: rledger.Found()) is None
+    assert world.show().state == "completed"
+
+
+@pytest.mark.parametrize(
+    ("returned", "reason"), [(rledger.Failed("invalid"), "rejected_input"), (TimeoutError(), "unconfirmed_attempt")]
+)
+def test_an_exception_that_is_returned_is_no_success(world, returned, reason):
+    shop = Shop(world)
+    shop.call = lambda *_: returned
+    assert world.halt(shop).verdict.reason == reason
+
+
+def test_work_handed_to_another_thread_is_never_taken_for_done(world):
+    shop = Shop(world)
+    shop.call = lambda *_: Future()
+    with pytest.raises(rledger.Error, match="returned a Future"):
+        world.step(shop)
+    assert world.show().state == "outcome_unknown"
 
 
 def test_an_async_function_is_never_taken_for_done(world):
