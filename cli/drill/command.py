@@ -116,7 +116,10 @@ def _print(result: Drilled) -> None:
     )
     for claim in result.untrue:
         click.secho(f"The contract is untrue: {claim}.", fg="red")
-    click.secho("Passed.\n" if result.passed else "Failed.\n", fg="green" if result.passed else "red", bold=True)
+    for claim in result.assumed:
+        click.secho(f"Taken on trust: {claim}.", fg="yellow")
+    passed = "Passed, if what was taken on trust is true of the real destination." if result.assumed else "Passed."
+    click.secho(f"{passed if result.passed else 'Failed.'}\n", fg="green" if result.passed else "red", bold=True)
 
 
 def _happened(row: Row) -> str:

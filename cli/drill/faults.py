@@ -22,6 +22,8 @@ class Nature:
     commit_delay: timedelta
     lookup_lag: timedelta
     key_memory: timedelta
+    assumed: list[str]
+    """The contract's claims from which a figure was taken, for want of a measured one."""
 
 
 @dataclass(frozen=True)

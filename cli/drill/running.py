@@ -58,6 +58,8 @@ class Drilled(Struct, frozen=True, kw_only=True):
     key_memory: str
     untrue: list[str]
     """What the contract claims, and this destination does not do."""
+    assumed: list[str]
+    """What the contract claims, and nobody has given a figure to check it by."""
     faults: list[Row]
     passed: bool
 
@@ -66,6 +68,7 @@ def nature_of(
     terms: contract.Destination, commit: timedelta | None, lag: timedelta | None, memory: timedelta | None
 ) -> Nature:
     """What is not stated is nearly as bad as the contract allows."""
+    assumed = _assumed_claims(terms, commit, lag, memory)
     if terms.lookup != "authoritative" and lag is None:
         lag = 2 * (terms.lease + terms.settle)  # Nothing was promised of it.
     spent = (commit or AT_ONCE) + ((lag or AT_ONCE) if terms.lookup == "authoritative" else AT_ONCE)
@@ -74,7 +77,21 @@ def nature_of(
         commit_delay=share if commit is None else commit,
         lookup_lag=share if lag is None else lag,
         key_memory=terms.key_lifetime if memory is None else memory,
+        assumed=assumed,
     )
+
+
+def _assumed_claims(
+    terms: contract.Destination, commit: timedelta | None, lag: timedelta | None, memory: timedelta | None
+) -> list[str]:
+    claims = []
+    if commit is None:
+        claims.append(f'settle = "{duration_text(terms.settle)}"; check it with --commit-delay')
+    if lag is None and terms.lookup == "authoritative":
+        claims.append('lookup = "authoritative"; check it with --lookup-lag')
+    if memory is None and terms.key_lifetime:
+        claims.append(f'key_lifetime = "{duration_text(terms.key_lifetime)}"; check it with --key-memory')
+    return claims
 
 
 def untrue_claims(terms: contract.Destination, nature: Nature) -> list[str]:
@@ -148,6 +165,7 @@ def drill(crew: Guarded, name: str, workflow: str, nature: Nature, advance: Call
         lookup_lag=duration_text(nature.lookup_lag),
         key_memory=duration_text(nature.key_memory),
         untrue=untrue,
+        assumed=nature.assumed,
         faults=rows,
         passed=not untrue and not any(row.problem for row in rows),
     )

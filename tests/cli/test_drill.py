@@ -1,13 +1,15 @@
 """`rledger drill`: it passes under a true contract, and the destination's own count fails an untrue one."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
 
 from cli.drill.faults import FAULTS
-from cli.drill.running import Counted, problem_with
+from cli.drill.running import Counted, nature_of, problem_with
 from cli.main import main
+from ledger.rules.contract_text import read_contract
 
 AUTHORITATIVE = '[destinations.bank]\nlookup = "authoritative"\n'
 RESENDING = '[destinations.bank]\nlookup = "none"\nresend_unknown = true\nkey_lifetime = "24h"\n'
@@ -97,7 +99,22 @@ def test_it_prints_the_table_for_the_stores_contract_and_writes_nothing_there(rl
     assert (
         "Guarded: 0 duplicated, 7 completed, 7 held for a person. Blind retry: 8 duplicated, 2 lost." in result.stdout
     )
+    assert 'Taken on trust: settle = "2m"; check it with --commit-delay.\nPassed, if ' in result.stdout
     assert json.loads(rledger("list", "--json").stdout) == []
+
+
+@pytest.mark.parametrize(
+    ("contract", "figures", "assumed"),
+    [
+        (AUTHORITATIVE, (None, None, None), ["settle", "lookup"]),
+        (AUTHORITATIVE, (timedelta(0), timedelta(0), None), []),
+        (RESENDING, (timedelta(0), None, None), ["key_lifetime"]),
+        (RESENDING, (None, None, timedelta(0)), ["settle"]),
+    ],
+)
+def test_it_names_each_claim_that_no_figure_checks(contract, figures, assumed):
+    nature = nature_of(read_contract(contract).destination("bank"), *figures)
+    assert [claim.split()[0] for claim in nature.assumed] == assumed
 
 
 @pytest.mark.parametrize(
