@@ -65,3 +65,9 @@ async def check_token(connection: Connection, handler: BaseRouteHandler) -> None
         check_local(connection.headers)
     caller.need(*handler.opt.get("scopes", ()))
     connection.scope["user"] = caller
+
+
+async def check_reach(connection: Connection, _: BaseRouteHandler) -> None:
+    """Guards the routes that need no token. While no route does, another web page reaches none of them."""
+    if await service_of(connection).identify([""]) == [ANYONE]:
+        check_local(connection.headers)

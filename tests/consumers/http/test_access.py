@@ -125,7 +125,8 @@ def test_a_decider_sends_no_fact_and_gets_no_permit(server, event):
 )
 def test_with_no_tokens_another_page_is_refused(api, server, headers, name):
     assert problem(api.post("/v1/events", json=envelope("action.prepared"), headers=headers)) == (403, name)
-    assert problem(api.get("/v1/queue", headers=headers)) == (403, name)
+    for path in ("/v1/queue", "/health", "/openapi.json"):
+        assert problem(api.get(path, headers=headers)) == (403, name)
     assert list(server.ledger.scan()) == []
 
 
