@@ -134,13 +134,14 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
     before = (told[-1].then or told)[-1] if told else None
     refused = entry is not None and entry.refused
     changed = before is None or (not refused and state != (before.state, before.reason, before.next, before.step))
+    event = _event(record, entry)
     return Replayed(
         n=header.n,
         type=header.type,
         time=header.time,
         received=header.received,
         late=late,
-        summary=summary(entry.data) if entry else f"{header.type} (erased)",
+        summary=summary(entry.data) + " [time inferred]" * _is_inferred(event) if entry else f"{header.type} (erased)",
         ruling=header.ruling,
         why=why,
         breaches=[],
@@ -156,7 +157,7 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         principal=header.principal,
         contract=header.contract,
         hash=record.hash.hex(),
-        event=_event(record, entry),
+        event=event,
     )
 
 
@@ -164,6 +165,12 @@ def _event(record: Record, entry: Entry[Any] | None) -> Any:
     if entry and isinstance(entry.data, Unreadable | Erased):
         return {"type": entry.data.TYPE, "subject": record.header.action, "data": entry.data}
     return from_json(record.body.removeprefix(BOM_UTF8)) if record.body else None
+
+
+def _is_inferred(event: Any) -> bool:
+    """An importer's estimate must not pass for the engine's own time."""
+    data = event.get("data") if event else None
+    return isinstance(data, dict) and data.get("time_inferred") is True
 
 
 def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:

@@ -8,6 +8,7 @@ from consumers.importers.files import read_runs
 from consumers.importers.importing import Importer
 from ledger.rules.events import MAX_STEPS
 from projections.opening import open_ledger
+from projections.replay import replay
 from tests.consumers.importers.histories import FAILURE, PAYLOADS, SECRET, Temporal, charged_twice, redriven
 from tests.ledger.proxy import proxied
 
@@ -51,6 +52,12 @@ def test_the_facts_and_their_ids_are_as_stores_already_hold_them(imports):
         ("26b1065d186b365e send_email 1 attempt.succeeded", "08Z", False),
         ("26b1065d186b365e action.sealed", "09Z", False),
     ]
+
+
+def test_a_replay_marks_the_times_that_were_inferred(imports):
+    imports.take(charged_twice())
+    told = replay(imports.ledger, imports.action, imports.ledger.clock()).records
+    assert [each.n for each in told if each.summary.endswith("[time inferred]")] == [3, 4]
 
 
 def test_passes_that_begin_at_one_instant_are_listed_in_order(imports):
