@@ -164,6 +164,17 @@ def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_dr
     assert office.state("fresh") == "outcome_unknown" != office.state("settled")
 
 
+def test_a_case_that_left_the_blocker_is_listed_and_not_counted_as_refused(office):
+    office.fail(["stays", "leaves"], "permission")
+    ops = Person(office, "ops")
+    listed = ops.get("/blocker?id=permission_denied@erp").text
+    form = html.unescape(re.search(r'action="([^"]*choice=cancel[^"]*)"', listed)[1])
+    ops.post("/case?action=leaves&seen=3&choice=retry", reason="renewed")
+    text = ops.post(f"{form}&confirmed=true", reason="withdrawn").text
+    assert "no longer in this blocker: 1 case" in text and "<bdi>leaves</bdi>" in text and "refused" not in text
+    assert (office.state("stays"), office.state("leaves")) == ("cancelled", "ready")
+
+
 def test_information_and_a_compensation_reach_the_worker(office):
     office.fail(["A"], "timeout")
     office.tell("A", "attempt.succeeded", attempt=1)
