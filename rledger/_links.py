@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache
@@ -126,7 +126,7 @@ class Remote:
             timeout = httpx.Timeout(_HTTP_TIMEOUT, connect=5)
             return httpx.Client(base_url=address, headers=headers, timeout=timeout, transport=direct)
 
-        self._client = lambda: client_of(os.getpid())
+        self._client: Callable[[], httpx.Client] = lambda: client_of(os.getpid())
         self._name = f"the ledger at {self._client().base_url.copy_with(userinfo=b'')}"
         self._faults = httpx.RequestError
 

@@ -70,7 +70,7 @@ class Datastore(PostgresDatastore):
         self._closed = False
         stated = _read_url(url)
         patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)}
-        self._options = _DEFAULTS | patience | stated | {"client_encoding": "UTF8"}
+        self._options: dict[str, Any] = _DEFAULTS | patience | stated | {"client_encoding": "UTF8"}
         self.name = _name(stated)
         self.begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         super().__init__("", "", "", "", "", originator_id_type="text")
