@@ -8,13 +8,14 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c '$(RECENT_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help bench demo docs test lint constraints
+.PHONY: help bench demo docs fuzz test lint constraints
 
 help:
 	@echo "make demo         walk through sample cases; needs no server"
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
 	@echo "make lint         check style, formatting, types and the direction of imports"
 	@echo "make bench        measure speed against peers; takes about 15 minutes, and needs Java, Maven and PostgreSQL"
+	@echo "make fuzz         fuzz each parser for FUZZ_SECONDS (180); inputs that find a fault are kept in build/fuzz/"
 	@echo "make docs         write docs/commands.md from the commands' help"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
 
@@ -30,6 +31,13 @@ test: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python -m bench $(ARGS)
+
+FUZZ_SECONDS ?= 180
+fuzz: $(VENV)/.installed-dev
+	@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[fuzz]'
+	@set -e; for target in reading events contract temporal stepfunctions export checkpoint; do \
+		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_SECONDS); done
+	@! find build/fuzz -path '*/faults/*' | grep .
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
