@@ -16,12 +16,12 @@ from cli.lists import print_cases
 from cli.pasting import command
 from cli.settings import Settings, Time, json_option, pass_settings, system_user
 from cli.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
-from consumers.bulk import ABOUT_A_STEP, LEFT, Decided, decide_all, foresee, show_blocker
+from consumers.bulk import LEFT, Decided, decide_all, foresee, show_blocker
 from consumers.submitting import Answer, answer, compose, submit
 from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
 from ledger.rules.entry import GRANTED
-from ledger.rules.events import CHOICES, EFFECTS, Decision
+from ledger.rules.events import ABOUT_A_STEP, CHOICES, EFFECTS, Decision
 from ledger.rules.reading import read_event
 from ledger.rules.values import Fields
 from ledger.rules.wording import CONSEQUENCES

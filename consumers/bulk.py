@@ -16,7 +16,7 @@ from ledger.errors import LedgerError
 from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
-from ledger.rules.events import Decision
+from ledger.rules.events import ABOUT_A_STEP, Decision
 from ledger.rules.owners import blocker_id
 from ledger.rules.reading import read_event
 from ledger.rules.timeline import Span
@@ -25,7 +25,6 @@ from projections import queries
 from projections.columns import instant, micros
 from projections.past import released_by
 
-ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
 _AT_ONCE = 500
@@ -80,7 +79,7 @@ def decide_all(
 
     def prepare(names: list[str], batch: Batch) -> list[Delivery | str]:
         batch.load(names)
-        edition = _in_force(batch.edition, then)
+        edition = batch.edition.in_force_at(then)
         prepared: list[Delivery | str] = []
         for name in names:
             case = _as_shown(batch.action(name), seq)
@@ -135,12 +134,6 @@ def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:
 
 def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
     return [slice(start, start + _AT_ONCE) for start in range(0, len(items), _AT_ONCE)]
-
-
-def _in_force(edition: Edition, then: datetime) -> Edition:
-    while edition.previous and edition.applied > then:
-        edition = edition.previous
-    return edition
 
 
 def _as_shown(action: Action, seq: int) -> Case:

@@ -91,8 +91,8 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
         last = events[-1].record.header
         now = until if isinstance(until, datetime) else last.judged or last.time
         recorded_under = ledger.edition(last.contract)
-        newer = edition.since(recorded_under) if isinstance(until, datetime) else []
-        edition = [recorded_under, *(each for each in newer if each.applied <= now)][-1]
+        then = edition.in_force_at(now) if isinstance(until, datetime) else recorded_under
+        edition = then if then.number > recorded_under.number else recorded_under
     case, told = Case(action), list[Replayed]()
     for event in events:
         told.append(_tell(case, event.record, event.entry, told))

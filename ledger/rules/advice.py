@@ -10,14 +10,13 @@ from msgspec.structs import replace
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.decisions import Hearing, acceptable_now, judge_decision
-from ledger.rules.events import CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
+from ledger.rules.events import ABOUT_A_STEP, CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
 from ledger.rules.permits import judge_permit
 from ledger.rules.plan import Step
-from ledger.rules.times import stamp
+from ledger.rules.times import spoken
 from ledger.rules.verdicts import Assessment
 from ledger.rules.wording import CONSEQUENCES
 
-_ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
 # No name can hold a control character, so these stand for "something new" in a trial decision.
 _NEW = "\0"
 _TRIAL: dict[str, dict[str, Any]] = {
@@ -26,6 +25,23 @@ _TRIAL: dict[str, dict[str, Any]] = {
     "compensate": {"with_": StepSpec(name=_NEW)},
     "assign": {"to": _NEW},
     "classify": {"cause": _NEW},
+}
+_STOP = ("cancel", "reject")
+_CONFIRM = ("confirm_done", "confirm_absent")
+# The choices that lift each reason whose next is `decide`. Any other reason is an exception's code.
+_LIFTS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("duplicate_effect", "unauthorized_step", "unreadable_event"), ("accept",)),
+    **dict.fromkeys(("wrong_effect", "effects_standing"), ("accept", "compensate")),
+    **dict.fromkeys(("evidence_conflict", "possible_duplicate", "cannot_verify", "unverified"), _CONFIRM),
+    **dict.fromkeys(
+        ("permission_denied", "policy_denied", "rejected_input", "conflict", "not_found", "budget_exhausted"),
+        ("retry", "amend", "skip", *_STOP),
+    ),
+    **dict.fromkeys(("inputs_changed", "approval_required", "approval_expired"), ("approve", "skip", *_STOP)),
+    "deadline_passed": ("retry", "skip", *_STOP),
+    "plan_changed": ("accept", *_STOP),
+    "held": ("release",),
+    "action_full": _STOP,
 }
 
 
@@ -44,6 +60,10 @@ class Prohibition(Struct, frozen=True, kw_only=True):
     step: str
     do_not: str
     why: str
+
+
+def choices_that_lift(reason: str) -> tuple[str, ...]:
+    return _LIFTS.get(reason, ("resolve", *_STOP))
 
 
 def offers(case: Case, edition: Edition, now: datetime, actor: str | None = None) -> list[Offer]:
@@ -70,7 +90,7 @@ def _trials(hearing: Hearing, choice: Choice) -> Iterator[Decision]:
         amendable = [name for role in roles if "amend" in role.may for name in role.amend]
         fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
     trial = Decision(actor=hearing.decision.actor, choice=choice, reason=_NEW, **fields)
-    if choice in _ABOUT_A_STEP:
+    if choice in ABOUT_A_STEP:
         yield from (replace(trial, step=step.name) for step in view.known.plan.listed())
     elif choice == "resolve":
         yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
@@ -92,7 +112,7 @@ def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
     elif found.in_doubt and permit.granted:
         yield Prohibition(step=name, do_not=f"send {name!r} under another key", why="only its own key makes that safe")
     elif found.in_doubt:
-        why = f"it may have taken effect, and an absence proves nothing before {stamp(found.settles)}"
+        why = f"it may have taken effect, and an absence proves nothing before {spoken(found.settles)}"
         if view.now >= found.settles:
             why = "it may have taken effect, and nothing has ruled that out"
         yield Prohibition(step=name, do_not=f"retry {name!r}, or treat it as failed", why=why)

@@ -100,6 +100,12 @@ class Edition(Struct, frozen=True, kw_only=True, eq=False):
     contract: Contract = Contract()
     previous: Edition | None = None
 
+    def in_force_at(self, time: datetime) -> Edition:
+        edition = self
+        while edition.previous and edition.applied > time:
+            edition = edition.previous
+        return edition
+
     def since(self, older: Edition) -> list[Edition]:
         """The editions after `older`, up to this one, oldest first."""
         editions: list[Edition] = []

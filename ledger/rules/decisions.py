@@ -11,7 +11,7 @@ from ledger.rules.events import Decision
 from ledger.rules.owners import is_escalated
 from ledger.rules.plan import Step
 from ledger.rules.timeline import Span
-from ledger.rules.times import stamp
+from ledger.rules.times import spoken
 from ledger.rules.values import same
 from ledger.rules.verdicts import Assessment
 
@@ -79,7 +79,7 @@ def _stale(hearing: Hearing) -> Ruling | None:
     if decision.seen is not None and hearing.news_n > decision.seen:
         return Ruling("stale", f"record {hearing.news_n} came after the {decision.seen} seen; read the case again")
     if hearing.news_time > hearing.own_time:
-        return Ruling("stale", f"the case has a later record, of {stamp(hearing.news_time)}; read it again")
+        return Ruling("stale", f"the case has a later record, of {spoken(hearing.news_time)}; read it again")
     return None
 
 
@@ -181,7 +181,7 @@ def confirm_absent(hearing: Hearing) -> Ruling:
         return _no_such_step(hearing)
     found = view.finding(step)
     if found.silent and view.in_flight(found):
-        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {stamp(found.silent.end)}")
+        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {spoken(found.silent.end)}")
     if view.verdict_of(step).state == "confirmed":
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
     if hearing.own_time < found.settles:
@@ -272,12 +272,12 @@ def _unknown(view: Assessment, step: Step) -> Ruling | None:
         return None
     return Ruling(
         "outcome_unknown",
-        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {stamp(found.settles)}",
+        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {spoken(found.settles)}",
     )
 
 
 def _too_early(settles: datetime) -> Ruling:
-    return Ruling("too_early", f"the attempt settles at {stamp(settles)}; look again from then")
+    return Ruling("too_early", f"the attempt settles at {spoken(settles)}; look again from then")
 
 
 def _no_such_step(hearing: Hearing) -> Ruling:

@@ -12,6 +12,7 @@ MAX_DEPTH = 64
 MAX_NAME = 255
 MAX_STEPS = 1_000
 MAX_RECORDS = 50_000
+MAX_OPEN_EXCEPTIONS = 1_000  # Different ones: repeats of one code cost nothing.
 
 NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
 
@@ -45,6 +46,8 @@ Choice = Literal[
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 CHOICES: tuple[Choice, ...] = get_args(Choice)
+
+ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
 
 # The field that a choice cannot do without.
 NEEDED_FIELD = {

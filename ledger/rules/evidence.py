@@ -5,8 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left, insort
 from collections.abc import Hashable
 from datetime import datetime
+from functools import reduce
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.rules.attempts import Run
 from ledger.rules.entry import Entry
@@ -15,7 +17,7 @@ from ledger.rules.times import LONG_AGO, NEVER
 from ledger.rules.values import Fields, frozen
 
 
-class Sighting(Struct, kw_only=True):
+class Sighting(Struct, frozen=True, kw_only=True):
     """A `found` or `mismatch`, and all the repeats of it."""
 
     mismatch: bool
@@ -26,17 +28,27 @@ class Sighting(Struct, kw_only=True):
     last_n: int
 
 
+def _together(one: Sighting | None, other: Sighting) -> Sighting:
+    if one is None:
+        return other
+    first_n, last_n = min(one.first_n, other.first_n), max(one.last_n, other.last_n)
+    return replace(
+        one, first=min(one.first, other.first), last=max(one.last, other.last), first_n=first_n, last_n=last_n
+    )
+
+
 class Evidence:
     __slots__ = (
         "absent",
         "by_name",
-        "claimed",
         "first_under",
         "last_readback",
         "last_result",
         "listed",
         "pendings",
+        "references",
         "runs",
+        "seen",
         "sighted",
         "sightings",
         "unchanged",
@@ -50,9 +62,10 @@ class Evidence:
         self.by_name: dict[str, Run] = {}
         self.unchanged = 0  # How many runs, from the first, are as they were when last tallied.
         self.first_under: dict[str, datetime] = {}  # The first start under each key.
-        self.claimed: dict[str, int] = {}  # The references of successes, each with the record that first gave it.
-        self.sighted: dict[str, int] = {}  # Those of readbacks.
+        self.references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
+        self.sighted: dict[str, int] = {}  # Those of them that a readback gave.
         self.sightings: dict[Hashable, Sighting] = {}
+        self.seen: Sighting | None = None  # All the sightings as one.
         self.pendings: list[datetime] = []
         self.absent = LONG_AGO  # The latest `absent` that said when it asked.
         self.listed = LONG_AGO  # The latest readback that listed every match.
@@ -71,7 +84,7 @@ class Evidence:
             case Succeeded(reference=reference):
                 run.succeed(entry)  # type: ignore[arg-type]
                 if reference is not None:
-                    self.claimed.setdefault(reference, entry.n)
+                    self.references.setdefault(reference, entry.n)
             case Failed():
                 run.fail(entry)  # type: ignore[arg-type]
             case Heartbeat():
@@ -108,20 +121,22 @@ class Evidence:
     def _sight(self, n: int, time: datetime, readback: Readback) -> None:
         references = readback.matches
         for reference in references:
+            self.references.setdefault(reference, n)
             self.sighted.setdefault(reference, n)
         if readback.references:
             self.listed = max(self.listed, time)
         mismatch, observed = readback.result == "mismatch", readback.observed or {}
         new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
-        sighting = self.sightings.setdefault((mismatch, frozenset(references), frozen(observed)), new)
-        sighting.first, sighting.last = min(sighting.first, time), max(sighting.last, time)
-        sighting.first_n, sighting.last_n = min(sighting.first_n, n), max(sighting.last_n, n)
+        content = (mismatch, frozenset(references), frozen(observed))
+        self.sightings[content] = _together(self.sightings.get(content), new)
+        self.seen = _together(self.seen, new)
 
     def _void(self, n: int, time: datetime) -> None:
         self.voided, self.vouched_absent, self.unchanged = n, max(self.vouched_absent, time), 0
-        self.claimed = {reference: first for reference, first in self.claimed.items() if first > n}
+        self.references = {reference: first for reference, first in self.references.items() if first > n}
         self.sighted = {reference: first for reference, first in self.sighted.items() if first > n}
         self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}
+        self.seen = reduce(_together, self.sightings.values(), None)
 
     def _use(self, key: str | None, time: datetime) -> None:
         if key is not None and time < self.first_under.get(key, NEVER):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -175,15 +176,24 @@ def _add_readbacks(finding: Finding, evidence: Evidence, destination: Destinatio
         finding.pending = True
         finding.settles = max(finding.settles, pendings[-1] + settle)
         finding.unexplained = pendings[standing] < finding.possible_from
-    for sighting in evidence.sightings.values():
+    if seen := evidence.seen:
         finding.found = True
-        finding.done_n = min(finding.done_n or sighting.first_n, sighting.first_n)
-        finding.last_sign = max(finding.last_sign, sighting.last)
-        if _is_wrong(sighting, step):
-            finding.wrong_n = max(finding.wrong_n, sighting.first_n)
-        if sighting.first < finding.possible_from:
+        finding.done_n = min(finding.done_n or seen.first_n, seen.first_n)
+        finding.last_sign = max(finding.last_sign, seen.last)
+        finding.wrong_n = max(finding.wrong_n, _wrong_sighting_n(evidence, step))
+        if seen.first < finding.possible_from:
             finding.unexplained = True
-            finding.settles = max(finding.settles, min(sighting.last, finding.possible_from) + settle)
+            finding.settles = max(finding.settles, min(seen.last, finding.possible_from) + settle)
+
+
+def _wrong_sighting_n(evidence: Evidence, step: Step) -> int:
+    """Compares only those sightings with the payload that are new since the last time."""
+    compared, n = step.compared
+    for sighting in islice(reversed(evidence.sightings.values()), len(evidence.sightings) - compared):
+        if _is_wrong(sighting, step):
+            n = max(n, sighting.first_n)
+    step.compared = len(evidence.sightings), n
+    return n
 
 
 def _is_wrong(sighting: Sighting, step: Step) -> bool:

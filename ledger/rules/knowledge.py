@@ -81,7 +81,11 @@ class Knowledge:
 
     @property
     def full(self) -> bool:
-        return self.records > events.MAX_RECORDS or len(self.plan.steps) > events.MAX_STEPS
+        return (
+            self.records > events.MAX_RECORDS
+            or len(self.plan.steps) > events.MAX_STEPS
+            or len(self.exceptions) > events.MAX_OPEN_EXCEPTIONS
+        )
 
     def sources(self) -> dict[str, str]:
         planned, prepared = self.prepared.sources, self.plan.prepared
@@ -182,7 +186,9 @@ class Knowledge:
                 insort(self.exceptions.setdefault((INFORMATION_REQUESTED, "request", decision.needs), []), entry)
             case "confirm_done" | "confirm_absent":
                 assert decision.readback
-                self.plan.step(decision.step_name).gather().add_readback(entry, decision.readback, by_person=True)
+                step = self.plan.step(decision.step_name)
+                step.gather().add_readback(entry, decision.readback, by_person=True)
+                step.forget()
             case "compensate":
                 assert decision.with_
                 self.plan.compensate(self.plan.step(decision.step_name), decision.with_, entry.n)

@@ -36,6 +36,7 @@ class Step:
         "_finding",
         "_terms",
         "after",
+        "compared",
         "compensation",
         "defined_n",
         "destination",
@@ -97,6 +98,7 @@ class Step:
     def forget(self) -> None:
         self._finding = None
         self.tallies.clear()
+        self.compared = (0, 0)  # How many sightings were held against the payload, and the last that differed.
 
     def gather(self) -> Evidence:
         """The evidence, about to be added to."""

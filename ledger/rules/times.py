@@ -1,6 +1,6 @@
 """Instants: how they are read and written. Every instant in the ledger is an aware datetime in UTC."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import msgspec
@@ -29,3 +29,8 @@ def parse_time(text: str) -> datetime:
 def stamp(time: datetime) -> str:
     """RFC 3339 in UTC."""
     return time.isoformat().replace("+00:00", "Z")
+
+
+def spoken(time: datetime) -> str:
+    """For a sentence that says "from then": to the second, and never early."""
+    return stamp((time + timedelta(microseconds=999_999)).replace(microsecond=0))

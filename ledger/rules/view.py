@@ -91,16 +91,12 @@ class View:
         evidence = step.evidence
         if evidence is None:
             return {}
-        if not evidence.sighted and not self.terms(step).verify:
-            return evidence.claimed
-        if not evidence.claimed or self.terms(step).verify:
-            return evidence.sighted
-        return evidence.claimed | {name: min(n, evidence.claimed.get(name, n)) for name, n in evidence.sighted.items()}
+        return evidence.sighted if self.terms(step).verify else evidence.references
 
     def second_reference_n(self, step: Step) -> int:
         """The last record to bring a reference other than the first, or 0."""
         references = self.references(step)
-        return max(references.values()) if len(references) > 1 else 0
+        return next(reversed(references.values())) if len(references) > 1 else 0
 
     def open_exceptions(self) -> Iterator[OpenException]:
         """Of each kind: the earliest that lacks something, and the earliest that only waits for a decision."""

@@ -1,7 +1,9 @@
 """Each verdict and each choice in plain words."""
 
-from ledger.rules.events import MAX_RECORDS, MAX_STEPS
-from ledger.rules.times import stamp
+from itertools import islice
+
+from ledger.rules.events import MAX_OPEN_EXCEPTIONS, MAX_RECORDS, MAX_STEPS
+from ledger.rules.times import spoken
 from ledger.rules.view import Verdict, View
 
 _REASONS = {
@@ -23,8 +25,8 @@ _REASONS = {
     "plan_changed": "another plan, or a step that the plan did not allow for, arrived under this ID; "
     "accept the first plan with any added steps, or cancel",
     "held": "a person put the action on hold; it goes on once released",
-    "action_full": f"the action has more than {MAX_STEPS:,} steps or {MAX_RECORDS:,} records; "
-    "cancel it, and go on under a new ID",
+    "action_full": f"the action has more than {MAX_STEPS:,} steps, {MAX_RECORDS:,} records or "
+    f"{MAX_OPEN_EXCEPTIONS:,} different exceptions; cancel it, and go on under a new ID",
     "information_requested": "a person asked for more information; provide {missing}",
     "permission_denied": "{destination} denied access for {step}; restore the access, then retry",
     "policy_denied": "a policy forbade {step}; a person must retry, skip or cancel it",
@@ -80,12 +82,12 @@ def explain(view: View, verdict: Verdict) -> str:
             f"the step {verdict.step!r} has had no effect so far; the action was imported, and its own engine runs it"
         )
     step = view.known.plan.steps.get(verdict.step or "")
-    not_before = stamp(verdict.not_before) if verdict.not_before else ""
+    not_before = spoken(verdict.not_before) if verdict.not_before else ""
     return _REASONS[verdict.reason].format(
         step=f"the step {verdict.step!r}",
         destination=f"{step.destination!r}" if step and step.destination != "default" else "the destination",
-        settles=stamp(view.finding(step).settles) if step else "",
-        references=", ".join(list(view.references(step))[:10]) if step and verdict.row == 1 else "",
+        settles=spoken(view.finding(step).settles) if step else "",
+        references=", ".join(islice(view.references(step), 10)) if step and verdict.row == 1 else "",
         not_before=not_before,
         when=f" from {not_before}" if not_before else "",
     )

@@ -127,3 +127,8 @@ def test_a_new_contract_does_not_judge_old_attempts_again(story):
     story.apply("[destinations.shop]\npaused = true")
     story.tell("0:10", "attempt.succeeded", attempt=1)
     assert story.show("0:11").breaches == []
+
+
+def test_a_time_in_a_refusal_is_whole_seconds_and_never_early(story):
+    story.plan().ask("0:10.25", 1)
+    assert story.tell("0:11", "attempt.requested", attempt=2).why.endswith("at 2026-03-02T09:05:11Z")

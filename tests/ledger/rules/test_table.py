@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from ledger.intake import Delivery
 from ledger.rules import events
 from tests.story import at, event
 
@@ -366,3 +367,11 @@ def test_a_conflict_does_not_bar_a_resend(story):
 def test_no_resend_past_another_key_a_halt_or_work_that_is_not_ours(story, kind, data):
     story.plan("cards").timed_out().tell("0:05", kind, **data)
     assert story.verdict("6:00") == IN_DOUBT
+
+
+def test_row_12_too_many_different_exceptions_make_an_action_full(story):
+    codes = range(events.MAX_OPEN_EXCEPTIONS + 1)
+    raised = [event("0:01", "exception.raised", {"code": code, "category": "business"}) for code in codes]
+    story.plan().ledger.record([Delivery(body, "test", "file") for body in raised[:-1]])
+    assert story.ledger.ask("A", lambda case, _: case.span.verdict.reason) == "0"
+    assert story.deliver(raised[-1]).verdict.reason == "action_full"
