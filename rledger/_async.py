@@ -7,12 +7,14 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Line, Pause, Permit, Run, Script, Send, expired
+from rledger._script import Line, Pause, Permit, Run, Script, Send
+from rledger._sync import beating
 from rledger._values import Category, Due, Effect, Failed, Payload, Sighting
 
 T = TypeVar("T")
@@ -103,7 +105,7 @@ class AsyncLedger(BaseLedger[AsyncAction]):
 
 @cache
 def _threads(process: int) -> ThreadPoolExecutor:
-    """Not the loop's own pool, where the caller's slow jobs could hold a heartbeat up. No thread survives a fork."""
+    """Not the loop's own pool, where the caller's slow jobs could hold a result up. No thread survives a fork."""
     return ThreadPoolExecutor(32, "rledger")
 
 
@@ -141,20 +143,19 @@ async def _invoke(run: Run) -> Any:
 
 
 async def _under(permit: Permit, run: Run) -> Any:
-    if permit.left() <= 0:
-        raise expired()
-    beside = [asyncio.create_task(drive(permit.line, permit.heartbeats()))] if permit.renewable else []
+    limit = asyncio.timeout(None)
+    watch = asyncio.create_task(_cancel_at_expiry(permit, limit))
     try:
-        async with asyncio.timeout(None) as limit:
-            beside.append(asyncio.create_task(_cancel_at_expiry(permit, limit)))
-            return await _invoke(run)
+        with beating(permit) if permit.renewable else nullcontext():
+            async with limit:
+                permit.require_time_left()
+                return await _invoke(run)
     except Exception as error:
         if limit.expired():  # Whatever the call made of its cancellation, it proves nothing.
             raise Failed("timeout", "the call outlived its permit, and was cancelled") from error
         raise
     finally:
-        for task in beside:
-            task.cancel()
+        watch.cancel()
 
 
 async def _cancel_at_expiry(permit: Permit, limit: asyncio.Timeout) -> None:

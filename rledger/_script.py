@@ -133,6 +133,10 @@ class Permit:
     def left(self) -> float:
         return self.expires - self.line.timer()
 
+    def require_time_left(self) -> None:
+        if self.left() <= 0:
+            raise expired()
+
     def heartbeats(self) -> Script[None]:
         """Runs beside the call, until the driver stops it.
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import inspect
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Line, Pause, Run, Script, Send, expired
+from rledger._script import Line, Pause, Permit, Run, Script, Send
 from rledger._values import Category, Due, Effect, Error, Payload, Sighting
 
 T = TypeVar("T")
@@ -134,12 +135,18 @@ def _perform(line: Line, wanted: Send | Pause | Run, stop: threading.Event | Non
         return (stop.wait if stop else line.sleep)(max(wanted.seconds, 0))
     if wanted.permit is None:
         return wanted.function(wanted.payload, wanted.key)
+    with beating(wanted.permit):
+        wanted.permit.require_time_left()
+        return wanted.function(wanted.payload, wanted.key)
+
+
+@contextmanager
+def beating(permit: Permit) -> Iterator[None]:
+    """Sends heartbeats from a thread of their own, which no call can hold up."""
     over = threading.Event()
-    beats = (line, wanted.permit.heartbeats(), over)
+    beats = (permit.line, permit.heartbeats(), over)
     try:
         threading.Thread(target=drive, args=beats, name="rledger-heartbeats", daemon=True).start()
-        if wanted.permit.left() <= 0:
-            raise expired()
-        return wanted.function(wanted.payload, wanted.key)
+        yield
     finally:
         over.set()

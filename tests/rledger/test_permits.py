@@ -112,6 +112,19 @@ def test_heartbeats_carry_an_async_call_past_its_first_lease(store):
     assert beats(store) >= 2
 
 
+def test_heartbeats_go_on_while_an_async_call_blocks_its_loop(store):
+    store.apply_contract('[destinations.default]\nlease = "2s"', "ops", "test")
+
+    async def call(payload, key):
+        for _ in range(200):
+            if beats(store):
+                return "P-1"
+            time.sleep(0.05)
+        raise TimeoutError
+
+    assert run_async(store, call) == "P-1"
+
+
 def test_an_async_call_that_outlives_its_permit_is_cancelled_and_proves_nothing(store):
     store.apply_contract(f'[destinations.default]\nlease = "1500ms"\n{RESENDING}', "ops", "test")
     cancelled = []
