@@ -77,9 +77,9 @@ def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...]
         print_json(result)
     else:
         _print_verification(result)
-        if result.ok and not file and result.projections is None:
+        if result.passed and not file and result.projections is None:
             click.echo("The projections were not compared: another version made them, and they are due to be rebuilt.")
-    if not result.ok:
+    if not result.passed:
         raise click.exceptions.Exit(1)
 
 

@@ -56,7 +56,7 @@ DataFor = Callable[[Case, str | None], Fields]
 
 
 @click.command(epilog=_CHOICES_HELP)
-@click.argument("words", nargs=-1, metavar="[ACTION] CHOICE")
+@click.argument("words", nargs=-1, metavar="[ACTION] CHOICE", shell_complete=click.Choice(CHOICES).shell_complete)
 @actor_option
 @click.option("--reason", metavar="TEXT", help="Why. It is kept in the record.")
 @click.option("--seen", metavar="N", help="From `show` or `blockers show`: refuse if there has been news since.")

@@ -32,7 +32,7 @@ class Difference(Struct, frozen=True):
 class Verification(Struct, kw_only=True):
     """Its fields are `verify --json`."""
 
-    ok: bool
+    passed: bool
     records: int
     """How many were found whole: all of them, or those before the damage."""
     actions: int
@@ -68,11 +68,11 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
     with store.reading() as tx:
         result = _follow(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
         # Projections of another version are never read: whoever opens the store next rebuilds them.
-        if result.ok and tx.marks().get("projections") == ledger.projector.version:
+        if result.passed and tx.marks().get("projections") == ledger.projector.version:
             with scratch() as rebuilt:
                 ledger.project(tx, rebuilt, progress)
                 result.projections = list(_differences(tx, store.relations(tx), rebuilt))
-            result.ok = not result.projections
+            result.passed = not result.projections
     return result
 
 
@@ -85,7 +85,7 @@ def _follow(chains: Chains, checked: Iterator[Record], vouched: bool, progress: 
     except DamageError as error:
         damage = Damage(str(error), error.action, error.n, error.seq)
     return Verification(
-        ok=damage is None,
+        passed=damage is None,
         records=chains.count,
         actions=chains.actions,
         erased=sorted(name for name in chains.erased if not name.startswith("$")),

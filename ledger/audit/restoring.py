@@ -29,7 +29,7 @@ class GapError(DamageError):
 class Restored(Struct, frozen=True):
     records: int
     actions: int
-    repeats: int
+    duplicates: int
     left_out: int
     """Records that lay beyond a gap."""
 

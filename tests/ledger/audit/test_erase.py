@@ -249,7 +249,7 @@ def test_random_histories_keep_their_verdicts_and_verify_once_the_closed_ones_ar
     ledger.record([Delivery(body, "again", "file") for body in bodies])
     assert rledger(location, "list", "--json", "--now", "2028-01-01T00:00:00Z").stdout == listed
     found = json.loads(rledger(location, "verify", "--json").stdout)
-    assert (found["ok"], found["erased"]) == (True, closed) and len(closed) > 5
+    assert (found["passed"], found["erased"]) == (True, closed) and len(closed) > 5
     for action in actions:
         page = case_file(replay(ledger, action, at("9:00:00")), ledger.edition)
         assert ("The event was erased" in page) == (action in closed), action

@@ -63,7 +63,7 @@ def test_a_restored_store_has_the_same_hashes_and_answers_and_is_held(story, loc
         assert copy.tell("1:00", "attempt.requested", attempt="1").ruling == "restored"
         rledger(target, "restore", "--release")
         assert copy.tell("1:01", "attempt.requested", attempt="2").ruling == "granted"
-    assert json.loads(rledger(target, "verify", "--json").stdout)["ok"]
+    assert json.loads(rledger(target, "verify", "--json").stdout)["passed"]
 
 
 def test_a_store_in_use_is_refused_and_unchanged(story, location, rledger):

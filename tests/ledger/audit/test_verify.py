@@ -121,7 +121,7 @@ def checkpoint(story, location, rledger, tmp_path):
 def test_whole_records_verify(plant, rledger, checkpoint, tmp_path):
     result = rledger(*plant(list), "--checkpoint", checkpoint, "--json")
     found = json.loads(result.stdout)
-    assert (result.exit_code, found["ok"], found["records"], found["actions"]) == (0, True, 10, 3)
+    assert (result.exit_code, found["passed"], found["records"], found["actions"]) == (0, True, 10, 3)
     assert found["checkpoint"] == 10 and found["digest"] in checkpoint.read_text()
     assert not (tmp_path / "no-store.db").exists()
 
