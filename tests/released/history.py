@@ -1,0 +1,185 @@
+"""What the released stores hold: every type of event and every choice, with the rulings and verdicts meant."""
+
+from consumers.alerts import outbox
+from consumers.http import tokens
+from consumers.kafka import positions
+from ledger.audit import erasing
+from tests.story import Story, at, event
+
+FIRST_CONTRACT = """
+[destinations.bank]
+lookup = "authoritative"
+settle = "1m"
+
+[destinations.mail]
+lookup = "none"
+"""
+SECOND_CONTRACT = f"""{FIRST_CONTRACT}
+[workflows.payables]
+allowed_destinations = ["bank", "mail"]
+max_model_calls = 20
+
+[owners.default]
+owner = "operations"
+respond_within = "30m"
+
+[operations]
+max_open = 100
+
+[roles.operations]
+members = ["ops"]
+amend = ["amount"]
+may = [
+    "approve", "resolve", "amend", "retry", "skip", "request_information", "confirm_done", "confirm_absent",
+    "compensate", "accept", "cancel", "reject", "hold", "release", "assign", "escalate", "classify",
+]
+"""
+PAY = {
+    "name": "pay",
+    "destination": "bank",
+    "effect": "payment",
+    "payload": {"amount": 10, "payee": "Müller & 株式会社"},
+}
+MAIL = {"name": "mail", "destination": "mail", "effect": "notification"}
+REFUND = {"name": "refund", "destination": "bank", "payload": {"amount": -10}}
+
+
+def plan(*steps, **data):
+    return "action.prepared", {"workflow": "payables", "steps": steps, **data}, "recorded"
+
+
+def fact(kind, **data):
+    return kind, data, "recorded"
+
+
+def attempt(what, name=1, step="pay", **data):
+    return fact(f"attempt.{what}", step=step, attempt=name, **data)
+
+
+def permit(name=1, step="pay", ruling="granted"):
+    return "attempt.requested", {"step": step, "attempt": name}, ruling
+
+
+def decide(choice, ruling="granted", actor="ops", **fields):
+    return "decision.made", {"actor": actor, "choice": choice, "reason": "checked", **fields}, ruling
+
+
+TIMEOUT = plan(PAY), permit(), attempt("failed", error="timeout", status=504)
+PAID = plan(PAY), permit(), attempt("succeeded", reference="TX-1", response={"fee": 0})
+
+# An action's events are two minutes apart. Its reason is the one that stands at the end.
+UNDER_THE_FIRST = {
+    "read-back": (
+        "confirmed",
+        plan(PAY, intent="Pay invoice 1", priority="high", deadline="2126-01-01T00:00:00Z", input={"invoice": 1}),
+        permit(),
+        attempt("heartbeat"),
+        attempt("failed", error="timeout"),
+        permit(2, ruling="unconfirmed_attempt"),
+        fact("readback.recorded", step="pay", result="found", references=["TX-1"], observed={"amount": 10}),
+        fact("usage.recorded", model_calls=3),
+        fact("note.added", actor="ops", text="Seen on the statement"),
+        fact("review.recorded", actor="ops", expected=True, contained=True, follow_up="Raise the timeout", minutes=5),
+    ),
+    "erased": ("confirmed", plan(PAY, input={"name": "personal data"}), *PAID[1:]),
+    "in doubt/1": ("unconfirmed_attempt", *TIMEOUT, decide("assign", to="operations"), decide("escalate")),
+}
+UNDER_THE_SECOND = {
+    "approved": (
+        "confirmed",
+        plan(open=True, sources={"invoice": "1"}),
+        fact("step.added", **PAY, approval=True),
+        fact("action.sealed"),
+        fact("source.changed", sources={"invoice": "2"}),
+        decide("approve", "not_authorized", actor="guest"),
+        decide("approve"),
+        *PAID[1:],
+    ),
+    "resolved": (
+        "first_attempt",
+        plan(PAY),
+        fact("exception.raised", code="no_order", category="business", needs=["order"], evidence={"rows": 0}),
+        decide("request_information", needs=["buyer"]),
+        fact("information.provided", fields={"order": "PO-1", "buyer": "B-1"}),
+        decide("resolve", code="no_order"),
+        decide("hold"),
+        decide("release"),
+    ),
+    "amended": (
+        "accepted",
+        plan(PAY, MAIL),
+        permit(),
+        attempt("failed", status=422),
+        decide("amend", step="pay", fields={"amount": 11}),
+        permit(2),
+        attempt("failed", 2, error="permission"),
+        decide("classify", cause="expired token"),
+        decide("retry", step="pay", new_key=True),
+        permit(3),
+        attempt("succeeded", 3, reference="TX-3"),
+        decide("skip", step="mail"),
+    ),
+    "seen": ("confirmed", *TIMEOUT, decide("confirm_done", step="pay", reference="TX-1")),
+    "not seen": (
+        "cancelled",
+        *TIMEOUT,
+        decide("confirm_absent", "too_early", step="pay"),
+        fact("note.added", actor="ops", text="Waiting for it to settle"),
+        decide("confirm_absent", step="pay"),
+        decide("cancel"),
+    ),
+    "rejected": ("rejected", plan(PAY), decide("reject")),
+    "compensated": (
+        "compensated",
+        *PAID,
+        decide("compensate", step="pay", **{"with": REFUND}),
+        permit(step="refund"),
+        attempt("succeeded", step="refund", reference="TX-2"),
+    ),
+    "twice": (
+        "accepted",
+        *PAID,
+        attempt("started", 2),
+        attempt("succeeded", 2, reference="TX-2"),
+        fact("readback.recorded", step="pay", result="found", references=["TX-1", "TX-2"]),
+        decide("accept"),
+    ),
+    "blind retry": ("possible_duplicate", *TIMEOUT, attempt("started", 2), attempt("succeeded", 2, reference="TX-2")),
+    "unreadable": ("unreadable_event", plan(PAY)),
+}
+REASONS = {action: reason for action, (reason, *_) in (UNDER_THE_FIRST | UNDER_THE_SECOND).items()}
+
+EXACT = b'{"id": 1, "type": "action.prepared", "subject": "digits", "data": {"steps": [{"name": "main", "payload": {"amount": 12.50}}]}}'  # noqa: E501
+HOLDING_LETTER = b'{"id": "cut", "type": "attempt.succeeded", "subject": "unreadable", "data": {}}'
+STRAY_LETTER = b"\xff\x00 no JSON at all"
+CONSUMED = positions.Consumed("topic-1", {0: 7, 1: 0})
+END = "24:00:00"
+
+
+def write(location):
+    """Makes the store, and returns its token's secret."""
+    story = Story(location, FIRST_CONTRACT)
+    ledger = story.ledger
+    _tell(story, UNDER_THE_FIRST, hour=0)
+    story.apply(SECOND_CONTRACT)
+    _tell(story, UNDER_THE_SECOND, hour=10)
+    story.now = at(END)
+    rulings = [story.deliver(body, "kafka").ruling for body in (EXACT, EXACT, HOLDING_LETTER, STRAY_LETTER)]
+    assert rulings == ["recorded", "duplicate", "dead_letter", "dead_letter"], rulings
+    erasing.erase(ledger, "erased", actor="privacy", why="erasure request")
+    with ledger.store.writing() as tx:
+        positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)
+    outbox.note(ledger.store, outbox.look(ledger, story.now, capacity=True))
+    _, secret = tokens.create(ledger.store, "ops", ["read", "decide"], story.now)
+    erasing.scrub(ledger)
+    ledger.close()
+    return secret
+
+
+def _tell(story, cases, *, hour):
+    for place, (action, (_, *lines)) in enumerate(cases.items(), hour):
+        for n, (kind, data, ruling) in enumerate(lines):
+            time = f"{place}:{2 * n}:00"
+            story.now = at(time)
+            outcome = story.deliver(event(time, kind, data, action=action, id=str(n + 1), source="payables"))
+            assert outcome.ruling == ruling, (action, kind, outcome)
