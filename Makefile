@@ -8,25 +8,30 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c '$(RECENT_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help bench demo docs fuzz test lint constraints
+.PHONY: help bench demo docs fuzz test test-install lint constraints
 
 help:
 	@echo "make demo         walk through sample cases; needs no server"
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
+	@echo "make test-install install a wheel and a git URL into empty environments, and try them; needs the network"
 	@echo "make lint         check style, formatting, types and the direction of imports"
 	@echo "make bench        measure speed against peers; takes about 15 minutes, and needs Java, Maven and PostgreSQL"
 	@echo "make fuzz         fuzz each parser for FUZZ_SECONDS (180); inputs that find a fault are kept in build/fuzz/"
-	@echo "make docs         write docs/commands.md from the commands' help"
+	@echo "make docs         write docs/commands.md from the commands' help, and list what has become public"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
 
 demo: $(VENV)/.installed
 	@$(BIN)/rledger demo
 
-docs: $(VENV)/.installed
+docs: $(VENV)/.installed-dev
 	$(BIN)/python -m cli.reference >docs/commands.md
+	$(BIN)/python -m tests.released.listing
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest $(ARGS)
+
+test-install: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest tests/released/installing.py $(ARGS)
 
 bench: $(VENV)/.installed-dev
 	@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[bench]'
