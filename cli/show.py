@@ -1,6 +1,7 @@
 """`rledger show`: the decision packet, on one screen."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
@@ -9,6 +10,7 @@ import click
 
 from cli.pasting import command
 from cli.settings import Settings, json_option, now_option, pass_settings
+from cli.shortening import clipped, shortened
 from cli.terminal import colour_of, fits_screen, plain, print_json, sentence, wrapped
 from ledger.rules.advice import Offer
 from ledger.store.base import Store
@@ -35,6 +37,7 @@ def show(settings: Settings, action: str, actor: str | None, now: datetime | Non
         print_json(shown)
         return
     facts = list(packet_lines(shown))
+    shown, _ = shortened(shown)
     whole, short = ([*facts, *_offers(shown, ledger.store, actor, explained)] for explained in (True, False))
     # To fit the screen, blank lines go first, and then what each choice does, which `decide` says before it asks.
     layouts = (whole, list(filter(None, whole)), list(filter(None, short)))
@@ -42,10 +45,11 @@ def show(settings: Settings, action: str, actor: str | None, now: datetime | Non
 
 
 def packet_lines(shown: Packet) -> Iterator[str]:
+    shown, left_out = shortened(shown)
     state = click.style(shown.state, fg=colour_of(shown.state), bold=True)
     reason = f" ({plain(shown.reason)})" if shown.reason != shown.state else ""
     yield f"{click.style(plain(shown.action), bold=True)}  {state}{reason}{', stalled' * shown.stalled}"
-    yield from wrapped("", sentence(shown.why))
+    yield from wrapped("", clipped(sentence(shown.why)))
     yield ""
     for label, value in _facts(shown):
         if value:
@@ -59,10 +63,12 @@ def packet_lines(shown: Packet) -> Iterator[str]:
     for each in shown.prohibited:
         why = "for the reason above" if each.why == shown.why else each.why
         yield from _field("Do NOT", f"{each.do_not}: {why}", "red")
+    for note in left_out:
+        yield from _field("More", note, "yellow")
 
 
 def _field(label: str, value: object, colour: str | None = None) -> list[str]:
-    return wrapped(click.style(label.ljust(_LABEL), bold=True, fg=colour), value)
+    return wrapped(click.style(label.ljust(_LABEL), bold=True, fg=colour), clipped(value))
 
 
 def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
@@ -91,7 +97,7 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
 
 
 def _tally(names: list[str]) -> str:
-    counts = {name: names.count(name) for name in dict.fromkeys(names)}
+    counts = Counter(names)
     return ", ".join(name if count == 1 else f"{name} ({count:,} times)" for name, count in counts.items())
 
 
@@ -106,7 +112,7 @@ def _step(step: StepPacket) -> Iterator[str]:
     if step.planned:
         yield from wrapped(margin, f"{step.effect} at {step.destination}, key {step.key}")
     if step.payload:
-        yield margin + plain(step.payload)  # Never wrapped: it must stay exact.
+        yield margin + clipped(step.payload)  # Never wrapped: it must stay exact.
     evidence = [(tried.started, _attempt(tried, step)) for tried in step.tries]
     for asked in step.readbacks:
         seen = [*asked.references, *([plain(asked.observed)] if asked.observed else [])]
@@ -114,7 +120,7 @@ def _step(step: StepPacket) -> Iterator[str]:
     if len(evidence) > _MOST_EVIDENCE:
         yield f"{margin}({len(evidence) - _MOST_EVIDENCE:,} earlier: see `rledger replay`)"
     for time, text in sorted(evidence, key=lambda each: each[0])[-_MOST_EVIDENCE:]:
-        yield from wrapped(margin + click.style(plain(time), dim=True) + "  ", text)
+        yield from wrapped(margin + click.style(plain(time), dim=True) + "  ", clipped(text))
 
 
 def _attempt(tried: Tried, step: StepPacket) -> str:
