@@ -1,5 +1,6 @@
 """`rledger contracts`."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from cli.saving import save
 from cli.settings import Settings, json_option, pass_settings, system_user
 from cli.terminal import Failure, plain, print_json, warn
 from ledger.rules.contract import Contract, Edition
@@ -26,7 +28,14 @@ def contracts() -> None:
 
 @contracts.command()
 @file_argument
-@click.option("--actor", default=system_user, metavar="NAME", help="Who applies it.  [default: the system's user]")
+@click.option(
+    "--actor",
+    envvar="RLEDGER_ACTOR",
+    show_envvar=True,
+    default=system_user,
+    metavar="NAME",
+    help="Who applies it; by default, the system's user.",
+)
 @json_option
 @pass_settings
 def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None:
@@ -107,8 +116,9 @@ def init(file: str) -> None:
     if file == "-":
         click.echo(text, nl=False)
         return
-    with open(file, "x", encoding="utf-8") as new:
-        new.write(text)
+    if os.path.lexists(file):
+        raise Failure(f"{file}: File exists")
+    save(file, text.encode())
     warn(f"Wrote {file}. Edit it, then put it in force with `rledger contracts apply`.")
 
 

@@ -1,6 +1,7 @@
 """The `rledger` program: its global options, and where each command lives."""
 
 import gc
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -52,6 +53,14 @@ COMMANDS = {
 
 
 class Program(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if sys.stdin is None or sys.stdout is None:
+            raise Failure("standard input or output is closed; redirect it to /dev/null instead")
+        try:
+            return super().parse_args(ctx, args)
+        except OSError as error:  # --help and --version print here.
+            raise system_failure(error) from error
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -90,6 +99,9 @@ class Program(click.Group):
             raise Failure(f"{error.object[:80]!r} is not {error.encoding} text; check the shell's locale") from error
         except OSError as error:
             raise system_failure(error) from error
+        except MemoryError:
+            pass  # Its traceback holds what filled the memory.
+        raise Failure("out of memory; what was recorded is kept, so run this again with more")
 
 
 @click.group("rledger", cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -100,6 +112,7 @@ class Program(click.Group):
     show_default=True,
     show_envvar=True,
     metavar="PATH|URL",
+    shell_complete=click.Path().shell_complete,
     help="A SQLite file, or a postgresql:// URL.",
 )
 @click.option("--kafka", envvar="RLEDGER_KAFKA", show_envvar=True, metavar="HOST:PORT,…", help="Kafka's brokers.")
@@ -124,6 +137,7 @@ class Program(click.Group):
     envvar="RLEDGER_KAFKA_CONFIG",
     show_envvar=True,
     metavar="FILE",
+    shell_complete=click.Path().shell_complete,
     help="A client properties file, for TLS and SASL.",
 )
 @click.version_option(package_name="recovery-ledger", message="rledger %(version)s")

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
+from cli.saving import save
 from cli.settings import Bound, Settings, json_option, now_option, pass_settings
-from cli.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
+from cli.terminal import plain, print_json, print_table, print_wrapped, warn
 from projections.figures import duration, number, percent
 from projections.gate import Check, gate
 from projections.metrics import Measures, Metrics, measure
@@ -152,8 +153,5 @@ def report(settings: Settings, start: datetime | None, end: datetime | None, now
     if output == "-":
         click.echo(page, nl=False)
         return
-    try:
-        path.write_bytes(page)
-    except OSError as error:
-        raise Failure(f"cannot write {output}: {error.strerror}") from error
+    save(output, page)
     warn(f"Wrote {output}.")

@@ -29,7 +29,7 @@ _FAULTS = {
     "SQLITE_FULL": "cannot grow because the disk is full; make room and run this again",
     "SQLITE_READONLY": "is read-only; it and its folder must be writable",
     "SQLITE_NOTADB": "is not a Recovery Ledger store",
-    "SQLITE_CANTOPEN": "cannot be opened; check that its folder exists, and the permissions of both",
+    "SQLITE_CANTOPEN": "cannot be opened; its folder must exist, and neither may be read-only, even for reading",
     "SQLITE_CORRUPT": "is damaged; restore it from a backup, an export or Kafka",
     "SQLITE_IOERR": "could not be read or written; check the disk and its free space, then run this again",
 }
