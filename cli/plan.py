@@ -1,7 +1,6 @@
 """`rledger plan`."""
 
 import sys
-import tomllib
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, BinaryIO
@@ -14,6 +13,7 @@ from cli.terminal import plain, print_json
 from ledger.rules.case_situation import inputs_of
 from ledger.rules.planner import assess
 from ledger.rules.situation import EXAMPLE, INPUTS, BadInput, Input, read_inputs, read_situation
+from ledger.rules.toml import from_toml
 from projections import brief
 
 _FORMATS = {"text": brief.as_text, "markdown": brief.as_markdown, "html": brief.as_html}
@@ -94,14 +94,14 @@ def _read(file: BinaryIO) -> Mapping[str, object]:
     data = file.read(_MAX_FILE_BYTES + 1)
     try:
         if len(data) > _MAX_FILE_BYTES:
-            raise ValueError(f"a planner's file is at most {_MAX_FILE_BYTES // 1024} KiB")
-        return read_inputs(tomllib.loads(data.decode("utf-8-sig")))
+            raise BadInput("file", f"a planner's file is at most {_MAX_FILE_BYTES // 1024} KiB")
+        return read_inputs(from_toml(data.decode("utf-8-sig")))
     except UnicodeDecodeError:
         problem = "it is not UTF-8 text; save it as UTF-8"
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        problem = f'it is not valid TOML: {error}. Write one input a line, as in: effect = "record"'
-    except ValueError as error:
+    except BadInput as error:
         problem = str(error)
+    except ValueError as error:
+        problem = f'it is not valid TOML: {error}. Write one input a line, as in: effect = "record"'
     raise click.UsageError(plain(f"{click.format_filename(getattr(file, 'name', '-'))}: {problem}"))
 
 

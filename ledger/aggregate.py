@@ -79,7 +79,10 @@ class Action(BaseAggregate[str]):
             self.erased, self.first, self.weight = True, {}, 0
         self.head = record.hash
         self.first[header.source, header.id] = record
-        self.weight += weight_of(1, len(record.body or b""))
+        size = len(record.body or b"")
+        self.weight += weight_of(1, size)
+        if record.body and size > 1_000:  # A number of four bytes takes over a hundred once it is read.
+            self.weight += 120 * record.body.count(b",")
         if entry is not None:
             self.case.add(entry)
 

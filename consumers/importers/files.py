@@ -11,9 +11,11 @@ from msgspec import Struct, ValidationError
 from consumers.importers import stepfunctions, temporal
 from consumers.importers.runs import BadHistory, Run
 
-MAX_FILE_BYTES = 256 * 2**20
+MAX_FILE_BYTES = 128 * 2**20  # Parsed, it takes about six times that.
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SPACE = re.compile(r"\s*")
+# Half a character, as left by a message that was cut short. Python's parser lets it through, and nothing can encode it.
+_HALF = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<alone>ud[89a-f]))", re.IGNORECASE)
 
 Event = dict[str, Any]
 
@@ -61,13 +63,9 @@ def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[Run], list[str]]
 
 
 def read_file(engine: str, path: Path) -> list[Run]:
-    with path.open("rb") as file:
-        data = b"" if path.stat().st_size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
-    if max(len(data), path.stat().st_size) > MAX_FILE_BYTES:
-        raise BadHistory(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB; save one history a file")
     form = FORMATS[engine]
     try:
-        pages = [page for document in _documents(data, form) for page in _pages(document, form)]
+        pages = [page for document in _documents(path, form) for page in _pages(document, form)]
         runs = [form.read(events) for events in _histories(pages, form)]
     except RecursionError:
         raise BadHistory("it is nested too deeply to be a history") from None
@@ -99,16 +97,26 @@ def _later(held: Run, other: Run) -> Run:
     return longer
 
 
-def _documents(data: bytes, form: Format) -> Iterator[Any]:
+def _text(path: Path) -> str:
+    with path.open("rb") as file:
+        data = b"" if path.stat().st_size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
+    if max(len(data), path.stat().st_size) > MAX_FILE_BYTES:
+        raise BadHistory(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB; save one history a file")
+    return data.decode(json.detect_encoding(data))
+
+
+def _documents(path: Path, form: Format) -> Iterator[Any]:
     """One JSON value, or several one after another, as in JSON Lines or pages joined with `cat`."""
     decoder = json.JSONDecoder()
     try:
-        text = data.decode(json.detect_encoding(data)).strip()
+        text = _HALF.sub(lambda match: "\\" * bool(match["alone"]) + match[0], _text(path)).strip()
         position = 0
         while position < len(text):
             document, position = decoder.raw_decode(text, position)
             yield document
             position = _SPACE.match(text, position).end()  # type: ignore[union-attr]
+    except BadHistory:
+        raise
     except ValueError as error:
         raise BadHistory(f"it is not JSON ({error}); export with `{form.export}`") from None
 

@@ -3,7 +3,6 @@
 import re
 import ssl
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import javaproperties
@@ -18,6 +17,7 @@ KEYS = (
     *("ssl.ca.location", "ssl.certificate.location", "ssl.key.location", "ssl.key.password"),
     *("ssl.endpoint.identification.algorithm", "ssl.truststore.type", "ssl.keystore.type"),
 )
+_LONGEST_FILE = 1024 * 1024
 _SYNONYMS = {
     "metadata.broker.list": "bootstrap.servers",
     "sasl.mechanisms": "sasl.mechanism",
@@ -39,7 +39,11 @@ def read_properties(path: str | None, environment: Mapping[str, str]) -> dict[st
 
 def _read_file(path: str) -> dict[str, str]:
     try:
-        stated = javaproperties.loads(Path(path).read_text(encoding="utf-8-sig"))
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(_LONGEST_FILE + 1)
+        if len(text) > _LONGEST_FILE:
+            raise LedgerError(f"{path} has more than {_LONGEST_FILE:,} characters, so it is no properties file")
+        stated = javaproperties.loads(text)
     except OSError as error:
         raise LedgerError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

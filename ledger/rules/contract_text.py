@@ -1,11 +1,11 @@
 """A contract's TOML: read, checked, and written out in full."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar, get_args
 
 import msgspec
@@ -13,6 +13,7 @@ from msgspec.structs import asdict, fields
 
 from ledger.rules.contract import Contract, Destination, Operations, Owners, Role, Workflow
 from ledger.rules.events import CHOICES, MAX_EVENT_BYTES
+from ledger.rules.toml import from_toml
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -66,8 +67,8 @@ def read_contract(text: str) -> Contract:
     if len(text.encode()) > MAX_CONTRACT_BYTES:
         raise ContractError(f"a contract may have at most {MAX_CONTRACT_BYTES:,} bytes")
     try:
-        document = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        document = from_toml(text)
+    except ValueError as error:
         raise ContractError(f"not TOML: {error}") from None
     _check_keys(document, SECTIONS, "")
     contract = Contract(
@@ -118,7 +119,7 @@ def _table(table: object, kind: type[msgspec.Struct], place: str) -> dict[str, A
     """The keys that the table states, checked and converted."""
     if not isinstance(table, dict):
         raise ContractError(f"{place} must be a table: write [{place}]")
-    types = {field.name: field.type for field in fields(kind)}
+    types = _types(kind)
     _check_keys(table, types, f" in [{place}]")
     stated = {}
     for key, value in table.items():
@@ -127,6 +128,11 @@ def _table(table: object, kind: type[msgspec.Struct], place: str) -> dict[str, A
         except ValueError as error:
             raise ContractError(f"{place}.{key}: {error}") from None
     return stated
+
+
+@cache
+def _types(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in fields(kind)}
 
 
 def _value(key: str, value: Any, kind: Any) -> Any:

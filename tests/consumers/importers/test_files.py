@@ -138,5 +138,5 @@ def test_a_missing_file_an_empty_folder_and_a_huge_file_are_named(tmp_path):
     assert [error.split(": ", 1)[1] for error in errors] == [
         "No such file or directory",
         "the folder has no .json, .jsonl, .ndjson file",
-        "it is larger than 256 MiB; save one history a file",
+        "it is larger than 128 MiB; save one history a file",
     ]

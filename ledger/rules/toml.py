@@ -1,0 +1,18 @@
+"""TOML as people wrote it."""
+
+import re
+import tomllib
+from typing import Any
+
+# tomllib's time and memory grow with the square of a key's parts: 60 KB of "a.a.a" take more than a gigabyte.
+_ENDLESS_KEY = re.compile(r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){64}""", re.M)
+
+
+def from_toml(text: str) -> dict[str, Any]:
+    """Raises `ValueError`."""
+    if _ENDLESS_KEY.search(text):
+        raise ValueError("a key has more than 64 parts")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
