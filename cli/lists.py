@@ -14,7 +14,7 @@ from cli.settings import Bound, Settings, json_option, limit_option, now_option,
 from cli.terminal import Failure, plain, print_json, print_table, print_wrapped
 from consumers.bulk import Shown, show_blocker
 from ledger.application import RecoveryLedger
-from ledger.records import read_dead_letter
+from ledger.records import read_dead_letter, reading_body
 from projections import queries
 from projections.columns import STATES
 from projections.finding import with_breach
@@ -166,10 +166,11 @@ def dead_letter_bytes(settings: Settings, letter: str) -> None:
     """Print the bytes that were kept of a dead letter. A file or pipe gets them exactly, a terminal escaped."""
     ledger = settings.open()
     seq = queries.dead_letter_seq(ledger.store, letter)
-    body = next(ledger.scan(seq - 1)).body if seq else None
-    if body is None:
+    record = next(ledger.scan(seq - 1)) if seq else None
+    if record is None or record.body is None:
         raise Failure(f"there is no dead letter {letter!r} in {ledger.store.name}; `rledger dead-letters` lists them")
-    about, kept = read_dead_letter(body)
+    with reading_body(record.header):
+        about, kept = read_dead_letter(record.body)
     if len(kept) < about.size:
         click.echo(f"Only the first {len(kept):,} of its {about.size:,} bytes were kept.", err=True)
     if sys.stdout.isatty():

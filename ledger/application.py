@@ -321,7 +321,7 @@ def _groups(tx: Transaction) -> Iterator[list[str]]:
 
 
 def _edition(record: Record, previous: Edition) -> Edition:
-    actor, text = records.read_contract_body(record.body or b"")
-    header = record.header
-    contract = read_contract(text)
+    with records.reading_body(header := record.header):
+        actor, text = records.read_contract_body(record.body or b"")
+        contract = read_contract(text)
     return Edition(number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous)

@@ -1,12 +1,15 @@
 """A record as stored: a header, a body that can be erased, and a hash that chains it to its case."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
 
+from ledger.errors import DamageError
 from ledger.rules.entry import NOTHING, Covers
 from ledger.rules.events import Erased, Unreadable
 
@@ -86,6 +89,16 @@ def pack(record: Record) -> bytes:
 def unpack(state: bytes) -> Record:
     parts = _unpack(state)
     return Record(decode_header(parts[0]), *parts)
+
+
+@contextmanager
+def reading_body(header: Header) -> Iterator[None]:
+    """A body was readable when it was recorded, so one that is not has been changed."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        problem = f"its body cannot be read ({error})"
+        raise DamageError(problem, action=header.action, n=header.n, seq=header.seq) from None
 
 
 def dead_letter_body(letter: Unreadable, kept: bytes) -> bytes:

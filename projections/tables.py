@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from ledger.aggregate import Action
 from ledger.batch import Change
-from ledger.records import Record, read_dead_letter
+from ledger.records import Record, read_dead_letter, reading_body
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.events import PRIORITIES, Unreadable
@@ -154,6 +154,7 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
 
 
 def _dead_letter(record: Record) -> Row:
-    header, (letter, _) = record.header, read_dead_letter(record.body or b"")
+    with reading_body(header := record.header):
+        letter, _ = read_dead_letter(record.body or b"")
     where = (header.seq, letter.sha256[:16], header.action, header.n, letter.subject, text(header.origin))
     return (*where, text(letter.error), letter.size, micros(header.received))

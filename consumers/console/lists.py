@@ -11,7 +11,7 @@ from consumers.console.visits import Browser, link
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
-from ledger.records import read_dead_letter
+from ledger.records import read_dead_letter, reading_body
 from ledger.rules.events import MAX_NAME
 from ledger.rules.permits import RESTORED
 from projections import queries, report
@@ -73,7 +73,8 @@ def dead_letter_page(request: Browser, id: Text) -> Html:
     record = next(ledger.scan(seq - 1)) if seq else None
     if record is None or record.body is None:
         raise ProblemError(404, "not_found", "there is no such dead letter")
-    letter, kept = read_dead_letter(record.body)
+    with reading_body(record.header):
+        letter, kept = read_dead_letter(record.body)
     text = kept[:_BYTES_SHOWN].decode(errors="backslashreplace")
     cut = len(kept[:_BYTES_SHOWN]) < letter.size
     return page(request, "dead_letter.html", id=id, header=record.header, letter=letter, text=text, cut=cut)

@@ -55,7 +55,9 @@ def _letters_that_name(tx: Transaction, action: str) -> Iterator[str]:
     statement = "SELECT state FROM stored_events WHERE originator_id BETWEEN ? AND ? AND originator_version = 1"
     for (state,) in tx.stream(statement, [DEAD_LETTERS, DEAD_LETTERS + "~"]):
         record = records.unpack(state)
-        if record.body and records.read_dead_letter(record.body)[0].subject == action:
+        with records.reading_body(record.header):
+            subject = record.body and records.read_dead_letter(record.body)[0].subject
+        if subject == action:
             yield record.header.action
 
 

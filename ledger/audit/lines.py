@@ -99,7 +99,7 @@ def _read_line(text: bytes, where: str) -> Line:
     except (ValueError, RecursionError) as error:
         with suppress(ValueError, RecursionError):
             _check_format(msgspec.json.decode(text, type=_Format).format, where)
-        raise DamageError(f"it is not a record of an export ({error})", where=where) from None
+        raise DamageError(f"it is not a record of an export, which has one a line ({error})", where=where) from None
     _check_format(line.format, where)
     return line
 
