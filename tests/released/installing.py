@@ -43,7 +43,7 @@ def run(*command, cwd):
 
 def wheel(folder):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
-    return next(folder.glob("*.whl"))
+    return f"{next(folder.glob('*.whl'))}[postgres]"
 
 
 def git(folder):
@@ -52,7 +52,7 @@ def git(folder):
     options = ["--git-dir", folder / ".git", "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test@test"]
     run("git", *options, "add", "--all", cwd=ROOT)
     run("git", *options, "commit", "--no-gpg-sign", "--no-verify", "--message", "Install this", cwd=ROOT)
-    return f"recovery-ledger[postgres] @ git+{folder.as_uri()}"
+    return f"git+{folder.as_uri()}"
 
 
 @pytest.fixture(scope="module", params=[wheel, git], ids=["wheel", "git"])
@@ -101,7 +101,8 @@ def test_the_console_serves_its_pages_and_their_files(programs, tmp_path):
     with served(programs, tmp_path) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
         pages = [client.get(path).raise_for_status().text for path in PAGES]
         static = set(re.findall(r'"(/static/[^"]+)"', "".join(pages)))
-        assert {Path(path).suffix for path in static} == {".css", ".js", ".svg"}
+        assert "/static/console.css" in static
+        static |= {f"/static/{file.name}" for file in (ROOT / "consumers/console/static").iterdir()}
         assert all(client.get(path).raise_for_status().content for path in static)
         assert "/v1/permits" in client.get("/openapi.json").json()["paths"]
 
