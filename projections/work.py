@@ -84,8 +84,7 @@ def orders(case: Case, edition: Edition, now: datetime, step: str | None, *, inp
     if not case.entries:
         return Orders(now=now)
     known, plan = case.known, case.known.plan
-    # A closed action stays closed under a newer contract.
-    view = case.assess(case.span.edition if case.span.verdict.closed else edition, now)
+    view = case.assess(edition, now) if case.span.edition is edition else case.standing(edition, now).view
     asked_for = plan.steps.get(step or "")
     return Orders(
         now=now,

@@ -85,8 +85,8 @@ def offers(case: Case, edition: Edition, now: datetime, actor: str | None = None
 
 def _trials(hearing: Hearing, choice: Choice) -> Iterator[Decision]:
     view, fields = hearing.view, _TRIAL.get(choice, {})
-    if choice == "amend" and view.contract.roles:
-        roles = view.contract.roles_of(hearing.decision.actor).values()
+    if choice == "amend" and hearing.authority.roles:
+        roles = hearing.authority.roles_of(hearing.decision.actor).values()
         amendable = [name for role in roles if "amend" in role.may for name in role.amend]
         fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
     trial = Decision(actor=hearing.decision.actor, choice=choice, reason=_NEW, **fields)

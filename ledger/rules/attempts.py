@@ -61,6 +61,8 @@ class Attempt(Struct, kw_only=True, gc=False):
     settles: datetime
     key: str | None
     payload: Fields | None = None
+    stated_n: int = 0
+    """The record that stated its key and payload, if not its permit."""
     success: Entry[Succeeded] | None = None
     failure: Entry[Failed] | None = None
     clean: bool = False
@@ -78,6 +80,7 @@ class Run:
         "key",
         "last_beat",
         "last_result",
+        "last_start_n",
         "last_success_n",
         "n",
         "name",
@@ -101,7 +104,7 @@ class Run:
         self.last_beat = LONG_AGO
         self.first_result, self.last_result = NEVER, LONG_AGO
         self.success: Entry[Succeeded] | None = None
-        self.first_success_n = self.last_success_n = 0
+        self.first_success_n = self.last_success_n = self.last_start_n = 0
         self.unclear: Entry[Failed] | None = None
         self.clean: Entry[Failed] | None = None
 
@@ -115,6 +118,7 @@ class Run:
 
     def start(self, start: Entry[Started]) -> None:
         insort(self.starts, start)
+        self.last_start_n = max(self.last_start_n, start.n)
         if start.data.key not in self.stated_keys:
             self.stated_keys = (*self.stated_keys[:1], start.data.key)  # Two are enough to know that they differ.
 
@@ -159,7 +163,9 @@ class Run:
         settles = max(end, self.last_result) + destination.settle
         return [
             first,
-            Attempt(name=self.name, n=last.n, count=further, start=last.time, end=end, settles=settles, key=key),
+            Attempt(
+                name=self.name, n=self.last_start_n, count=further, start=last.time, end=end, settles=settles, key=key
+            ),
         ]
 
     def _first(self, own: Entry[Started] | None, destination: Destination, *, alone: bool) -> Attempt:
@@ -184,6 +190,7 @@ class Run:
             settles=quiet + destination.settle,
             key=key,
             payload=payload,
+            stated_n=own.n if own else 0,
             success=self.success,
             failure=failure,
             clean=clean,

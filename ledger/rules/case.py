@@ -15,6 +15,7 @@ from ledger.rules.contract import Edition
 from ledger.rules.decisions import NEVER_STALE, Hearing, judge_decision
 from ledger.rules.entry import GRANTED, Entry, Ruling
 from ledger.rules.events import (
+    MAX_RECORDS,
     AboutAttempt,
     Decision,
     Erased,
@@ -88,6 +89,9 @@ class Case:
             return
         entry.grants = self.grants
         self.entries.append(entry)
+        if entry.refused and self._span is not None and len(self.entries) != MAX_RECORDS + 1:
+            self.known.add(entry)  # It is counted, and changes nothing: not even which contract the case is under.
+            return
         dated = not entry.refused and not isinstance(entry.data, Unreadable)
         at = max(self.latest, entry.time) if dated else self.latest
         if at is LONG_AGO:
@@ -114,10 +118,11 @@ class Case:
 
     def _catch_up(self, edition: Edition, at: datetime) -> None:
         span = self._span
-        if span is not None and (span.until < at or span.edition is not edition):
-            if passed := list(timeline.onward(self.known, span, edition.since(span.edition), self.latest, at)):
-                self.spans += passed
-                self._span = passed[-1]
+        if span is None or (span.until >= at and span.edition is edition):
+            return
+        if passed := list(timeline.onward(self.known, span, edition.since(span.edition), self.latest, at)):
+            self.spans += passed
+            self._span = passed[-1]
 
     def _fold(self, entry: Entry[Any], dated: bool) -> None:
         data = entry.data
@@ -155,8 +160,6 @@ class Case:
 
     def _mark(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
-        if last is not None and entry.refused and last.verdict.closed:
-            return  # It changes nothing, so it does not bring a closed action under a newer contract.
         span = timeline.follow(self.known, last, entry.edition, at, self.latest, "record")
         choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
         if choice == "assign":
@@ -193,11 +196,15 @@ class Case:
 
     def standing(self, edition: Edition, now: datetime) -> Standing:
         """Where the case stands at `now`, which is never taken to lie before its last record."""
-        spans = self.outlook(edition)
-        now = max(now, spans[0].start)
-        later = [span.start for span in spans if span.start > now]
-        span = spans[-1 - len(later)]
-        held_by = None if span.verdict.closed else duty(span, later[0] if later else NEVER)
+        span, now, ends = self.span, max(now, self.span.start), NEVER
+        # Under one contract the future is worked out only as far as it is needed.
+        ahead = timeline.onward(self.known, span, (), self.latest) if span.edition is edition else self.outlook(edition)
+        for each in ahead:
+            if each.start > now:
+                ends = each.start
+                break
+            span = each
+        held_by = None if span.verdict.closed else duty(span, ends)
         return Standing(now, span, held_by, Assessment(self.known, span.edition.contract, now))
 
     def judge(self, request: Requested | Decision, edition: Edition, own_time: datetime, by_topic: bool) -> Ruling:
@@ -213,12 +220,14 @@ class Case:
     def hear(self, decision: Decision, edition: Edition, own_time: datetime, *, by_topic: bool = False) -> Hearing:
         now = max(own_time, self.latest)
         last = self.standing(edition, now).span if self._span else None
-        span = timeline.follow(self.known, last, edition, now, self.latest, "record")
+        closed = last if last and last.verdict.closed else None
+        span = closed or timeline.follow(self.known, last, edition, now, self.latest, "record")
         return Hearing(
             decision=decision,
             own_time=own_time,
             by_topic=by_topic,
-            view=self.assess(edition, now),
+            authority=edition.contract,
+            view=self.assess(span.edition, now),
             span=span,
             news_n=self._news_n,
             news_time=self._news_time,

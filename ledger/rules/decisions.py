@@ -6,10 +6,11 @@ from datetime import datetime
 from msgspec import Struct
 
 from ledger.rules import table
+from ledger.rules.contract import Contract
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events import Decision
 from ledger.rules.owners import is_escalated
-from ledger.rules.plan import Step
+from ledger.rules.plan import Step, default_key, next_key
 from ledger.rules.timeline import Span
 from ledger.rules.times import spoken
 from ledger.rules.values import same
@@ -35,6 +36,8 @@ class Hearing(Struct, frozen=True, kw_only=True):
     decision: Decision
     own_time: datetime
     by_topic: bool = False
+    authority: Contract
+    """The contract in force. A closed action is viewed under the one that it closed under."""
     view: Assessment
     span: Span
     news_n: int
@@ -62,7 +65,7 @@ def judge_decision(hearing: Hearing, *, anyone: bool = False) -> Ruling:
 
 
 def _not_authorized(hearing: Hearing) -> Ruling | None:
-    decision, contract = hearing.decision, hearing.view.contract
+    decision, contract = hearing.decision, hearing.authority
     if hearing.by_topic and not contract.operations.topic_decisions:
         return Ruling("not_authorized", "the contract takes no decisions from Kafka; use the command or the console")
     if contract.allows(decision.actor, decision.choice):
@@ -85,7 +88,7 @@ def _stale(hearing: Hearing) -> Ruling | None:
 
 def _not_theirs(hearing: Hearing) -> Ruling | None:
     """The limits that roles put on three of the choices."""
-    decision, contract = hearing.decision, hearing.view.contract
+    decision, contract = hearing.decision, hearing.authority
     if not contract.roles:
         return None
     roles = contract.roles_of(decision.actor)
@@ -134,7 +137,9 @@ def amend(hearing: Hearing) -> Ruling:
     assert step
     if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
         return _nothing("the payload already has these values")
-    return Ruling(GRANTED, covers=Covers(restarted=(step.name,), model_calls=hearing.view.known.model_calls))
+    return _key_taken(hearing.view, next_key(step.key)) or Ruling(
+        GRANTED, covers=Covers(restarted=(step.name,), model_calls=hearing.view.known.model_calls)
+    )
 
 
 def retry(hearing: Hearing) -> Ruling:
@@ -142,7 +147,8 @@ def retry(hearing: Hearing) -> Ruling:
     steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
     if names := tuple(step.name for step in steps if 16 <= view.verdict_of(step).row <= 18):
         covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=table.deadline_passed(view))
-        return Ruling(GRANTED, covers=covers)
+        keys = [next_key(view.known.plan.steps[name].key) for name in names if hearing.decision.new_key]
+        return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
     if steps and all(view.finding(step).done for step in steps):
         return Ruling("already_done", "there is nothing left to try")
     for step in steps:
@@ -194,7 +200,10 @@ def compensate(hearing: Hearing) -> Ruling:
     assert new
     if step is None or not view.finding(step).done:
         return Ruling("not_done", f"the step {hearing.decision.step_name!r} is not known to be done")
-    if standing := view.compensation_of(step):
+    unfinished = (each for each in step.compensations if view.is_left(each) or _unknown(view, each))
+    if standing := view.compensation_of(step) or next(
+        (each for each in unfinished if not view.finding(each).done), None
+    ):
         return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
     found, steps = view.finding(step), view.known.plan.steps
     if table.duplicate_effect(view, step, found) or table.possible_duplicate(view, step, found):
@@ -203,11 +212,18 @@ def compensate(hearing: Hearing) -> Ruling:
         return _nothing("to undo a compensation, start a new action")
     if new.name in steps:
         return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
-    if new.key is not None and any(new.key == other.key for other in steps.values()):
-        return _nothing("a compensation needs a key of its own")
-    if missing := [name for name in new.after or () if name not in steps]:
-        return _nothing(f"the compensation would wait for {', '.join(missing)}, which the action lacks")
-    return _GRANTED
+    if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
+        return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
+    return _key_taken(view, new.key or default_key(view.known.action, new.name)) or _GRANTED
+
+
+def _will_be_done(view: Assessment, step: Step | None) -> bool:
+    """Once the action is stopped."""
+    return step is not None and step.planned and (view.finding(step).done or bool(step.undoes and view.is_left(step)))
+
+
+def _key_taken(view: Assessment, key: str) -> Ruling | None:
+    return _nothing(f"that needs a key of its own, and {key!r} is taken") if view.known.plan.has_key(key) else None
 
 
 def accept(hearing: Hearing) -> Ruling:
@@ -215,7 +231,11 @@ def accept(hearing: Hearing) -> Ruling:
         return _nothing(f"{hearing.code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
     if hearing.code not in acceptable_now(hearing.view):
         return _nothing(f"{hearing.code} does not hold the action")
-    return Ruling(GRANTED, covers=Covers(code=hearing.code))
+    view = hearing.view
+    # Which steps are unauthorized depends on the contract, so a later one must not widen what was accepted.
+    steps = view.known.plan.listed() if hearing.code == "unauthorized_step" else []
+    names = tuple(step.name for step in steps if table.unauthorized_step(view, step, view.finding(step)))
+    return Ruling(GRANTED, covers=Covers(code=hearing.code, steps=names))
 
 
 def acceptable_now(view: Assessment) -> set[str]:

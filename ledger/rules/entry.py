@@ -27,6 +27,7 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     lease: timedelta | None = None
     code: str | None = None
+    steps: tuple[str, ...] = ()
     restarted: tuple[str, ...] = ()
     given_up: tuple[str, ...] = ()
     model_calls: int = 0

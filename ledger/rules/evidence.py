@@ -68,7 +68,7 @@ class Evidence:
         self.seen: Sighting | None = None  # All the sightings as one.
         self.pendings: list[datetime] = []
         self.absent = LONG_AGO  # The latest `absent` that said when it asked.
-        self.listed = LONG_AGO  # The latest readback that listed every match.
+        self.listed = LONG_AGO  # The latest readback that listed every match, and said when it asked.
         self.vouched = LONG_AGO  # The latest readback by a person.
         self.vouched_absent = LONG_AGO
         self.voided = 0  # A person ruled out the signs of an effect in the records before this one.
@@ -113,6 +113,8 @@ class Evidence:
             insort(self.pendings, time)
         elif readback.result in ("found", "mismatch"):
             self._sight(entry.n, time, readback)
+            if readback.references and entry.timed:
+                self.listed = max(self.listed, time)
         elif readback.result == "absent" and by_person:
             self._void(entry.n, time)
         elif readback.result == "absent" and entry.timed:
@@ -123,8 +125,6 @@ class Evidence:
         for reference in references:
             self.references.setdefault(reference, n)
             self.sighted.setdefault(reference, n)
-        if readback.references:
-            self.listed = max(self.listed, time)
         mismatch, observed = readback.result == "mismatch", readback.observed or {}
         new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
         content = (mismatch, frozenset(references), frozen(observed))

@@ -138,7 +138,7 @@ def _add_success(tally: Finding, attempt: Attempt, run: Run, step: Step) -> None
     if run.clean and run.clean.time > time and not run.further_starts():
         tally.retracted = max(tally.retracted, run.clean.time)
     if step.planned and differs_from_plan(attempt.key, attempt.payload, step):
-        tally.wrong_n = max(tally.wrong_n, n)
+        tally.wrong_n = max(tally.wrong_n, n, attempt.stated_n)
     if reference is not None and reference == tally.reference:
         tally.settles = max(tally.settles, attempt.settles)
     else:

@@ -83,7 +83,7 @@ class Knowledge:
     def full(self) -> bool:
         return (
             self.records > events.MAX_RECORDS
-            or len(self.plan.steps) > events.MAX_STEPS
+            or len(self.plan.steps) - len(self.plan.compensations) > events.MAX_STEPS
             or len(self.exceptions) > events.MAX_OPEN_EXCEPTIONS
         )
 
@@ -101,10 +101,8 @@ class Knowledge:
         return self._digest
 
     def inputs_changed(self) -> bool:
-        if not self.changed_sources:
-            return False
         if self.approval is None:
-            return self.sources() != self.prepared.sources
+            return bool(self.changed_sources) and self.sources() != self.prepared.sources
         return self.sources_digest() != self.approval.sources
 
     def provided_since(self, needs: tuple[str, ...]) -> datetime:
@@ -116,8 +114,9 @@ class Knowledge:
 
     def touch(self, name: str) -> Step:
         step = self.memo.stale[name] = self.plan.step(name)
-        if step.undoes:
-            self.memo.stale[step.undoes.name] = step.undoes
+        undone = step.undoes or step
+        if undone.compensations:
+            self.memo.stale |= {each.name: each for each in (undone, *undone.compensations)}
         return step
 
     def add(self, entry: Entry[Any]) -> None:
@@ -133,14 +132,13 @@ class Knowledge:
             self.reconsider()
 
     def _add_step(self, entry: Entry[events.StepSpec]) -> None:
-        if self.plan.add(entry):
-            self.reconsider()
-        self.touch(entry.data.name)
+        for step in list(self.plan.add(entry)):
+            self.touch(step.name)
         self.memo.wake(entry.data.name)
         self.memo.hold_is_stale = True
 
     def _seal(self, entry: Entry[events.Sealed]) -> None:
-        self.plan.seal(entry.time)
+        self.plan.seal(entry.time, entry.n)
 
     def _change_sources(self, entry: Entry[events.SourceChanged]) -> None:
         self._digest = None
@@ -195,6 +193,8 @@ class Knowledge:
                 self.stopped, self.changed_by = self.stopped or "compensate", decision.actor
             case "accept":
                 self.accepted[covers.code or ""] = entry.n
+                for name in covers.steps:
+                    self.plan.step(name).accepted_n = entry.n
             case "cancel" | "reject":
                 self.stopped = decision.choice
                 for step in self.plan.compensations:

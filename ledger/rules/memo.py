@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ledger.rules.plan import Step
+from ledger.rules.plan import Position, Step
 
 if TYPE_CHECKING:
     from ledger.rules.view import Verdict
 
 # Row, position and name put the verdict that the action takes first.
-Ranked = tuple[int, int, str, "Verdict"]
+Ranked = tuple[int, Position, str, "Verdict"]
 
 
 class Memo(Struct):

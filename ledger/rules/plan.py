@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable
 from datetime import datetime
+from typing import Any
 
 from ledger.rules.contract import Destination
 from ledger.rules.entry import Entry
@@ -12,11 +14,13 @@ from ledger.rules.events import Prepared, StepSpec
 from ledger.rules.evidence import Evidence
 from ledger.rules.findings import UNTRIED, Finding, find
 from ledger.rules.times import NEVER
-from ledger.rules.values import Fields, frozen
+from ledger.rules.values import Fields, frozen, natural
 
 _VERSION = re.compile(r"(?<![A-Za-z0-9])v([0-9]+)$")
 _NO_PAYLOAD: Fields = {}
-_LAST = 1 << 40
+# Steps are listed in these groups. Within one they go by a number, or by the event that added them.
+_PREPARED, _ADDED, _COMPENSATION, _UNPLANNED = range(4)
+Position = tuple[Any, ...]
 
 
 def default_key(action: str, step: str) -> str:
@@ -35,9 +39,10 @@ class Step:
     __slots__ = (
         "_finding",
         "_terms",
+        "accepted_n",
         "after",
         "compared",
-        "compensation",
+        "compensations",
         "defined_n",
         "destination",
         "evidence",
@@ -62,10 +67,10 @@ class Step:
         self.tallies: list[Finding] = []
         self._finding: Finding | None = None
         self._terms: Destination | None = None
-        self.restart_n = self.revised_n = self.excused_calls = 0
+        self.restart_n = self.revised_n = self.accepted_n = self.excused_calls = 0
         self.skipped = self.given_up = False
         self.undoes: Step | None = None
-        self.compensation: Step | None = None
+        self.compensations: tuple[Step, ...] = ()
         self.key, self.payload = "", _NO_PAYLOAD
         self.undefine()
 
@@ -76,13 +81,14 @@ class Step:
         if not self.revised_n:
             self.key, self.payload = "", _NO_PAYLOAD
         self.after: tuple[str, ...] = ()
-        self.position, self.defined_n = _LAST, 0
+        self.position: Position = (_UNPLANNED,)
+        self.defined_n = 0
         self.forget()
 
-    def define(self, action: str, spec: StepSpec, n: int, position: int, before: str | None) -> None:
+    def define(self, action: str, spec: StepSpec, n: int, position: Position, before: str | None) -> None:
         self.spec, self.planned, self.defined_n, self.position = spec, True, n, position
         self.destination = spec.destination
-        self.after = spec.after if spec.after is not None else () if before is None else (before,)
+        self.after = _after(spec, before)
         if not self.revised_n:
             self.key, self.payload = spec.key or default_key(action, spec.name), spec.payload
         self.forget()
@@ -127,15 +133,15 @@ class Step:
 class Plan:
     __slots__ = (
         "_added",
-        "_last",
-        "_newest",
+        "_in_order",
+        "_last_prepared",
         "_rivals",
         "action",
         "changed_n",
         "compensations",
         "prepared",
         "sealed",
-        "size",
+        "sealed_n",
         "steps",
     )
 
@@ -144,13 +150,12 @@ class Plan:
         self.prepared: Entry[Prepared] | None = None
         self.steps: dict[str, Step] = {}
         self.compensations: list[Step] = []
-        self.size = 0
-        self.sealed = NEVER
+        self.sealed, self.sealed_n = NEVER, 0
         self.changed_n = 0  # The last record that changed the plan in a way not seen before.
         self._rivals: dict[Hashable, int] = {}  # Each different plan, and the record that first gave it.
         self._added: dict[str, Entry[StepSpec]] = {}
-        self._newest: Entry[StepSpec] | None = None
-        self._last: str | None = None
+        self._in_order: list[Step] = []  # The added steps that the plan did not name.
+        self._last_prepared: str | None = None
 
     @property
     def open(self) -> bool:
@@ -182,28 +187,30 @@ class Plan:
         self._lay_out()
         return True
 
-    def add(self, entry: Entry[StepSpec]) -> bool:
-        """Returns whether other steps than this one may have moved."""
+    def add(self, entry: Entry[StepSpec]) -> Iterable[Step]:
+        """Returns the steps that it changed."""
         name = entry.data.name
-        rival = self._added.get(name)
-        if self.step(name).undoes or (rival is not None and rival.precedes(entry)):
-            return False
+        rival, step = self._added.get(name), self.step(name)
+        if step.undoes or (rival is not None and rival.precedes(entry)):
+            return ()
         self._added[name] = entry
-        if self.steps[name].planned or (self._newest is not None and entry < self._newest):
-            self._lay_out()
-            return True
-        self._append_added(entry)
-        return False
+        if not step.planned:
+            return self._insert(entry)
+        if rival is None and self.prepared and not entry.precedes(self.prepared):
+            return ()
+        self._lay_out()
+        return self.steps.values()
 
-    def seal(self, time: datetime) -> None:
-        self.sealed = min(self.sealed, time)
-        if self._newest is not None and self._newest.time > time:
-            self._lay_out()
+    def seal(self, time: datetime, n: int) -> None:
+        if time < self.sealed:
+            self.sealed, self.sealed_n = time, n
+            if self._in_order:
+                self._note_if_unforeseen(self._added[self._in_order[-1].name])
 
     def compensate(self, undone: Step, spec: StepSpec, n: int) -> Step:
         step = self.step(spec.name)
-        step.define(self.action, spec, n, _LAST // 2 + n, None)
-        step.undoes, undone.compensation = undone, step
+        step.define(self.action, spec, n, (_COMPENSATION, n), None)
+        step.undoes, undone.compensations = undone, (*undone.compensations, step)
         self.compensations.append(step)
         return step
 
@@ -211,49 +218,71 @@ class Plan:
         for step in self.steps.values():
             if not step.undoes:
                 step.undefine()
-        self.size, self.changed_n, self._last, self._newest = 0, 0, None, None
-        if prepared := self.prepared:
-            for spec in prepared.data.plan:
-                added = self._added.get(spec.name)
-                if added is not None and added.precedes(prepared):
-                    self._append(added.data, added.n)
-                else:
-                    self._append(spec, prepared.n)
-        for entry in sorted(self._added.values()):
-            self._append_added(entry)
+        self.changed_n, self._last_prepared, self._in_order = 0, None, []
+        for place, spec in enumerate(self.prepared.data.plan if self.prepared else ()):
+            self._place_prepared(spec, place)
+        for entry in self._added.values():
+            if not self.step(entry.data.name).planned:
+                self._insert(entry)
         self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
         self._note_rivals()
 
-    def _append_added(self, entry: Entry[StepSpec]) -> None:
-        if self._append(entry.data, entry.n):
-            self._newest = entry
-            if self.prepared and (not self.prepared.data.open or entry.time > self.sealed):
-                self.changed_n = max(self.changed_n, entry.n)
+    def _place_prepared(self, spec: StepSpec, place: int) -> None:
+        assert self.prepared
+        step, added, n = self.step(spec.name), self._added.get(spec.name), self.prepared.n
+        if step.undoes:
+            return
+        if added is not None and added.precedes(self.prepared):
+            # The first step of a name stands, but one that puts the plan's own aside must not pass unseen.
+            if self._shape_of(added.data, self._last_prepared) != self._shape_of(spec, self._last_prepared):
+                self.changed_n = max(self.changed_n, added.n, n)
+            spec, n = added.data, added.n
+        step.define(self.action, spec, n, (_PREPARED, place), self._last_prepared)
+        self._last_prepared = spec.name
 
-    def _append(self, spec: StepSpec, n: int) -> bool:
-        step = self.step(spec.name)
-        if step.planned:
-            return False
-        step.define(self.action, spec, n, self.size, self._last)
-        self.size, self._last = self.size + 1, spec.name
-        return True
+    def _insert(self, entry: Entry[StepSpec]) -> list[Step]:
+        """Puts an added step in its place by time. The one after it may have to wait for it now."""
+        position, step = (_ADDED, entry.time, natural(entry.source), natural(entry.id)), self.steps[entry.data.name]
+        place = bisect_left(self._in_order, position, key=lambda each: each.position)
+        before = self._in_order[place - 1].name if place else self._last_prepared
+        step.define(self.action, entry.data, entry.n, position, before)
+        self._in_order.insert(place, step)
+        for after in self._in_order[place + 1 : place + 2]:
+            after.define(self.action, self._added[after.name].data, after.defined_n, after.position, step.name)
+        self._note_if_unforeseen(entry)
+        return self._in_order[place : place + 2]
+
+    def _note_if_unforeseen(self, added: Entry[StepSpec]) -> None:
+        if self.prepared and not self.prepared.data.open:
+            self.changed_n = max(self.changed_n, added.n)
+        elif self.prepared and added.time > self.sealed:
+            self.changed_n = max(self.changed_n, added.n, self.sealed_n)
 
     def _note_rivals(self) -> None:
         if len(self._rivals) > 1:
             self.changed_n = max(self.changed_n, *self._rivals.values())
 
     def _shape(self, prepared: Prepared) -> Hashable:
-        return tuple(self._shapes(prepared))
+        names = [None, *(spec.name for spec in prepared.plan)]
+        return tuple(map(self._shape_of, prepared.plan, names))
 
-    def _shapes(self, prepared: Prepared) -> Iterator[Hashable]:
-        """The steps with their defaults filled in, since a default written out is no change."""
-        before: tuple[str, ...] = ()
-        for spec in prepared.plan:
-            key = spec.key or default_key(self.action, spec.name)
-            after = frozenset(before if spec.after is None else spec.after)
-            yield spec.name, spec.destination, frozen(spec.payload), key, spec.approval, after, spec.effect
-            before = (spec.name,)
+    def _shape_of(self, spec: StepSpec, before: str | None) -> Hashable:
+        """The step with its defaults filled in, since a default written out is no change."""
+        key, after = spec.key or default_key(self.action, spec.name), frozenset(_after(spec, before))
+        return spec.name, spec.destination, frozen(spec.payload), key, spec.approval, after, spec.effect
+
+    def has_key(self, key: str) -> bool:
+        """Whether a step has it or had it. Under a used key, a destination may repeat its old answer and do nothing."""
+        return any(
+            key in (step.key, step.spec.key or default_key(self.action, step.name) if step.spec else None)
+            or (step.evidence is not None and key in step.evidence.first_under)
+            for step in self.steps.values()
+        )
 
 
-def listing_order(step: Step) -> tuple[int, str]:
+def _after(spec: StepSpec, before: str | None) -> tuple[str, ...]:
+    return spec.after if spec.after is not None else () if before is None else (before,)
+
+
+def listing_order(step: Step) -> tuple[Position, str]:
     return step.position, step.name

@@ -15,7 +15,7 @@ from ledger.rules.view import OpenException, Verdict, View
 
 
 def duplicate_effect(view: View, step: Step, found: Finding) -> Verdict | None:
-    if found.done and view.unaccepted("duplicate_effect", view.second_reference_n(step)):
+    if found.done and view.unaccepted("duplicate_effect", view.duplicate_n(step)):
         return Verdict(1, "needs_decision", "duplicate_effect", "decide", step.name)
     return None
 
@@ -41,7 +41,7 @@ def unauthorized_step(view: View, step: Step, found: Finding) -> Verdict | None:
         n = step.defined_n if allowed is not None and step.destination not in allowed else 0
     else:
         n = found.newest_n
-    if n and (view.known.plan.prepared or step.undoes) and view.unaccepted("unauthorized_step", n):
+    if n > step.accepted_n and (view.known.plan.prepared or step.undoes):
         return Verdict(4, "blocked", "unauthorized_step", "decide", step.name)
     return None
 
@@ -283,7 +283,7 @@ def _closed(view: View, row: int, state: str, reason: str) -> Verdict:
 
 
 def _is_flawed(view: View, step: Step) -> bool:
-    return bool(view.second_reference_n(step) or (view.finding(step).wrong_n and not view.compensation_of(step)))
+    return bool(view.duplicate_n(step) or (view.finding(step).wrong_n and not view.compensation_of(step)))
 
 
 StepRow = Callable[[View, Step, Finding], Verdict | None]

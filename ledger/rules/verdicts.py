@@ -115,8 +115,8 @@ class Assessment(View):
         resend = self._or_resend(steps[first.step or ""], first)
         if resend is first:
             return first
-        others = (own for _, _, name, own in sorted(memo.own.values()) if self._or_resend(steps[name], own) is own)
-        return next(others, resend)
+        in_doubt = ((steps[name], own) for row, _, name, own in sorted(memo.own.values()) if row <= 8)
+        return next((own for step, own in in_doubt if self._or_resend(step, own) is own), resend)
 
     def is_left(self, step: Step) -> bool:
         """Whether the action still means to carry this step out."""

@@ -43,12 +43,13 @@ class OpenException(Struct, frozen=True):
 
 
 class View:
-    __slots__ = ("contract", "known", "now", "past", "since", "until", "workflow")
+    __slots__ = ("_open", "contract", "known", "now", "past", "since", "until", "workflow")
 
     def __init__(self, known: Knowledge, contract: Contract, now: datetime) -> None:
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
         self.since, self.until = LONG_AGO, NEVER  # What has been concluded from this view holds between these.
+        self._open: list[OpenException] | None = None
         self.past: tuple[Step, Finding] | None = None  # In judging a breach: its step, without that attempt.
 
     def reached(self, instant: datetime) -> bool:
@@ -76,15 +77,30 @@ class View:
         return n > self.known.accepted.get(reason, 0)
 
     def is_stopped(self, step: Step | None) -> bool:
-        return step.given_up if step and step.undoes else self.known.stopped is not None
+        if step is None or step.undoes is None:
+            return self.known.stopped is not None
+        # One that was given up may turn out to have worked, and then its successor would undo the step twice.
+        return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
 
-    def compensation_of(self, step: Step) -> Step | None:
+    def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
         """The compensation that stands for this step, done or not."""
-        compensation = step.compensation
-        if compensation is None or self.finding(step).effect_n > compensation.defined_n:
-            return None
-        finding = self.finding(compensation)
-        return None if compensation.given_up and not (finding.done or finding.in_doubt) else compensation
+        for compensation in self._covering(step):
+            finding = self.finding(compensation)
+            if not compensation.given_up or finding.done or finding.in_doubt:
+                return compensation
+        return or_else
+
+    def _covering(self, step: Step) -> list[Step]:
+        return [each for each in step.compensations if each.defined_n > self.finding(step).effect_n]
+
+    def duplicate_n(self, step: Step) -> int:
+        """The last record to show that the step, or the undoing that it stands for, happened once more; or 0."""
+        references = self.references(step)
+        n = next(reversed(references.values())) if len(references) > 1 else 0
+        if step.undoes:
+            done = [self.finding(each).done_n for each in self._covering(step.undoes) if self.finding(each).done]
+            n = max(n, *done) if len(done) > 1 else n
+        return n
 
     def references(self, step: Step) -> dict[str, int]:
         """The step's references, each with the record that first gave it."""
@@ -93,12 +109,12 @@ class View:
             return {}
         return evidence.sighted if self.terms(step).verify else evidence.references
 
-    def second_reference_n(self, step: Step) -> int:
-        """The last record to bring a reference other than the first, or 0."""
-        references = self.references(step)
-        return next(reversed(references.values())) if len(references) > 1 else 0
+    def open_exceptions(self) -> list[OpenException]:
+        if self._open is None:
+            self._open = list(self._open_exceptions())
+        return self._open
 
-    def open_exceptions(self) -> Iterator[OpenException]:
+    def _open_exceptions(self) -> Iterator[OpenException]:
         """Of each kind: the earliest that lacks something, and the earliest that only waits for a decision."""
         for (code, category, needs), raised in self.known.exceptions.items():
             if category != "request":

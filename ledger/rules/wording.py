@@ -81,7 +81,15 @@ def explain(view: View, verdict: Verdict) -> str:
         return (
             f"the step {verdict.step!r} has had no effect so far; the action was imported, and its own engine runs it"
         )
+    if verdict.row == 24 and not view.known.plan.open:
+        return "a step's `after` names one that the plan lacks, or that waits for it in turn; add that step, or cancel"
     step = view.known.plan.steps.get(verdict.step or "")
+    if verdict.row == 22 and step and any(view.finding(each).done for each in step.compensations):
+        return (
+            f"the step {step.name!r} was undone, but another attempt of it came to light; if it had no effect, accept"
+        )
+    if verdict.row == 1 and step and step.undoes and len(view.references(step)) < 2:
+        return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
     not_before = spoken(verdict.not_before) if verdict.not_before else ""
     return _REASONS[verdict.reason].format(
         step=f"the step {verdict.step!r}",

@@ -255,3 +255,86 @@ def test_every_offer_is_granted_and_nothing_else_is(story):
             granted.append(choice)
     assert offered == granted
     assert {"confirm_done", "cancel"} <= set(offered) - {"retry", "confirm_absent"}
+
+
+def test_no_second_compensation_while_the_first_may_still_run(story):
+    story.plan().succeeded().decide("3:00", "compensate", **REFUND)
+    story.tell("0:15", "attempt.started", attempt=2)
+    story.read("10:00", "found", references=["R1"])
+    assert story.decide("10:01", "compensate", **{"with": {"name": "again"}}) == "already_compensated"
+    story.tell("10:02", "attempt.succeeded", step="refund", attempt=1)
+    assert "was undone, but another attempt" in story.show("10:03").why
+
+
+@pytest.mark.parametrize(("credited", "reason"), [(False, "compensated"), (True, "duplicate_effect")])
+def test_a_compensation_that_was_given_up_and_worked_after_all_stops_its_successor(story, credited, reason):
+    story.plan().succeeded().decide("1:00", "compensate", **REFUND)
+    story.decide("1:01", "cancel")
+    story.decide("1:02", "compensate", **{"with": {"name": "credit"}})
+    if credited:
+        story.tell("1:03", "attempt.succeeded", step="credit", attempt=1)
+    story.read("2:00", "found", step="refund")
+    assert (story.ask("2:01", 2, step="credit"), story.reason("2:01")) == ("stopped", reason)
+
+
+def test_a_further_start_that_comes_late_is_not_covered_by_a_compensation(story):
+    story.plan().succeeded().tell("1:00", "attempt.started", attempt=1)
+    story.read("9:00", "found", references=["R1"]).decide("9:01", "compensate", **REFUND)
+    story.tell("9:02", "attempt.succeeded", step="refund", attempt=1)
+    story.tell("0:50", "attempt.started", attempt=1)
+    assert story.reason("9:03") == "effects_standing"
+
+
+def test_a_compensation_may_not_wait_for_a_step_that_it_stops(story):
+    story.tell("0:00", "action.prepared", steps=[{"name": "main"}, {"name": "ship"}])
+    rulings = [story.succeeded().decide("1:00", "compensate", **{"with": {"name": "undo", "after": ["ship"]}})]
+    rulings.append(story.decide("1:00", "compensate", **{"with": {"name": "undo", "after": ["main"]}}))
+    assert rulings == ["nothing_to_decide", "granted"]
+
+
+def test_no_decision_hands_out_a_key_that_another_step_has(story):
+    story.tell(
+        "0:00",
+        "action.prepared",
+        steps=[{"name": "main", "key": "A:b:v2"}, {"name": "b"}, {"name": "c", "key": "A:u:v1"}],
+    )
+    story.succeeded().tell("0:30", "attempt.failed", step="b", attempt=1, status=403)
+    assert story.decide("1:00", "amend", step="b", fields={"amount": 1}) == "nothing_to_decide"
+    assert story.decide("1:00", "retry", new_key=True) == "nothing_to_decide"
+    assert story.decide("1:00", "compensate", **{"with": {"name": "u"}}) == "nothing_to_decide"
+
+
+def test_a_closed_action_is_still_closed_to_decisions_under_a_stricter_contract(story):
+    story.plan().succeeded().apply("[destinations.shop]\nverify = true")
+    assert story.show("9:00").choices == ["compensate", "classify"]
+    assert [story.decide("9:00", choice) for choice in ("confirm_absent", "hold")] == [
+        "already_done",
+        "nothing_to_decide",
+    ]
+
+
+def test_accept_does_not_cover_a_wrong_payload_that_is_stated_later(story):
+    story.plan().tell("0:30", "attempt.succeeded", attempt=1)
+    story.read("0:40", "mismatch").decide("1:00", "accept")
+    story.tell("0:20", "attempt.started", attempt=1, payload={"amount": 4000})
+    assert story.reason("1:01") == "wrong_effect"
+
+
+def test_accept_does_not_cover_a_destination_that_is_forbidden_later(story):
+    story.plan("bank").tell("0:01", "attempt.failed", step="stray", attempt=1, error="not_sent")
+    assert (story.decide("0:02", "accept"), story.reason("0:02")) == ("granted", "first_attempt")
+    story.apply('[workflows.default]\nallowed_destinations = ["shop"]')
+    assert story.ask("0:03", 1) == "unauthorized_step"
+
+
+def test_accept_does_not_cover_a_seal_that_comes_later(story):
+    story.plan(open=True).plan("bank").tell("0:10", "step.added", name="extra")
+    story.decide("0:11", "accept")
+    story.tell("0:05", "action.sealed")
+    assert story.reason("0:12") == "plan_changed"
+
+
+def test_an_approval_from_before_the_plan_does_not_cover_its_sources(story):
+    story.tell("0:00", "step.added", name="first", approval=True)
+    assert story.decide("0:00", "approve") == "granted"
+    assert story.plan(open=True, sources={"order": 1}).reason("0:01") == "inputs_changed"

@@ -128,3 +128,11 @@ def test_the_timeline_keeps_what_the_clock_brought_and_late_facts_only_add_to_it
 def test_a_plan_that_comes_late_moves_the_case_to_its_destinations_blocker_on_the_timeline(story):
     story.tell("0:10", "attempt.failed", attempt=1, error="timeout")
     assert [span.destination for span in story.plan().ledger.case("A").spans] == ["default", "shop"]
+
+
+def test_a_refused_request_does_not_move_the_clock_that_a_new_contract_started(story, contract):
+    story.plan("crm").now = at("10:00:00")
+    story.apply(f"{contract}[destinations.crm]\napproval = true")
+    story.now = at("10:01:00")
+    assert story.ask("10:01:00", 1) == "approval_required"
+    assert holder(story, "10:02:00") == ("operations", at("14:00:00"))

@@ -375,3 +375,28 @@ def test_row_12_too_many_different_exceptions_make_an_action_full(story):
     story.plan().ledger.record([Delivery(body, "test", "file") for body in raised[:-1]])
     assert story.ledger.ask("A", lambda case, _: case.span.verdict.reason) == "0"
     assert story.deliver(raised[-1]).verdict.reason == "action_full"
+
+
+def test_row_5_a_count_that_does_not_say_when_it_asked_is_no_proof(story):
+    story.plan().retried_blindly().now = at("8:00")
+    story.deliver(event(None, "readback.recorded", {"result": "found", "references": ["R2"]}))
+    assert story.reason("8:01") == "possible_duplicate"
+
+
+@pytest.mark.parametrize(("amount", "reason"), [(40, "first_attempt"), (4000, "plan_changed")])
+def test_row_12_an_earlier_step_does_not_put_the_plans_own_aside_unseen(story, amount, reason):
+    story.tell("0:01", "action.prepared", steps=[{"name": "main", "payload": {"amount": 40}}])
+    story.tell("0:00", "step.added", name="main", payload={"amount": amount})
+    assert story.reason("0:02") == reason
+
+
+def test_added_steps_take_their_turns_by_time_whatever_order_they_come_in(story):
+    story.tell("0:00", "action.prepared", open=True)
+    for second in (3, 1, 2):
+        story.tell(f"0:0{second}", "step.added", name=second)
+    story.tell("0:04", "attempt.succeeded", step=1, attempt=1)
+    assert [(step.name, step.state) for step in story.show("0:05").steps] == [
+        ("1", "confirmed"),
+        ("2", "ready"),
+        ("3", "pending"),
+    ]
