@@ -15,18 +15,20 @@ ROOT = Path(__file__).parents[3]
 def test_the_services_and_first_steps_work(site, postgres, postgres_url, monkeypatch):
     compose = (ROOT / "compose.yaml").read_text()
     consume, serve = (words.split(", ") for words in re.findall(r"command: \[(.*)\]", compose))
-    steps = re.findall(r"docker compose run --rm (?:-T )?consumer ([^<\n]*)", (ROOT / "docs/operations.md").read_text())
+    page = (ROOT / "docs/operations.md").read_text()
+    steps = re.findall(r"docker compose run --rm (?:-T )?consumer ([^<\n]*)(?:< (.*))?", page)
+    files = {"contract.toml": "[operations]\ntopic_decisions = false", "events.jsonl": plans("A")[0].decode()}
     site.store = postgres_url.replace(f":{postgres.password}", "")
     monkeypatch.setenv("PGPASSWORD", postgres.password)
 
     consumer = site.start(*consume)
     eventually(lambda: consumer.logged("reading"))
-    *_, token = [site.run(*shlex.split(step), stdin=plans("A")[0].decode()).stdout.strip() for step in steps]
+    *_, token = [site.run(*shlex.split(step), stdin=files.get(file)).stdout.strip() for step, file in steps]
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     server = site.start(*(word.replace("0.0.0.0", "127.0.0.1") for word in serve), port=port)
-    eventually(lambda: "Serving" in server.log.read_text() and site.records() == 1)
+    eventually(lambda: "Serving" in server.log.read_text() and site.records() == 2)
 
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False) as client:
         assert client.get("/health").status_code == 200
