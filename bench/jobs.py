@@ -11,7 +11,6 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -68,8 +67,7 @@ def one_more(store: str, records: str) -> float:
     from projections.opening import open_ledger
 
     def delivery(action: str, number: int) -> Delivery:
-        time = workload.START + timedelta(seconds=number)
-        return Delivery(workload.event(action, number, time, workload.long_case_fact(number)), "bench", "file")
+        return Delivery(workload.of_long_case(action, number), "bench", "file")
 
     ledger, size, times = open_ledger(store, create=True), int(records), []
     for case in range(50 if size == 10 else 1):

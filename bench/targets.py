@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from bench import workload
 from bench.rig import RLEDGER, Measured, Rig, job, rledger, side_by_side, whole_process
 from bench.workload import EVENTS_AN_ACTION
 
@@ -38,17 +39,22 @@ def rate(actions: int, measured: Measured) -> float:
 def ingest(rig: Rig) -> Iterator[Row]:
     actions, few = rig.scaled(SMALL), rig.scaled(BY_THE_BOOK)
     for kind in ("SQLite", "PostgreSQL"):
-        store = partial(rig.store, kind)
         measured = side_by_side(
-            3,
-            lambda store=store: rledger(store(), "ingest", rig.events(actions)),
-            lambda store=store: job("peer", "bare_insert", store(), rig.events(actions)),
+            3, partial(_ingest, rig, kind, actions), partial(_peer, rig, kind, actions, "bare_insert")
         )
         ours, bare = (rate(actions, each) for each in measured)
-        book = rate(few, job("peer", "by_the_book", store(), rig.events(few)))
+        book = rate(few, _peer(rig, kind, few, "by_the_book"))
         what, shown = f"`ingest`, {kind}", f"{ours:,.0f} events/s"
         yield at_least(what, shown, f"bare insert, {bare:,.0f}/s", ours / bare, 0.12)
         yield at_least(what, shown, f"a get and a save, {book:,.0f}/s", ours / book, 8)
+
+
+def _ingest(rig: Rig, kind: str, actions: int) -> Measured:
+    return rledger(rig.store(kind), "ingest", rig.events(actions))
+
+
+def _peer(rig: Rig, kind: str, actions: int, name: str) -> Measured:
+    return job("peer", name, rig.store(kind), rig.events(actions))
 
 
 def published(rig: Rig, actions: int) -> list[str]:
@@ -68,9 +74,7 @@ def consume(rig: Rig) -> Iterator[Row]:
         job("command", *topic, *fresh, "topics", "create", "--partitions", 4)
         return rledger(rig.store(), *topic, *fresh, "consume", "--until-idle", "--group", rig.name(), *flags)
 
-    def ingesting() -> Measured:
-        return rledger(rig.store(), "ingest", rig.events(actions))
-
+    ingesting = partial(_ingest, rig, "SQLite", actions)
     measured = side_by_side(2, ingesting, consuming, partial(consuming, "--no-relay"))
     ingested, *consumed = (rate(actions, each) for each in measured)
     for what, ours in zip(("`consume`", "`consume --no-relay`"), consumed, strict=True):
@@ -97,6 +101,15 @@ def long_case(rig: Rig) -> Iterator[Row]:
     long, short = side_by_side(3, *(partial(lambda size: job("one_more", rig.store(), size), n) for n in (records, 10)))
     what = f"one more event in a case of {records:,}"
     yield at_most(what, _time(long), f"of 10, {_time(short)}", long.seconds / short.seconds, 2)
+    long, short = side_by_side(3, *(partial(_one_more_cold, rig, size) for size in (records, 10)))
+    what = "the same, in a process that has not met the case"
+    yield at_most(what, _time(long), f"of 10, {_time(short)}", long.seconds / short.seconds, 2)
+
+
+def _one_more_cold(rig: Rig, records: int) -> Measured:
+    store, file = rig.store(), rig.folder / "case.jsonl"
+    rledger(store, "ingest", workload.write(file, (workload.of_long_case("A", n) for n in range(records))))
+    return rledger(store, "ingest", workload.write(file, iter([workload.of_long_case("A", records)])))
 
 
 def reads(rig: Rig) -> Iterator[Row]:

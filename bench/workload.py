@@ -64,7 +64,11 @@ def open_cases(count: int) -> Iterator[bytes]:
         yield event(f"OPEN-{number}", 2, START, ("attempt.failed", {"attempt": "1", "status": 401}))
 
 
-def long_case_fact(number: int) -> Fact:
+def of_long_case(action: str, number: int) -> bytes:
+    return event(action, number, START + timedelta(seconds=number), _long_case_fact(number))
+
+
+def _long_case_fact(number: int) -> Fact:
     """An agent's open plan, which goes on adding steps. Each takes twelve records, so 10,000 make 833 steps."""
     if not number:
         return "action.prepared", {"open": True}

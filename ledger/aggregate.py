@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, ClassVar
 
@@ -146,3 +146,14 @@ class RecordMapper(Mapper[str]):
         except (msgspec.DecodeError, UnreadableError) as error:
             which = f"record {stored_event.originator_version} of {stored_event.originator_id!r}"
             raise StoreError(f"{which} is damaged ({error}); run `rledger verify`") from None
+
+    def fold(self, actions: Mapping[str, Action], stored_events: Iterable[StoredEvent]) -> list[Record]:
+        """Brings these actions forward by these events, and returns the events' records."""
+        folded = []
+        for stored in stored_events:
+            event, action = self.to_domain_event(stored), actions[str(stored.originator_id)]
+            if (event.originator_id, event.originator_version) != (action.id, action.version + 1):
+                raise StoreError(f"record {action.version + 1} of {action.id!r} is missing; run `rledger verify`")
+            action.append(event.record, event.entry)
+            folded.append(event.record)
+        return folded

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from threading import RLock
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from eventsourcing.application import AggregateNotFoundError, Application
-from eventsourcing.persistence import StoredEvent
 from eventsourcing.utils import Environment, EnvType
 
 from ledger import intake, records
-from ledger.aggregate import Action, RecordMapper, weight_of
+from ledger.aggregate import Action, RecordMapper
 from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
 from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError, UnknownActionError
 from ledger.intake import Delivery, Outcome
+from ledger.projecting import Progress, Projector, afresh, every_action
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
@@ -30,36 +30,20 @@ from ledger.store.base import Store, Transaction
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
-Progress = Callable[[int], None]
 
 CONTRACT_APPLIED = "$contract.applied"
 RECONNECT_SECONDS = 10
 _RECONNECT_PAUSE = 0.25
-_ACTIONS_AT_ONCE = 500
 _RECORDS_AT_ONCE = 500
-_BYTES_AT_ONCE = 32 * 1024 * 1024
 
 system_clock: Clock = partial(datetime.now, UTC)
-
-
-class Projector(Protocol):
-    """Keeps the read models. Every call joins the transaction that stores the records."""
-
-    version: str
-
-    def reset(self, tx: Transaction) -> None: ...
-
-    def write(self, tx: Transaction, changes: Sequence[Change], edition: Edition) -> None: ...
-
-    def open_actions(self, tx: Transaction) -> list[str]: ...
-
-    def forget(self, tx: Transaction, streams: Sequence[str]) -> None: ...
 
 
 class RecoveryLedger(Application[str]):
     """Safe across threads, and beside other processes on the same store."""
 
     name = "rledger"
+    mapper: RecordMapper
 
     def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
         self.store, self.projector, self.clock = store, projector, clock
@@ -166,20 +150,8 @@ class RecoveryLedger(Application[str]):
     def _load(self, tx: Transaction, names: Iterable[str]) -> dict[str, Action]:
         now = self.clock()
         actions = {name: self._cache.take(name) or Action.blank(name, now) for name in names}
-        self._fold(actions, tx.unseen({name: action.version for name, action in actions.items()}))
+        self.mapper.fold(actions, tx.unseen({name: action.version for name, action in actions.items()}))
         return actions
-
-    def _fold(self, actions: dict[str, Action], stored_events: Iterable[StoredEvent]) -> list[Record]:
-        folded = []
-        for stored in stored_events:
-            event = self.mapper.to_domain_event(stored)
-            assert isinstance(event, Action.Event)
-            action = actions[str(stored.originator_id)]
-            if (event.originator_id, event.originator_version) != (action.id, action.version + 1):
-                raise StoreError(f"record {action.version + 1} of {action.id!r} is missing; run `rledger verify`")
-            action.append(event.record, event.entry)
-            folded.append(event.record)
-        return folded
 
     def apply_contract(self, text: str, actor: str, origin: str, principal: str = "") -> tuple[Edition, bool]:
         """Returns the contract in force, and whether it is new. Raises `ContractError`."""
@@ -190,7 +162,7 @@ class RecoveryLedger(Application[str]):
             if batch.edition.number and batch.edition.contract == contract:
                 return False
             edition = _edition(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.edition)
-            for changes in self._afresh(batch.tx, self.projector.open_actions(batch.tx)):
+            for changes in afresh(batch.tx, self.mapper, self.projector.open_actions(batch.tx)):
                 self.projector.write(batch.tx, [Change(change.action, []) for change in changes], edition)
             return True
 
@@ -284,40 +256,12 @@ class RecoveryLedger(Application[str]):
     def _project(self, source: Transaction, target: Transaction, progress: Progress) -> int:
         self.projector.reset(target)
         total = 0
-        for names in _groups(source):
-            for changes in self._afresh(source, names):
-                self.projector.write(target, changes, self._editions[-1])
-                count = sum(len(change.records) for change in changes)
-                progress(count)
-                total += count
+        for changes in every_action(source, self.mapper):
+            self.projector.write(target, changes, self._editions[-1])
+            count = sum(len(change.records) for change in changes)
+            progress(count)
+            total += count
         return total
-
-    def _afresh(self, tx: Transaction, names: Sequence[str]) -> Iterator[list[Change]]:
-        """These actions folded from their first record, a few at a time and past the cache."""
-        now = self.clock()
-        for start in range(0, len(names), _ACTIONS_AT_ONCE):
-            actions = {name: Action.blank(name, now) for name in names[start : start + _ACTIONS_AT_ONCE]}
-            changes = {name: Change(action, []) for name, action in actions.items()}
-            for record in self._fold(actions, tx.unseen(dict.fromkeys(actions, 0))):
-                changes[record.header.action].records.append(record)
-            yield list(changes.values())
-
-
-def _groups(tx: Transaction) -> Iterator[list[str]]:
-    """Every stream's name, in groups that fit into memory however long the cases are."""
-    statement = """SELECT originator_id, COUNT(*), SUM(LENGTH(state)) FROM stored_events WHERE originator_id > ?
-        GROUP BY originator_id ORDER BY originator_id LIMIT ?"""
-    after = ""
-    while page := tx.rows(statement, [after, _ACTIONS_AT_ONCE]):
-        group, weight = list[str](), 0
-        for name, count, size in page:
-            if group and weight + weight_of(count, size) > _BYTES_AT_ONCE:
-                yield group
-                group, weight = [], 0
-            group.append(name)
-            weight += weight_of(count, size)
-        yield group
-        after = group[-1]
 
 
 def _edition(record: Record, previous: Edition) -> Edition:

@@ -5,12 +5,13 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from ledger.application import Progress, RecoveryLedger
+from ledger.application import RecoveryLedger
 from ledger.audit.chain import Chains
 from ledger.audit.checkpoint import Checkpoint
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export, stored_records
 from ledger.errors import DamageError, LedgerError
+from ledger.projecting import Progress
 from ledger.records import Record
 from ledger.store.base import Transaction
 from ledger.store.sqlite import scratch

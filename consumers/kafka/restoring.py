@@ -8,10 +8,10 @@ from consumers.kafka.positions import Relayed
 from consumers.kafka.reading import messages_in
 from consumers.kafka.topics import Topics
 from ledger import records
-from ledger.application import Progress
 from ledger.audit.lines import read_record
 from ledger.audit.restoring import Opener, Restored, restore
 from ledger.errors import LedgerError
+from ledger.projecting import Progress
 
 
 def restore_topic(topics: Topics, open_ledger: Opener, progress: Progress, *, up_to_gap: bool = False) -> Restored:

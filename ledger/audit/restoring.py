@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from ledger import records
 from ledger.aggregate import topic_of
-from ledger.application import Progress, RecoveryLedger
+from ledger.application import RecoveryLedger
 from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
+from ledger.projecting import Progress
 from ledger.records import Record
 from ledger.rules.times import stamp
 from ledger.store.base import Row, Transaction
