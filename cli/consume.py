@@ -15,7 +15,9 @@ from ledger.intake import Counts
 
 
 @click.command()
-@click.option("--until-idle", is_flag=True, help="Stop once every partition is read to its end, and all is relayed.")
+@click.option(
+    "--until-idle", is_flag=True, help="Stop once every partition is read to its end, and the relay is through."
+)
 @click.option(
     "--group",
     envvar="RLEDGER_GROUP",

@@ -8,10 +8,10 @@ import click
 from cli.kafka_settings import connect
 from cli.settings import Settings, json_option, pass_settings
 from cli.terminal import print_json, progress, warn
+from ledger import hold
 from ledger.audit.lines import Export
 from ledger.audit.restoring import GapError, Restored, restore_export
 from ledger.errors import LedgerError
-from ledger.rules.times import stamp
 
 _HELD = (
     "Permits are refused. Stop the workers, read back what they may have done, then run `rledger restore --release`."
@@ -21,20 +21,22 @@ _HELD = (
 @click.command()
 @click.argument("export", required=False, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option("--up-to-gap", is_flag=True, help="If the topic lacks a record, keep those that come before it.")
-@click.option("--hold", is_flag=True, help="Only refuse permits, as a store from a database backup must.")
+@click.option("--hold", "only_hold", is_flag=True, help="Only refuse permits, as a store from a database backup must.")
 @click.option("--release", is_flag=True, help="Only grant permits again.")
 @json_option
 @pass_settings
-def restore(settings: Settings, export: str | None, up_to_gap: bool, hold: bool, release: bool, as_json: bool) -> None:
+def restore(
+    settings: Settings, export: str | None, up_to_gap: bool, only_hold: bool, release: bool, as_json: bool
+) -> None:
     """Fill an empty store from the ledger topic, or from the file EXPORT. Nothing is judged again.
 
     The last permits before a loss may be missing, so a restored store refuses all permits. Stop the workers, read
     back what they may have done, and then run `rledger restore --release`.
     """
-    if sum([export is not None, up_to_gap, hold, release]) > 1:
+    if sum([export is not None, up_to_gap, only_hold, release]) > 1:
         raise click.UsageError("give at most one of EXPORT, --up-to-gap, --hold and --release")
-    if hold or release:
-        _set_hold(settings, hold, as_json)
+    if only_hold or release:
+        _set_hold(settings, only_hold, as_json)
         return
     restored = _from_topic(settings, up_to_gap) if export is None else _from_export(settings, export)
     if as_json:
@@ -66,11 +68,7 @@ def _from_topic(settings: Settings, up_to_gap: bool) -> Restored:
 def _set_hold(settings: Settings, held: bool, as_json: bool) -> None:
     ledger = settings.open()
     with ledger.store.writing() as tx:
-        changed = held != ("restored" in tx.marks())
-        if not held and changed and tx.head() is None:
-            raise LedgerError(f"{ledger.store.name} is empty, and would permit everything again; restore it first")
-        if changed:
-            tx.mark("restored", stamp(ledger.clock()) if held else None)
+        changed = hold.place(tx, ledger.clock()) if held else hold.release(tx, ledger.store.name)
     if as_json:
         print_json({"held": held, "changed": changed})
     elif held:

@@ -7,9 +7,9 @@ import click
 from cli.kafka_settings import cluster_of
 from cli.settings import Settings, json_option, pass_settings
 from cli.terminal import Failure, plain, print_json, print_table
+from ledger import hold
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
-from ledger.rules.times import parse_time
 
 
 @click.command()
@@ -55,7 +55,7 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
         "open_actions": actions - closed,
         "duplicates": int(marks.get("duplicates", 0)),
         "dead_letters": dead_letters,
-        "permits_held_since": parse_time(marks["restored"]) if "restored" in marks else None,
+        "permits_held_since": hold.held_since(marks),
     }
 
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.utils import Environment, EnvType
 
-from ledger import intake, records
+from ledger import hold, intake, records
 from ledger.aggregate import Action, RecordMapper
 from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
@@ -24,7 +24,6 @@ from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
 from ledger.rules.contract_text import read_contract
 from ledger.rules.reading import action_id
-from ledger.rules.times import stamp
 from ledger.store import schema
 from ledger.store.base import Store, Transaction
 
@@ -114,10 +113,10 @@ class RecoveryLedger(Application[str]):
                 # Otherwise two versions side by side would rebuild at every turn.
                 raise StoreError(f"a newer version has opened {self.store.name}; upgrade this process and restart it")
             self._rebuild(tx, lambda _: None)
-        if self._saw_loss and "restored" not in marks:
-            tx.mark("restored", marks.setdefault("restored", stamp(self.clock())))
+        if self._saw_loss and hold.place(tx, self.clock()):
+            marks = tx.marks()
         load, edition = partial(self._load, tx), self._editions[-1]
-        return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), restored="restored" in marks)
+        return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), marks=marks)
 
     def _save(self, batch: Batch) -> None:
         if batch.events:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
-from ledger import records
+from ledger import hold, records
 from ledger.aggregate import Action, entry_of
 from ledger.errors import DamageError
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
@@ -44,9 +44,9 @@ class Batch:
         seq: int,
         edition: Edition,
         now: datetime,
-        restored: bool,
+        marks: Mapping[str, str],
     ) -> None:
-        self.tx, self.seq, self.edition, self.now, self.restored = tx, seq, edition, now, restored
+        self.tx, self.seq, self.edition, self.now, self.marks = tx, seq, edition, now, marks
         self.actions: dict[str, Action] = {}
         self.changes: dict[str, Change] = {}
         self.events: list[Action.Event] = []
@@ -105,7 +105,7 @@ class Batch:
         ruling, judged = _RECORDED, None
         if isinstance(data, _REQUESTS):
             judged = case.latest if case.latest > time else None
-            if self.restored and isinstance(data, Requested):
+            if isinstance(data, Requested) and hold.refuses(self.marks, delivery.via):
                 ruling = RESTORED
             else:
                 ruling = case.judge(data, self.edition, time, delivery.via == KAFKA)

@@ -11,6 +11,7 @@ from consumers.console.visits import Browser, link
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
+from ledger import hold
 from ledger.records import read_dead_letter, reading_body
 from ledger.rules.events import MAX_NAME
 from ledger.rules.permits import RESTORED
@@ -32,7 +33,7 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
     groups = queries.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
     contract = ledger.edition().contract
     with ledger.store.reading() as tx:
-        restored = "restored" in tx.marks()
+        restored = hold.held_since(tx.marks()) is not None
     return page(
         request,
         "queue.html",

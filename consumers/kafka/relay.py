@@ -13,7 +13,7 @@ from consumers.kafka.positions import Relayed
 from consumers.kafka.reading import messages_in
 from consumers.kafka.sending import Message, Sender
 from consumers.kafka.topics import Topic, Topics
-from ledger import records
+from ledger import hold, records
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
 from ledger.audit.lines import read_record
@@ -21,7 +21,6 @@ from ledger.errors import DamageError, LedgerError
 from ledger.intake import Outcome
 from ledger.records import Record
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE
-from ledger.rules.times import stamp
 from ledger.store.base import Transaction
 
 _TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
@@ -175,12 +174,16 @@ class Relay:
             )
 
     def _hold_if_set_back(self) -> None:
-        """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits."""
+        """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits.
+
+        So has, for all that we know, one that has no action yet.
+        """
         relayed_here = self._confirmed.seq and self._confirmed.topic_id == self._topic.id
         with self._ledger.store.writing() as tx:
-            if not (relayed_here or positions.relayed_to(tx, self._topic).seq):
+            set_back = bool(relayed_here or positions.relayed_to(tx, self._topic).seq)
+            if not set_back and tx.rows("SELECT 1 FROM actions LIMIT 1"):
                 return
-            tx.mark("restored", stamp(self._ledger.clock()))
+            hold.place(tx, self._ledger.clock(), but_for_kafka=not set_back)
             positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
         self._confirmed = Relayed()
         log.error("permits_held", extra={"error": "the store has lost records; see `rledger restore --help`"})

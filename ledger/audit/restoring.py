@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from ledger import records
+from ledger import hold, records
 from ledger.aggregate import topic_of
 from ledger.application import RecoveryLedger
 from ledger.audit.chain import Chains
@@ -15,7 +15,6 @@ from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
 from ledger.projecting import Progress
 from ledger.records import Record
-from ledger.rules.times import stamp
 from ledger.store.base import Row, Transaction
 from ledger.store.sqlite import scratch
 
@@ -116,20 +115,20 @@ class _Stage:
 
 
 def _fill(ledger: RecoveryLedger, source: Iterator[Record]) -> None:
-    def hold(tx: Transaction) -> None:
+    def hold_if_empty(tx: Transaction) -> None:
         if head := tx.head():
             raise StoreError(f"{ledger.store.name} is in use: it holds {head[0]:,} records; restore into a new store")
-        tx.mark("restored", stamp(ledger.clock()))
+        hold.place(tx, ledger.clock())
 
     def insert(tx: Transaction) -> None:
-        hold(tx)
+        hold_if_empty(tx)
         while rows := list(map(_row, islice(source, _ROWS_AT_ONCE))):
             tx.insert("stored_events", rows)
 
     if ledger.store.created:
         # If this process dies while it fills the store, the empty store that it leaves permits nothing.
         with ledger.store.writing() as tx:
-            hold(tx)
+            hold_if_empty(tx)
     ledger.load_records(insert)
 
 

@@ -14,7 +14,7 @@ from kafka.partitioner import murmur2
 from bench import workload
 from ledger.records import read_dead_letter
 from tests.consumers.kafka.installation import cases, eventually, plans, stored
-from tests.story import event
+from tests.story import Story, event
 
 
 def actions(site):
@@ -150,6 +150,13 @@ def test_a_new_store_reads_from_the_start_whatever_its_group_has_committed(site)
     assert json.loads(done.stdout)["recorded"] == 2
     assert "nothing is relayed" in done.stderr
     assert len(site.relayed()) == 2
+
+    # The old store may have granted permits that never came by Kafka.
+    new = Story(site.folder / "new.db")
+    assert new.tell(None, "attempt.requested", attempt=1).ruling == "restored"
+    assert new.deliver(event(None, "attempt.requested", {"attempt": 1}, action="B"), "kafka").ruling == "granted"
+    site.run("restore", "--release", store=site.folder / "new.db")
+    assert new.tell(None, "attempt.requested", attempt=2).ruling == "granted"
 
 
 def test_offsets_lost_to_retention_stop_the_consumer_until_a_person_accepts_the_loss(site):
