@@ -145,6 +145,14 @@ UNDER_THE_SECOND = {
         decide("accept"),
     ),
     "blind retry": ("possible_duplicate", *TIMEOUT, attempt("started", 2), attempt("succeeded", 2, reference="TX-2")),
+    "outside": ("first_attempt", plan(PAY | {"destination": "other bank"}), decide("accept")),
+    "overdue": (
+        "first_attempt",
+        plan(PAY, deadline="2026-03-01T00:00:00Z"),
+        fact("usage.recorded", model_calls=21),
+        decide("retry"),
+    ),
+    "given up": ("effects_standing", *PAID, decide("compensate", step="pay", **{"with": REFUND}), decide("cancel")),
     "unreadable": ("unreadable_event", plan(PAY)),
 }
 REASONS = {action: reason for action, (reason, *_) in (UNDER_THE_FIRST | UNDER_THE_SECOND).items()}
@@ -166,6 +174,8 @@ def write(location):
     story.now = at(END)
     rulings = [story.deliver(body, "kafka").ruling for body in (EXACT, EXACT, HOLDING_LETTER, STRAY_LETTER)]
     assert rulings == ["recorded", "duplicate", "dead_letter", "dead_letter"], rulings
+    backdated = event("0:00", "attempt.requested", {"attempt": 1}, action="digits", id="2")
+    assert story.deliver(backdated).ruling == "granted"
     erasing.erase(ledger, "erased", actor="privacy", why="erasure request")
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)

@@ -10,6 +10,8 @@ import pytest
 
 from consumers.alerts import outbox
 from consumers.kafka import positions
+from ledger.records import Header
+from ledger.rules.entry import Covers
 from ledger.rules.events import CHOICES, TYPES
 from ledger.store.schema import FORMAT
 from projections.opening import open_ledger
@@ -52,11 +54,14 @@ def test_the_current_format_has_its_folder():
     assert f"format-{FORMAT}" in [each.name for each in FOLDERS], "run `python -m tests.released.make`"
 
 
-def test_the_newest_folder_holds_every_type_and_choice():
+def test_the_newest_folder_holds_every_type_choice_and_field_of_a_header():
     lines = [json.loads(line) for line in (FOLDERS[-1] / "export.jsonl").read_bytes().splitlines()]
     granted = [json.loads(line["body"]) for line in lines if line["ruling"] == "granted" and "body" in line]
     assert {line["type"] for line in lines} == {*TYPES, "$contract.applied", "$dead-letter", "$action.erased"}
     assert {each["data"]["choice"] for each in granted if each["type"] == "decision.made"} == set(CHOICES)
+    headers = [json.loads(line["header"]) for line in lines]
+    assert {name for header in headers for name in header} == set(Header.__struct_fields__)
+    assert {name for header in headers for name in header.get("covers", ())} == set(Covers.__struct_fields__)
 
 
 def test_a_store_verifies_and_answers_as_it_did_also_once_rebuilt(copy, folder, kind):
