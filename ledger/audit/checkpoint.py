@@ -46,7 +46,8 @@ def _from_json(text: bytes) -> list[Checkpoint]:
         found = msgspec.json.Decoder(Checkpoint).decode_lines(text)
     except (ValueError, RecursionError):
         return []
-    return found if all(each.count >= 0 for each in found) else []
+    # A digest that was copied badly must not pass for a sign that the records were rewritten.
+    return found if all(_TEXT.fullmatch(str(each).encode()) and each.digest.isalnum() for each in found) else []
 
 
 def _from_text(text: bytes) -> list[Checkpoint]:

@@ -39,3 +39,11 @@ def test_half_a_character_in_a_history_is_spelt_out(tmp_path, name, shown):
     shell("import", "temporal", Temporal().activity(name, 1, 2, 3).end(4).save(tmp_path / "history.json"))
     (action,) = shell.actions("list")
     assert [step["name"] for step in shell.json("show", action)["steps"]] == [shown]
+
+
+@pytest.mark.parametrize("digest", ["", "ab" * 31, "ab" * 32 + " ", "xy" * 32])
+def test_a_badly_copied_digest_is_no_sign_of_a_rewrite(tmp_path, digest):
+    said = Shell(tmp_path / "ledger.db")(
+        "verify", "--checkpoint", "-", input=f'{{"count": 1, "digest": "{digest}"}}', status=1
+    )
+    assert "is no checkpoint" in said.stderr
