@@ -111,11 +111,7 @@ class Batch:
                 ruling = case.judge(data, self.edition, time, delivery.via == KAFKA)
         header = self._header(action, delivery, event.source, event.id, data.TYPE, time, judged, ruling)
         self._append(action, header, delivery.body, data, timed=event.time is not None)
-        if ruling is not _RECORDED and not ruling.granted:
-            verdict = case.standing(self.edition, time).span.verdict
-            return Outcome(ruling.name, action.id, header.n, verdict, ruling.why)
-        permit = permit_of(action, header, data) if isinstance(data, Requested) else None
-        return Outcome(ruling.name, action.id, header.n, case.span.verdict, permit=permit)
+        return outcome_of(action, header, ruling.why)
 
     def _repeat(self, action: Action, first: Record, delivery: Delivery) -> Outcome:
         header = first.header
@@ -178,8 +174,17 @@ class Batch:
         return record
 
 
-def permit_of(action: Action, header: Header, request: Requested) -> Permit:
-    """What the granted request with this header permits. Its record must have been folded."""
+def outcome_of(action: Action, header: Header, why: str) -> Outcome:
+    """The answer to the event that the action has just folded. `why` is a refusal's wording, which is not stored."""
+    case = action.case
+    entry = case.entries[-1]
+    if entry.refused:
+        return Outcome(header.ruling, action.id, header.n, case.standing(entry.edition, header.time).span.verdict, why)
+    permit = _permit(action, header, entry.data) if isinstance(entry.data, Requested) else None
+    return Outcome(header.ruling, action.id, header.n, case.span.verdict, permit=permit)
+
+
+def _permit(action: Action, header: Header, request: Requested) -> Permit:
     evidence = action.case.known.plan.steps[request.step].evidence
     assert evidence and header.covers.lease
     run = evidence.by_name[request.attempt]

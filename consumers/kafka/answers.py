@@ -6,7 +6,7 @@ from consumers.submitting import answer
 from ledger.aggregate import Action, read_entry
 from ledger.application import RecoveryLedger
 from ledger.audit.lines import fields_of
-from ledger.batch import permit_of
+from ledger.batch import outcome_of
 from ledger.cache import ActionCache
 from ledger.intake import KAFKA, Outcome
 from ledger.records import Record, is_erasure
@@ -43,12 +43,7 @@ class Replay:
         self._cache.put([action])
         if isinstance(data, Unreadable):
             return Outcome(DEAD_LETTER, action.id, header.n, case.span.verdict, data.error)
-        if entry.refused:
-            return Outcome(
-                header.ruling, action.id, header.n, case.standing(entry.edition, header.time).span.verdict, why
-            )
-        permit = permit_of(action, header, data) if isinstance(data, Requested) else None
-        return Outcome(header.ruling, action.id, header.n, case.span.verdict, permit=permit)
+        return outcome_of(action, header, why)
 
     def _before(self, record: Record) -> Action:
         header = record.header
