@@ -103,9 +103,9 @@ def list_actions(
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
         ) AS listed WHERE {where} ORDER BY action"""
     if among is not None:
-        rows = [row for row in _page(store, statement, values, None, 0) if row[0] in among]
+        rows = [row for row in page_of(store, statement, values, None, 0) if row[0] in among]
         return list(map(_listed, rows[offset:][:limit]))
-    return list(map(_listed, _page(store, statement, values, limit, offset)))
+    return list(map(_listed, page_of(store, statement, values, limit, offset)))
 
 
 def queue(
@@ -115,7 +115,7 @@ def queue(
     where, values = _conditions(equal)
     statement = f"""SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
         WHERE blocker IS NOT NULL AND {where} ORDER BY {QUEUE_ORDER}"""
-    return list(map(_listed, _page(store, statement, values, limit, offset)))
+    return list(map(_listed, page_of(store, statement, values, limit, offset)))
 
 
 def blockers_now(now: str) -> str:
@@ -135,7 +135,7 @@ def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: 
         WHERE {where} ORDER BY {BLOCKER_ORDER}"""
     return [
         Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
-        for name, reason, state, then, owner, due, oldest, count in _page(store, statement, values, limit, 0)
+        for name, reason, state, then, owner, due, oldest, count in page_of(store, statement, values, limit, 0)
     ]
 
 
@@ -153,7 +153,7 @@ def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str |
             ) AS placed WHERE place <= ?
         ) ORDER BY {BLOCKER_ORDER}, since, action"""
     groups: dict[str | None, Group] = {}
-    for row in _page(store, statement, [*values, *values, each], None, 0):
+    for row in page_of(store, statement, [*values, *values, each], None, 0):
         case = _listed(row[:-1])
         groups.setdefault(case.blocker, Group(row[-1], [])).oldest.append(case)
     return list(groups.values())
@@ -166,13 +166,13 @@ def dead_letters(
     statement = f"SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY {order}"
     return [
         DeadLetterRow(name, origin, error, None if stream.startswith("$") else stream, size, instant(received))
-        for name, origin, error, stream, size, received in _page(store, statement, [], limit, offset)
+        for name, origin, error, stream, size, received in page_of(store, statement, [], limit, offset)
     ]
 
 
 def dead_letter_seq(store: Store, name: str) -> int | None:
     """The `seq` of the record that keeps this dead letter."""
-    rows = _page(store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
+    rows = page_of(store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
     return rows[0][0] if rows else None
 
 
@@ -190,7 +190,7 @@ def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
     return " AND ".join(tests), values
 
 
-def _page(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
+def page_of(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
     with store.reading() as tx:
         return tx.rows(f"{statement} LIMIT ? OFFSET ?", [*values, _NO_LIMIT if limit is None else limit, offset])
 

@@ -15,8 +15,7 @@ from ledger.rules.wording import explain
 from ledger.store.base import Store
 from projections.columns import instant, micros
 from projections.packet import provided_fields
-
-_NO_LIMIT = 2**62
+from projections.queries import page_of
 
 
 class Told(Struct, frozen=True, kw_only=True):
@@ -153,8 +152,6 @@ def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int 
         WHERE starts <= {moment} AND {moment} < ends AND imported = 0 AND COALESCE(not_before, 0) <= {moment}
             AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open'))
             {"" if workflow is None else "AND workflow = ?"}
-        ORDER BY priority DESC, since, action LIMIT ?"""
-    values = [*([] if workflow is None else [workflow]), _NO_LIMIT if limit is None else limit]
-    with store.reading() as tx:
-        rows = tx.rows(statement, values)
+        ORDER BY priority DESC, since, action"""
+    rows = page_of(store, statement, [] if workflow is None else [workflow], limit, 0)
     return [Due(*row[:6], instant(row[6])) for row in rows]  # type: ignore[call-arg]
