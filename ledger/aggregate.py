@@ -17,7 +17,7 @@ from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.entry import Entry
 from ledger.rules.events import Data, Erased, Unreadable
-from ledger.rules.reading import UnreadableError, read_event
+from ledger.rules.reading import UnreadableError, read_stored_event
 
 
 class Action(BaseAggregate[str]):
@@ -104,6 +104,7 @@ def topic_of(header: Header) -> str:
 
 def entry_of(header: Header, data: Data, timed: bool, edition: Edition) -> Entry[Any]:
     return Entry(
+        format=header.format,
         n=header.n,
         source=header.source,
         id=header.id,
@@ -125,7 +126,7 @@ def read_entry(record: Record, edition: Callable[[int], Edition]) -> Entry[Any] 
         return entry_of(header, records.read_dead_letter(body)[0], False, edition(header.contract))
     if records.is_erasure(header):
         return entry_of(header, msgspec.json.decode(body, type=Erased), False, edition(header.contract))
-    event = read_event(body)
+    event = read_stored_event(body, header.format)
     return entry_of(header, event.data, event.time is not None, edition(header.contract))
 
 

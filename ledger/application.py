@@ -22,7 +22,7 @@ from ledger.projecting import Progress, Projector, afresh, every_action
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
-from ledger.rules.contract_text import read_contract
+from ledger.rules.contract_text import read_contract, read_stored_contract
 from ledger.rules.reading import action_id
 from ledger.store import schema
 from ledger.store.base import Store, Transaction
@@ -266,5 +266,5 @@ class RecoveryLedger(Application[str]):
 def _edition(record: Record, previous: Edition) -> Edition:
     with records.reading_body(header := record.header):
         actor, text = records.read_contract_body(record.body or b"")
-        contract = read_contract(text)
+        contract = read_stored_contract(text)
     return Edition(number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous)

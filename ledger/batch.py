@@ -16,6 +16,7 @@ from ledger.rules.contract import Edition
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
 from ledger.rules.erasure import ruling_after
 from ledger.rules.events import Data, Decision, Erased, Event, Requested, Unreadable
+from ledger.rules.formats import FORMAT
 from ledger.rules.permits import RESTORED
 from ledger.rules.reading import same_content
 from ledger.store.base import Transaction
@@ -146,6 +147,7 @@ class Batch:
         ruling: Ruling = _RECORDED,
     ) -> Header:
         return Header(
+            format=FORMAT,
             seq=self.seq + 1,
             action=action.id,
             n=action.version + 1,

@@ -23,6 +23,8 @@ SALT_BYTES = 16
 class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """It outlives an erased body, so it holds names and times, and no personal data."""
 
+    format: int = 1
+    """How its body is read, and which rules it falls under. The first format did not name itself."""
     seq: int
     action: str
     n: int

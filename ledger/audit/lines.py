@@ -14,13 +14,13 @@ from msgspec import Struct
 
 from ledger.errors import DamageError, LedgerError
 from ledger.records import Record, decode_header
+from ledger.rules.formats import FORMAT
 
-FORMAT = 1
 LONGEST_LINE = 32 * 1024 * 1024
 
 # JSON spends six characters on each of these. As base64, no body is more than twice its size.
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_COPIED = ("seq", "action", "n", "source", "id", "type", "time", "ruling")
+_COPIED = ("format", "seq", "action", "n", "source", "id", "type", "time", "ruling")
 
 
 class Line(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -56,7 +56,7 @@ _decode_line = msgspec.json.Decoder(Line).decode
 def line_of(record: Record, *, extract: bool = False) -> Line:
     header, text = record.header, _as_text(record.body)
     return Line(
-        format=FORMAT,
+        format=header.format,
         extract=extract,
         seq=header.seq,
         action=header.action,
@@ -105,8 +105,8 @@ def _read_line(text: bytes, where: str) -> Line:
 
 
 def _check_format(stated: int, where: str) -> None:
-    if stated != FORMAT:
-        raise LedgerError(f"{where} has format {stated}, and this version reads {FORMAT}; upgrade recovery-ledger")
+    if not 1 <= stated <= FORMAT:
+        raise LedgerError(f"{where} has format {stated}, and this version reads up to {FORMAT}; upgrade recovery-ledger")
 
 
 def _record_of(line: Line, where: str) -> Record:

@@ -88,6 +88,8 @@ class Case:
             self._erase(entry)
             return
         entry.grants = self.grants
+        if isinstance(entry.data, Decision) and entry.data.choice == "approve":
+            entry.sources = self.known.sources_digest()
         self.entries.append(entry)
         if entry.refused and self._span is not None and len(self.entries) != MAX_RECORDS + 1:
             self.known.add(entry)  # It is counted, and changes nothing: not even which contract the case is under.

@@ -64,22 +64,37 @@ def is_duration(kind: object) -> bool:
 
 
 def read_contract(text: str) -> Contract:
+    """A contract that is about to be applied, held to today's limits and checks."""
     if len(text.encode()) > MAX_CONTRACT_BYTES:
         raise ContractError(f"a contract may have at most {MAX_CONTRACT_BYTES:,} bytes")
-    try:
-        document = from_toml(text)
-    except ValueError as error:
-        raise ContractError(f"not TOML: {error}") from None
+    contract = read_stored_contract(text)
+    _check_owners(contract)
+    return contract
+
+
+def read_stored_contract(text: str) -> Contract:
+    """Every contract that was ever applied is read with this, so a new or tighter check goes into `read_contract`."""
+    document = _document(text)
     _check_keys(document, SECTIONS, "")
-    contract = Contract(
+    return Contract(
         destinations=_inheriting(document, "destinations", Destination),
         workflows=_inheriting(document, "workflows", Workflow),
         owners=_named(document, "owners"),
         operations=Operations(**_table(document.get("operations", {}), Operations, "operations")),
         roles={name: Role(**table) for name, table in _named(document, "roles").items()},
     )
-    _check_owners(contract)
-    return contract
+
+
+def is_blank(text: str) -> bool:
+    """Whether it holds nothing but space and comments, as the output of a failed command does."""
+    return not _document(text)
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        return from_toml(text)
+    except ValueError as error:
+        raise ContractError(f"not TOML: {error}") from None
 
 
 def tables(contract: Contract) -> dict[str, Any]:

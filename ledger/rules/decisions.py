@@ -118,7 +118,7 @@ def approve(hearing: Hearing) -> Ruling:
     left = filter(view.is_left, view.known.plan.steps.values())
     if not any(table.awaiting_approval(view, step, view.finding(step)) for step in left):
         return _nothing("no step that is left needs an approval")
-    return Ruling(GRANTED, covers=Covers(sources=view.known.sources_digest()))
+    return _GRANTED
 
 
 def resolve(hearing: Hearing) -> Ruling:

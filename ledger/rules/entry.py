@@ -28,11 +28,13 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lease: timedelta | None = None
     code: str | None = None
     steps: tuple[str, ...] = ()
+    """For `accept`, the steps that it is limited to. For `retry`, those on which the deadline stays."""
     restarted: tuple[str, ...] = ()
     given_up: tuple[str, ...] = ()
     model_calls: int = 0
     lifts_deadline: bool = False
     sources: str | None = None
+    """In format 1 only: a digest of the approved versions. It outlives an erasure, so later formats leave it out."""
 
 
 NOTHING = Covers()
@@ -51,6 +53,8 @@ class Ruling(Struct, frozen=True):
 
 
 class Entry(Struct, Generic[D], kw_only=True, eq=False):
+    format: int
+    """A rule that is newer than the record's format must leave it alone."""
     n: int
     source: str
     id: str
@@ -65,6 +69,8 @@ class Entry(Struct, Generic[D], kw_only=True, eq=False):
     covers: Covers = NOTHING
     grants: int = 0
     """How many requests the case had granted when this arrived."""
+    sources: str | None = None
+    """For an approval: a digest of the sources' versions when it arrived. It is worked out, and never stored."""
 
     @property
     def refused(self) -> bool:

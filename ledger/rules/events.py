@@ -1,4 +1,8 @@
-"""What each type of event carries in its `data`, once read."""
+"""What each type of event carries in its `data`, once read.
+
+Stored records are read with these types too, so a field's type may widen and never narrow. A new field is listed in
+`formats.py`, and a new check goes into `admission.py`.
+"""
 
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -75,9 +79,13 @@ class StepSpec(Data, frozen=True, kw_only=True):
     after: tuple[Name, ...] | None = None
     effect: Effect = "record"
 
-    def __post_init__(self) -> None:
-        if self.after and self.name in self.after:
-            raise ValueError(f"the step {self.name!r} cannot come after itself")
+
+class Rerun(Data, frozen=True, kw_only=True):
+    """A worker ran a recorded step again with another payload. The recorded payload stands."""
+
+    TYPE = "step.rerun"
+    step: Name = "main"
+    payload: Fields
 
 
 class Prepared(Data, frozen=True, kw_only=True):
@@ -95,18 +103,6 @@ class Prepared(Data, frozen=True, kw_only=True):
     sources: dict[Name, Name] = {}
     open: bool = False
     steps: tuple[StepSpec, ...] | None = None
-
-    def __post_init__(self) -> None:
-        if self.steps == () and not self.open:
-            raise ValueError("a plan that is not open needs at least one step")
-        earlier: set[str] = set()
-        for step in self.steps or ():
-            if step.name in earlier:
-                raise ValueError(f"two steps are named {step.name!r}")
-            for name in step.after or ():
-                if name not in earlier:
-                    raise ValueError(f"the step {step.name!r} comes after {name!r}, which is no earlier step")
-            earlier.add(step.name)
 
     @property
     def plan(self) -> tuple[StepSpec, ...]:
@@ -185,10 +181,6 @@ class Readback(Data, frozen=True, kw_only=True):
     references: tuple[Name, ...] | None = None
     observed: Fields | None = None
 
-    def __post_init__(self) -> None:
-        if self.result == "absent" and self.references:
-            raise ValueError("an `absent` readback cannot list matches in `references`")
-
     @property
     def matches(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*(self.references or ()), *filter(None, [self.reference])]))
@@ -266,13 +258,6 @@ class Decision(Timed, frozen=True, kw_only=True):
     to: Name | None = None
     cause: Name | None = None
 
-    def __post_init__(self) -> None:
-        if not self.reason.strip():
-            raise ValueError("a decision needs a `reason` that is not blank")
-        needed = NEEDED_FIELD.get(self.choice)
-        if needed and not getattr(self, "with_" if needed == "with" else needed):
-            raise ValueError(f"`{self.choice}` needs `{needed}`")
-
     @property
     def step_name(self) -> str:
         return self.step or "main"
@@ -318,6 +303,7 @@ TYPES: dict[str, type[Data]] = {
     for kind in (
         Prepared,
         StepSpec,
+        Rerun,
         Sealed,
         SourceChanged,
         Started,

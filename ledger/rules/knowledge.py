@@ -29,6 +29,7 @@ class Approval(Struct, frozen=True):
     n: int
     time: datetime
     sources: str | None
+    """A digest of the versions that were approved."""
 
 
 class Knowledge:
@@ -173,7 +174,7 @@ class Knowledge:
         decision, covers = entry.data, entry.covers
         match decision.choice:
             case "approve":
-                self.approval = Approval(entry.n, entry.time, covers.sources)
+                self.approval = Approval(entry.n, entry.time, covers.sources or entry.sources)
             case "resolve":
                 self._resolve(covers.code, entry.n)
             case "amend" | "retry":

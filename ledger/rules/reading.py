@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from ledger.rules import admission
 from ledger.rules.events import MAX_DEPTH, MAX_EVENT_BYTES, MAX_NAME, NO_CONTROLS, TYPES, Data, Event, Name
+from ledger.rules.formats import FORMAT, as_read_in
 from ledger.rules.times import Zoned, in_utc
 from ledger.rules.values import Fields, depth, from_json, same
 
@@ -51,17 +53,26 @@ _BETTER_WORDS = {
 
 
 def read_event(body: bytes) -> Event:
-    envelope, kind, data = _open(body)
-    time = envelope.time and in_utc(envelope.time)
-    content = _convert(data, kind, "data")
-    return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
+    """An event that has just arrived: read in the current format, and held to today's limits and checks."""
+    if len(body) > MAX_EVENT_BYTES:
+        raise UnreadableError(too_large(len(body)))
+    event = _event(*_open(body, MAX_DEPTH))
+    if problem := next(admission.problems(event), None):
+        raise UnreadableError(problem)
+    return event
+
+
+def read_stored_event(body: bytes, record_format: int) -> Event:
+    """A record's body, read as it was when it arrived. No limit or check that came later applies to it."""
+    envelope, kind, data = _open(body, None)
+    return _event(envelope, kind, data if record_format == FORMAT else as_read_in(record_format, kind, data))
 
 
 def same_content(one: bytes, other: bytes) -> bool:
     """Whether two readable events have the same type and data, fields that the ledger does not know included."""
     if one == other:
         return True
-    (_, kind, data), (_, other_kind, other_data) = _open(one), _open(other)
+    (_, kind, data), (_, other_kind, other_data) = _open(one, None), _open(other, None)
     return kind is other_kind and same(data, other_data)
 
 
@@ -69,18 +80,19 @@ def too_large(size: int) -> str:
     return f"the event has {size:,} bytes, and the limit is {MAX_EVENT_BYTES:,}"
 
 
-def _open(body: bytes) -> tuple[Envelope, type[Data], Fields]:
-    if len(body) > MAX_EVENT_BYTES:
-        raise UnreadableError(too_large(len(body)))
-    envelope = _convert(_tidy(_object(body, "the event", MAX_DEPTH)), Envelope, "event")
-    if envelope.source == "$ledger":
-        raise UnreadableError("the `source` $ledger is the ledger's own")
-    if envelope.subject.startswith("$"):
-        raise UnreadableError("a `subject` that starts with $ is the ledger's own")
-    return envelope, _kind(envelope.type), _tidy(_data(envelope))
+def _open(body: bytes, levels: int | None) -> tuple[Envelope, type[Data], Fields]:
+    """`levels` is the limit on nesting, if there is one."""
+    envelope = _convert(_tidy(_object(body, "the event", levels)), Envelope, "event")
+    return envelope, _kind(envelope.type), _tidy(_data(envelope, levels))
 
 
-def _object(body: bytes, what: str, levels: int) -> Fields:
+def _event(envelope: Envelope, kind: type[Data], data: Fields) -> Event:
+    time = envelope.time and in_utc(envelope.time)
+    content = _convert(data, kind, "data")
+    return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
+
+
+def _object(body: bytes, what: str, levels: int | None) -> Fields:
     try:
         value = from_json(body.removeprefix(BOM_UTF8))
     except RecursionError:
@@ -91,7 +103,7 @@ def _object(body: bytes, what: str, levels: int) -> Fields:
         raise UnreadableError(_why_not_json(body, what, error)) from None
     if not isinstance(value, dict):
         raise UnreadableError(f"{what} is not a JSON object")
-    if body.count(b"{") + body.count(b"[") > levels and depth(value) > levels:
+    if levels and body.count(b"{") + body.count(b"[") > levels and depth(value) > levels:
         raise UnreadableError(_TOO_DEEP)
     return value
 
@@ -106,7 +118,7 @@ def _why_not_json(body: bytes, what: str, error: Exception) -> str:
     return f"{what} is not JSON: {str(error).removeprefix('JSON is malformed: ')}"
 
 
-def _data(envelope: Envelope) -> Fields:
+def _data(envelope: Envelope, levels: int | None) -> Fields:
     if envelope.data_base64 is None:
         return envelope.data or {}
     if envelope.data is not None:
@@ -115,7 +127,7 @@ def _data(envelope: Envelope) -> Fields:
         decoded = b64decode(envelope.data_base64, validate=True)
     except ValueError:
         raise UnreadableError("`data_base64` is not base64") from None
-    return _object(decoded, "`data_base64`", MAX_DEPTH - 1)
+    return _object(decoded, "`data_base64`", levels and levels - 1)
 
 
 def _kind(name: str) -> type[Data]:

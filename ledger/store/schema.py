@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from ledger.errors import MissingStoreError, StoreError
+from ledger.rules.formats import FORMAT
 from ledger.store.base import Store, Transaction
-
-FORMAT = 1
 
 # `stored_events` is the library's table, which each store defines in its own dialect.
 TABLES = (
@@ -19,7 +18,9 @@ TABLES = (
 )
 
 # MIGRATIONS[n] takes a store from format n to n + 1, inside one transaction.
-MIGRATIONS: dict[int, Callable[[Transaction], None]] = {}
+MIGRATIONS: dict[int, Callable[[Transaction], None]] = {
+    1: lambda tx: None,  # Each record names its own format, so the old ones stay as they are.
+}
 
 
 def missing(name: str) -> StoreError:

@@ -11,7 +11,7 @@ for count, text in enumerate(sys.stdin.buffer, 1):
     header, digest = json.loads(line["header"]), bytes.fromhex(line["digest"])
     assert all(line[name] == header[name] for name in ("seq", "action", "n", "source", "id", "type", "time", "ruling"))
     n, previous = chains.get(line["action"], (0, bytes(32)))
-    assert (line["format"], line["seq"], line["n"]) == (1, count, n + 1)
+    assert (line["format"], line["seq"], line["n"]) == (header.get("format", 1), count, n + 1)
     if "body" in line or "body_base64" in line:
         body = line["body"].encode() if "body" in line else base64.b64decode(line["body_base64"])
         salt = bytes.fromhex(line["salt"])
