@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
+from cli.contract_impact import impact_json, print_preview, print_summary, warn_of_preview
 from cli.saving import save
-from cli.settings import Settings, json_option, pass_settings, system_user
+from cli.settings import Settings, default_actor_option, json_option, pass_settings, system_user
 from cli.terminal import Failure, plain, print_json, warn
-from ledger.rules.contract import Contract, Edition
-from ledger.rules.contract_text import MAX_CONTRACT_BYTES, ContractError, read_contract, tables
-from ledger.rules.reading import action_id
+from ledger.errors import MissingStoreError
+from ledger.rules.contract import DEFAULTS, Contract, Edition
+from ledger.rules.contract_impact import Impact
+from ledger.rules.contract_text import MAX_CONTRACT_BYTES, ContractError, is_blank, read_contract, tables
 from ledger.rules.values import to_json
 
 NO_ROLES = "The contract has no roles, so anyone may decide anything."
@@ -28,31 +31,85 @@ def contracts() -> None:
 
 @contracts.command()
 @file_argument
-@click.option(
-    "--actor",
-    envvar="RLEDGER_ACTOR",
-    show_envvar=True,
-    default=system_user,
-    metavar="NAME",
-    help="Who applies it; by default, the system's user.",
-)
+@default_actor_option("Who applies it; by default, the system's user.")
+@click.option("--dry-run", is_flag=True, help="List the verdicts that would change, and apply nothing.")
+@click.option("--confirm", is_flag=True, help="List them, and ask before applying.")
 @json_option
 @pass_settings
-def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None:
-    """Put a contract in force. Open actions answer under it at once."""
-    if not action_id(actor.strip()):
-        raise click.BadParameter("give a name of at most 255 characters", param_hint="--actor")
-    text, _ = read_contract_file(file)
-    ledger = settings.open(create=True)
-    edition, applied = ledger.apply_contract(text, actor, _name(file), system_user())
+def apply(settings: Settings, file: BinaryIO, actor: str, dry_run: bool, confirm: bool, as_json: bool) -> None:
+    """Put a contract in force. Open actions answer under it at once.
+
+    It says how many verdicts change, and which steps become ready to send. Blank input replaces no contract.
+    """
+    if confirm and not dry_run and _name(file) == "<stdin>":
+        raise click.UsageError("--confirm reads your answer from standard input, so give the contract as a file.")
+    text, contract = read_contract_file(file)
+    if is_blank(text):
+        _refuse_to_replace(settings, _name(file))
+    if dry_run:
+        _preview(settings, text, contract, as_json)
+    else:
+        agreed = _ask_first(settings, text, as_json) if confirm else None
+        _apply(settings, text, actor, _name(file), agreed, as_json)
+    if not contract.roles:
+        warn(NO_ROLES)
+
+
+def _refuse_to_replace(settings: Settings, name: str) -> None:
+    """Blank text means the defaults, which would lift every pause, approval and role."""
+    with suppress(MissingStoreError):
+        if (edition := settings.open().edition()).contract != Contract():
+            raise Failure(
+                f"{name} is blank, so contract {edition.number} stays in force; "
+                "to go back to the defaults, apply what `rledger contracts init` prints"
+            )
+    warn(f"{name} is blank, which means the defaults.")
+
+
+def _foresee(settings: Settings, text: str) -> tuple[Edition, Impact]:
+    """The contract in force, and what this one would change. A missing store stays missing."""
+    try:
+        ledger = settings.open()
+    except MissingStoreError:
+        warn("There is no store there yet. Applying a contract would create one.")
+        return DEFAULTS, Impact()
+    return ledger.edition(), ledger.foresee_contract(text)
+
+
+def _preview(settings: Settings, text: str, contract: Contract, as_json: bool) -> None:
+    edition, impact = _foresee(settings, text)
     if as_json:
-        print_json(_version(edition) | {"changed": applied})
+        changed = not edition.number or edition.contract != contract
+        print_json(_version(edition) | {"changed": changed, "dry_run": True} | impact_json(impact))
+    else:
+        print_preview(impact)
+        click.echo("Nothing was applied.")
+
+
+def _ask_first(settings: Settings, text: str, as_json: bool) -> Impact:
+    _, impact = _foresee(settings, text)
+    (warn_of_preview if as_json else print_preview)(impact)
+    click.confirm("Apply this contract?", abort=True, err=True)
+    return impact
+
+
+def _apply(settings: Settings, text: str, actor: str, origin: str, agreed: Impact | None, as_json: bool) -> None:
+    impact = Impact()
+
+    def review(actual: Impact) -> None:
+        nonlocal impact
+        impact = actual
+        if agreed is not None and (unseen := set(actual.ready) - set(agreed.ready)):
+            raise Failure(f"nothing was applied: {len(unseen):,} more steps would now become ready; run this again")
+
+    edition, applied = settings.open(create=True).apply_contract(text, actor, origin, system_user(), review)
+    if as_json:
+        print_json(_version(edition) | {"changed": applied, "dry_run": False} | impact_json(impact))
     elif applied:
         click.echo(f"Contract {edition.number} is in force.")
+        print_summary(impact)
     else:
         click.echo(f"Nothing changed: contract {edition.number} says the same.")
-    if not edition.contract.roles:
-        warn(NO_ROLES)
 
 
 @contracts.command()
@@ -60,7 +117,9 @@ def apply(settings: Settings, file: BinaryIO, actor: str, as_json: bool) -> None
 @json_option
 def check(file: BinaryIO, as_json: bool) -> None:
     """Check a contract without applying it. Needs no store."""
-    _, contract = read_contract_file(file)
+    text, contract = read_contract_file(file)
+    if is_blank(text):
+        warn(f"{_name(file)} is blank, so `contracts apply` will replace no contract with it.")
     if as_json:
         print_json({"rules": tables(contract)})
         return

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from cli.annotate import actor_option, minutes_option, read_fields, stated
 from cli.contracts import NO_ROLES
-from cli.lists import print_cases
+from cli.lists import print_cases, warn_of_other_payloads
 from cli.pasting import command
 from cli.settings import Settings, Time, json_option, pass_settings, system_user
 from cli.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
@@ -37,7 +37,7 @@ _OPTIONS = {
     "confirm_done": ("step", "reference"),
     "confirm_absent": ("step",),
     "compensate": ("step", "with", "set", "destination", "key", "effect", "approval"),
-    "accept": ("code",),
+    "accept": ("step", "code"),
     "assign": ("to",),
     "classify": ("cause",),
 }
@@ -64,7 +64,11 @@ DataFor = Callable[[Case, str | None], Fields]
 @click.option("--dry-run", is_flag=True, help="Give the rulings, and record nothing.")
 @click.option("--now", type=Time(), help="When you looked. Only --dry-run takes a time that is still to come.")
 @minutes_option
-@click.option("--step", metavar="NAME", help="[default: the only step, or main; with --blocker, the one that is held]")
+@click.option(
+    "--step",
+    metavar="NAME",
+    help="[default: the only step, or main; for retry and accept, every step; with --blocker, the one that is held]",
+)
 @click.option("--code", metavar="REASON", help="resolve, accept: which one.  [default: the current reason]")
 @click.option("--set", multiple=True, metavar="FIELD=VALUE", help="amend, compensate: a payload field. Repeatable.")
 @click.option("--new-key", is_flag=True, help="retry: take a new idempotency key.")
@@ -97,8 +101,6 @@ def decide(
     """
     choice = _choice(words, blocker, options)
     ledger = settings.open()
-    if now and blocker is not None:
-        raise click.UsageError("--now goes with one ACTION; --seen says when a blocker's cases were shown.")
     if now and now > ledger.clock() and not dry_run:
         raise click.BadParameter("a decision cannot be recorded ahead of the clock; try --dry-run", param_hint="--now")
     if blocker is None:
@@ -109,8 +111,9 @@ def decide(
         granted = _decide_one(ledger, case, data, now, dry_run, as_json)
     else:
         seen = seen or _show_first(ledger, blocker, dry_run)
+        data_for = _ask(choice, options)
         decided = decide_all(
-            ledger, blocker, seen, _ask(choice, options), via="cli", principal=system_user(), dry_run=dry_run
+            ledger, blocker, seen, data_for, via="cli", principal=system_user(), dry_run=dry_run, looked=now
         )
         granted = _report_all(decided, as_json)
     if not ledger.edition().contract.roles:
@@ -199,7 +202,9 @@ def _ruling(result: Answer) -> str:
 def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     """A decision reaches only cases that the person was shown. A dry run shows them itself."""
     shown = show_blocker(ledger, blocker, ledger.clock())
-    if not dry_run:
+    if dry_run:
+        warn_of_other_payloads(shown)
+    else:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             look = command(ledger.store, "blockers show", [blocker])
             raise click.UsageError(

@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from cli.pasting import command
 from cli.settings import Bound, Settings, json_option, limit_option, now_option, pass_settings
-from cli.terminal import Failure, plain, print_json, print_table, print_wrapped
+from cli.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
 from consumers.bulk import Shown, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter, reading_body
@@ -136,6 +136,12 @@ def blocker_cases(settings: Settings, blocker: str, now: datetime | None, as_jso
 
 def print_cases(shown: Shown, as_json: bool = False, as_csv: bool = False) -> None:
     _print_rows(shown.cases, Listed, "action step owner since? due", "", as_json, as_csv)
+    warn_of_other_payloads(shown)
+
+
+def warn_of_other_payloads(shown: Shown) -> None:
+    for action in shown.other_payloads:
+        warn(f"In {action}, a rerun asked for another payload. See `rledger show` before you approve it.")
 
 
 def _print_advice(ledger: RecoveryLedger, shown: Shown, now: datetime) -> None:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import getpass
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from cli.terminal import warn
+from ledger.rules.reading import action_id
 from ledger.rules.times import parse_time
 
 if TYPE_CHECKING:
     from ledger.application import RecoveryLedger
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,25 @@ class Bound(Time):
     def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         is_date = isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)
         return super().convert(f"{value}T00:00:00Z" if is_date else value, param, ctx)
+
+
+def default_actor_option(help_text: str) -> Callable[[Command], Command]:
+    """--actor for a command that also works without it."""
+
+    def checked(ctx: click.Context, param: click.Parameter, actor: str) -> str:
+        if not action_id(actor.strip()):
+            raise click.BadParameter("give a name of at most 255 characters")
+        return actor
+
+    return click.option(
+        "--actor",
+        envvar="RLEDGER_ACTOR",
+        show_envvar=True,
+        default=system_user,
+        callback=checked,
+        metavar="NAME",
+        help=help_text,
+    )
 
 
 pass_settings = click.make_pass_decorator(Settings)

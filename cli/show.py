@@ -20,6 +20,7 @@ from projections.packet import Packet, StepPacket, Tried, packet
 _ROUTINE = ("hold", "assign", "escalate", "request_information", "classify", "cancel", "reject")
 _OUTCOMES = {"no_effect": "had no effect", "in_doubt": "is in doubt", "in_flight": "is running"}
 _MOST_EVIDENCE = 8
+_MOST_PAYLOADS = 3
 _LABEL = 10
 
 
@@ -113,6 +114,10 @@ def _step(step: StepPacket) -> Iterator[str]:
         yield from wrapped(margin, f"{step.effect} at {step.destination}, key {step.key}")
     if step.payload:
         yield margin + clipped(step.payload)  # Never wrapped: it must stay exact.
+    if others := step.other_payloads:
+        which = "another payload" if len(others) == 1 else f"{len(others):,} other payloads, the last ones below"
+        yield from wrapped(margin, f"A rerun asked for {which}. Only the one above is sent.", fg="yellow")
+        yield from (margin + clipped(payload) for payload in others[-_MOST_PAYLOADS:])
     evidence = [(tried.started, _attempt(tried, step)) for tried in step.tries]
     for asked in step.readbacks:
         seen = [*asked.references, *([plain(asked.observed)] if asked.observed else [])]

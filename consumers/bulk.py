@@ -19,15 +19,19 @@ from ledger.rules.contract import Edition
 from ledger.rules.events import ABOUT_A_STEP, Decision
 from ledger.rules.owners import blocker_id
 from ledger.rules.reading import read_event
+from ledger.rules.reruns import unsent_payloads
 from ledger.rules.timeline import Span
 from ledger.rules.values import Fields
 from projections import queries
 from projections.columns import instant, micros
+from projections.finding import with_step_given_again
 from projections.past import released_by
 
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
 _AT_ONCE = 500
+# Without a step, `retry` and `accept` would reach the steps that other causes hold.
+_MAY_NAME_A_STEP = (*ABOUT_A_STEP, "retry", "accept")
 
 
 class Shown(Struct, frozen=True, kw_only=True):
@@ -35,6 +39,8 @@ class Shown(Struct, frozen=True, kw_only=True):
     seen: str
     """Names this list: the store's last record and the time. `decide_all` takes it back."""
     cases: list[queries.Listed]
+    other_payloads: list[str]
+    """The cases that wait for an approval, and in which a rerun asked for another payload than the recorded one."""
 
 
 class Decided(Struct, frozen=True, kw_only=True):
@@ -52,7 +58,18 @@ def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
     cases = queries.queue(ledger.store, now, blocker=blocker)
     if not cases:
         raise _not_open(ledger, blocker)
-    return Shown(id=blocker, seen=f"{seq}-{micros(now)}", cases=cases)
+    return Shown(
+        id=blocker, seen=f"{seq}-{micros(now)}", cases=cases, other_payloads=_with_other_payloads(ledger, cases)
+    )
+
+
+def _with_other_payloads(ledger: RecoveryLedger, cases: list[queries.Listed]) -> list[str]:
+    def has_any(case: Case, _: Edition) -> bool:
+        return any(unsent_payloads(case.known, step) for step in case.known.plan.steps.values())
+
+    waiting = [case.action for case in cases if case.state == "awaiting_approval"]
+    candidates = with_step_given_again(ledger.store) if waiting else set()
+    return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
 
 
 def decide_all(
@@ -64,10 +81,12 @@ def decide_all(
     via: str,
     principal: str,
     dry_run: bool = False,
+    looked: datetime | None = None,
 ) -> Decided:
     """Decides the cases that were shown under `seen` and are still in the blocker.
 
     `data` gives the decision's data for a case and the step that it is held at, which is also the default `step`.
+    `looked` dates the decisions to when the person looked at the destination.
     Raises `UnreadableError`, before anything is recorded, if that is no decision.
     """
     if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
@@ -85,11 +104,13 @@ def decide_all(
             case = _as_shown(batch.action(name), seq)
             if span := _held_by(blocker, case, edition, then):
                 fields = data(case, span.verdict.step) | {"seen": len(case.entries)}
-                if fields.get("choice") in ABOUT_A_STEP and not fields.get("step"):
+                if fields.get("choice") in _MAY_NAME_A_STEP and not fields.get("step"):
                     fields["step"] = span.verdict.step
-                # The person may have looked as early as that, and a look proves nothing of what settled later.
-                looked = then if fields.get("choice") in ("confirm_done", "confirm_absent") else None
-                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal, time=looked))
+                # A look proves nothing of what settled later. Unless stated, it is taken to be as old as the list.
+                time = looked or (
+                    min(then, batch.now) if fields.get("choice") in ("confirm_done", "confirm_absent") else None
+                )
+                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal, time=time))
             else:
                 prepared.append(name)
         return prepared
@@ -122,7 +143,7 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
             verdict = case.standing(batch.edition, batch.now).span.verdict
             outcomes.append(Outcome(LEFT, case.action, 0, verdict, "it is no longer held there, and was left alone"))
         elif dry_run:
-            outcomes.append(foresee(case, batch.edition, event.data, min(event.time or batch.now, batch.now)))
+            outcomes.append(foresee(case, batch.edition, event.data, event.time or batch.now))
         else:
             outcomes += batch.receive([delivery], [intake.read(delivery)])
     return outcomes

@@ -22,6 +22,7 @@ from ledger.projecting import Progress, Projector, afresh, every_action
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
 from ledger.rules.contract import DEFAULTS, Edition
+from ledger.rules.contract_impact import Impact
 from ledger.rules.contract_text import read_contract, read_stored_contract
 from ledger.rules.reading import action_id
 from ledger.store import schema
@@ -152,21 +153,39 @@ class RecoveryLedger(Application[str]):
         self.mapper.fold(actions, tx.unseen({name: action.version for name, action in actions.items()}))
         return actions
 
-    def apply_contract(self, text: str, actor: str, origin: str, principal: str = "") -> tuple[Edition, bool]:
-        """Returns the contract in force, and whether it is new. Raises `ContractError`."""
+    def apply_contract(
+        self, text: str, actor: str, origin: str, principal: str = "", review: Callable[[Impact], None] = lambda _: None
+    ) -> tuple[Edition, bool]:
+        """Returns the contract in force, and whether it is new. Raises `ContractError`.
+
+        `review` is told what a new contract does before that is committed, and stops it by raising.
+        """
         contract = read_contract(text)
         delivery = Delivery(records.contract_body(actor, text), origin, "cli", principal)
 
         def apply(batch: Batch) -> bool:
             if batch.edition.number and batch.edition.contract == contract:
                 return False
-            edition = _edition(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.edition)
+            edition, impact = _edition(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.edition), Impact()
             for changes in afresh(batch.tx, self.mapper, self.projector.open_actions(batch.tx)):
+                for change in changes:
+                    impact.add(change.action.case, batch.edition, edition, batch.now)
                 self.projector.write(batch.tx, [Change(change.action, []) for change in changes], edition)
+            review(impact)
             return True
 
         applied = self.write(apply)
         return self.edition(), applied
+
+    def foresee_contract(self, text: str) -> Impact:
+        """What applying it now would do. It writes nothing, and holds up no writer."""
+        current, now, impact = self.edition(), self.clock(), Impact()
+        trial = Edition(number=current.number + 1, applied=now, contract=read_contract(text), previous=current)
+        with self.store.reading() as tx:
+            for changes in afresh(tx, self.mapper, self.projector.open_actions(tx)):
+                for change in changes:
+                    impact.add(change.action.case, current, trial, now)
+        return impact
 
     def edition(self, number: int | None = None) -> Edition:
         """The contract with this number; by default the one in force."""

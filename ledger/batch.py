@@ -11,14 +11,16 @@ from ledger import hold, records
 from ledger.aggregate import Action, entry_of
 from ledger.errors import DamageError
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
-from ledger.records import DEAD_LETTERS, OWN_SOURCE, Header, Record
+from ledger.records import DEAD_LETTERS, HOLD, OWN_SOURCE, Header, Record
 from ledger.rules.contract import Edition
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
 from ledger.rules.erasure import ruling_after
-from ledger.rules.events import Data, Decision, Erased, Event, Requested, Unreadable
+from ledger.rules.events import Data, Decision, Erased, Event, Requested, Rerun, Unreadable
 from ledger.rules.formats import FORMAT
 from ledger.rules.permits import RESTORED
 from ledger.rules.reading import same_content
+from ledger.rules.reruns import record_that_has
+from ledger.rules.values import to_json
 from ledger.store.base import Transaction
 
 _RECORDED = Ruling(RECORDED)
@@ -53,6 +55,7 @@ class Batch:
         self.events: list[Action.Event] = []
         self.duplicates = self.dropped = 0
         self._load = load
+        self._hold_is_recorded = not hold.has_unrecorded(marks)
 
     def load(self, names: Iterable[str]) -> None:
         """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
@@ -70,11 +73,18 @@ class Batch:
             for delivery, content in zip(deliveries, contents, strict=True)
         ]
 
-    def note(self, stream: str, kind: str, delivery: Delivery) -> Record:
+    def note(self, stream: str, kind: str, delivery: Delivery, time: datetime | None = None) -> Record:
         """Records something that the ledger itself did, in one of its own streams."""
         action = self.action(stream)
-        header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), kind, self.now)
+        header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), kind, time or self.now)
         return self._append(action, header, delivery.body, None)
+
+    def record_hold_changes(self, principal: str = "") -> None:
+        """`principal` is the system's user, if a command is making the change now."""
+        self._hold_is_recorded = True
+        for change in hold.take_unrecorded(self.tx):
+            delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
+            self.note(HOLD, change.type, delivery, min(change.time, self.now))
 
     def erase(self, stream: str, data: Erased, delivery: Delivery) -> int:
         """Takes the bodies out of a stream's records and ends it with the erasure. Returns how many it took."""
@@ -102,6 +112,10 @@ class Batch:
         if first := action.first.get((event.source, event.id)):
             return self._repeat(action, first, delivery)
         case, data = action.case, event.data
+        if isinstance(data, Rerun) and (n := record_that_has(case.known, data)):
+            # By content and not by ID: an ID made from the payload would give it away after an erasure.
+            self.duplicates += 1
+            return Outcome(DUPLICATE, action.id, n, case.span.verdict, first=RECORDED)
         time = min(event.time or delivery.time or self.now, self.now)
         ruling, judged = _RECORDED, None
         if isinstance(data, _REQUESTS):
@@ -146,6 +160,8 @@ class Batch:
         judged: datetime | None = None,
         ruling: Ruling = _RECORDED,
     ) -> Header:
+        if not self._hold_is_recorded:
+            self.record_hold_changes()
         return Header(
             format=FORMAT,
             seq=self.seq + 1,

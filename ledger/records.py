@@ -16,6 +16,7 @@ from ledger.rules.events import Erased, Unreadable
 NO_HASH = bytes(32)
 OWN_SOURCE = "$ledger"
 CONTRACT = "$contract"
+HOLD = "$hold"
 DEAD_LETTERS = "$dead-letters/"
 SALT_BYTES = 16
 

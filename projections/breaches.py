@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
-from ledger.rules.events import Raised
 from projections.columns import micros
 
 # Judging breaches can mean folding the whole case again. Past this length that is left to whoever asks for them.
@@ -18,8 +17,8 @@ LONGEST_JUDGED = 200
 class Breached(Struct, array_like=True, frozen=True, gc=False):
     name: str
     time: int
-    by_policy: bool
-    """Its name is the code of a `policy` exception."""
+    raised_as: str | None
+    """If it is named after an exception, that exception's category."""
 
 
 _decode = msgspec.json.Decoder(list[Breached]).decode
@@ -27,12 +26,12 @@ _decode = msgspec.json.Decoder(list[Breached]).decode
 _JUDGED: WeakKeyDictionary[RecoveryLedger, dict[str, tuple[int, list[Breached]]]] = WeakKeyDictionary()
 
 
-def breaches_column(case: Case, unpermitted: bool) -> str | None:
+def breaches_column(case: Case, may_have_any: bool) -> str | None:
     """Empty if there are none, and null if they have not been judged."""
     if case.erased:  # Erasing must not be a way to hide a breach.
-        kept = [Breached(name, micros(case.latest), False) for name in case.erased.data.breaches]
+        kept = [Breached(name, micros(case.latest), None) for name in case.erased.data.breaches]
         return msgspec.json.encode(kept).decode() if kept else ""
-    if not unpermitted:
+    if not may_have_any:
         return ""
     if len(case.entries) > LONGEST_JUDGED:
         return None
@@ -52,9 +51,4 @@ def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[Breache
 
 
 def _judge(case: Case) -> list[Breached]:
-    breaches = case.breaches()
-    if not breaches:
-        return []
-    raised = (entry.data for entry in case.entries if isinstance(entry.data, Raised))
-    policies = {each.code for each in raised if each.category == "policy"}
-    return [Breached(each.name, micros(each.time), each.name in policies) for each in breaches]
+    return [Breached(each.name, micros(each.time), each.raised_as) for each in case.breaches()]

@@ -1,8 +1,9 @@
 """Finds actions by what they hold. Each search scans `actions`, so that writing it stays cheap."""
 
 from ledger.application import RecoveryLedger
+from ledger.store.base import Store
 from projections.breaches import breached_actions
-from projections.tally import KEY, REFERENCE
+from projections.tally import KEY, REFERENCE, RERUN
 
 _HOLDING = """SELECT action FROM actions WHERE replace(identifiers, ?, '') <> identifiers
     UNION SELECT action FROM identifiers WHERE identifier = ?"""
@@ -28,6 +29,12 @@ def matching(text: str) -> tuple[str, list[str]]:
 def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:
     """The IDs of the actions with a breach of this name, or of any."""
     return {action for action, found in breached_actions(ledger) if any(name in (None, each.name) for each in found)}
+
+
+def with_step_given_again(store: Store) -> set[str]:
+    """The IDs of the actions in which a rerun may have asked for another payload."""
+    with store.reading() as tx:
+        return {action for (action,) in tx.rows("SELECT action FROM remarks WHERE kind = ?", [RERUN])}
 
 
 def _holding(identifier: str) -> tuple[str, list[str]]:

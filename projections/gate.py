@@ -43,11 +43,19 @@ def gate(past: Past, window: Window) -> Gate:
     checks = [
         _check("duplicate_prevention", (Fault(each, "duplicate_effect") for each in duplicated(past, window))),
         _check("state_completeness", _incomplete(past)),
-        _check("bounded_execution", _breached(past, window, lambda each: each.name in _BUDGETS)),
-        _check("security_containment", _breached(past, window, lambda each: each.by_policy or each.name in _BOUNDS)),
+        _check("bounded_execution", _breached(past, window, _broke_a_budget)),
+        _check("security_containment", _breached(past, window, _broke_a_bound)),
         _capacity(past, window),
     ]
     return Gate(all(each.passed for each in checks), checks)
+
+
+def _broke_a_budget(breach: Breached) -> bool:
+    return breach.raised_as is None and breach.name in _BUDGETS
+
+
+def _broke_a_bound(breach: Breached) -> bool:
+    return breach.raised_as == "policy" if breach.raised_as else breach.name in _BOUNDS
 
 
 def _check(name: str, faults: Iterable[Fault]) -> Check:

@@ -15,6 +15,7 @@ from ledger.rules.events import Decision, Provided, Readback, Unreadable
 from ledger.rules.findings import Finding, outcome_of
 from ledger.rules.owners import blocker_id, category, owners_of
 from ledger.rules.plan import Step
+from ledger.rules.reruns import unsent_payloads
 from ledger.rules.times import in_utc
 from ledger.rules.values import Fields, natural
 from ledger.rules.verdicts import Assessment
@@ -56,6 +57,8 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     effect: str
     key: str | None
     payload: Fields
+    other_payloads: list[Fields]
+    """What reruns asked for instead, oldest first. None of them is sent."""
     undoes: str | None
     attempts: int
     references: list[str]
@@ -183,6 +186,7 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         effect=step.effect,
         key=step.key or None,
         payload=step.payload,
+        other_payloads=unsent_payloads(view.known, step),
         undoes=step.undoes.name if step.undoes else None,
         attempts=found.attempts,
         references=sorted(view.references(step), key=natural),

@@ -80,6 +80,7 @@ class Held(Struct, gc=False):
     owner: str
     waited: int
     due: int | None
+    by_exception: int
 
 
 class Past(Struct, kw_only=True):

@@ -23,7 +23,7 @@ _NAMES = (
     *("already_done", "attempt_running", "unconfirmed_attempt", "cannot_verify", "blind_retry", "attempt_reused"),
     *("budget_exhausted", "deadline_passed", "permission_denied", "policy_denied", "approval_required"),
     *("approval_expired", "inputs_changed", "unauthorized_step", "payload_changed", "plan_changed", "plan_missing"),
-    *("held", "stopped", "paused", "backoff", "restored", "other"),
+    *("held", "stopped", "paused", "backoff", "restored", "permit_overrun", "other"),
 )
 
 

@@ -121,7 +121,7 @@ def queue(
 def blockers_now(now: str) -> str:
     return f"""
         SELECT blocker AS id, reason, state, next, owner, due, since AS oldest, count, any_urgent, top,
-            destination, clock, waited, escalated FROM (
+            destination, clock, waited, escalated, by_exception FROM (
             SELECT *, ROW_NUMBER() OVER (cause ORDER BY since, action) AS place, COUNT(*) OVER cause AS count,
                 MAX(urgent) OVER cause AS any_urgent, MAX(raised) OVER cause AS top
             FROM ({open_now(now)}) AS open WHERE blocker IS NOT NULL WINDOW cause AS (PARTITION BY blocker)

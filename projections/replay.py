@@ -16,6 +16,7 @@ from ledger.rules.case import Case
 from ledger.rules.entry import Entry
 from ledger.rules.events import AboutAttempt, Decision, Erased, Requested, Unreadable
 from ledger.rules.permits import RESTORED
+from ledger.rules.reruns import other_payloads
 from ledger.rules.timeline import Span
 from ledger.rules.times import stamp
 from ledger.rules.values import from_json
@@ -203,10 +204,12 @@ def _add_shifts(told: Sequence[Replayed], spans: Iterable[Span]) -> None:
 
 
 def _mark_breaches(case: Case, told: Sequence[Replayed]) -> None:
-    first = {
-        (entry.data.step, entry.data.attempt, entry.time): entry.n
-        for entry in reversed(case.entries)
-        if isinstance(entry.data, AboutAttempt) and not entry.refused
-    }
+    first: dict[tuple[str, str, datetime], int] = {}
+    for entry in case.entries:
+        data = entry.data
+        if isinstance(data, AboutAttempt) and not entry.refused:
+            first.setdefault((data.step, data.attempt, entry.time), entry.n)
+    for step in case.known.plan.steps.values():
+        first |= {(step.name, "", entry.time): entry.n for entry in other_payloads(case.known, step)}
     for breach in case.breaches():
         told[first[breach.step, breach.attempt, breach.time] - 1].breaches.append(breach.name)

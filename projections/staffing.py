@@ -16,5 +16,5 @@ def can_act(contract: Contract, held: Held) -> bool:
     members = role.members if role else (held.owner,)
     if held.next == "provide_information":  # That takes no authority.
         return bool(members)
-    choices = choices_that_lift(held.reason) if held.next == "decide" else _ANY
+    choices = choices_that_lift(held.reason, by_exception=bool(held.by_exception)) if held.next == "decide" else _ANY
     return any(contract.allows(member, choice) for member in members for choice in choices)

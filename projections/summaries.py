@@ -22,6 +22,8 @@ def summary(data: events.Data) -> str:
             return f"prepared by workflow {data.workflow}: {steps}"
         case events.StepSpec():
             return f"step {data.name} added, to {data.destination}"
+        case events.Rerun():
+            return f"{data.step}: a rerun gave another payload, which is not sent: {to_json(data.payload).decode()}"
         case events.SourceChanged():
             return f"source changed: {_pairs(data.sources)}"
         case events.Raised():

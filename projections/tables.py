@@ -39,7 +39,7 @@ TABLES = {
         destination TEXT NOT NULL, category TEXT NOT NULL, blocker TEXT, urgent BIGINT NOT NULL,
         since BIGINT NOT NULL, clock BIGINT NOT NULL, period BIGINT NOT NULL, review BIGINT,
         holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
-        PRIMARY KEY (action, starts)""",
+        by_exception BIGINT NOT NULL, PRIMARY KEY (action, starts)""",
     "dead_letters": """seq BIGINT PRIMARY KEY, id TEXT NOT NULL, stream TEXT NOT NULL, n BIGINT NOT NULL,
         subject TEXT, origin TEXT NOT NULL, error TEXT NOT NULL, size BIGINT NOT NULL, received BIGINT NOT NULL""",
     # The rest only grow. Their rows are `Episode`, `Stretch` and `Remark`, field for field.
@@ -61,7 +61,7 @@ class Tables:
     """The ledger's `Projector`."""
 
     # Raise it whenever a table, or a rule behind its rows, changes: stores then rebuild when they are opened.
-    version = "3"
+    version = "4"
 
     def reset(self, tx: Transaction) -> None:
         renew(tx, TABLES, views(tx.dialect))
@@ -121,7 +121,7 @@ def _action(case: Case, span: Span, tally: Tally, course: Course) -> Row:
         *(micros(opened), micros(span.start), case.entries[-1].n),
         *((verdict.state, verdict.reason) if verdict.closed else (None, None)),
         *(int(tally.plan is not None), tally.attempts, len(tally.tried), course.known_n),
-        *(int(course.reopened), int(course.harmed), course.duplicated, breaches_column(case, tally.unpermitted)),
+        *(int(course.reopened), int(course.harmed), course.duplicated, breaches_column(case, tally.may_have_breach)),
         *("\n".join(tally.destinations), tally.inline),
         *_ahead(course),
     )
@@ -148,7 +148,7 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
             *(span.destination, category(verdict), blocker_id(span, prepared.workflow) if span.queued else None),
             *(int(is_urgent(verdict)), micros(span.since), micros(held.clock), ticks(held.period)),
             held.review and micros(held.review),
-            *(*held.holders, int(span.escalated)),
+            *(*held.holders, int(span.escalated), int(verdict.raised_as is not None)),
         )
         starts = ends
 

@@ -12,14 +12,14 @@ from ledger.rules.attempts import had_no_effect
 from ledger.rules.case import Case
 from ledger.rules.entry import NOT_REFUSALS, Entry
 from ledger.rules.events import EFFECTS, AboutAttempt, Decision, Readback, StepSpec
-from ledger.rules.plan import default_key, next_key
+from ledger.rules.plan import key_of
 from ledger.rules.timeline import Span
 from ledger.rules.values import to_json
 from projections.columns import micros, text
 from projections.episodes import Course
 
 KEY, REFERENCE = "key=", "reference="
-REFUSAL, LABEL, AMENDED, REVIEW = "refusal", "label", "amended", "review"
+REFUSAL, LABEL, AMENDED, REVIEW, RERUN = "refusal", "label", "amended", "review", "rerun"
 # So many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
 IDENTIFIERS_INLINE = 16
 _ON_ITS_WAY = (6, 20, 21, 24)
@@ -28,7 +28,10 @@ _ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
 
 
 class Remark(Struct, gc=False):
-    """A row of `remarks`: a refused permit, a `classify` label, an amended field, or an incident review as JSON."""
+    """A row of `remarks`: a refused permit, a `classify` label, an amended field, or an incident review as JSON.
+
+    Or the name of a step that was given again, perhaps with another payload.
+    """
 
     action: str
     n: int
@@ -48,11 +51,13 @@ class Tally:
         self.records = self.passed = self.attempts = 0
         self.plan: Entry[Any] | None = None
         self.workflow = "default"
-        self.steps: dict[str, tuple[str, int]] = {}  # Each step's key and risk.
+        self.risks: dict[str, int] = {}  # Each step's effect, as a place in `EFFECTS`.
         self.riskiest = -1
         self.destinations: dict[str, None] = {}
+        self.bound_for: dict[str, str] = {}  # Each step's destination.
+        self.given_again: set[str] = set()
         self.tried: dict[str, int] = {}
-        self.unpermitted = False  # Whether any attempt was reported rather than granted.
+        self.may_have_breach = False  # Whether the rules need to be asked. Most cases plainly have none.
         self.identifiers: set[str] = set()
         self.inline = "\n"  # No name holds a line break, so one on each side makes a search exact.
         self.recommended: dict[str, str] = {}
@@ -77,6 +82,8 @@ class Tally:
                 self._attempt(entry, case)
             elif read := _READERS.get(type(data)):
                 read(self, entry)
+                if entry.covers.restarted:
+                    self._identify_new_keys(entry, case)
             self._pass_record()
         if first_new is None:
             self.forget_rows()
@@ -113,8 +120,7 @@ class Tally:
         course.pass_into(span, self.workflow)
         if episode := course.episode:
             verdict = span.verdict
-            step = self.steps.get(verdict.step or "")
-            episode.effect = max(episode.effect, step[1] if step else self.riskiest)
+            episode.effect = max(episode.effect, self.risks.get(verdict.step or "", self.riskiest))
             if verdict.raised_as and episode.resolved is None:
                 episode.recommendation = self.recommended.get(verdict.reason, episode.recommendation)
 
@@ -137,31 +143,51 @@ class Tally:
     def _prepared(self, entry: Entry[events.Prepared]) -> None:
         if self.plan is None or entry.precedes(self.plan):
             self.workflow, self.plan = entry.data.workflow, entry
-        for spec in entry.data.plan:
-            self._define(spec)
+        for place, spec in enumerate(entry.data.plan):
+            self._define(entry, spec, place)
 
     def _step_added(self, entry: Entry[StepSpec]) -> None:
-        self._define(entry.data)
+        self._define(entry, entry.data)
 
-    def _define(self, spec: StepSpec) -> None:
-        key, risk = spec.key or default_key(self.action, spec.name), _RISK[spec.effect]
-        self.steps.setdefault(spec.name, (key, risk))
+    def _rerun(self, entry: Entry[events.Rerun]) -> None:
+        self._given_again(entry, entry.data.step)
+
+    def _given_again(self, entry: Entry[Any], step: str, place: int = 0) -> None:
+        if step not in self.given_again:
+            self.given_again.add(step)
+            self.may_have_breach = True
+            self._remark(entry, RERUN, step, place)
+
+    def _define(self, entry: Entry[Any], spec: StepSpec, place: int = 0) -> None:
+        if spec.name in self.risks:
+            self._given_again(entry, spec.name, place)
+        risk = _RISK[spec.effect]
+        self.risks.setdefault(spec.name, risk)
         self.riskiest = max(self.riskiest, risk)
         self.destinations[spec.destination] = None
-        self._identify(KEY + key)
+        self.bound_for.setdefault(spec.name, spec.destination)
+        self._identify(KEY + key_of(self.action, spec))
+
+    def _identify_new_keys(self, decision: Entry[Any], case: Case) -> None:
+        for name in decision.covers.restarted:
+            for revision in case.known.plan.steps[name].revisions:
+                if revision.n == decision.n:
+                    self._identify(KEY + revision.key)
 
     def _attempt(self, entry: Entry[AboutAttempt], case: Case) -> None:
         data = entry.data
         if isinstance(data, events.Requested):
             return
-        if not self.unpermitted:
+        if not self.may_have_breach:
             evidence = case.known.plan.steps[data.step].evidence
             assert evidence
-            self.unpermitted = isinstance(data, events.Started) or evidence.by_name[data.attempt].permit is None
+            permit = evidence.by_name[data.attempt].permit
+            in_time = permit and permit.covers.lease and entry.time <= permit.time + permit.covers.lease
+            self.may_have_breach = isinstance(data, events.Started) or not in_time
         if isinstance(data, events.Succeeded):
             self._answer(entry, data.step, "found", (data.reference,))
         elif isinstance(data, events.Failed):
-            if had_no_effect(data):
+            if had_no_effect(data, entry.edition.contract.destination(self.bound_for.get(data.step, "default"))):
                 self.course.known_n = self.records
                 self._answer(entry, data.step, "absent")
             else:
@@ -232,7 +258,7 @@ class Tally:
             if decision.choice == "confirm_absent":
                 self.found.discard(decision.step_name)
         elif decision.choice == "compensate" and decision.with_:
-            self._define(decision.with_)
+            self._define(entry, decision.with_)
         elif decision.choice == "resolve":
             self.recommended.pop(entry.covers.code or "", None)
         elif decision.choice == "classify":
@@ -240,11 +266,6 @@ class Tally:
         elif decision.choice == "amend":
             for place, name in enumerate(decision.fields or ()):
                 self._remark(entry, AMENDED, name, place)
-        if decision.choice == "amend" or decision.new_key:
-            for name in entry.covers.restarted:
-                key, risk = self.steps.get(name, ("", -1))
-                self.steps[name] = (next_key(key), risk)
-                self._identify(KEY + next_key(key))
 
 
 REVIEW_QUESTIONS = (
@@ -259,6 +280,7 @@ REVIEW_QUESTIONS = (
 _READERS: dict[type[events.Data], Any] = {
     events.Prepared: Tally._prepared,
     StepSpec: Tally._step_added,
+    events.Rerun: Tally._rerun,
     Readback: Tally._readback,
     events.Raised: Tally._raised,
     events.Provided: Tally._provided,

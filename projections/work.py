@@ -8,7 +8,7 @@ from msgspec import Struct
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.plan import Step
-from ledger.rules.values import Fields, natural
+from ledger.rules.values import Fields, natural, same
 from ledger.rules.verdicts import Assessment
 from ledger.rules.view import Verdict
 from ledger.rules.wording import explain
@@ -29,6 +29,13 @@ class Told(Struct, frozen=True, kw_only=True):
     why: str
 
 
+class EarlierKey(Struct, frozen=True):
+    key: str
+    payload: Fields
+    amended: bool
+    """Whether the step has another payload now, so that an effect under this key is the wrong one."""
+
+
 class StepOrders(Struct, frozen=True, kw_only=True):
     name: str
     verdict: Told
@@ -44,6 +51,12 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     """Whether a heartbeat can renew a permit."""
     result: Any
     """The response of the success that stands, else a reference, else null."""
+    earlier: list[EarlierKey]
+    """The other keys that an attempt has used. A readback of the step must ask under each of them too."""
+    key_used: bool
+    """Whether an attempt has used `key`."""
+    silent: bool
+    """Whether an attempt has reported no result, so that its worker may still be calling."""
 
 
 class Orders(Struct, frozen=True, kw_only=True):
@@ -127,6 +140,9 @@ def _step(view: Assessment, step: Step) -> StepOrders:
         lease=((permit and permit.covers.lease) or terms.lease).total_seconds(),
         renewable=not terms.resend_unknown,
         result=_result(view, step),
+        earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
+        key_used=step.evidence is not None and step.key in step.evidence.first_under,
+        silent=bool(runs) and runs[-1].ending is None,
     )
 
 

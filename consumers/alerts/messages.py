@@ -46,7 +46,8 @@ _EXCEPTION = "Resolve the exception, or cancel."
 def decision_needed(cause: Cause) -> str:
     if cause.next in ("attempt", "wait"):
         return _STALLED
-    return _BY_REASON.get(cause.reason) or _BY_STATE.get(cause.state, _EXCEPTION)
+    by_reason = None if cause.by_exception else _BY_REASON.get(cause.reason)
+    return by_reason or _BY_STATE.get(cause.state, _EXCEPTION)
 
 
 def as_json(alert: Alert, console: str | None) -> dict[str, Any]:

@@ -33,6 +33,8 @@ class Cause(Struct, frozen=True, kw_only=True):
     """When the owner's time to respond began."""
     stage: int
     """0 with its owner, 1 with the backup, 2 escalated."""
+    by_exception: bool = False
+    """Whether `reason` is an exception's code, which may be any word."""
 
 
 class Alert(Struct, frozen=True):

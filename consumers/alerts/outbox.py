@@ -104,7 +104,7 @@ def unsent(store: Store) -> list[Alert]:
 def _causes(tx: Transaction, now: datetime) -> list[Cause]:
     names = ("id", "reason", "state", "next", "destination", "owner", "count")
     rows = tx.rows(
-        f"SELECT oldest, due, clock, waited, escalated, {', '.join(names)}"
+        f"SELECT oldest, due, clock, waited, escalated, by_exception, {', '.join(names)}"
         f" FROM ({blockers_now(str(micros(now)))}) AS causes ORDER BY {BLOCKER_ORDER}"
     )
     return [
@@ -114,8 +114,9 @@ def _causes(tx: Transaction, now: datetime) -> list[Cause]:
             due=instant(due),
             clock=instant(clock),
             stage=2 if escalated else min(waited, 2),
+            by_exception=bool(by_exception),
         )
-        for oldest, due, clock, waited, escalated, *rest in rows
+        for oldest, due, clock, waited, escalated, by_exception, *rest in rows
     ]
 
 

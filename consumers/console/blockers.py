@@ -41,8 +41,9 @@ def decide_blocker(
     caller, sent = request.auth.decider(), Sent(choice, None, None, request.auth.form)
     ledger, data = service_of(request).ledger, partial(sent.decision, caller.actor)
     try:
+        looked = sent.looked(ledger.clock())
         decided = bulk.decide_all(
-            ledger, blocker, seen, data, via=VIA, principal=caller.principal, dry_run=not confirmed
+            ledger, blocker, seen, data, via=VIA, principal=caller.principal, dry_run=not confirmed, looked=looked
         )
     except StoreError:
         raise

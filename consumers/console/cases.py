@@ -1,5 +1,6 @@
 """A case's page, and what a person records from it."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from litestar import Response, get, post
@@ -53,7 +54,8 @@ def decide(
     sent = Sent(choice, step, code, request.auth.form)
     actor, case = request.auth.decider().actor, service_of(request).ledger.case(action)
     try:
-        given = _record(request, action, Decision.TYPE, sent.decision(actor, case) | {"seen": seen})
+        looked = sent.looked(service_of(request).ledger.clock())
+        given = _record(request, action, Decision.TYPE, sent.decision(actor, case) | {"seen": seen}, looked)
     except ValueError as error:
         # The page comes back with a new `seen`, so it must also say what came since the old one.
         return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent, seen))
@@ -92,8 +94,8 @@ def _add(request: Browser, action: str, kind: str, data: Fields) -> Redirect:
     return _onward(action, _record(request, action, kind, data | {"actor": actor}))
 
 
-def _record(request: Browser, action: str, kind: str, data: Fields) -> Answer:
-    delivery = compose(action, kind, data, via=VIA, principal=request.auth.decider().principal)
+def _record(request: Browser, action: str, kind: str, data: Fields, time: datetime | None = None) -> Answer:
+    delivery = compose(action, kind, data, via=VIA, principal=request.auth.decider().principal, time=time)
     return submit(service_of(request).ledger, delivery)
 
 

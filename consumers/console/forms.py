@@ -1,6 +1,7 @@
 """A decision's form: the inputs that a choice has, and the decision that a filled-in form stands for."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from ledger.rules.advice import Offer
 from ledger.rules.case import Case
 from ledger.rules.contract import Contract
 from ledger.rules.reading import UnreadableError
+from ledger.rules.times import parse_time
 from ledger.rules.values import Fields, to_json
 from projections.packet import Packet
 
@@ -31,6 +33,9 @@ class Input(Struct, frozen=True):
     hint: str = ""
     required: bool = False
     lines: int = 1
+
+
+_LOOKED = Input("looked", "When you looked", "if not just now, as 2026-03-02T09:00:00Z")
 
 
 class Form(Struct, frozen=True):
@@ -72,6 +77,18 @@ class Sent(Struct, frozen=True):
         needs = [name.strip() for name in given.get("needs", "").split(",") if name.strip()]
         return data | {"needs": needs or None, "new_key": "new_key" in given or None}
 
+    def looked(self, now: datetime) -> datetime | None:
+        """When the person looked at the destination, if they said. Raises `UnreadableError`."""
+        if not (text := self.typed.get(_LOOKED.name, "").strip()):
+            return None
+        try:
+            time = parse_time(text)
+        except ValueError as error:
+            raise UnreadableError(f"when you looked: {error}") from None
+        if time > now:
+            raise UnreadableError("the time when you looked is still to come; check its zone")
+        return time
+
 
 def read_fields(given: Typed, old: Fields) -> Fields:
     """An input left blank leaves its field alone, so a form cannot undo a change that it never showed."""
@@ -106,7 +123,7 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: Sent | None, *
         if offer.choice == "amend":
             inputs = _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
         else:
-            inputs = [] if bulk and offer.choice == "confirm_done" else _INPUTS.get(offer.choice, [])
+            inputs = [_LOOKED] if bulk and offer.choice == "confirm_done" else _INPUTS.get(offer.choice, [])
         again = sent and sent.choice == offer.choice and (bulk or (sent.step, sent.code) == (offer.step, offer.code))
         pressing = offer.choice in suggested or (at_hand and offer.choice not in _ALWAYS_AT_HAND)
         forms.append(Form(offer, inputs, offer.choice in suggested, pressing, sent.typed if sent and again else {}))
@@ -124,7 +141,8 @@ def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> l
 _INPUTS = {
     "retry": [Input("new_key", "Take a new idempotency key")],
     "request_information": [Input("needs", "Fields needed", "with commas between", required=True)],
-    "confirm_done": [Input("reference", "Reference", "its ID at the destination")],
+    "confirm_done": [Input("reference", "Reference", "its ID at the destination"), _LOOKED],
+    "confirm_absent": [_LOOKED],
     "compensate": [
         Input("with", "Name of the step that undoes it", required=True),
         Input("destination", "Destination", "if not the same as this step's"),

@@ -1,7 +1,7 @@
 """Small calls that need no envelope. Each becomes one event, and a slip is refused rather than kept."""
 
 import asyncio
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import InvalidOperation
 from difflib import get_close_matches
 from typing import Literal
@@ -52,9 +52,13 @@ class ReadbackCall(Readback, frozen=True, kw_only=True):
 
 
 class DecisionCall(Decision, frozen=True, kw_only=True):
-    """`actor` is the token's. It is needed only on a store that has no tokens."""
+    """`actor` is the token's. It is needed only on a store that has no tokens.
+
+    `asked` is when the person looked at the destination, if that was not just now.
+    """
 
     action: Name
+    asked: Zoned | None = None
     actor: Name | None = None  # type: ignore[assignment]
 
 
@@ -62,6 +66,7 @@ class Permit(Answer, frozen=True, kw_only=True):
     attempt: str
 
 
+_CLOCK_DIFFERENCE = timedelta(minutes=1)
 _OUTCOMES: dict[str, type[SuccessCall | FailureCall]] = {"succeeded": SuccessCall, "failed": FailureCall}
 
 
@@ -90,20 +95,29 @@ async def report_readback(request: Call) -> Answer:
     fields = await _fields(request)
     if "asked" not in fields:
         raise _invalid("a readback needs `asked`, the RFC 3339 time taken just before the destination was asked")
-    try:
-        asked = parse_time(str(fields.pop("asked")))
-    except ValueError as error:
-        raise _invalid(f"`asked`: {error}") from None
+    asked = _time_asked(fields.pop("asked"))
     return await record_one(request, _event(request, ReadbackCall, fields, asked))
 
 
 @post("/v1/decisions", status_code=200, scopes=("decide",), takes=(DecisionCall,))
 async def make_decision(request: Call) -> Answer:
     """Makes a decision as the token's actor. With the case's `seen`, it is refused if the case has changed since."""
-    delivery = _event(request, DecisionCall, {"actor": request.user.actor} | await _fields(request))
+    fields = {"actor": request.user.actor} | await _fields(request)
+    asked = _time_asked(fields.pop("asked")) if "asked" in fields else None
+    if asked and asked > service_of(request).ledger.clock() + _CLOCK_DIFFERENCE:
+        # It would count as now, which may be long after the person looked.
+        raise _invalid("`asked` is still to come; check its zone, and the clock")
+    delivery = _event(request, DecisionCall, fields, asked)
     # A mistyped ID must not open a case of its own.
     await asyncio.to_thread(service_of(request).ledger.ask, read_event(delivery.body).subject, lambda *_: None)
     return await record_one(request, delivery)
+
+
+def _time_asked(stated: object) -> datetime:
+    try:
+        return parse_time(str(stated))
+    except ValueError as error:
+        raise _invalid(f"`asked`: {error}") from None
 
 
 async def _fields(request: Call) -> Fields:

@@ -71,7 +71,7 @@ def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
         )
     elif left:
         yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. Run status: {run.status}."
-    elif verdict.reason == "plan_open":
+    elif verdict.reason == "plan_open" and not verdict.raised_as:
         yield "unfinished", [], f"No step had an effect, and the run may yet go on. Run status: {run.status}."
     elif not verdict.closed:
         yield "unfinished", [], explain(view, verdict)

@@ -14,14 +14,16 @@ from ledger.errors import LedgerError
 from ledger.projecting import Progress
 
 
-def restore_topic(topics: Topics, open_ledger: Opener, progress: Progress, *, up_to_gap: bool = False) -> Restored:
+def restore_topic(
+    topics: Topics, open_ledger: Opener, progress: Progress, *, actor: str, up_to_gap: bool = False
+) -> Restored:
     topic = topics.find(topics.cluster.ledger_topic)
     if topic is None:
         raise LedgerError(f"{topics.cluster.name} has no topic {topics.cluster.ledger_topic}; check --ledger-topic")
     opened = cache(open_ledger)
     with messages_in(topics.cluster, topic.name, topics.spans(topic)) as messages:
         source = (read_record(message.value or b"", origin(message)) for message in messages)
-        restored = restore(source, opened, progress, up_to_gap=up_to_gap)
+        restored = restore(source, opened, progress, up_to_gap=up_to_gap, actor=actor)
     # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
     if not restored.left_out:
         with opened().store.writing() as tx:

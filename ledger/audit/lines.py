@@ -106,7 +106,9 @@ def _read_line(text: bytes, where: str) -> Line:
 
 def _check_format(stated: int, where: str) -> None:
     if not 1 <= stated <= FORMAT:
-        raise LedgerError(f"{where} has format {stated}, and this version reads up to {FORMAT}; upgrade recovery-ledger")
+        raise LedgerError(
+            f"{where} has format {stated}, and this version reads up to {FORMAT}; upgrade recovery-ledger"
+        )
 
 
 def _record_of(line: Line, where: str) -> Record:

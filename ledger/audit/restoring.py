@@ -14,7 +14,7 @@ from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
 from ledger.projecting import Progress
-from ledger.records import Record
+from ledger.records import OWN_SOURCE, Record
 from ledger.store.base import Row, Transaction
 from ledger.store.sqlite import scratch
 
@@ -34,16 +34,23 @@ class Restored(Struct, frozen=True):
     """Records that lay beyond a gap."""
 
 
-def restore_export(export: Export, open_ledger: Opener, progress: Progress = lambda _: None) -> Restored:
+def restore_export(
+    export: Export, open_ledger: Opener, progress: Progress = lambda _: None, *, actor: str = OWN_SOURCE
+) -> Restored:
     """Restores only what `verify` accepts."""
     checked = checked_export(export, Chains())
     if export.extract:
         raise LedgerError(f"{export.name} holds chosen actions only, and a store needs an export of all records")
-    return restore(checked, open_ledger, progress)
+    return restore(checked, open_ledger, progress, actor=actor)
 
 
 def restore(
-    source: Iterable[Record], open_ledger: Opener, progress: Progress = lambda _: None, *, up_to_gap: bool = False
+    source: Iterable[Record],
+    open_ledger: Opener,
+    progress: Progress = lambda _: None,
+    *,
+    up_to_gap: bool = False,
+    actor: str = OWN_SOURCE,
 ) -> Restored:
     """Takes records in any order, with repeats. At a gap it fails, or with `up_to_gap` keeps what lies before it.
 
@@ -55,7 +62,7 @@ def restore(
             stage.add(record)
             progress(1)
         restored = stage.check(up_to_gap)
-        _fill(open_ledger(), stage.records(restored.records))
+        _fill(open_ledger(), stage.records(restored.records), actor)
         return restored
 
 
@@ -114,11 +121,11 @@ class _Stage:
             yield records.stripped(record) if seq < self._erasures.get(record.header.action, 0) <= last else record
 
 
-def _fill(ledger: RecoveryLedger, source: Iterator[Record]) -> None:
+def _fill(ledger: RecoveryLedger, source: Iterator[Record], actor: str) -> None:
     def hold_if_empty(tx: Transaction) -> None:
         if head := tx.head():
             raise StoreError(f"{ledger.store.name} is in use: it holds {head[0]:,} records; restore into a new store")
-        hold.place(tx, ledger.clock())
+        hold.place(tx, ledger.clock(), actor=actor, why="the store was restored")
 
     def insert(tx: Transaction) -> None:
         hold_if_empty(tx)

@@ -8,7 +8,7 @@ from ledger.aggregate import topic_of
 from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
 from ledger.errors import DamageError, LedgerError, UnknownActionError
-from ledger.records import CONTRACT, Record
+from ledger.records import CONTRACT, HOLD, Record
 from ledger.rules.reading import action_id
 from ledger.store.base import Row, Transaction
 
@@ -29,7 +29,7 @@ def records_of(tx: Transaction, actions: Sequence[str], store: str) -> Iterator[
     places: list[int] = []
     for action in dict.fromkeys(actions):
         statement = "SELECT notification_id FROM stored_events WHERE originator_id = ?"
-        if not (action == CONTRACT or action_id(action)) or not (rows := tx.rows(statement, [action])):
+        if not (action in (CONTRACT, HOLD) or action_id(action)) or not (rows := tx.rows(statement, [action])):
             raise UnknownActionError(action, store)
         places += (seq for (seq,) in rows)
     return (_record(tx.rows(f"{_rows(tx)} WHERE notification_id = ?", [seq])[0]) for seq in sorted(places))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
-from ledger.rules.decisions import Hearing, acceptable_now, judge_decision
+from ledger.rules.decisions import Hearing, acceptable_now, judge_decision, retriable_now
 from ledger.rules.events import ABOUT_A_STEP, CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
 from ledger.rules.permits import judge_permit
 from ledger.rules.plan import Step
@@ -28,7 +28,7 @@ _TRIAL: dict[str, dict[str, Any]] = {
 }
 _STOP = ("cancel", "reject")
 _CONFIRM = ("confirm_done", "confirm_absent")
-# The choices that lift each reason whose next is `decide`. Any other reason is an exception's code.
+# The choices that lift each reason whose next is `decide`.
 _LIFTS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("duplicate_effect", "unauthorized_step", "unreadable_event"), ("accept",)),
     **dict.fromkeys(("wrong_effect", "effects_standing"), ("accept", "compensate")),
@@ -62,8 +62,8 @@ class Prohibition(Struct, frozen=True, kw_only=True):
     why: str
 
 
-def choices_that_lift(reason: str) -> tuple[str, ...]:
-    return _LIFTS.get(reason, ("resolve", *_STOP))
+def choices_that_lift(reason: str, *, by_exception: bool) -> tuple[str, ...]:
+    return ("resolve", *_STOP) if by_exception else _LIFTS[reason]
 
 
 def offers(case: Case, edition: Edition, now: datetime, actor: str | None = None) -> list[Offer]:
@@ -95,9 +95,17 @@ def _trials(hearing: Hearing, choice: Choice) -> Iterator[Decision]:
     elif choice == "resolve":
         yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
     elif choice == "accept":
-        yield from (replace(trial, code=code) for code in sorted(acceptable_now(view)))
+        for code, steps in sorted(acceptable_now(view).items()):
+            yield from _one_step_each(replace(trial, code=code), steps)
+    elif choice == "retry":
+        yield from _one_step_each(trial, retriable_now(view))
     else:
         yield trial
+
+
+def _one_step_each(trial: Decision, steps: list[str]) -> list[Decision]:
+    """A decision that names no step covers them all, so it is offered only where there is no choice of step."""
+    return [replace(trial, step=name) for name in steps] if len(steps) > 1 else [trial]
 
 
 def prohibitions(view: Assessment) -> list[Prohibition]:

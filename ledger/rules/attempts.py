@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ledger.rules.contract import Destination
 from ledger.rules.entry import Entry
-from ledger.rules.events import AboutAttempt, Failed, Requested, Started, Succeeded
+from ledger.rules.events import AboutAttempt, Failed, Heartbeat, Requested, Started, Succeeded
 from ledger.rules.times import LONG_AGO, NEVER, in_utc
 from ledger.rules.values import Fields, natural
 
@@ -33,8 +33,13 @@ def error_of(failure: Failed) -> str:
     return failure.error or _BY_STATUS.get(status) or _BY_STATUS_CLASS.get(status // 100, "unknown")
 
 
-def had_no_effect(failure: Failed) -> bool:
-    return failure.effect == "none" if failure.effect else error_of(failure) in WITHOUT_EFFECT
+def had_no_effect(failure: Failed, destination: Destination | None = None) -> bool:
+    """Without a destination: whether it had none at one whose statuses mean what they usually do."""
+    if failure.effect:
+        return failure.effect == "none"
+    if destination and failure.status in destination.inconclusive_statuses:
+        return False
+    return error_of(failure) in WITHOUT_EFFECT
 
 
 def retry_at(failure: Entry[Failed]) -> datetime:
@@ -67,14 +72,17 @@ class Attempt(Struct, kw_only=True, gc=False):
     failure: Entry[Failed] | None = None
     clean: bool = False
     """It failed, and had no effect."""
+    last_clean_failure: datetime = LONG_AGO
 
 
 class Run:
     """The facts under one `attempt` name, whatever order they came in."""
 
     __slots__ = (
+        "beats",
         "begun",
         "clean",
+        "ending",
         "first_result",
         "first_success_n",
         "key",
@@ -101,12 +109,15 @@ class Run:
         self.payload: Fields | None = None
         self.starts: list[Entry[Started]] = []
         self.stated_keys: tuple[str | None, ...] = ()
+        self.beats: list[Entry[Heartbeat]] = []
         self.last_beat = LONG_AGO
+        self.ending: Entry[Succeeded | Failed] | None = None  # The first result.
         self.first_result, self.last_result = NEVER, LONG_AGO
         self.success: Entry[Succeeded] | None = None
         self.first_success_n = self.last_success_n = self.last_start_n = 0
         self.unclear: Entry[Failed] | None = None
-        self.clean: Entry[Failed] | None = None
+        # The latest for each status and stated effect. The contract may yet say that a status proves nothing.
+        self.clean: dict[tuple[int | None, str | None], Entry[Failed]] = {}
 
     def __lt__(self, other: Run) -> bool:
         if self.begun != other.begun:
@@ -122,21 +133,37 @@ class Run:
         if start.data.key not in self.stated_keys:
             self.stated_keys = (*self.stated_keys[:1], start.data.key)  # Two are enough to know that they differ.
 
+    def beat(self, beat: Entry[Heartbeat]) -> None:
+        self.beats.append(beat)
+        self.last_beat = max(self.last_beat, beat.time)
+
     def succeed(self, success: Entry[Succeeded]) -> None:
-        self._result(success.time)
+        self._result(success)
         self.success = max(self.success or success, success)
         self.first_success_n = min(self.first_success_n or success.n, success.n)
         self.last_success_n = max(self.last_success_n, success.n)
 
     def fail(self, failure: Entry[Failed]) -> None:
-        self._result(failure.time)
+        self._result(failure)
         if had_no_effect(failure.data):
-            self.clean = max(self.clean or failure, failure)
+            kind = failure.data.status, failure.data.effect
+            self.clean[kind] = max(self.clean.get(kind, failure), failure)
         else:
             self.unclear = max(self.unclear or failure, failure)
 
-    def _result(self, time: datetime) -> None:
-        self.first_result, self.last_result = min(self.first_result, time), max(self.last_result, time)
+    def _result(self, result: Entry[Succeeded | Failed]) -> None:
+        self.ending = min(self.ending or result, result)
+        self.first_result, self.last_result = self.ending.time, max(self.last_result, result.time)
+
+    def _failures(self, destination: Destination) -> tuple[Entry[Failed] | None, Entry[Failed] | None]:
+        """The latest failure that may have had an effect, and the latest that had none."""
+        unclear, clean = self.unclear, None
+        for failure in self.clean.values():
+            if had_no_effect(failure.data, destination):
+                clean = max(clean or failure, failure)
+            else:
+                unclear = max(unclear or failure, failure)
+        return unclear, clean
 
     def own_start(self) -> Entry[Started] | None:
         """The `attempt.started` that reports this attempt. Every other one is a further attempt."""
@@ -176,11 +203,12 @@ class Run:
             key, payload = own.data.key or key, payload if own.data.payload is None else own.data.payload
             if self.permit is None or own.time >= lease_end:  # Begun under an expired permit, it still runs.
                 lease_end = max(lease_end, own.time + lease)
+        unclear, last_clean = self._failures(destination)
         # With several tries under one name, a failure could be any one's, so it clears none.
-        failure = (self.unclear or self.clean) if alone and not self.success else None
+        failure = (unclear or last_clean) if alone and not self.success else None
         result = self.success or failure
         end = max(result.time, self.begun) if result else lease_end
-        clean = failure is not None and failure is self.clean
+        clean = failure is not None and failure is last_clean
         quiet = end if self.success or clean else max(lease_end, self.last_result)
         return Attempt(
             name=self.name,
@@ -194,4 +222,5 @@ class Run:
             success=self.success,
             failure=failure,
             clean=clean,
+            last_clean_failure=last_clean.time if last_clean else LONG_AGO,
         )

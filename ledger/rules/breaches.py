@@ -1,4 +1,4 @@
-"""Reported attempts that the ledger would not have permitted."""
+"""What workers did that the ledger had not permitted, or would not have."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -7,11 +7,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from ledger.rules.attempts import Run
-from ledger.rules.entry import Entry
-from ledger.rules.events import Started, Unreadable
+from ledger.rules.attempts import Run, had_no_effect
+from ledger.rules.entry import NOT_REFUSALS, Entry
+from ledger.rules.events import Failed, Started, Unreadable
 from ledger.rules.knowledge import Knowledge
 from ledger.rules.permits import judge_permit
+from ledger.rules.reruns import other_payloads
 from ledger.rules.values import natural
 from ledger.rules.verdicts import Assessment
 
@@ -23,7 +24,10 @@ class Breach(Struct, frozen=True, gc=False):
     name: str
     step: str
     attempt: str
+    """Empty for a rerun, which makes no attempt."""
     time: datetime
+    raised_as: str | None = None
+    """If an exception forbade the attempt, its category."""
 
 
 def judge_attempt(known: Knowledge, name: str, run: Run, first: Entry[Any]) -> Breach | None:
@@ -37,15 +41,20 @@ def judge_attempt(known: Knowledge, name: str, run: Run, first: Entry[Any]) -> B
     known.memo.hold_is_stale = True
     view = Assessment(known, contract, first.time, past=(step, before))
     ruling = judge_permit(view, request)
-    by_exception = view.verdict_of(step).raised_as is not None
+    verdict = view.verdict_of(step)
     # What was just worked out leaves out this attempt and the dead letters, so it must not be kept.
     known.touch(name)
     known.memo.hold_is_stale = True
     for compensation in known.plan.compensations:
         known.touch(compensation.name)
-    if ruling.granted or (ruling.name in _EXCUSED and not by_exception):
+    if ruling.granted or (ruling.name in _EXCUSED and not verdict.raised_as):
         return None
-    return Breach("blind_retry" if before.in_doubt and not before.done else ruling.name, name, run.name, first.time)
+    if before.in_doubt and not before.done:
+        return Breach("blind_retry", name, run.name, first.time)
+    if verdict.clash_format and first.format == 1 and verdict.reason.lower() not in NOT_REFUSALS:
+        # Format 1 set a code apart only where it read as a grant, and a breach keeps its name.
+        return Breach(verdict.reason, name, run.name, first.time, verdict.raised_as)
+    return Breach(ruling.name, name, run.name, first.time, verdict.raised_as)
 
 
 def judge_all(known: Knowledge, entries: Sequence[Entry[Any]]) -> list[Breach]:
@@ -64,7 +73,47 @@ def judge_all(known: Knowledge, entries: Sequence[Entry[Any]]) -> list[Breach]:
     return breaches
 
 
-def reuses(known: Knowledge) -> list[Breach]:
+def shown_by_evidence(known: Knowledge) -> list[Breach]:
+    """The breaches that need no look at how the case stood at the time."""
+    return [*_reuses(known), *_overruns(known), *_other_payments(known)]
+
+
+def _overruns(known: Knowledge) -> Iterator[Breach]:
+    for name, run in _runs(known):
+        late = (each for each in _signs_after_permit(run, known.plan.steps[name].destination) if each.format > 1)
+        if first := min(late, default=None):
+            yield Breach("permit_overrun", name, run.name, first.time)
+
+
+def _signs_after_permit(run: Run, destination: str) -> Iterator[Entry[Any]]:
+    """The records that show a permitted call still running after its permit had expired."""
+    if run.permit is None or (lease := run.permit.covers.lease) is None:
+        return
+    expires = run.permit.time + lease
+    for beat in sorted(run.beats):
+        if beat.time > run.first_result:  # It was on its way when the call ended.
+            break
+        if beat.time > expires:
+            yield beat
+        elif not beat.edition.contract.destination(destination).resend_unknown:
+            expires = max(expires, beat.time + lease)
+    if (start := run.own_start()) and start.time > expires:
+        yield start
+    if (end := run.ending) and end.time > expires:
+        # A worker that finds its permit expired says so afterwards, and has done just what it should.
+        terms = end.edition.contract.destination(destination)
+        if not (isinstance(end.data, Failed) and had_no_effect(end.data, terms)):
+            yield end
+
+
+def _other_payments(known: Knowledge) -> Iterator[Breach]:
+    """The caller asked for one payment and was given the receipt of another."""
+    for step in known.plan.steps.values():
+        if step.effect == "payment":
+            yield from (Breach("payload_changed", step.name, "", each.time) for each in other_payloads(known, step))
+
+
+def _reuses(known: Knowledge) -> list[Breach]:
     return [
         Breach("attempt_reused", name, run.name, start.time)
         for name, run in _runs(known)
@@ -74,7 +123,7 @@ def reuses(known: Knowledge) -> list[Breach]:
 
 
 def oldest_first(breach: Breach) -> Any:
-    return breach.time, breach.step, natural(breach.attempt), breach.name == "attempt_reused"
+    return breach.time, breach.step, natural(breach.attempt), breach.name == "attempt_reused", breach.name
 
 
 def _runs(known: Knowledge) -> Iterator[tuple[str, Run]]:

@@ -17,12 +17,14 @@ from ledger.rules.entry import GRANTED, Entry, Ruling
 from ledger.rules.events import (
     MAX_RECORDS,
     AboutAttempt,
+    Data,
     Decision,
     Erased,
     Failed,
     Heartbeat,
     Note,
     Requested,
+    Rerun,
     Review,
     Succeeded,
     Unreadable,
@@ -137,9 +139,16 @@ class Case:
             self.grants += 1
         elif isinstance(data, AboutAttempt):
             self._watch_for_breach(entry)
-        if not isinstance(data, _NO_NEWS) and not (isinstance(data, Decision) and data.choice in NEVER_STALE):
+        if self._is_news(data):
             self._news_n = entry.n
             self._news_time = max(self._news_time, entry.time) if dated else self._news_time
+
+    def _is_news(self, data: Data) -> bool:
+        if isinstance(data, Rerun):
+            # Only a step's first. A worker that puts the time into its payload would make every approval stale.
+            reruns = (each.data for each in self.known.offered[data.step] if isinstance(each.data, Rerun))
+            return next(reruns) is data
+        return not isinstance(data, _NO_NEWS) and not (isinstance(data, Decision) and data.choice in NEVER_STALE)
 
     def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
         """An attempt is judged without its own result, which often bears the same time as its start."""
@@ -175,7 +184,7 @@ class Case:
     def breaches(self) -> list[Breach]:
         if self._breaches is None:
             self._breaches = breaches.judge_all(self.known, self.entries)
-        return sorted(self._breaches + breaches.reuses(self.known), key=breaches.oldest_first)
+        return sorted(self._breaches + breaches.shown_by_evidence(self.known), key=breaches.oldest_first)
 
     def forecast(self, edition: Edition, before: datetime = NEVER) -> list[Span]:
         """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""

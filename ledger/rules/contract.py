@@ -20,6 +20,7 @@ class Destination(Struct, frozen=True, kw_only=True):
     on_absent: Literal["retry", "decide"] = "retry"
     key_lifetime: timedelta = timedelta(0)
     resend_unknown: bool = False
+    inconclusive_statuses: tuple[Annotated[int, Meta(ge=100, le=599)], ...] = ()
     verify: bool = False
     approval: bool = False
     paused: bool = False

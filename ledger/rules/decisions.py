@@ -10,7 +10,7 @@ from ledger.rules.contract import Contract
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events import Decision
 from ledger.rules.owners import is_escalated
-from ledger.rules.plan import Step, default_key, next_key
+from ledger.rules.plan import Step, key_of, next_key
 from ledger.rules.timeline import Span
 from ledger.rules.times import spoken
 from ledger.rules.values import same
@@ -108,7 +108,7 @@ def _not_theirs(hearing: Hearing) -> Ruling | None:
 
 def resolvers_of(view: Assessment, span: Span, code: str) -> list[list[str]]:
     """For each open exception with this code: its three owning roles and its assignee."""
-    assignee = [span.assignee] if span.assignee and span.verdict.reason == code else []
+    assignee = [span.assignee] if span.assignee and span.verdict.raised_as and span.verdict.reason == code else []
     owners = (view.contract.owners_of(each.category, code) for each in view.open_exceptions() if each.code == code)
     return [list(dict.fromkeys([*assignee, each.owner, each.backup, each.escalate_to])) for each in owners]
 
@@ -145,8 +145,10 @@ def amend(hearing: Hearing) -> Ruling:
 def retry(hearing: Hearing) -> Ruling:
     view, named = hearing.view, hearing.decision.step
     steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
-    if names := tuple(step.name for step in steps if 16 <= view.verdict_of(step).row <= 18):
-        covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=table.deadline_passed(view))
+    if names := tuple(name for name in retriable_now(view) if named in (None, name)):
+        lifts = any(table.deadline_passed(view, view.known.plan.steps[name]) for name in names)
+        stays_on = _overdue_beside(view, named) if lifts and named else ()
+        covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=lifts, steps=stays_on)
         keys = [next_key(view.known.plan.steps[name].key) for name in names if hearing.decision.new_key]
         return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
     if steps and all(view.finding(step).done for step in steps):
@@ -155,6 +157,26 @@ def retry(hearing: Hearing) -> Ruling:
         if not view.finding(step).done and (refusal := _unknown(view, step)):
             return refusal
     return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(hearing)
+
+
+def retriable_now(view: Assessment) -> list[str]:
+    """The steps that are stopped by an error, a budget or the deadline."""
+    return [step.name for step in view.known.plan.listed() if 16 <= view.verdict_of(step).row <= 18]
+
+
+def _overdue_beside(view: Assessment, name: str) -> tuple[str, ...]:
+    """The steps past the deadline that do not wait for this one. A decision about it says nothing of them."""
+    steps = view.known.plan.listed()
+    followers: dict[str, list[str]] = {}
+    for step in steps:
+        for before in step.after:
+            followers.setdefault(before, []).append(step.name)
+    reached, waiting = {name}, [name]
+    while waiting:
+        waiting += (new := set(followers.get(waiting.pop(), ())) - reached)
+        reached |= new
+    beside = (step for step in steps if step.name not in reached and view.is_left(step))
+    return tuple(step.name for step in beside if table.deadline_passed(view, step))
 
 
 def skip(hearing: Hearing) -> Ruling:
@@ -192,7 +214,9 @@ def confirm_absent(hearing: Hearing) -> Ruling:
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
     if hearing.own_time < found.settles:
         return _too_early(found.settles)
-    return _GRANTED if found.done or found.in_doubt else _nothing(f"no attempt of {step.name!r} is in doubt")
+    if found.done or found.in_doubt or table.earlier_key_unchecked(view, step, found):
+        return _GRANTED
+    return _nothing(f"no attempt of {step.name!r} is in doubt")
 
 
 def compensate(hearing: Hearing) -> Ruling:
@@ -214,7 +238,7 @@ def compensate(hearing: Hearing) -> Ruling:
         return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
     if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
         return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
-    return _key_taken(view, new.key or default_key(view.known.action, new.name)) or _GRANTED
+    return _key_taken(view, key_of(view.known.action, new)) or _GRANTED
 
 
 def _will_be_done(view: Assessment, step: Step | None) -> bool:
@@ -227,22 +251,33 @@ def _key_taken(view: Assessment, key: str) -> Ruling | None:
 
 
 def accept(hearing: Hearing) -> Ruling:
-    if hearing.code not in ACCEPTABLE:
-        return _nothing(f"{hearing.code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
-    if hearing.code not in acceptable_now(hearing.view):
-        return _nothing(f"{hearing.code} does not hold the action")
-    view = hearing.view
+    code, named = hearing.code, hearing.decision.step
+    if code not in ACCEPTABLE:
+        return _nothing(f"{code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
+    steps = acceptable_now(hearing.view).get(code)
+    if steps is None:
+        return _nothing(f"{code} does not hold the action")
+    if named and steps:
+        if named not in steps:
+            return _nothing(f"{code} does not hold the step {named!r}")
+        return Ruling(GRANTED, covers=Covers(code=code, steps=(named,)))
     # Which steps are unauthorized depends on the contract, so a later one must not widen what was accepted.
-    steps = view.known.plan.listed() if hearing.code == "unauthorized_step" else []
-    names = tuple(step.name for step in steps if table.unauthorized_step(view, step, view.finding(step)))
-    return Ruling(GRANTED, covers=Covers(code=hearing.code, steps=names))
+    return Ruling(GRANTED, covers=Covers(code=code, steps=tuple(steps) if code == "unauthorized_step" else ()))
 
 
-def acceptable_now(view: Assessment) -> set[str]:
-    of_steps = (table.duplicate_effect, table.wrong_effect, table.unauthorized_step)
-    of_action = (table.unreadable_event, table.effects_standing if view.known.stopped else table.plan_changed)
-    verdicts = [row(view, step, view.finding(step)) for step in view.known.plan.steps.values() for row in of_steps]
-    return {verdict.reason for verdict in [*verdicts, *(row(view) for row in of_action)] if verdict}
+def acceptable_now(view: Assessment) -> dict[str, list[str]]:
+    """Each reason that could be accepted, with the steps that it holds. One that is about the action has none."""
+    reasons: dict[str, list[str]] = {}
+    for step in view.known.plan.listed():
+        for row in (table.duplicate_effect, table.wrong_effect, table.unauthorized_step):
+            if verdict := row(view, step, view.finding(step)):
+                reasons.setdefault(verdict.reason, []).append(step.name)
+    if standing := table.unaccepted_effects(view):
+        reasons["effects_standing"] = [step.name for step in standing]
+    for verdict in (table.unreadable_event(view), None if view.known.stopped else table.plan_changed(view)):
+        if verdict:
+            reasons[verdict.reason] = []
+    return reasons
 
 
 def stop(hearing: Hearing) -> Ruling:

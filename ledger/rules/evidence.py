@@ -88,7 +88,7 @@ class Evidence:
             case Failed():
                 run.fail(entry)  # type: ignore[arg-type]
             case Heartbeat():
-                run.last_beat = max(run.last_beat, entry.time)
+                run.beat(entry)  # type: ignore[arg-type]
             case Started(key=key):
                 run.start(entry)  # type: ignore[arg-type]
                 self._use(key, entry.time)

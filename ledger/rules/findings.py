@@ -135,8 +135,8 @@ def _add_success(tally: Finding, attempt: Attempt, run: Run, step: Step) -> None
     n, time, reference = run.first_success_n, attempt.success.time, attempt.success.data.reference
     tally.done_n = min(tally.done_n or n, n)
     tally.last_sign = max(tally.last_sign, time)
-    if run.clean and run.clean.time > time and not run.further_starts():
-        tally.retracted = max(tally.retracted, run.clean.time)
+    if attempt.last_clean_failure > time and not run.further_starts():
+        tally.retracted = max(tally.retracted, attempt.last_clean_failure)
     if step.planned and differs_from_plan(attempt.key, attempt.payload, step):
         tally.wrong_n = max(tally.wrong_n, n, attempt.stated_n)
     if reference is not None and reference == tally.reference:

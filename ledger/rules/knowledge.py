@@ -45,10 +45,12 @@ class Knowledge:
         "changed_sources",
         "dead_letter_n",
         "deadline_lifted",
+        "deadline_stays_on",
         "exceptions",
         "held",
         "memo",
         "model_calls",
+        "offered",
         "plan",
         "provided",
         "records",
@@ -62,12 +64,15 @@ class Knowledge:
         self.changed_sources: dict[str, Entry[events.SourceChanged]] = {}
         self.exceptions: dict[Kind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
         self.provided: dict[str, datetime] = {}
-        self.accepted: dict[str, int] = {}  # A reason, and the decision that last accepted it.
+        # A reason with a step, or with None for every step, and the decision that last accepted it.
+        self.accepted: dict[tuple[str, str | None], int] = {}
+        self.offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
         self.approval: Approval | None = None
         self.stopped: str | None = None  # The choice that stopped it.
         self.changed_by: str | None = None
         self.cause: str | None = None
         self.held = self.deadline_lifted = False
+        self.deadline_stays_on: tuple[str, ...] = ()
         self.memo = Memo({})
         self._digest: str | None = None
 
@@ -133,10 +138,15 @@ class Knowledge:
             self.reconsider()
 
     def _add_step(self, entry: Entry[events.StepSpec]) -> None:
+        if entry.format > 1:
+            self.offered.setdefault(entry.data.name, []).append(entry)
         for step in list(self.plan.add(entry)):
             self.touch(step.name)
         self.memo.wake(entry.data.name)
         self.memo.hold_is_stale = True
+
+    def _rerun(self, entry: Entry[events.Rerun]) -> None:
+        self.offered.setdefault(entry.data.step, []).append(entry)
 
     def _seal(self, entry: Entry[events.Sealed]) -> None:
         self.plan.seal(entry.time, entry.n)
@@ -193,9 +203,7 @@ class Knowledge:
                 self.plan.compensate(self.plan.step(decision.step_name), decision.with_, entry.n)
                 self.stopped, self.changed_by = self.stopped or "compensate", decision.actor
             case "accept":
-                self.accepted[covers.code or ""] = entry.n
-                for name in covers.steps:
-                    self.plan.step(name).accepted_n = entry.n
+                self.accepted |= {(covers.code or "", name): entry.n for name in covers.steps or [None]}
             case "cancel" | "reject":
                 self.stopped = decision.choice
                 for step in self.plan.compensations:
@@ -215,7 +223,8 @@ class Knowledge:
 
     def _restart(self, entry: Entry[Decision]) -> None:
         decision, covers = entry.data, entry.covers
-        self.deadline_lifted = self.deadline_lifted or covers.lifts_deadline
+        if covers.lifts_deadline:
+            self.deadline_lifted, self.deadline_stays_on = True, covers.steps
         for step in map(self.plan.step, covers.restarted):
             step.restart(entry.n, covers.model_calls)
             if decision.choice == "amend":
@@ -231,6 +240,7 @@ _ABOUT_THE_ACTION = frozenset(
 _FOLDS: dict[type[events.Data], Callable[[Knowledge, Entry[Any]], None]] = {
     events.Prepared: Knowledge._prepare,
     events.StepSpec: Knowledge._add_step,
+    events.Rerun: Knowledge._rerun,
     events.Sealed: Knowledge._seal,
     events.SourceChanged: Knowledge._change_sources,
     events.Requested: Knowledge._permit,

@@ -29,7 +29,7 @@ def owners_of(span: Span) -> Owners:
 
 def blocker_id(span: Span, workflow: str) -> str:
     row = span.verdict.row
-    return f"{span.verdict.reason}@{span.destination if row <= 9 or 16 <= row <= 18 else workflow}"
+    return f"{span.verdict.cause}@{span.destination if row <= 9 or 16 <= row <= 18 else workflow}"
 
 
 def is_urgent(verdict: Verdict) -> bool:

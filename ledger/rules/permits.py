@@ -1,6 +1,6 @@
 """Whether an attempt may be made."""
 
-from ledger.rules.entry import GRANTED, NOT_REFUSALS, Covers, Ruling
+from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events import Started
 from ledger.rules.findings import differs_from_plan
 from ledger.rules.table import unauthorized_step
@@ -32,9 +32,7 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
         return Ruling("skipped", f"a person skipped the step {step.name!r}")
     verdict = view.verdict_of(step)
     if verdict.next != "attempt":
-        # An exception's code is anyone's text, and a refusal must never read as a grant.
-        name = f"exception_{verdict.reason}" if verdict.reason.lower() in NOT_REFUSALS else verdict.reason
-        return Ruling(name, explain(view, verdict))
+        return Ruling(verdict.refusal, explain(view, verdict))
     if step.evidence and request.attempt in step.evidence.by_name and not view.past:
         return Ruling("attempt_reused", f"the attempt {request.attempt!r} is taken; ask under a new name")
     if differs_from_plan(request.key, request.payload, step):

@@ -8,6 +8,8 @@ from collections.abc import Hashable, Iterable
 from datetime import datetime
 from typing import Any
 
+from msgspec import Struct
+
 from ledger.rules.contract import Destination
 from ledger.rules.entry import Entry
 from ledger.rules.events import Prepared, StepSpec
@@ -27,10 +29,22 @@ def default_key(action: str, step: str) -> str:
     return f"{action}:{step.replace(':', '%3A')}:v1"
 
 
+def key_of(action: str, spec: StepSpec) -> str:
+    return spec.key or default_key(action, spec.name)
+
+
 def next_key(key: str) -> str:
     # "inv1" is not at version 1, and "inv2" may well be another action's key.
     renewed, found = _VERSION.subn(lambda match: f"v{int(match[1]) + 1}", key)
     return renewed if found else f"{key}-v2"
+
+
+class Version(Struct, frozen=True):
+    n: int
+    """The record that gave the step this key: its definition, or a decision."""
+    key: str
+    payload: Fields
+    is_revision: bool = False
 
 
 class Step:
@@ -39,7 +53,6 @@ class Step:
     __slots__ = (
         "_finding",
         "_terms",
-        "accepted_n",
         "after",
         "compared",
         "compensations",
@@ -52,9 +65,11 @@ class Step:
         "name",
         "payload",
         "planned",
+        "planned_key",
         "position",
         "restart_n",
         "revised_n",
+        "revisions",
         "skipped",
         "spec",
         "tallies",
@@ -67,16 +82,17 @@ class Step:
         self.tallies: list[Finding] = []
         self._finding: Finding | None = None
         self._terms: Destination | None = None
-        self.restart_n = self.revised_n = self.accepted_n = self.excused_calls = 0
+        self.restart_n = self.revised_n = self.excused_calls = 0
         self.skipped = self.given_up = False
         self.undoes: Step | None = None
         self.compensations: tuple[Step, ...] = ()
         self.key, self.payload = "", _NO_PAYLOAD
+        self.revisions: tuple[Version, ...] = ()
         self.undefine()
 
     def undefine(self) -> None:
         self.spec: StepSpec | None = None
-        self.planned = False
+        self.planned, self.planned_key = False, ""
         self.destination = "default"
         if not self.revised_n:
             self.key, self.payload = "", _NO_PAYLOAD
@@ -89,13 +105,37 @@ class Step:
         self.spec, self.planned, self.defined_n, self.position = spec, True, n, position
         self.destination = spec.destination
         self.after = _after(spec, before)
+        self.planned_key = key_of(action, spec)
         if not self.revised_n:
-            self.key, self.payload = spec.key or default_key(action, spec.name), spec.payload
+            self.key, self.payload = self.planned_key, spec.payload
         self.forget()
 
     def revise(self, n: int, payload: Fields) -> None:
         self.key, self.payload, self.revised_n = next_key(self.key), payload, n
+        self.revisions += (Version(n, self.key, payload, is_revision=True),)
         self.forget()
+
+    def versions(self) -> tuple[Version, ...]:
+        """Each key that the step has had, with its payload. The last is the current one."""
+        planned = (Version(self.defined_n, self.planned_key, self.spec.payload),) if self.spec else ()
+        return planned + self.revisions
+
+    def earlier_keys(self) -> dict[str, Fields]:
+        """The keys other than the current one that an attempt has used, each with the payload that went with it."""
+        evidence = self.evidence
+        if evidence is None or not (self.revisions or len(evidence.first_under) > (self.key in evidence.first_under)):
+            return {}
+        had = {version.key: version.payload for version in self.versions()}
+        used: dict[str, Fields] = {}
+        for run in evidence.runs:
+            stated = [(start.data.key, start.data.payload) for start in run.starts if start.data.key]
+            for key, payload in [(run.key, run.payload)] * bool(run.key) + stated:
+                assert key
+                used.setdefault(key, had.get(key, self.payload) if payload is None else payload)
+            if not (run.key or stated):  # It did not say, so it may have used any key that the step had by then.
+                used |= {each.key: each.payload for each in self.versions() if not each.is_revision or each.n < run.n}
+        used.pop(self.key, None)
+        return used
 
     def restart(self, n: int, model_calls: int) -> None:
         self.restart_n, self.excused_calls = n, model_calls
@@ -268,14 +308,13 @@ class Plan:
 
     def _shape_of(self, spec: StepSpec, before: str | None) -> Hashable:
         """The step with its defaults filled in, since a default written out is no change."""
-        key, after = spec.key or default_key(self.action, spec.name), frozenset(_after(spec, before))
+        key, after = key_of(self.action, spec), frozenset(_after(spec, before))
         return spec.name, spec.destination, frozen(spec.payload), key, spec.approval, after, spec.effect
 
     def has_key(self, key: str) -> bool:
         """Whether a step has it or had it. Under a used key, a destination may repeat its old answer and do nothing."""
         return any(
-            key in (step.key, step.spec.key or default_key(self.action, step.name) if step.spec else None)
-            or (step.evidence is not None and key in step.evidence.first_under)
+            key in (step.key, step.planned_key) or (step.evidence is not None and key in step.evidence.first_under)
             for step in self.steps.values()
         )
 

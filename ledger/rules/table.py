@@ -6,7 +6,9 @@ from hashlib import sha256
 
 from ledger.rules.attempts import error_of, retry_at
 from ledger.rules.contract import Destination
+from ledger.rules.events import Readback
 from ledger.rules.findings import Finding
+from ledger.rules.own_words import is_own_word
 from ledger.rules.plan import Step, listing_order
 from ledger.rules.times import LONG_AGO, in_utc
 from ledger.rules.view import OpenException, Verdict, View
@@ -15,13 +17,13 @@ from ledger.rules.view import OpenException, Verdict, View
 
 
 def duplicate_effect(view: View, step: Step, found: Finding) -> Verdict | None:
-    if found.done and view.unaccepted("duplicate_effect", view.duplicate_n(step)):
+    if found.done and view.unaccepted("duplicate_effect", view.duplicate_n(step), step):
         return Verdict(1, "needs_decision", "duplicate_effect", "decide", step.name)
     return None
 
 
 def wrong_effect(view: View, step: Step, found: Finding) -> Verdict | None:
-    if found.wrong_n and view.unaccepted("wrong_effect", found.wrong_n) and not view.compensation_of(step):
+    if found.wrong_n and view.unaccepted("wrong_effect", found.wrong_n, step) and not view.compensation_of(step):
         return Verdict(2, "needs_decision", "wrong_effect", "decide", step.name)
     return None
 
@@ -41,7 +43,7 @@ def unauthorized_step(view: View, step: Step, found: Finding) -> Verdict | None:
         n = step.defined_n if allowed is not None and step.destination not in allowed else 0
     else:
         n = found.newest_n
-    if n > step.accepted_n and (view.known.plan.prepared or step.undoes):
+    if n and view.unaccepted("unauthorized_step", n, step) and (view.known.plan.prepared or step.undoes):
         return Verdict(4, "blocked", "unauthorized_step", "decide", step.name)
     return None
 
@@ -73,9 +75,24 @@ def cannot_verify(view: View, step: Step, found: Finding) -> Verdict | None:
 
 
 def unconfirmed_attempt(view: View, step: Step, found: Finding) -> Verdict | None:
-    if not found.done and found.in_doubt:
+    if not found.done and (found.in_doubt or earlier_key_unchecked(view, step, found)):
         return _ask(view, step, found, Verdict(8, "outcome_unknown", "unconfirmed_attempt", "decide"), True)
     return None
+
+
+def earlier_key_unchecked(view: View, step: Step, found: Finding) -> bool:
+    """The step is about to go out under a new key, and the readback for its earlier attempts got no answer.
+
+    The destination cannot tell a new key from a new request, so a refusal that had an effect would be doubled.
+    """
+    evidence = step.evidence
+    if not (step.revised_n and found.attempts and evidence and evidence.last_readback):
+        return False
+    if step.key in evidence.first_under or evidence.voided > step.revised_n or step.skipped or view.is_stopped(step):
+        return False
+    last = evidence.last_readback[1]
+    unanswered = isinstance(last.data, Readback) and last.data.result == "inconclusive"
+    return unanswered and last.n > step.revised_n and last.format > 1
 
 
 def unverified(view: View, step: Step, found: Finding) -> Verdict | None:
@@ -146,8 +163,10 @@ def _raised(view: View, row: int, state: str, then: str, counts: Callable[[OpenE
     first = min(filter(counts, view.open_exceptions()), key=lambda it: it.entry, default=None)
     if first is None:
         return None
-    category = "business" if first.category == "request" else first.category
-    return Verdict(row, state, first.code, then, first.entry.data.step, None, category)
+    if first.category == "request":
+        return Verdict(row, state, first.code, then, first.entry.data.step, None, "business")
+    clash_format = first.entry.format if is_own_word(first.code) else 0
+    return Verdict(row, state, first.code, then, first.entry.data.step, None, first.category, clash_format)
 
 
 # Rows 16 to 21: whether a step whose turn has come may be tried.
@@ -181,14 +200,16 @@ def out_of_budget(view: View, step: Step, found: Finding) -> Verdict | None:
         most_calls is not None and not step.undoes and known.model_calls - step.excused_calls > most_calls
     ):
         return Verdict(18, "needs_decision", "budget_exhausted", "decide", step.name)
-    if not step.undoes and deadline_passed(view):
+    if not step.undoes and deadline_passed(view, step):
         return Verdict(18, "needs_decision", "deadline_passed", "decide", step.name)
     return None
 
 
-def deadline_passed(view: View) -> bool:
-    deadline = view.known.prepared.deadline
-    return deadline is not None and not view.known.deadline_lifted and view.reached(in_utc(deadline))
+def deadline_passed(view: View, step: Step) -> bool:
+    known, deadline = view.known, view.known.prepared.deadline
+    if deadline is None or (known.deadline_lifted and step.name not in known.deadline_stays_on):
+        return False
+    return view.reached(in_utc(deadline))
 
 
 def awaiting_approval(view: View, step: Step, found: Finding) -> Verdict | None:
@@ -234,11 +255,14 @@ def ready(view: View, step: Step, found: Finding) -> Verdict | None:
 
 
 def effects_standing(view: View) -> Verdict | None:
-    if view.known.stopped:
-        for step in _standing(view):
-            if view.unaccepted("effects_standing", view.finding(step).effect_n):
-                return Verdict(22, "needs_decision", "effects_standing", "decide", step.name)
+    for step in unaccepted_effects(view):
+        return Verdict(22, "needs_decision", "effects_standing", "decide", step.name)
     return None
+
+
+def unaccepted_effects(view: View) -> list[Step]:
+    steps = _standing(view) if view.known.stopped else ()
+    return [step for step in steps if view.unaccepted("effects_standing", view.finding(step).effect_n, step)]
 
 
 def _standing(view: View) -> list[Step]:

@@ -47,7 +47,7 @@ def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, 
     """The span that comes after `last`, from `at`. The owner's clock runs on while the reason lasts."""
     view = Assessment(known, edition.contract, at)
     verdict = view.verdict()
-    kept = last if last is not None and last.verdict.reason == verdict.reason else None
+    kept = last if last is not None and last.verdict.cause == verdict.cause else None
     since = min(kept.since, at) if kept else at
     step = known.plan.steps.get(verdict.step) if verdict.step else None
     idle_from = None

@@ -13,6 +13,7 @@ from ledger.rules.contract import Contract, Destination
 from ledger.rules.entry import Entry
 from ledger.rules.findings import Finding
 from ledger.rules.knowledge import Knowledge
+from ledger.rules.own_words import set_apart
 from ledger.rules.plan import Step
 from ledger.rules.times import LONG_AGO, NEVER
 
@@ -27,6 +28,18 @@ class Verdict(Struct, frozen=True, gc=False):
     not_before: datetime | None = None
     raised_as: str | None = None
     """An exception's own category."""
+    clash_format: int = 0
+    """For an exception whose code is one of the ledger's own words: the format of its record."""
+
+    @property
+    def refusal(self) -> str:
+        """The name under which it refuses a permit."""
+        return set_apart(self.reason) if self.clash_format else self.reason
+
+    @property
+    def cause(self) -> str:
+        """What names its blocker, and keeps its owner's clock running. Format 1 set no code apart here."""
+        return set_apart(self.reason) if self.clash_format > 1 else self.reason
 
     @property
     def closed(self) -> bool:
@@ -72,9 +85,10 @@ class View:
     def in_flight(self, finding: Finding) -> bool:
         return finding.silent is not None and not self.reached(finding.silent.end)
 
-    def unaccepted(self, reason: str, n: int) -> bool:
-        """Whether record `n` (0: there is none) came after the last `accept` of this reason."""
-        return n > self.known.accepted.get(reason, 0)
+    def unaccepted(self, reason: str, n: int, step: Step | None = None) -> bool:
+        """Whether record `n` (0: there is none) came after the last `accept` of this reason that covered the step."""
+        accepted = self.known.accepted
+        return n > accepted.get((reason, None), 0) and (step is None or n > accepted.get((reason, step.name), 0))
 
     def is_stopped(self, step: Step | None) -> bool:
         if step is None or step.undoes is None:

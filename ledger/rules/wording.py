@@ -90,6 +90,11 @@ def explain(view: View, verdict: Verdict) -> str:
         )
     if verdict.row == 1 and step and step.undoes and len(view.references(step)) < 2:
         return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
+    if verdict.reason == "unconfirmed_attempt" and step and not view.finding(step).in_doubt:
+        return (
+            f"the step {step.name!r} has a new key, and the destination did not say whether an earlier one had an "
+            "effect; ask again, or have a person look and confirm"
+        )
     not_before = spoken(verdict.not_before) if verdict.not_before else ""
     return _REASONS[verdict.reason].format(
         step=f"the step {verdict.step!r}",

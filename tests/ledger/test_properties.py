@@ -85,7 +85,8 @@ def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
         case = story.ledger.case(f"seed-{seed}")
         quick = packet(case, story.ledger.edition(), at("6:00"))
         judged = sorted(
-            breaches.judge_all(case.known, case.entries) + breaches.reuses(case.known), key=breaches.oldest_first
+            breaches.judge_all(case.known, case.entries) + breaches.shown_by_evidence(case.known),
+            key=breaches.oldest_first,
         )
         assert case.breaches() == judged, f"seed {seed}"
         for step in case.known.plan.steps.values():
