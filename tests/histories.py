@@ -34,7 +34,12 @@ RESULTS = ("found", "absent", "absent", "absent", "pending", "inconclusive", "mi
 
 def _step(chance, name):
     destination = chance.choice(["shop", "shop", "cards", "erp", "crm"])
-    return {"name": name, "destination": destination, "payload": {"n": chance.choice([1, 1, 1, 2])}}
+    return {
+        "name": name,
+        "destination": destination,
+        "payload": {"n": chance.choice([1, 1, 1, 2])},
+        "effect": "payment",
+    }
 
 
 def _plan(chance):
@@ -50,6 +55,7 @@ def _fact(chance):
     weighted = [
         (1, _plan(chance)),
         (2, ("step.added", _step(chance, chance.choice(["one", "two", "three"])))),
+        (1, ("step.rerun", {"step": about["step"], "payload": {"n": about["attempt"] + 10 * chance.random()}})),
         (1, ("action.sealed", {})),
         (1, ("source.changed", {"sources": {"order": chance.randint(1, 2)}})),
         (6, ("attempt.started", about)),

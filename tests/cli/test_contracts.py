@@ -33,7 +33,7 @@ def test_a_bad_contract_is_named_and_makes_no_store(shell, verb, content, messag
 
 def test_show_prints_a_contract_that_means_the_same(shell):
     shell.apply(BANK)
-    shell.apply("")
+    shell.apply("[operations]")
     assert tables(read_contract(shell("contracts", "show", 1).stdout)) == tables(read_contract(BANK))
     assert "no contract 3" in shell("contracts", "show", 3, status=1).stderr
 

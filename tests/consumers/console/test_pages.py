@@ -221,3 +221,32 @@ def test_the_case_file_is_a_download(office):
     office.fail(["A"], "timeout")
     response = Person(office).get("/case-file?action=A")
     assert response.headers["content-disposition"].startswith("attachment") and "Window of doubt" in response.text
+
+
+@pytest.mark.parametrize("page", ["/case?action=A&seen=9", "/blocker?id=cannot_verify@erp&confirmed=true&seen={seen}"])
+def test_an_absence_counts_from_when_the_person_says_they_looked(office, page):
+    office.apply('[destinations.erp]\nlookup = "none"')
+    office.fail(["A"], "timeout")
+    office.wait(hours=1)
+    ops = Person(office, "ops")
+    shown = ops.get("/blocker?id=cannot_verify@erp").text
+    assert 'name="looked"' in shown
+    path = page.format(seen=re.search(r"seen=([0-9-]+)", shown)[1]) + "&choice=confirm_absent"
+    for looked, says in (
+        ("noon", "RFC 3339"),
+        ("2024-03-05T09:00:00Z", "to come"),
+        ("2024-03-04T09:01:00Z", "too_early"),
+    ):
+        assert says in ops.post(path, reason="not there", looked=looked).text
+        assert office.state("A") == "outcome_unknown"
+    ops.post(path, reason="not there", looked="2024-03-04T09:30:00Z")
+    assert office.state("A") == "ready"
+
+
+def test_whoever_approves_is_shown_what_a_rerun_asked_for(office):
+    office.tell("A", "action.prepared", steps=[{"name": "main", "approval": True, "payload": {"to": "001"}}])
+    office.tell("A", "step.rerun", payload={"to": "<b>002"})
+    ops = Person(office, "ops")
+    for path in ("/case?action=A", "/blocker?id=approval_required@default"):
+        assert "a rerun asked for another payload" in ops.get(path).text
+    assert "&lt;b&gt;002" in ops.get("/case?action=A").text

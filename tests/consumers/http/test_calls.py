@@ -91,3 +91,17 @@ def test_the_queue_comes_in_pages(api):
     assert [(each["id"], each["count"]) for each in api.get("/v1/blockers").json()["items"]] == [("late@default", 5)]
     assert api.get("/v1/queue?owner=nobody").json()["items"] == api.get("/v1/actions?state=ready").json()["items"] == []
     assert problem(api.get("/v1/queue?owner=%00")) == (400, "invalid_request")
+
+
+@pytest.mark.parametrize(
+    ("looked", "status", "ruling"),
+    [(-60, 409, "stale"), (360, 409, "too_early"), (600, 200, "granted"), (7200, 400, None), ("noon", 400, None)],
+)
+def test_a_decision_counts_from_when_the_person_looked(api, clock, looked, status, ruling):
+    api.post("/v1/events", json=envelope("action.prepared"))
+    api.post("/v1/permits", json={"action": "A"})
+    asked = looked if isinstance(looked, str) else stamp(clock.now + timedelta(seconds=looked))
+    clock.now += timedelta(hours=1)
+    decision = {"action": "A", "actor": "ops", "choice": "confirm_absent", "reason": "not on the statement"}
+    response = api.post("/v1/decisions", json=decision | {"asked": asked})
+    assert (response.status_code, response.json().get("ruling")) == (status, ruling)

@@ -253,3 +253,13 @@ def test_random_histories_keep_their_verdicts_and_verify_once_the_closed_ones_ar
     for action in actions:
         page = case_file(replay(ledger, action, at("9:00:00")), ledger.edition)
         assert ("The event was erased" in page) == (action in closed), action
+
+
+def test_no_header_holds_a_digest_by_which_approved_sources_could_be_guessed(tmp_path):
+    story = Story(tmp_path / "store.db")
+    story.tell("0:00", "action.prepared", sources={"customer": "1"}, steps=[{"name": "main", "approval": True}])
+    assert story.decide("0:10", "approve") == "granted"
+    assert [json.loads(each.header_bytes).get("covers") for each in story.ledger.scan()] == [None, None]
+    # The approval still knows what it covered, whatever the date of a change that arrives after it.
+    story.tell("0:05", "source.changed", sources={"customer": "2"})
+    assert story.verdict("1:00")[1] == "inputs_changed"

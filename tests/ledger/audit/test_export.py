@@ -90,7 +90,7 @@ def test_an_export_survives_other_tools(lines, verify):
     [
         (b"", "holds no records"),
         (b"\xff\xfe{\x00", "is UTF-16"),
-        (b'{"format":2}', "upgrade recovery-ledger"),
+        (b'{"format":99}', "upgrade recovery-ledger"),
         (b'{"format":1,"seq":1,"act', ":1: it is not a record of an export"),
         (event("0:00", "action.prepared"), "it is not a record of an export"),
         (b'{"x":' + b"[" * 100_000, "it is not a record of an export"),
