@@ -13,13 +13,14 @@ from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Line, Pause, Permit, Run, Script, Send
+from rledger._script import Classify, Line, Pause, Permit, Run, Script, Send
 from rledger._sync import beating
-from rledger._values import Category, Due, Effect, Failed, Payload, Sighting
+from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, Sighting
 
 T = TypeVar("T")
 Call = Callable[[Payload, str], Awaitable[Any]]
 Readback = Callable[[Payload, str], Awaitable[Sighting]]
+Classifier = Callable[[Any], Failed | Pending | Awaitable[Failed | Pending | None] | None]
 
 
 class AsyncAction(BaseAction):
@@ -43,14 +44,23 @@ class AsyncAction(BaseAction):
         wait: float = 0,
         effect: Effect = "record",
         approval: bool = False,
+        classify: Classifier | None = None,
     ) -> Any:
         """As `Action.step`. A call that outlives its permit is cancelled, and its outcome is unknown."""
         spec = {"destination": to, "payload": payload, "effect": effect, "approval": approval}
-        return await self._run(self._block.step(name, call, readback, wait, spec))
+        return await self._run(self._block.step(name, call, readback, wait, spec, classify))
 
-    async def compensate(self, step: str, call: Call, *, readback: Readback | None = None, wait: float = 0) -> Any:
+    async def compensate(
+        self,
+        step: str,
+        call: Call,
+        *,
+        readback: Readback | None = None,
+        wait: float = 0,
+        classify: Classifier | None = None,
+    ) -> Any:
         """As `Action.compensate`."""
-        return await self._run(self._block.compensate(step, call, readback, wait))
+        return await self._run(self._block.compensate(step, call, readback, wait, classify))
 
     async def raise_exception(
         self,
@@ -129,16 +139,21 @@ async def drive(line: Line, script: Script[T]) -> T:
         script.close()
 
 
-async def _perform(line: Line, wanted: Send | Pause | Run) -> Any:
+async def _perform(line: Line, wanted: Send | Pause | Run | Classify) -> Any:
     if isinstance(wanted, Send):
         return await _in_thread(line.link.turn, wanted.body)
     if isinstance(wanted, Pause):
         return await asyncio.sleep(wanted.seconds)
+    if isinstance(wanted, Classify):
+        return await _awaited(wanted.function(wanted.outcome))
     return await (_under(wanted.permit, wanted) if wanted.permit else _invoke(wanted))
 
 
 async def _invoke(run: Run) -> Any:
-    result = run.function(run.payload, run.key)
+    return await _awaited(run.function(run.payload, run.key))
+
+
+async def _awaited(result: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
@@ -152,7 +167,7 @@ async def _under(permit: Permit, run: Run) -> Any:
                 return await _invoke(run)
     except Exception as error:
         if limit.expired():  # Whatever the call made of its cancellation, it proves nothing.
-            raise Failed("timeout", "the call outlived its permit, and was cancelled") from error
+            raise PermitExpired("timeout", "the call outlived its permit, and was cancelled") from error
         raise
     finally:
         watch.cancel()

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from rledger._block import Block, as_name
 from rledger._links import connect
+from rledger._owners import Module
 from rledger._script import Line, understood
 from rledger._values import Due, Error, Payload, Priority, Reference, Verdict
 from rledger._wire import read_due, revive
@@ -50,7 +52,8 @@ class BaseLedger(Generic[A]):
         prepared = {"workflow_version": workflow_version, "intent": intent, "input": input, "link": link}
         prepared |= {"priority": priority, "deadline": deadline, "sources": sources and dict(sources)}
         named = None if workflow is None else as_name(workflow)
-        return self._action(Block(self._line, as_name(id), named, prepared, seal))
+        worker = Module.running_in(sys._getframe(1))
+        return self._action(Block(self._line, as_name(id), named, prepared, seal, worker))
 
     def _action(self, block: Block) -> A:
         raise NotImplementedError

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from rledger._owners import Module
 from rledger._script import Line, Script
-from rledger._step import Function, Stepping, halt
+from rledger._step import Classifier, Function, Stepping, halt
 from rledger._values import Error, Payload, Unavailable
 from rledger._wire import Orders, Reply, Said, Turn, plain, revive, say
 
@@ -28,6 +29,8 @@ class Block:
     workflow: str | None
     prepared: Payload
     may_seal: bool
+    worker: Module | None = None
+    """The module that opened the action."""
     names: set[str] = field(default_factory=set)
     unfinished: int = 0
     """The calls on this block that are still running or have raised, even if the caller caught that."""
@@ -67,12 +70,20 @@ class Block:
         self.unfinished -= 1
         return result
 
-    def step(self, name: str, call: Function, readback: Function | None, wait: float, spec: Payload) -> Script[Any]:
+    def step(
+        self,
+        name: str,
+        call: Function,
+        readback: Function | None,
+        wait: float,
+        spec: Payload,
+        classify: Classifier | None = None,
+    ) -> Script[Any]:
         payload = {} if spec["payload"] is None else spec["payload"]
         payload = plain(dict(payload) if isinstance(payload, Mapping) else payload, f"the payload of {name!r}")
         if not isinstance(payload, dict):
             raise Error(f"the payload of {name!r} must be a JSON object, such as a dict")
-        stepping = self._stepping(name, call, readback, wait)
+        stepping = self._stepping(name, call, readback, wait, classify)
         stepping.spec = spec | {"name": stepping.name, "payload": payload}
         if stepping.name in self.orders.compensations.values():
             raise Error(f"{name!r} is a compensation; run it with action.compensate(…)")
@@ -81,25 +92,32 @@ class Block:
         # No need to look first: if another worker has added the step since, the ledger says so and records nothing.
         return (yield from stepping.follow(replace(self.orders, step=None)))
 
-    def compensate(self, undone: str, call: Function, readback: Function | None, wait: float) -> Script[Any]:
+    def compensate(
+        self, undone: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None = None
+    ) -> Script[Any]:
         self.may_seal = False
         orders = (yield from self.turn()).orders
         name = orders.compensations.get(undone) or (undone if undone in orders.compensations.values() else None)
         if name is None:
             raise Error(f"nobody has ordered a compensation of the step {undone!r} of {self.id}")
-        stepping = self._stepping(name, call, readback, wait)
+        stepping = self._stepping(name, call, readback, wait, classify)
         return (yield from stepping.follow((yield from self.turn(name, until=stepping.until)).orders))
 
-    def _stepping(self, name: str, call: Function, readback: Function | None, wait: float) -> Stepping:
+    def _stepping(
+        self, name: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None
+    ) -> Stepping:
         name = as_name(name)
         if not callable(call) or not (readback is None or callable(readback)):
             raise Error(f"the call and the readback of {name!r} must be functions that take (payload, key)")
+        if not (classify is None or callable(classify)):
+            raise Error(f"classify= of {name!r} must be a function that takes the call's exception or result")
         if not (isinstance(wait, int | float) and wait >= 0):
             raise Error(f"wait= is a number of seconds, not {wait!r}")
         if name in self.names:
             raise Error(f"the step {name!r} comes twice in this block; in a loop, give each its own name")
         self.names.add(name)
-        return Stepping(block=self, name=name, call=call, readback=readback, until=self.line.timer() + wait)
+        until = self.line.timer() + wait
+        return Stepping(block=self, name=name, call=call, readback=readback, classify=classify, until=until)
 
     def report(self, kind: str, data: Payload, event_id: str | None = None) -> Script[None]:
         said = say(kind, **plain(data, f"the data of {kind}"))

@@ -1,132 +1,136 @@
-"""What an exception proves about the call that raised it. Whatever it does not prove stays unknown.
-
-The clients are known by their modules' and classes' names, so none of them is imported.
-"""
+"""Reads what a call raised or returned as a failure, with a cause and an effect. What is not proven stays unknown."""
 
 from __future__ import annotations
 
 import re
-import socket
-from collections.abc import Iterator
-from traceback import walk_tb
-from types import FrameType
-from typing import Any
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from rledger._values import Failed
+from rledger._causes import Cause, cause_in_response, cause_of
+from rledger._proof import (
+    Caller,
+    answers_the_only_request,
+    never_connected,
+    passed_through_another_package,
+    stands_alone,
+)
+from rledger._shapes import attribute, declares, is_response, item, kinds
+from rledger._values import Failed, Found, Payload, Pending
+
+T = TypeVar("T")
 
 _MOST_CHARACTERS = 500
-_MOST_LINKS = 100
-# A look-up may follow the write that the call exists for, so its failure says nothing of that write.
-_LOOK_UPS = ("GET", "HEAD", "OPTIONS", "TRACE")
-_CLIENT_INSIDES = {"httpx", "httpcore", "anyio", "asyncio", "requests", "urllib3", "urllib", "http", "socket", "ssl"}
-_NEVER_CONNECTED = {"httpx.ConnectError", "httpx.ConnectTimeout", "httpx.PoolTimeout", "requests.ConnectTimeout"}
-_TIMEOUTS = {"builtins.TimeoutError", "httpx.TimeoutException", "requests.Timeout"}
 _URL_SECRETS = re.compile(r"(?<=://)[^/\s]*@|\?[^\s'\")]+")
+_FIELDS = ("error", "message", "status", "effect", "retry_after")
+# The ledger reads other 4xx as refusals. 424 says that a later part of the work failed, and 499 that it was cut off.
+_STATUSES_THAT_PROVE_NOTHING = (424, 499)
+_TOOL_ERROR_FLAGS = ("isError", "is_error")
+_UNFINISHED_TOOL_CALLS = {
+    f"{package}.{name}" for package in ("mcp", "mcp_types") for name in ("CreateTaskResult", "InputRequiredResult")
+}
 
 
-def classify(error: BaseException) -> Failed:
-    if isinstance(error, Failed):
-        return error
-    message, kinds = describe(error), _kinds(error)
-    if "urllib.HTTPError" in kinds:
-        return _answered(error, error, message, alone=_stands_alone(error))
-    if kinds & {"httpx.HTTPStatusError", "requests.HTTPError"} and getattr(error, "response", None) is not None:
-        return _answered(error.response, error, message, alone=_stands_alone(error))  # type: ignore[attr-defined]
-    if _never_connected(error):
-        return Failed("not_sent" if _stands_alone(error) else "connection", message)
-    timed_out = kinds & _TIMEOUTS or isinstance(getattr(error, "reason", None), TimeoutError)
-    return Failed("timeout" if timed_out else "unknown", message)
+def failure_raised(error: BaseException, caller: Caller, seconds: float) -> Failed:
+    return _within(seconds, lambda: _read_raised(error, caller), _unreadable(error))
 
 
-def failure_in(result: Any) -> Failed | None:
-    """A call that hands back an exception or an error response, having forgotten to raise it, did not succeed."""
-    if isinstance(result, BaseException):
-        return classify(result)
-    if _kinds(result) & {"httpx.Response", "requests.Response"} and result.status_code >= 300:
-        return _answered(result, result, f"the call returned a response with status {result.status_code}", alone=True)
+def failure_returned(result: Any, seconds: float) -> Failed | None:
+    """None for a success. No traceback shows what led to a result, so only a `Failed` can say that it had no effect."""
+    if isinstance(result, Failed):
+        return result
+    if is_pending(result) or kinds(result) & _UNFINISHED_TOOL_CALLS:
+        return pending()
+    if isinstance(result, Found) or result is Found:
+        return unknown("the call returned Found, which only a readback may return")
+    if isinstance(result, type) and issubclass(result, BaseException):
+        return unknown(f"the call returned the class {result.__name__}")
+    if any(item(result, flag) is True for flag in _TOOL_ERROR_FLAGS):
+        return _tool_error()
+    if isinstance(result, BaseException) or is_response(result) or any(declares(result, f) for f in _TOOL_ERROR_FLAGS):
+        unread: Failed | None = _unreadable(result)
+        return _within(seconds, lambda: _read_returned(result), unread)
     return None
 
 
-def describe(error: BaseException) -> str:
+def is_pending(answer: object) -> bool:
+    return isinstance(answer, Pending) or answer is Pending
+
+
+def pending() -> Failed:
+    return Failed("pending", "the destination has the work, and has not finished it", effect="unknown")
+
+
+def unknown(message: str) -> Failed:
+    return Failed("unknown", message, effect="unknown")
+
+
+def fields_of(failure: Failed) -> Payload:
+    """The data of its `attempt.failed`."""
+    fields = {name: attribute(failure, name) for name in _FIELDS}
+    if fields["status"] in _STATUSES_THAT_PROVE_NOTHING and not (fields["error"] or fields["effect"]):
+        fields["effect"] = "unknown"
+    return fields
+
+
+def describe(error: BaseException, seconds: float) -> str:
+    return _within(seconds, lambda: _message_of(error), type(error).__name__)
+
+
+def _read_raised(error: BaseException, caller: Caller) -> Failed:
+    if isinstance(error, Failed):
+        # Under a retry decorator it speaks only for the last try.
+        doubt: Payload = {"effect": "unknown"} if passed_through_another_package(error, caller) else {}
+        return Failed(**fields_of(error) | doubt)
+    message = _message_of(error)
+    if never_connected(error):
+        return Failed("not_sent" if stands_alone(error, caller) else "connection", message)
+    cause = cause_of(error)
+    if cause.status and answers_the_only_request(error, caller):
+        return Failed(message=message, status=cause.status, retry_after=cause.retry_after)
+    return _in_doubt(cause, message)
+
+
+def _read_returned(result: object) -> Failed | None:
+    if isinstance(result, BaseException):
+        return _in_doubt(cause_of(result), _message_of(result))
+    if is_response(result) and (cause := cause_in_response(result)):
+        return _in_doubt(cause, f"the call returned a response with status {cause.status}")
+    flagged = any(declares(result, flag) and attribute(result, flag) is True for flag in _TOOL_ERROR_FLAGS)
+    return _tool_error() if flagged else None
+
+
+def _in_doubt(cause: Cause, message: str) -> Failed:
+    return Failed(cause.error, message, status=cause.status, effect="unknown", retry_after=cause.retry_after)
+
+
+def _tool_error() -> Failed:
+    return unknown("the call returned a tool result that is marked as an error")
+
+
+def _unreadable(outcome: object) -> Failed:
+    return unknown(f"the call ended with a {type(outcome).__name__} that could not be read")
+
+
+def _message_of(error: BaseException) -> str:
     """For the record, which is kept for ever: without a URL's query or password."""
-    text = _URL_SECRETS.sub("", f"{type(error).__name__}: {error}"[: 4 * _MOST_CHARACTERS])
-    return text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+    text = type(error).__name__
+    with suppress(Exception):
+        text = f"{text}: {error}"
+    return _URL_SECRETS.sub("", text[: 4 * _MOST_CHARACTERS])[:_MOST_CHARACTERS].encode(errors="replace").decode()
 
 
-def _answered(response: Any, holder: Any, message: str, *, alone: bool) -> Failed:
-    retries = getattr(getattr(response, "raw", None), "retries", None)
-    repeated = getattr(response, "history", None) or getattr(retries, "history", None)
-    proven = alone and not repeated and _method(holder) not in _LOOK_UPS and _method(response) not in _LOOK_UPS
-    return Failed(
-        message=message,
-        status=getattr(response, "status_code", None) or getattr(response, "code", None),
-        effect=None if proven else "unknown",
-        retry_after=response.headers.get("Retry-After") if response.headers else None,
-    )
+def _within(seconds: float, read: Callable[[], T], otherwise: T) -> T:
+    """Reading an object runs its properties and its `__str__`. Whether they raise or block, a record must follow."""
+    answers = [otherwise]
 
+    def keep_answer() -> None:
+        with suppress(BaseException):
+            answers.append(read())
 
-def _never_connected(error: BaseException) -> bool:
-    kinds = _kinds(error)
-    if "requests.ConnectionError" in kinds and error.args:
-        kinds |= _kinds(getattr(error.args[0], "reason", None))
-    if "urllib.URLError" in kinds:
-        return isinstance(getattr(error, "reason", None), ConnectionRefusedError | socket.gaierror)
-    return bool(kinds & _NEVER_CONNECTED) or {"requests.ConnectionError", "urllib3.NewConnectionError"} <= kinds
-
-
-def _stands_alone(error: BaseException) -> bool:
-    """Whether nothing shows that another request, which may have had an effect, came before the one that failed."""
-    for place, link in enumerate(_chain(error)):
-        frames = [frame for frame, _ in walk_tb(link.__traceback__)]
-        if place >= _MOST_LINKS or _method(link) in _LOOK_UPS or _followed_another(frames):
-            return False
-        # A traceback begins where its exception was caught. The clients catch their own and raise them as others.
-        inner = bool(frames) and _package(frames[0]) in _CLIENT_INSIDES
-        unraised = not frames and link in getattr(error, "args", ())
-        if link is not error and not (inner or unraised or _never_connected(link)):
-            return False
-    return True
-
-
-def _followed_another(frames: list[FrameType]) -> bool:
-    """A failed connection carries no history. Only the client's frames show a redirect or a retry before it."""
-    tries = 0
-    for frame in frames:
-        package, function = _package(frame), frame.f_code.co_name
-        if package == "httpx" and frame.f_locals.get("history"):
-            return True
-        if package == "requests" and function in ("resolve_redirects", "handle_401"):
-            return True
-        if package == "urllib" and hasattr(request := frame.f_locals.get("req"), "get_method"):
-            redirected = hasattr(request, "redirect_dict")
-            if redirected or request.get_method() in _LOOK_UPS:  # type: ignore[union-attr]
-                return True
-        tries += package == "urllib3" and function == "urlopen"
-    return tries > 1
-
-
-def _chain(error: BaseException) -> Iterator[BaseException]:
-    """Causes and contexts alike: `raise … from None` hides an earlier failure, and does not undo it."""
-    waiting, seen = [error], {id(error)}
-    while waiting:
-        link = waiting.pop()
-        yield link
-        for earlier in (link.__cause__, link.__context__):
-            if earlier is not None and id(earlier) not in seen:
-                seen.add(id(earlier))
-                waiting.append(earlier)
-
-
-def _method(holder: Any) -> str:
-    try:
-        return str(holder.request.method).upper()
-    except (AttributeError, RuntimeError):  # httpx raises the latter if it has no request.
-        return ""
-
-
-def _kinds(value: object) -> set[str]:
-    return {f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}" for kind in type(value).__mro__}
-
-
-def _package(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
+    reader = threading.Thread(target=keep_answer, name="rledger-reading", daemon=True)
+    with suppress(RuntimeError):  # No thread can be started.
+        reader.start()
+        reader.join(seconds)
+    return answers[-1]

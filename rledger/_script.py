@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from rledger._links import Link
-from rledger._values import Error, Failed, Payload, Unavailable, UnreadableError
+from rledger._values import Error, Failed, Payload, PermitExpired, Unavailable, UnreadableError
 from rledger._wire import Reply, Said, Turn, encode, read_reply, say
 
 T = TypeVar("T")
@@ -53,7 +53,15 @@ class Run:
     permit: Permit | None = None
 
 
-Script = Generator[Send | Pause | Run, Any, T]
+@dataclass(frozen=True)
+class Classify:
+    """Gives what the caller's `classify` says of a call's exception or result."""
+
+    function: Callable[[Any], Any]
+    outcome: Any
+
+
+Script = Generator[Send | Pause | Run | Classify, Any, T]
 
 
 def pause_after(tries: int) -> float:
@@ -68,6 +76,8 @@ class Line:
     patience: float
     timer: Callable[[], float] = elapsed
     sleep: Callable[[float], object] = time.sleep
+    reading_time: float = 5
+    """For how many seconds an exception's or a response's own code may hold up the record of a failure."""
     owed: dict[str, tuple[Said, ...]] = field(default_factory=dict)
     """For an action, a result that the ledger could not be given: its forms, from the fullest to the barest."""
 
@@ -109,7 +119,7 @@ class Line:
 
 
 def expired() -> Failed:
-    return Failed("not_sent", "the permit expired before the call could begin")
+    return PermitExpired("not_sent", "the permit expired before the call could begin")
 
 
 def understood(read: Callable[[bytes], T], body: bytes) -> T:

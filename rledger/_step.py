@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from concurrent.futures import Future
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
-from uuid import UUID, uuid4
+from uuid import uuid4
 
-from rledger._failures import classify, describe, failure_in
-from rledger._script import Pause, Permit, Run, Script, log, pause_after
-from rledger._values import Error, Failed, Found, Halted, Payload, Pending, Reference, UnreadableError, Verdict
+from rledger._failures import describe, failure_raised, failure_returned, fields_of, is_pending, pending, unknown
+from rledger._proof import Caller
+from rledger._readbacks import drained, finding_of
+from rledger._script import Classify, Pause, Permit, Run, Script, log, pause_after
+from rledger._shapes import never_ran
+from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
 from rledger._wire import Orders, Said, StepOrders, plain, revive, say
 
 if TYPE_CHECKING:
     from rledger._block import Block
 
 Function = Callable[[Payload, str], Any]
+Classifier = Callable[[Any], Any]
 _MOST_RACES = 20
 
 
@@ -27,6 +30,7 @@ class Stepping:
     name: str
     call: Function
     readback: Function | None
+    classify: Classifier | None
     until: float
     """When the caller's `wait` is over."""
     spec: Payload = field(default_factory=dict)
@@ -87,12 +91,12 @@ class Stepping:
         # `orders.now` was read from the ledger's clock before the question is put, so the answer is at least that new.
         self.asked_after = step.attempts
         try:
-            answer = _drained((yield Run(readback, self._payload(step), step.key)))
+            answer = drained((yield Run(readback, self._payload(step), step.key)))
         except Exception as error:
             self.cause = error
-            finding: Payload = {"result": "inconclusive", "message": describe(error)}
+            finding: Payload = {"result": "inconclusive", "message": describe(error, self.block.line.reading_time)}
         else:
-            finding = _finding(answer)
+            finding = finding_of(answer)
         said = say("readback.recorded", at=orders.now, step=self.name, **finding)
         return (yield from self.block.turn(self.name, (said,), until=self.until)).orders
 
@@ -119,23 +123,52 @@ class Stepping:
 
     def _call(self, permit: Permit, step: StepOrders) -> Script[Orders]:
         self.called, self.returned, self.pauses = True, None, 0
+        caller, seconds = Caller(self.block.worker, sys.exception()), self.block.line.reading_time
         try:
-            result = yield Run(self.call, self._payload(step), step.key, permit)
+            outcome = yield Run(self.call, self._payload(step), step.key, permit)
         except Exception as error:
-            self.cause, failure = error, classify(error)
+            outcome, raised = error, True
         else:
-            if _never_ran(result):
-                yield from self._fail(permit.attempt, Failed("unknown", "the call returned work that it had not done"))
-                raise Error(f"the call of {self.name!r} returned a {type(result).__name__}, and must return a result")
-            if not (refusal := failure_in(result)):
-                self.returned, self.cause = (result,), None
-                return (yield from self._report("attempt.succeeded", permit.attempt, _successes(result)))
-            self.cause = failure = refusal
-        return (yield from self._fail(permit.attempt, failure))
+            raised = False
+        if type(outcome) is PermitExpired:
+            self.cause = outcome
+            return (yield from self._fail(permit.attempt, outcome))
+        if not raised and never_ran(outcome):
+            yield from self._fail(permit.attempt, unknown("the call returned work that it had not done"))
+            raise Error(f"the call of {self.name!r} returned a {type(outcome).__name__}, and must return a result")
+        failure = yield from self._classified(permit.attempt, outcome)
+        if failure is None:
+            failure = failure_raised(outcome, caller, seconds) if raised else failure_returned(outcome, seconds)
+        self.cause = outcome if raised else failure
+        if failure is not None:
+            return (yield from self._fail(permit.attempt, failure))
+        self.returned = (outcome,)
+        return (yield from self._report("attempt.succeeded", permit.attempt, _successes(outcome)))
+
+    def _classified(self, attempt: str, outcome: Any) -> Script[Failed | None]:
+        """What the caller's `classify` says. If it is at fault, the attempt is recorded as unknown and the run ends."""
+        if self.classify is None:
+            return None
+        cause = None
+        try:
+            answer = yield Classify(self.classify, outcome)
+        except Exception as error:
+            cause, fault = error, f"raised {describe(error, self.block.line.reading_time)}"
+        else:
+            if answer is None or isinstance(answer, Failed):
+                return answer
+            if is_pending(answer):
+                return pending()
+            never_ran(answer)
+            fault = f"returned a {type(answer).__name__}"
+        yield from self._fail(attempt, unknown(f"classify {fault}"))
+        raise Error(
+            f"classify= of the step {self.name!r} must return a Failed, Pending() or None, and it {fault}; "
+            "the call was made, and its outcome is recorded as unknown"
+        ) from cause
 
     def _fail(self, attempt: str, failure: Failed) -> Script[Orders]:
-        stated = {name: getattr(failure, name) for name in ("error", "message", "status", "effect", "retry_after")}
-        return (yield from self._report("attempt.failed", attempt, [stated, {"error": "unknown"}]))
+        return (yield from self._report("attempt.failed", attempt, [fields_of(failure), {"error": "unknown"}]))
 
     def _report(self, kind: str, attempt: str, forms: list[Payload]) -> Script[Orders]:
         events = tuple(say(kind, step=self.name, attempt=attempt, **form) for form in forms)
@@ -178,16 +211,6 @@ def _seconds_until(verdict: Verdict, orders: Orders) -> float | None:
     return 0 if verdict.next in ("attempt", "reconcile") else None
 
 
-def _never_ran(result: Any) -> bool:
-    if inspect.iscoroutine(result):
-        result.close()
-    return isinstance(result, Awaitable | Future) or inspect.isgenerator(result) or inspect.isasyncgen(result)
-
-
-def _is_reference(value: Any) -> bool:
-    return isinstance(value, Reference) and not isinstance(value, bool)
-
-
 def _successes(result: Any) -> list[Payload]:
     """The ways to record this result, fullest first. That it succeeded is recorded whatever it returned."""
     try:
@@ -195,39 +218,10 @@ def _successes(result: Any) -> list[Payload]:
     except UnreadableError as error:
         log.warning("A rerun will get None for a step, because %s", error)
         return [{}]
-    if _is_reference(result):
+    if is_reference(result):
         return [
             {"reference": response, "response": response if type(response) is int else None},
             {"response": response},
             {},
         ]
     return [{}] if response is None else [{"response": response}, {}]
-
-
-def _drained(answer: Any) -> Any:
-    """A lazy answer asks the destination as it is read, so it may fail as the readback itself may."""
-    if isinstance(answer, Found):
-        return replace(answer, references=_drained(answer.references))
-    return list(answer) if isinstance(answer, Iterable) and not isinstance(answer, str | bytes | Mapping) else answer
-
-
-def _finding(answer: Any) -> Payload:
-    if isinstance(answer, Pending) or answer is Pending:
-        return {"result": "pending"}
-    references = answer
-    if isinstance(answer, Found):
-        if answer.references == []:
-            # It may be a search with no match, or a match with no reference, and a wrong guess loses or doubles it.
-            raise Error("a readback returns [] if there is no match, or Found() for one without a reference")
-        references = [] if answer.references is None else answer.references
-    if not isinstance(references, list) or not all(map(_is_reference, references)):
-        _never_ran(references)
-        # Taking None or False for "absent" would let a forgotten `return` permit a second effect.
-        raise Error(
-            "a readback returns a list of references (strings or integers; empty if there are none), Found or Pending, "
-            f"and this one returned {answer!r:.80}"
-        )
-    listed = [str(each) if isinstance(each, UUID) else each for each in references]
-    if isinstance(answer, Found):
-        return {"result": "found", "references": listed or None, "observed": plain(answer.observed, "`observed`")}
-    return {"result": "found", "references": listed} if listed else {"result": "absent"}

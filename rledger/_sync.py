@@ -11,12 +11,13 @@ from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Line, Pause, Permit, Run, Script, Send
-from rledger._values import Category, Due, Effect, Error, Payload, Sighting
+from rledger._script import Classify, Line, Pause, Permit, Run, Script, Send
+from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, Sighting
 
 T = TypeVar("T")
 Call = Callable[[Payload, str], Any]
 Readback = Callable[[Payload, str], Sighting]
+Classifier = Callable[[Any], Failed | Pending | None]
 
 
 class Action(BaseAction):
@@ -40,18 +41,31 @@ class Action(BaseAction):
         wait: float = 0,
         effect: Effect = "record",
         approval: bool = False,
+        classify: Classifier | None = None,
     ) -> Any:
         """Runs `call(payload, key)` under a permit, unless the step is done, and returns its result.
 
         `to` names the destination in the contract. `readback(payload, key)` lists the references of the effects that
         it finds there. The guard waits and retries for up to `wait` seconds, and then raises `Halted`.
+        `classify` is given the call's exception or result. It returns a `Failed`, `Pending()`, or None to leave the
+        reading to the guard.
         """
         spec = {"destination": to, "payload": payload, "effect": effect, "approval": approval}
-        return self._run(_not_async(self._block.step(name, call, readback, wait, spec), call, readback))
+        script = self._block.step(name, call, readback, wait, spec, classify)
+        return self._run(_not_async(script, call, readback, classify))
 
-    def compensate(self, step: str, call: Call, *, readback: Readback | None = None, wait: float = 0) -> Any:
+    def compensate(
+        self,
+        step: str,
+        call: Call,
+        *,
+        readback: Readback | None = None,
+        wait: float = 0,
+        classify: Classifier | None = None,
+    ) -> Any:
         """Runs the compensation that a person has ordered for `step`, with the payload that they gave it."""
-        return self._run(_not_async(self._block.compensate(step, call, readback, wait), call, readback))
+        script = self._block.compensate(step, call, readback, wait, classify)
+        return self._run(_not_async(script, call, readback, classify))
 
     def raise_exception(
         self,
@@ -128,11 +142,13 @@ def drive(line: Line, script: Script[T], stop: threading.Event | None = None) ->
         script.close()
 
 
-def _perform(line: Line, wanted: Send | Pause | Run, stop: threading.Event | None) -> Any:
+def _perform(line: Line, wanted: Send | Pause | Run | Classify, stop: threading.Event | None) -> Any:
     if isinstance(wanted, Send):
         return line.link.turn(wanted.body)
     if isinstance(wanted, Pause):
         return (stop.wait if stop else line.sleep)(max(wanted.seconds, 0))
+    if isinstance(wanted, Classify):
+        return wanted.function(wanted.outcome)
     if wanted.permit is None:
         return wanted.function(wanted.payload, wanted.key)
     with beating(wanted.permit):

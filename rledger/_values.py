@@ -15,6 +15,10 @@ Priority = Literal["low", "normal", "high", "critical"]
 Category = Literal["invalid", "business", "policy"]
 
 
+def is_reference(value: object) -> bool:
+    return isinstance(value, Reference) and not isinstance(value, bool)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     """Where a step or an action stands, and what may happen next."""
@@ -51,7 +55,7 @@ class Found:
 
 @dataclass(frozen=True)
 class Pending:
-    """A readback's answer: the destination has the work, and has not finished it."""
+    """The destination has the work, and has not finished it. A readback, a call or `classify` may return it."""
 
 
 Sighting = Iterable[Reference] | Found | Pending
@@ -86,7 +90,7 @@ class Halted(Error):
 
 
 class Failed(Exception):
-    """Raise it from a call to say how the call failed. The ledger takes your word for it.
+    """Raise it from a call, or return it from `classify`, to say how the call failed. The ledger takes your word.
 
     `error` is `not_sent`, `rate_limited`, `invalid`, `permission` or `policy`, which had no effect; or `conflict`,
     `timeout`, `server_error` or anything else, which may have had one. Left out, it follows from the HTTP `status`.
@@ -108,3 +112,7 @@ class Failed(Exception):
 
     def __str__(self) -> str:
         return ": ".join(str(part) for part in (self.error, self.status, self.message) if part)
+
+
+class PermitExpired(Failed):
+    """The guard itself prevented or cancelled the call, so there is nothing for `classify` to judge."""

@@ -91,6 +91,8 @@ def tried(world, call):
         ("POST", "{up}/429", "rate_limited", "no_effect"),
         ("POST", "{up}/403", "permission", "no_effect"),
         ("POST", "{up}/422", "invalid", "no_effect"),
+        ("POST", "{up}/424", "invalid", "in_doubt"),
+        ("POST", "{up}/499", "invalid", "in_doubt"),
         ("POST", "{up}/409", "conflict", "in_doubt"),
         ("POST", "{up}/500", "server_error", "in_doubt"),
         ("POST", "{up}/hang", "timeout", "in_doubt"),
@@ -110,17 +112,15 @@ def test_what_one_request_proves(world, urls, send, method, url, error, outcome)
 
 @clients
 @pytest.mark.parametrize("last", ["{deaf}", "{up}/429"])
-@pytest.mark.parametrize(
-    ("first", "outcome"), [("{up}/drop", "in_doubt"), ("{up}/500", "in_doubt"), ("{deaf}", "no_effect")]
-)
-def test_a_failure_chained_to_an_unknown_one_stays_unknown(world, urls, send, first, last, outcome):
+@pytest.mark.parametrize("first", ["{up}/drop", "{up}/500", "{deaf}"])
+def test_a_failure_while_another_is_handled_proves_nothing(world, urls, send, first, last):
     def call():
         try:
             send("POST", first.format(**urls))
         except Exception:
             send("POST", last.format(**urls))
 
-    assert tried(world, call).outcome == outcome
+    assert tried(world, call).outcome == "in_doubt"
 
 
 @clients
@@ -137,9 +137,22 @@ def test_a_client_that_has_retried_proves_nothing(world, urls, url):
     assert tried(world, lambda: by_requests("POST", url.format(**urls), retry)).outcome == "in_doubt"
 
 
-@pytest.mark.parametrize(("status", "outcome"), [(500, "in_doubt"), (302, "in_doubt"), (422, "no_effect")])
-def test_an_error_response_that_is_returned_is_no_success(world, urls, status, outcome):
-    assert tried(world, lambda: httpx.post(f"{urls['up']}/{status}", trust_env=False)).outcome == outcome
+@pytest.mark.parametrize("status", [500, 302, 422])
+def test_an_error_response_that_is_returned_is_no_success_and_no_proof(world, urls, status):
+    assert tried(world, lambda: httpx.post(f"{urls['up']}/{status}", trust_env=False)).outcome == "in_doubt"
+
+
+@pytest.mark.parametrize(
+    ("failure", "outcome"),
+    [
+        (rledger.Failed(status=424), "in_doubt"),
+        (rledger.Failed(status=499), "in_doubt"),
+        (rledger.Failed("invalid", status=424), "no_effect"),
+        (rledger.Failed(status=499, effect="none"), "no_effect"),
+    ],
+)
+def test_424_and_499_prove_nothing_unless_the_caller_says_more(world, failure, outcome):
+    assert tried(world, lambda: failure).outcome == outcome
 
 
 @pytest.mark.parametrize("error", [ConnectionRefusedError(), KeyError("id"), StopIteration(), rledger.Unavailable()])

@@ -1,0 +1,58 @@
+"""What a readback's answer says. Only an empty list of references says that the effect is absent."""
+
+from __future__ import annotations
+
+from collections import UserString
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from rledger._failures import is_pending
+from rledger._shapes import attribute, is_response, kinds, never_ran, package_of
+from rledger._values import Error, Found, Payload, is_reference
+from rledger._wire import plain
+
+_NOT_LISTS = (str, UserString, bytes, bytearray, memoryview, Mapping, BaseException)
+_HTTP_CLIENTS = {"aiohttp", "botocore", "http", "httpcore", "httpcore2", "httpx", "httpx2", "requests", "urllib3"}
+
+
+def drained(answer: Any) -> Any:
+    """A lazy answer asks the destination as it is read, so it may fail as the readback itself may."""
+    if isinstance(answer, Found):
+        return replace(answer, references=drained(answer.references))
+    if isinstance(answer, list | tuple):
+        return list(answer)
+    listable = isinstance(answer, Iterable) and not isinstance(answer, _NOT_LISTS) and not _is_raw_data(answer)
+    return list(answer) if listable else answer
+
+
+def _is_raw_data(answer: object) -> bool:
+    """A response, a file or a stream can be iterated too. That it is empty does not mean that nothing matched."""
+    if is_response(answer) or is_response(attribute(answer, "response")) or callable(attribute(answer, "read")):
+        return True
+    if frame := attribute(answer, "gi_frame"):  # A generator, such as `response.iter_lines()`.
+        return package_of(frame) in _HTTP_CLIENTS
+    return any(name.partition(".")[0] in _HTTP_CLIENTS for name in kinds(answer))
+
+
+def finding_of(answer: Any) -> Payload:
+    if is_pending(answer):
+        return {"result": "pending"}
+    references = answer
+    if isinstance(answer, Found):
+        if answer.references == []:
+            # It may be a search with no match, or a match with no reference, and a wrong guess loses or doubles it.
+            raise Error("a readback returns [] if there is no match, or Found() for one without a reference")
+        references = [] if answer.references is None else answer.references
+    if not isinstance(references, list) or not all(map(is_reference, references)):
+        never_ran(references)
+        # Taking None or False for "absent" would let a forgotten `return` permit a second effect.
+        raise Error(
+            "a readback returns a list of references (strings or integers; empty if there are none), Found or Pending, "
+            f"and this one returned {answer!r:.80}"
+        )
+    listed = [str(each) if isinstance(each, UUID) else each for each in references]
+    if isinstance(answer, Found):
+        return {"result": "found", "references": listed or None, "observed": plain(answer.observed, "`observed`")}
+    return {"result": "found", "references": listed} if listed else {"result": "absent"}
