@@ -56,7 +56,7 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     key_used: bool
     """Whether an attempt has used `key`."""
     silent: bool
-    """Whether an attempt has reported no result, so that its worker may still be calling."""
+    """Whether the last attempt has reported no result, so that its worker may still be calling."""
 
 
 class Orders(Struct, frozen=True, kw_only=True):
@@ -142,7 +142,7 @@ def _step(view: Assessment, step: Step) -> StepOrders:
         result=_result(view, step),
         earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
         key_used=step.evidence is not None and step.key in step.evidence.first_under,
-        silent=bool(runs) and runs[-1].ending is None,
+        silent=step.silent,
     )
 
 

@@ -7,13 +7,12 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Classify, Line, Pause, Permit, Run, Script, Send
+from rledger._script import TIME_TO_CANCEL, Classify, Line, Pause, Permit, Run, Script, Send
 from rledger._sync import beating
 from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, Sighting
 
@@ -161,7 +160,7 @@ async def _under(permit: Permit, run: Run) -> Any:
     limit = asyncio.timeout(None)
     watch = asyncio.create_task(_cancel_at_expiry(permit, limit))
     try:
-        with beating(permit) if permit.renewable else nullcontext():
+        with beating(permit, TIME_TO_CANCEL):
             async with limit:
                 permit.require_time_left()
                 return await _invoke(run)

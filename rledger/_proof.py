@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from traceback import walk_tb
@@ -15,6 +15,7 @@ from types import FrameType
 
 from rledger._owners import Module, is_own
 from rledger._shapes import attribute, kinds, package_of
+from rledger._traffic import Traffic
 
 _MOST_LINKS = 100
 # A look-up may follow the write that the call exists for, so its failure says nothing of that write.
@@ -30,8 +31,11 @@ class Caller:
 
     worker: Module | None
     """The module that opened the action."""
-    handling: BaseException | None
-    """The exception that the worker was handling before the call began, if the step runs in an `except` block."""
+    traffic: Traffic
+
+    @property
+    def handling(self) -> BaseException | None:
+        return self.traffic.handling
 
 
 def never_connected(error: BaseException) -> bool:
@@ -56,7 +60,7 @@ def answers_the_only_request(error: BaseException, caller: Caller) -> bool:
 
 def stands_alone(error: BaseException, caller: Caller) -> bool:
     """Whether nothing shows that another request, which may have had an effect, came before the one that failed."""
-    if error is caller.handling or _other_packages_in(error, caller):
+    if error is caller.handling or _other_packages_in(error, caller) or _other_requests_seen(error, caller):
         return False
     # Raising a kept exception again replaces its context with the one being handled, which may hide an earlier failure.
     if caller.handling is not None and error.__context__ is caller.handling and not _raised_once(error):
@@ -80,7 +84,16 @@ def passed_through_another_package(error: BaseException, caller: Caller) -> bool
 
 
 def _other_packages_in(error: BaseException, caller: Caller) -> list[Module]:
-    modules = (Module.running_in(frame) for frame in _frames(error))
+    return _other_packages(map(Module.running_in, _frames(error)), caller)
+
+
+def _other_requests_seen(error: BaseException, caller: Caller) -> bool:
+    traffic = caller.traffic
+    own_writes = 0 if never_connected(error) or "httpx.HTTPError" in kinds(error) else 1
+    return traffic.tried_again or traffic.writes > own_writes or bool(_other_packages(traffic.callers, caller))
+
+
+def _other_packages(modules: Iterable[Module], caller: Caller) -> list[Module]:
     return [each for each in modules if each.package not in _NO_HIDDEN_RETRIES and not is_own(each, caller.worker)]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import UserString
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -34,6 +34,44 @@ def _is_raw_data(answer: object) -> bool:
     if frame := attribute(answer, "gi_frame"):  # A generator, such as `response.iter_lines()`.
         return package_of(frame) in _HTTP_CLIENTS
     return any(name.partition(".")[0] in _HTTP_CLIENTS for name in kinds(answer))
+
+
+@dataclass(frozen=True)
+class KeyAnswer:
+    """What the destination said of one key."""
+
+    key: str
+    finding: Payload
+    amended: bool = False
+    """Whether the key went with a payload that the step no longer has."""
+
+    @property
+    def result(self) -> str:
+        return str(self.finding["result"])
+
+    @property
+    def references(self) -> list[str]:
+        return list(map(str, self.finding.get("references") or ()))
+
+
+def finding_for_step(current: KeyAnswer, earlier: list[KeyAnswer], *, key_used: bool) -> tuple[Payload, bool]:
+    """One readback for all of a step's keys, and whether it lists every match. It is `absent` only if each key is."""
+    if not earlier:
+        return current.finding, True
+    answers = [*earlier, current]
+    found = [each for each in answers if each.result == "found"]
+    # A search that ignores the key gives the current key's effect under the earlier ones too.
+    its_own = set(current.references) if key_used else set()
+    wrong = [each for each in found if each.amended and not (each.references and its_own.issuperset(each.references))]
+    pending = [each for each in answers if each.result == "pending"]
+    unanswered = [each for each in answers if each.result == "inconclusive"]
+    telling = (wrong or pending or found[::-1] or unanswered or answers)[0]
+    finding = telling.finding | {"keys": {each.key: each.result for each in answers}}
+    if telling.result == "found":
+        references = list(dict.fromkeys(reference for each in found for reference in each.references))
+        finding |= {"result": "mismatch" if wrong else "found", "references": references or None}
+    complete = telling.result != "found" or (not (pending or unanswered) and all(each.references for each in found))
+    return finding, complete
 
 
 def finding_of(answer: Any) -> Payload:

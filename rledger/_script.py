@@ -24,6 +24,10 @@ log = logging.getLogger("rledger.guard")
 _MOST_TURN_BYTES = 4 * 1024 * 1024  # A server cuts a larger upload off, which would look like an outage.
 _FEWEST_TRIES = 3
 _BEATS_A_LEASE = 3
+_LONGEST_PAUSE_AFTER_A_LOST_BEAT = 0.2
+_LONGEST_WAIT_FOR_A_BEAT = 1.0
+TIME_TO_CANCEL = 0.25
+"""How long after its permit has expired an event loop that is not blocked has cancelled a call."""
 
 # Leases are timed by what has elapsed here, never by the time of day. Linux's monotonic clock stops during a suspend.
 elapsed: Callable[[], float] = (
@@ -66,6 +70,11 @@ Script = Generator[Send | Pause | Run | Classify, Any, T]
 
 def pause_after(tries: int) -> float:
     return min(0.02 * 1.5 ** min(tries, 20), 1.0)
+
+
+def time_for_a_heartbeat(lease: float) -> float:
+    """Long enough for a worker that was cut off to notice that the ledger is back, and to be heard."""
+    return min(lease / 2, _LONGEST_WAIT_FOR_A_BEAT)
 
 
 @dataclass
@@ -147,22 +156,29 @@ class Permit:
         if self.left() <= 0:
             raise expired()
 
-    def heartbeats(self) -> Script[None]:
+    def covers_the_end(self, *, cancelled: bool) -> bool:
+        """Whether a call that has just ended kept to it. The report may reach the ledger much later."""
+        return self.left() > (-TIME_TO_CANCEL if cancelled else 0)
+
+    def heartbeats(self, time_to_cancel: float = 0) -> Script[None]:
         """Runs beside the call, until the driver stops it.
 
         A call that has outlived its permit and cannot be stopped goes on saying so, which holds a retry back.
         """
-        interval = self.lease / _BEATS_A_LEASE
-        yield Pause(self.left() - (self.lease - interval if self.renewable else 0))
+        interval, cut_off = self.lease / _BEATS_A_LEASE, False
+        yield Pause(self.left() + (interval - self.lease if self.renewable else time_to_cancel))
         while True:
             sent = self.line.timer()
             beat = say("attempt.heartbeat", step=self.step, attempt=self.attempt)
             try:
                 reply = yield from self.line.turn(Turn(self.action, self.step, (beat,)))
             except Exception as error:  # Nothing may end the beats, or disturb the call.
-                log.warning("A heartbeat of %r was not recorded: %s", self.action, error)
-                yield Pause(interval / 4)
+                if not cut_off:
+                    log.warning("A heartbeat of %r was not recorded: %s", self.action, error)
+                cut_off = True
+                yield Pause(min(interval / 4, _LONGEST_PAUSE_AFTER_A_LOST_BEAT))
                 continue
+            cut_off = False
             # The contract may have changed since the grant.
             if self.renewable and reply.orders.step and reply.orders.step.renewable and self.left() > 0:
                 self.expires = sent + self.lease

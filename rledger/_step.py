@@ -10,11 +10,12 @@ from uuid import uuid4
 
 from rledger._failures import describe, failure_raised, failure_returned, fields_of, is_pending, pending, unknown
 from rledger._proof import Caller
-from rledger._readbacks import drained, finding_of
-from rledger._script import Classify, Pause, Permit, Run, Script, log, pause_after
+from rledger._readbacks import KeyAnswer, drained, finding_for_step, finding_of
+from rledger._script import Classify, Pause, Permit, Run, Script, log, pause_after, time_for_a_heartbeat
 from rledger._shapes import never_ran
+from rledger._traffic import Traffic, watching
 from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
-from rledger._wire import Orders, Said, StepOrders, plain, revive, say
+from rledger._wire import EarlierKey, Orders, Said, StepOrders, encode_sorted, plain, revive, say
 
 if TYPE_CHECKING:
     from rledger._block import Block
@@ -35,8 +36,12 @@ class Stepping:
     """When the caller's `wait` is over."""
     spec: Payload = field(default_factory=dict)
     """The step as the caller gave it. What the ledger has recorded comes first."""
+    compared: bool = False
+    """Whether its payload has been held against the recorded one."""
     called: bool = False
     returned: tuple[Any] | None = None
+    within_permit: bool | None = None
+    """Whether the call that is about to be reported ended in time."""
     cause: BaseException | None = None
     asked_after: int | None = None
     """How many attempts there had been at the last readback, unless this worker has waited since."""
@@ -46,6 +51,8 @@ class Stepping:
     def follow(self, orders: Orders) -> Script[Any]:
         while True:
             self.block.check_workflow(orders, running="payload" in self.spec)
+            if orders.step and not self.compared:
+                orders = yield from self._report_other_payload(orders, orders.step)
             step = orders.step
             if step and step.verdict.next == "none" and step.verdict.state != "stopped":
                 return self.returned[0] if self.returned else revive(step.result)
@@ -67,6 +74,9 @@ class Stepping:
         if verdict.next == "attempt" and (not self.called or self._time_left() > 0):
             if self.readback and step.attempts and not just_asked:
                 return (yield from self._ask(self.readback, orders, step))
+            if step.silent:
+                # Its worker may only have been cut off from the ledger. A heartbeat meanwhile voids our request.
+                yield Pause(time_for_a_heartbeat(step.lease))
             return (yield from self._attempt(orders))
         if verdict.next == "reconcile" and self.readback:
             if not just_asked and not _seconds_until(verdict, orders):
@@ -90,15 +100,38 @@ class Stepping:
     def _ask(self, readback: Function, orders: Orders, step: StepOrders) -> Script[Orders]:
         # `orders.now` was read from the ledger's clock before the question is put, so the answer is at least that new.
         self.asked_after = step.attempts
+        earlier = []
+        for each in step.earlier:
+            earlier.append(KeyAnswer(each.key, (yield from self._look_up(readback, each)), each.amended))
+        current = KeyAnswer(step.key, (yield from self._look_up(readback, step)))
+        finding, complete = finding_for_step(current, earlier, key_used=step.key_used)
+        # The ledger takes a list of references for all that there are only if it has a time.
+        said = say("readback.recorded", at=orders.now if complete else None, step=self.name, **finding)
+        return (yield from self.block.turn(self.name, (said,), until=self.until)).orders
+
+    def _look_up(self, readback: Function, sent: StepOrders | EarlierKey) -> Script[Payload]:
         try:
-            answer = drained((yield Run(readback, self._payload(step), step.key)))
+            answer = drained((yield Run(readback, self._payload(sent), sent.key)))
         except Exception as error:
             self.cause = error
-            finding: Payload = {"result": "inconclusive", "message": describe(error, self.block.line.reading_time)}
-        else:
-            finding = finding_of(answer)
-        said = say("readback.recorded", at=orders.now, step=self.name, **finding)
-        return (yield from self.block.turn(self.name, (said,), until=self.until)).orders
+            return {"result": "inconclusive", "message": describe(error, self.block.line.reading_time)}
+        return finding_of(answer)
+
+    def _report_other_payload(self, orders: Orders, step: StepOrders) -> Script[Orders]:
+        """The recorded payload stands. The ledger keeps this one beside it, unless the step has had it before."""
+        self.compared, payload = True, self.spec.get("payload")
+        if not payload or encode_sorted(payload) == encode_sorted(step.payload):
+            return orders
+        warning = "The step %r of %r is recorded with another payload than this run gave; the recorded one stands"
+        try:
+            rerun = say("step.rerun", step=self.name, payload=payload)
+            reply = yield from self.block.turn(self.name, (rerun,), until=self.until)
+        except UnreadableError as error:
+            log.warning(f"{warning}, and this one cannot be recorded: %s", self.name, self.block.id, error)
+            return orders
+        if reply.answers[0].ruling == "recorded":
+            log.warning(warning, self.name, self.block.id)
+        return reply.orders
 
     def _attempt(self, orders: Orders, plan: tuple[Said, ...] = ()) -> Script[Orders]:
         """Nothing is recorded unless the case is still as `orders` saw it, so racing workers add no rival plans."""
@@ -123,13 +156,15 @@ class Stepping:
 
     def _call(self, permit: Permit, step: StepOrders) -> Script[Orders]:
         self.called, self.returned, self.pauses = True, None, 0
-        caller, seconds = Caller(self.block.worker, sys.exception()), self.block.line.reading_time
+        caller, seconds = Caller(self.block.worker, Traffic(sys.exception())), self.block.line.reading_time
         try:
-            outcome = yield Run(self.call, self._payload(step), step.key, permit)
+            with watching(caller.traffic):
+                outcome = yield Run(self.call, self._payload(step), step.key, permit)
         except Exception as error:
             outcome, raised = error, True
         else:
             raised = False
+        self.within_permit = permit.covers_the_end(cancelled=type(outcome) is PermitExpired)
         if type(outcome) is PermitExpired:
             self.cause = outcome
             return (yield from self._fail(permit.attempt, outcome))
@@ -171,11 +206,12 @@ class Stepping:
         return (yield from self._report("attempt.failed", attempt, [fields_of(failure), {"error": "unknown"}]))
 
     def _report(self, kind: str, attempt: str, forms: list[Payload]) -> Script[Orders]:
-        events = tuple(say(kind, step=self.name, attempt=attempt, **form) for form in forms)
+        about: Payload = {"step": self.name, "attempt": attempt, "within_permit": self.within_permit}
+        events, self.within_permit = tuple(say(kind, **about, **form) for form in forms), None
         return self.block.heard((yield from self.block.line.deliver(self.block.id, self.name, events))).orders
 
-    def _payload(self, step: StepOrders) -> Payload:
-        payload: Payload = revive(step.payload, self.spec.get("payload"))
+    def _payload(self, sent: StepOrders | EarlierKey) -> Payload:
+        payload: Payload = revive(sent.payload, self.spec.get("payload"))
         return payload
 
     def _time_left(self) -> float:

@@ -157,10 +157,10 @@ def _perform(line: Line, wanted: Send | Pause | Run | Classify, stop: threading.
 
 
 @contextmanager
-def beating(permit: Permit) -> Iterator[None]:
+def beating(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
     """Sends heartbeats from a thread of their own, which no call can hold up."""
     over = threading.Event()
-    beats = (permit.line, permit.heartbeats(), over)
+    beats = (permit.line, permit.heartbeats(time_to_cancel), over)
     try:
         threading.Thread(target=drive, args=beats, name="rledger-heartbeats", daemon=True).start()
         yield

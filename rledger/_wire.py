@@ -35,6 +35,12 @@ class Answer(Struct, frozen=True):
     why: str | None
 
 
+class EarlierKey(Struct, frozen=True):
+    key: str
+    payload: Payload
+    amended: bool
+
+
 class StepOrders(Struct, frozen=True):
     name: str
     verdict: Verdict
@@ -46,6 +52,9 @@ class StepOrders(Struct, frozen=True):
     lease: float
     renewable: bool
     result: Any
+    earlier: list[EarlierKey] = []
+    key_used: bool = False
+    silent: bool = False
 
 
 class Orders(Struct, frozen=True):
@@ -70,6 +79,7 @@ class Reply(Struct, frozen=True):
 
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
+encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 read_reply = msgspec.json.Decoder(Reply, float_hook=Decimal).decode
 read_due = msgspec.json.Decoder(list[Due]).decode
 

@@ -1,5 +1,7 @@
 """What every route shares: the ledger, and the check of who calls."""
 
+import asyncio
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,8 +13,14 @@ from consumers.http import tokens
 from consumers.http.access import ANYONE, Caller, check_local, holder_of
 from consumers.http.problems import ProblemError
 from consumers.http.sharing import Shared
+from ledger import intake
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
+from ledger.errors import UnknownActionError
+from ledger.intake import Delivery, Outcome
+from ledger.rules.case import Case
+from ledger.rules.contract import Edition
+from ledger.rules.events import Event, Requested
 from ledger.store.base import Transaction
 from projections.prometheus import Lag
 
@@ -21,15 +29,42 @@ KafkaStatus = Callable[[], tuple[Sequence[Lag] | None, int | None]]
 """Gives consumer lag and the relay's backlog, as `prometheus.exposition` takes them."""
 Connection = ASGIConnection[Any, Any, Any, Any]
 
+HEARTBEATS_FIRST_SECONDS = 2
+
 
 class Service:
     def __init__(self, ledger: RecoveryLedger, *, local: bool, kafka: KafkaStatus) -> None:
         """`local` says that it listens on loopback only."""
         self.ledger, self.kafka = ledger, kafka
-        self.record = Shared(ledger.record)
+        self._record = Shared(ledger.record)
+        self._started = time.monotonic()
         self.write = Shared(self._write)
         self.identify = Shared(self._identify)
         self._locked = not local
+
+    async def record(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
+        await self.let_heartbeats_go_first(deliveries)
+        return await self._record(deliveries)
+
+    async def let_heartbeats_go_first(self, deliveries: Sequence[Delivery]) -> None:
+        """While no server ran, a worker in a long call could not renew its permit. It gets a moment to be heard."""
+        left = self._started + HEARTBEATS_FIRST_SECONDS - time.monotonic()
+        if left > 0 and await asyncio.to_thread(any, map(self._would_follow_a_silent_attempt, deliveries)):
+            await asyncio.sleep(left)
+
+    def _would_follow_a_silent_attempt(self, delivery: Delivery) -> bool:
+        event = intake.read(delivery)
+        if not (isinstance(event, Event) and isinstance(request := event.data, Requested)):
+            return False
+
+        def follows(case: Case, _: Edition) -> bool:
+            step = case.known.plan.steps.get(request.step)
+            return step is not None and step.silent
+
+        try:
+            return self.ledger.ask(event.subject, follows)
+        except UnknownActionError:
+            return False
 
     def needs_token(self, tx: Transaction) -> bool:
         # Once locked, always locked: an older backup under a running server must not open it.

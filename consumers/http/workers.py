@@ -35,6 +35,7 @@ async def take_turn(request: Call) -> Reply:
         work = working.recording(turn, deliveries)
     except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
         raise ProblemError(422, "invalid_request", str(error)) from None
+    await service.let_heartbeats_go_first(deliveries)
     reply: Reply = (await service.write([work]))[0]
     return reply
 

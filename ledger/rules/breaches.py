@@ -51,6 +51,8 @@ def judge_attempt(known: Knowledge, name: str, run: Run, first: Entry[Any]) -> B
         return None
     if before.in_doubt and not before.done:
         return Breach("blind_retry", name, run.name, first.time)
+    if ruling.name != verdict.refusal:
+        return Breach(ruling.name, name, run.name, first.time)
     if verdict.clash_format and first.format == 1 and verdict.reason.lower() not in NOT_REFUSALS:
         # Format 1 set a code apart only where it read as a grant, and a breach keeps its name.
         return Breach(verdict.reason, name, run.name, first.time, verdict.raised_as)
@@ -87,7 +89,11 @@ def _overruns(known: Knowledge) -> Iterator[Breach]:
 
 def _signs_after_permit(run: Run, destination: str) -> Iterator[Entry[Any]]:
     """The records that show a permitted call still running after its permit had expired."""
-    if run.permit is None or (lease := run.permit.covers.lease) is None:
+    if (
+        run.permit is None
+        or (lease := run.permit.covers.lease) is None
+        or (run.ending and run.ending.data.within_permit)
+    ):
         return
     expires = run.permit.time + lease
     for beat in sorted(run.beats):

@@ -152,7 +152,12 @@ class Heartbeat(AboutAttempt, frozen=True, kw_only=True):
     TYPE = "attempt.heartbeat"
 
 
-class Succeeded(AboutAttempt, frozen=True, kw_only=True):
+class Ended(AboutAttempt, frozen=True, kw_only=True):
+    within_permit: bool | None = None
+    """The worker's word that the call ended before its permit expired, however late this report arrives."""
+
+
+class Succeeded(Ended, frozen=True, kw_only=True):
     """The destination answered that the effect exists."""
 
     TYPE = "attempt.succeeded"
@@ -160,7 +165,7 @@ class Succeeded(AboutAttempt, frozen=True, kw_only=True):
     response: Any = None
 
 
-class Failed(AboutAttempt, frozen=True, kw_only=True):
+class Failed(Ended, frozen=True, kw_only=True):
     """The attempt ended without a success, which need not mean without an effect."""
 
     TYPE = "attempt.failed"

@@ -34,6 +34,8 @@ ADDED_FIELDS: dict[int, dict[str, str]] = {
     },
     2: {
         "step.rerun": "step payload",
+        "attempt.succeeded": "within_permit",
+        "attempt.failed": "within_permit",
     },
 }
 

@@ -166,6 +166,11 @@ class Step:
         return self._finding
 
     @property
+    def silent(self) -> bool:
+        """Whether its last attempt has reported no result, so that its worker may still be calling."""
+        return self.evidence is not None and bool(self.evidence.runs) and self.evidence.runs[-1].ending is None
+
+    @property
     def effect(self) -> str:
         return self.spec.effect if self.spec else "record"
 

@@ -3,13 +3,16 @@
 from consumers.alerts import outbox
 from consumers.http import tokens
 from consumers.kafka import positions
+from ledger import hold
 from ledger.audit import erasing
+from ledger.batch import Batch
 from tests.story import Story, at, event
 
 FIRST_CONTRACT = """
 [destinations.bank]
 lookup = "authoritative"
 settle = "1m"
+inconclusive_statuses = [418]
 
 [destinations.mail]
 lookup = "none"
@@ -66,6 +69,7 @@ def decide(choice, ruling="granted", actor="ops", **fields):
 
 TIMEOUT = plan(PAY), permit(), attempt("failed", error="timeout", status=504)
 PAID = plan(PAY), permit(), attempt("succeeded", reference="TX-1", response={"fee": 0})
+WAIT = fact("note.added", actor="ops", text="Still waiting")
 
 # An action's events are two minutes apart. Its reason is the one that stands at the end.
 UNDER_THE_FIRST = {
@@ -154,6 +158,16 @@ UNDER_THE_SECOND = {
     ),
     "given up": ("effects_standing", *PAID, decide("compensate", step="pay", **{"with": REFUND}), decide("cancel")),
     "unreadable": ("unreadable_event", plan(PAY)),
+    "rerun": ("confirmed", *PAID, fact("step.rerun", step="pay", payload={"amount": 73})),
+    "overrun": ("confirmed", plan(PAY), permit(), WAIT, WAIT, attempt("succeeded", within_permit=False)),
+    "reported late": ("confirmed", plan(PAY), permit(), WAIT, WAIT, attempt("succeeded", within_permit=True)),
+    "proves nothing": ("unconfirmed_attempt", plan(PAY), permit(), attempt("failed", status=418, within_permit=True)),
+    "own word": ("conflict", plan(PAY), fact("exception.raised", code="conflict", category="business")),
+    "one step": (
+        "deadline_passed",
+        plan(PAY, MAIL | {"after": []}, deadline="2026-03-01T00:00:00Z"),
+        decide("retry", step="pay"),
+    ),
 }
 REASONS = {action: reason for action, (reason, *_) in (UNDER_THE_FIRST | UNDER_THE_SECOND).items()}
 
@@ -161,7 +175,7 @@ EXACT = b'{"id": 1, "type": "action.prepared", "subject": "digits", "data": {"st
 HOLDING_LETTER = b'{"id": "cut", "type": "attempt.succeeded", "subject": "unreadable", "data": {}}'
 STRAY_LETTER = b"\xff\x00 no JSON at all"
 CONSUMED = positions.Consumed("topic-1", {0: 7, 1: 0})
-END = "24:00:00"
+END = "32:00:00"
 
 
 def write(location):
@@ -177,6 +191,10 @@ def write(location):
     backdated = event("0:00", "attempt.requested", {"attempt": 1}, action="digits", id="2")
     assert story.deliver(backdated).ruling == "granted"
     erasing.erase(ledger, "erased", actor="privacy", why="erasure request")
+    with ledger.store.writing() as tx:
+        hold.place(tx, story.now, actor="ops", why="a drill")
+        hold.release(tx, ledger.store.name, story.now, "ops")
+    ledger.write(Batch.record_hold_changes)
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)
     outbox.note(ledger.store, outbox.look(ledger, story.now, capacity=True))

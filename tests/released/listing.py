@@ -70,6 +70,25 @@ def events(_):
         yield from _fields(name, kind)
 
 
+def stored(_):
+    """Stored records and contracts are read with these types, so none of them may narrow."""
+    _, definitions = msgspec.json.schema_components([Envelope, *TYPES.values(), *SECTIONS.values()])
+    for name, definition in definitions.items():
+        for field, schema in definition["properties"].items():
+            yield from _accepted(f"{name}.{field}", schema)
+
+
+def _accepted(path, schema):
+    for inner in schema.get("anyOf", ()):
+        yield from _accepted(path, inner)
+    if isinstance(inner := schema.get("items"), dict):
+        yield from _accepted(f"{path}[]", inner)
+    # The words of an `enum` are listed with the events and the contract.
+    bounds = {key: value for key, value in schema.items() if key not in ("anyOf", "items", "enum", "default")}
+    if bounds:
+        yield f"{path} {msgspec.json.encode(bounds, order='sorted').decode()}"
+
+
 def contract(_):
     for name, kind in SECTIONS.items():
         yield from _fields(name, kind)
@@ -132,7 +151,7 @@ def views(folder):
                 yield f"{view} {place:02} {column}"
 
 
-PARTS = {each.__name__: each for each in (python, commands, printed.output, events, contract, http, views)}
+PARTS = {each.__name__: each for each in (python, commands, printed.output, events, stored, contract, http, views)}
 
 
 def pinned(name):

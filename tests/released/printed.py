@@ -83,7 +83,8 @@ def _writing(call):
     yield from call("decide", "resolved", "hold", *_BY)
     yield from call("import", "temporal", ROOT / "examples/histories")
     yield from call("erase", "rejected", *_BY)
-    yield from call("contracts apply", "-", input="")
+    yield from call("contracts apply", "-", input="[destinations.default]\npaused = true")
+    yield from call("contracts apply", "-", input="[destinations.default]")
     yield from call("tokens revoke", call.run("tokens list")[0]["id"]) + call("tokens create", "ops", "--scope", "read")
     yield from call("rebuild")
 

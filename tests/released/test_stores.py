@@ -22,6 +22,8 @@ from tests.serving import serving
 from tests.story import at
 
 FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
+ENDS = {"format-1": "24:00:00", "format-2": history.END}  # When each store was last written to.
+OWN_TYPES = ("$contract.applied", "$dead-letter", "$action.erased", "$hold.placed", "$hold.released")
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
@@ -57,11 +59,12 @@ def test_the_current_format_has_its_folder():
 def test_the_newest_folder_holds_every_type_choice_and_field_of_a_header():
     lines = [json.loads(line) for line in (FOLDERS[-1] / "export.jsonl").read_bytes().splitlines()]
     granted = [json.loads(line["body"]) for line in lines if line["ruling"] == "granted" and "body" in line]
-    assert {line["type"] for line in lines} == {*TYPES, "$contract.applied", "$dead-letter", "$action.erased"}
+    assert {line["type"] for line in lines} == {*TYPES, *OWN_TYPES}
     assert {each["data"]["choice"] for each in granted if each["type"] == "decision.made"} == set(CHOICES)
     headers = [json.loads(line["header"]) for line in lines]
     assert {name for header in headers for name in header} == set(Header.__struct_fields__)
-    assert {name for header in headers for name in header.get("covers", ())} == set(Covers.__struct_fields__)
+    covered = {name for header in headers for name in header.get("covers", ())}
+    assert covered == set(Covers.__struct_fields__) - {"sources"}  # Only format 1 has it.
 
 
 def test_a_store_verifies_and_answers_as_it_did_also_once_rebuilt(copy, folder, kind):
@@ -84,9 +87,13 @@ def test_a_store_keeps_what_is_no_record(copy, folder, kind):
     with closing(open_ledger(copy.store)) as ledger:
         with ledger.store.reading() as tx:
             assert positions.consumed(tx, "recovery.events") == history.CONSUMED
-        assert outbox.look(ledger, at(history.END), capacity=True).alerts == []
+        assert outbox.look(ledger, at(ENDS[folder.name]), capacity=True).alerts == []
         waiting = {alert.cause.id for alert in outbox.unsent(ledger.store)}
-        assert waiting == {each["id"] for each in copy.json("blockers", "--now", at(history.END).isoformat())} != set()
+        assert (
+            waiting
+            == {each["id"] for each in copy.json("blockers", "--now", at(ENDS[folder.name]).isoformat())}
+            != set()
+        )
     with serving(copy.store) as server:
         secret, client = (folder / f"{kind}.token").read_text().strip(), server.client()
         assert client.get("/v1/queue").status_code == 401

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import sys
+from contextlib import suppress
 from functools import partial
 
 import backoff
@@ -238,3 +239,53 @@ def test_an_unrelated_exception_does_not_hide_the_calls_own(world, destination, 
     except KeyError:
         attempt = run(world, lambda *_: asyncio.run(twice_async()) if in_a_loop else twice())
     assert (attempt.outcome, destination.posts) == ("in_doubt", 2)
+
+
+def by_a_decorated_helper(send):
+    return tenacity.retry(stop=tenacity.stop_after_attempt(2), reraise=True)(send)()
+
+
+def by_a_second_try(send):
+    try:
+        return send()
+    except Exception:
+        return send()
+
+
+def by_a_loop(send):
+    for _ in range(2):
+        with suppress(httpx.RemoteProtocolError, requests.ConnectionError):
+            return send()
+    return send()
+
+
+@refused_retries
+@pytest.mark.parametrize("retry", [by_a_decorated_helper, by_a_second_try, by_a_loop])
+@pytest.mark.parametrize("client", [httpx, requests], ids=["httpx", "requests"])
+def test_a_retry_that_left_no_trace_in_the_exception_is_seen_all_the_same(world, destination, client, retry, answers):
+    destination.answers = list(answers)
+    attempt = run(world, lambda *_: retry(lambda: client.post(destination.url, verify=False)).raise_for_status())
+    assert (attempt.outcome, destination.posts) == ("in_doubt", len(answers))
+
+
+def test_so_is_one_of_an_async_call(world, destination):
+    destination.answers = ["drop", 429]
+
+    async def call(payload, key):
+        async with httpx.AsyncClient(verify=False) as client:
+            with suppress(httpx.RemoteProtocolError):
+                await client.post(destination.url)
+            (await client.post(destination.url)).raise_for_status()
+
+    assert (run_async(world, call).outcome, destination.posts) == ("in_doubt", 2)
+
+
+@pytest.mark.parametrize(("first", "outcome"), [(requests.post, "in_doubt"), (requests.get, "no_effect")])
+def test_a_write_before_the_refused_one_takes_the_proof_away_and_a_look_up_does_not(world, destination, first, outcome):
+    destination.answers = [200, 429]
+
+    def call(payload, key):
+        first(destination.url)
+        requests.post(destination.url).raise_for_status()
+
+    assert run(world, call).outcome == outcome

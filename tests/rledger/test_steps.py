@@ -246,12 +246,12 @@ def test_a_second_worker_halts_while_the_first_is_calling(world):
     assert (halts[0].verdict.reason, second.calls, second.asked) == ("attempt_running", [], 0)
 
 
-def test_a_worker_that_loses_the_race_for_a_new_action_records_nothing(world):
+def test_a_worker_that_loses_the_race_for_a_new_action_adds_no_rival_plan(world):
     loser = Shop(world)
     with world.guard().action("A") as action:
         world.step(Shop(world), {"by": "winner"})
         assert action.step("pay", loser.call, {"by": "loser"}) == "P-1"
-    assert (loser.calls, len(world.types())) == ([], 5)
+    assert (loser.calls, world.types()[5:]) == ([], ["step.rerun"])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 python -m tests.simulation.run ACTIONS [SEED]
 """
 
+import logging
 import random
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from contextlib import suppress
 import rledger
 from consumers.submitting import compose
 from ledger.errors import UnknownActionError
+from ledger.rules.reading import read_event
 from projections.opening import open_ledger
 from projections.packet import packet
 from rledger._block import Block
@@ -23,6 +25,8 @@ WAVE = 1_000
 MOST_VISITS = 300
 CHOICES = {
     "held": ["release"],
+    "wrong_effect": ["accept"],
+    "duplicate_effect": ["accept"],
     "permission_denied": ["retry"],
     "rejected_input": ["amend", "skip", "cancel"],
     "not_found": ["retry", "retry", "cancel"],
@@ -118,6 +122,7 @@ class Simulation:
         self.clock.after(self.chance.randint(0, 30), self.decisions.append, delivery)
 
     def _record_decisions(self):
+        self.decisions[:] = [each for each in self.decisions if not self.network.is_away(read_event(each.body).subject)]
         if self.decisions:
             for outcome in self.ledger.record(self.decisions):
                 self.counts["decisions " + ("refused" if outcome.refused else "granted")] += 1
@@ -128,12 +133,20 @@ class Simulation:
         effects = {step.name: len(self.truth.effects[action, step.name]) for step in shown.steps}
         undone = Counter(step.undoes for step in shown.steps if step.undoes for _ in range(effects[step.name]))
         self.counts.update({shown.state: 1, "records": shown.seen, "effects": sum(effects.values())})
-        if max([*effects.values(), *undone.values(), 0]) > 1:
-            self.faults.append(("second effect", action))
+        doubled = max([*effects.values(), *undone.values(), 0]) > 1
         if shown.next != "none":
             self.faults.append(("nobody could close it", action))
-        elif any(effects[step.name] != (step.state == "confirmed") for step in shown.steps) or (
-            shown.state == "completed" and len(effects) != len(self.plans[action])
+        if any((action, name) in self.network.cut_off for name in effects):
+            # The call outlived its permit, so the promise does not cover it.
+            self.counts.update({"cut off": 1, "doubled while cut off": doubled})
+            return
+        if doubled:
+            self.faults.append(("second effect", action))
+        # After an untrue refusal, only a further attempt is preceded by a readback. A skip or a cancel is not.
+        reported_truly = [step for step in shown.steps if (action, step.name) not in self.truth.misreported]
+        if shown.next == "none" and (
+            any(effects[step.name] != (step.state == "confirmed") for step in reported_truly)
+            or (shown.state == "completed" and len(effects) != len(self.plans[action]))
         ):
             self.faults.append(("closed on an untruth", action))
 
@@ -143,10 +156,11 @@ def simulate(store, actions, seed, settle=SETTLE):
     simulation = Simulation(store, seed, settle)
     for start in range(0, actions, WAVE):
         simulation.wave([f"seed-{seed}-{number}" for number in range(start, min(start + WAVE, actions))])
-    return simulation.faults, simulation.counts + simulation.network.mishaps
+    return simulation.faults, simulation.counts + simulation.network.mishaps + simulation.truth.faults
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # The guard warns of every outage.
     with tempfile.TemporaryDirectory() as folder:
         faults, counts = simulate(f"{folder}/store.db", int(sys.argv[1]), int([*sys.argv, 0][2]))
     print(dict(counts), f"{len(faults)} faults", *faults[:20], sep="\n")

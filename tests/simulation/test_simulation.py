@@ -1,6 +1,12 @@
+import pytest
+
+from projections import work
+from rledger import _proof, _script
+from tests.simulation import world
 from tests.simulation.run import simulate
 
 SEED = 1
+MISLEADING = ("gateway", "legacy")
 
 
 def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(tmp_path):
@@ -9,9 +15,25 @@ def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(tmp
     endings = ("completed", "cancelled", "compensated")
     assert sum(counts[ending] for ending in endings) == 1_500
     happenings = ("crash", "freeze", "delayed", "repeated", "reply lost", "decisions granted", "decisions refused")
+    happenings += ("hidden retry", "outage during a call", *(f"refused with effect at {it}" for it in MISLEADING))
     assert all(counts[each] > 10 for each in (*endings, *happenings))
 
 
 def test_without_the_wait_for_settling_effects_are_doubled(tmp_path):
     faults, _ = simulate(str(tmp_path / "store.db"), 400, SEED, settle=0)
+    assert "second effect" in dict(faults), f"seed {SEED}"
+
+
+SAFEGUARDS = {
+    "doubting other packages": lambda patch: patch.setattr(_proof, "is_own", lambda *_: True),
+    "the contract's statuses": lambda patch: patch.setitem(world.DESTINATIONS, "gateway", world.DESTINATIONS["shop"]),
+    "asking under earlier keys": lambda patch: patch.setattr(work.Step, "earlier_keys", lambda _: {}),
+    "heartbeats": lambda patch: patch.setattr(_script.Permit, "heartbeats", lambda _: (yield _script.Pause(999))),
+}
+
+
+@pytest.mark.parametrize("remove", SAFEGUARDS.values(), ids=SAFEGUARDS)
+def test_without_each_other_safeguard_effects_are_doubled(tmp_path, monkeypatch, remove):
+    remove(monkeypatch)
+    faults, _ = simulate(str(tmp_path / "store.db"), 600, SEED)
     assert "second effect" in dict(faults), f"seed {SEED}"

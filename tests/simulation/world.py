@@ -3,9 +3,12 @@
 import heapq
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
+
+import httpx
+import tenacity
 
 import rledger
 from tests.story import START
@@ -17,9 +20,14 @@ DESTINATIONS = {
     "erp": 'lookup = "authoritative"\nverify = true',
     "crm": 'lookup = "best_effort"',
     "mail": 'lookup = "none"',
+    "gateway": 'lookup = "authoritative"\ninconclusive_statuses = [422]',
+    # Worse than its contract says: it may carry out what it refuses with 400. It never forgets a key.
+    "legacy": 'lookup = "authoritative"',
     "cards": f'resend_unknown = true\nkey_lifetime = "{KEY_LIFETIME}s"',
 }
 FAULTS = {"none": 55, "refused": 6, "429": 4, "403": 2, "422": 2, "lost": 10, "unanswered": 10, "late": 11}
+FAULTS |= {"hidden retry": 5, "refused with effect": 12}
+_REFUSALS_WITH_EFFECT = {"gateway": 422, "legacy": 400}
 
 
 def contract(settle=SETTLE):
@@ -50,6 +58,18 @@ class Clock:
         return True
 
 
+def refused_connection(*, on_a_retry):
+    """The exception as the guard gets it: from the worker's own function, or through a real retrying package."""
+
+    def connect():
+        raise httpx.ConnectError("refused")
+
+    try:
+        tenacity.Retrying(stop=tenacity.stop_after_attempt(2), reraise=True)(connect) if on_a_retry else connect()
+    except httpx.ConnectError as error:
+        return error
+
+
 @dataclass
 class Effect:
     reference: str
@@ -63,14 +83,15 @@ class Destinations:
 
     def __init__(self, clock, chance):
         self.clock, self.chance = clock, chance
-        self.effects = defaultdict(list)
+        self.effects, self.faults = defaultdict(list), Counter()
+        self.misreported = set()  # The steps that the legacy destination refused and carried out.
 
     def call(self, where, destination, key, time_left):
         """Returns how long the worker waits, and the reference or the exception that it then has."""
         fault = self.chance.choices(list(FAULTS), list(FAULTS.values()))[0]
         took = self.chance.randint(0, int(time_left))
         if fault == "refused":
-            return 0, rledger.Failed("not_sent")
+            return 0, refused_connection(on_a_retry=False)
         if fault.isdigit():
             return took, rledger.Failed(status=int(fault), retry_after=3)
         if fault == "lost":
@@ -78,21 +99,34 @@ class Destinations:
         slack = self.chance.randint(0, SETTLE - 1)
         committed = self.clock.seconds + took + (slack if fault == "late" else 0)
         reference = self._commit(where, destination, key, committed, self.clock.seconds + took + slack)
-        return took, reference if fault == "none" else TimeoutError()
+        if fault == "hidden retry":
+            self.faults[fault] += 1
+            return took, refused_connection(on_a_retry=True)
+        if fault == "refused with effect" and destination in _REFUSALS_WITH_EFFECT:
+            self.faults[f"{fault} at {destination}"] += 1
+            if destination == "legacy":
+                self.misreported.add(where)
+                self.effects[where][-1].visible = self.clock.seconds
+            return took, rledger.Failed(status=_REFUSALS_WITH_EFFECT[destination])
+        return took, TimeoutError() if fault in ("unanswered", "late") else reference
 
     def _commit(self, where, destination, key, committed, visible):
         for effect in self.effects[where]:
             if destination == "cards" and effect.key == key and committed < effect.committed + KEY_LIFETIME:
                 return effect.reference
+            if destination == "legacy" and effect.key == key:
+                return effect.reference
         self.effects[where].append(Effect(f"REF-{len(self.effects[where]) + 1}", key, committed, visible))
         return self.effects[where][-1].reference
 
-    def visible(self, where):
-        return [effect.reference for effect in self.effects[where] if effect.visible <= self.clock.seconds]
+    def visible(self, where, key=None):
+        """A person sees them all. A readback sees those under its key."""
+        under_key = (effect for effect in self.effects[where] if key in (None, effect.key))
+        return [effect.reference for effect in under_key if effect.visible <= self.clock.seconds]
 
-    def look_up(self, where, destination):
+    def look_up(self, where, destination, key):
         if self.chance.random() < 0.1:
             return ConnectionError()
         if destination in ("crm", "cards") and self.chance.random() < 0.3:
             return []  # Their contract does not call them authoritative.
-        return self.visible(where)
+        return self.visible(where, key)

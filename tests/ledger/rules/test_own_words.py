@@ -74,3 +74,8 @@ def test_it_shares_no_blocker_and_no_clock_with_its_namesake(story):
 def test_it_is_resolved_under_its_own_code(story):
     assert raised(story, "conflict").decide("0:10", "resolve", code="conflict") == "granted"
     assert story.reason("1:00") == "first_attempt"
+
+
+def test_a_step_outside_the_plan_fails_the_gate_whatever_exception_is_open(story):
+    raised(story, "held").tell("0:03", "attempt.failed", step="extra", attempt=1, error="not_sent")
+    assert (story.show("1:00").breaches, failed_checks(story)) == (["unauthorized_step"], ["security_containment"])

@@ -1,0 +1,108 @@
+"""The ledger is away while a call runs."""
+
+import asyncio
+import threading
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+
+import rledger
+from consumers.http import service
+from ledger.intake import Delivery
+from ledger.rules.values import to_json
+from projections.opening import open_ledger
+from tests.guarding import CONTRACT, LEASE, SETTLE, Shop
+from tests.rledger.test_permits import RESENDING, Beating, beats
+from tests.serving import Clock, envelope, serving
+
+
+def away_until(world, seconds):
+    def on_turn(send, body):
+        if world.seconds < seconds:
+            raise rledger.Unavailable("away")
+        return send(body)
+
+    world.on_turn = on_turn
+
+
+def test_a_worker_that_was_cut_off_is_heard_before_a_rival_calls(world, caplog):
+    beating, back = Beating(world), LEASE + SETTLE + 20
+    away_until(world, back)
+    beating.until(back - 0.05)
+    world.sleep(back - world.seconds)
+    rival, calls = world.guard(), []
+    rival._line.sleep = lambda seconds: beating.until(world.seconds + seconds)
+    with pytest.raises(rledger.Halted) as caught, rival.action("A") as action:
+        action.step("main", lambda *_: calls.append(1), readback=lambda *_: [])
+    assert (calls, caught.value.verdict.reason, world.show().breaches) == ([], "attempt_running", ["permit_overrun"])
+    assert caplog.text.count("was not recorded") == 1
+
+
+def test_a_dead_workers_step_is_still_taken_over_in_one_run(world):
+    Beating(world)
+    world.sleep(LEASE + SETTLE + 20)
+    with world.guard().action("A") as action:
+        assert action.step("main", lambda *_: "P-1", readback=lambda *_: []) == "P-1"
+
+
+@pytest.mark.parametrize(("took", "breaches"), [(LEASE - 10, []), (LEASE + 10, ["permit_overrun"])])
+def test_a_result_that_an_outage_delays_is_a_breach_only_if_the_call_overran(world, took, breaches):
+    def call(payload, key):
+        world.sleep(took)
+        away_until(world, LEASE + 30)
+        return "P-1"
+
+    (shop := Shop(world)).call = call
+    assert (world.step(shop), world.show().breaches) == ("P-1", breaches)
+
+
+@pytest.mark.parametrize(("blocks", "breaches"), [(True, ["permit_overrun"]), (False, [])])
+def test_an_async_call_that_cannot_be_cancelled_says_that_it_is_still_running(tmp_path, blocks, breaches):
+    store = open_ledger(str(tmp_path / "ledger.db"), create=True)
+    store.apply_contract(f'[destinations.default]\nlease = "1500ms"\n{RESENDING}', "ops", "test")
+
+    async def call(payload, key):
+        for _ in range(200 * blocks):
+            if beats(store):
+                return "P-1"
+            time.sleep(0.05)
+        return await asyncio.sleep(60)
+
+    async def main():
+        async with rledger.AsyncLedger(store.store.name) as ledger, ledger.action("A") as action:
+            await action.step("pay", call)
+
+    with suppress(rledger.Halted):
+        asyncio.run(main())
+    assert (bool(beats(store)), [each.name for each in store.case("A").breaches()]) == (blocks, breaches)
+
+
+def test_a_server_that_has_just_started_takes_heartbeats_before_a_rivals_request(tmp_path, monkeypatch):
+    waiting, heard = threading.Event(), threading.Event()
+
+    class HeldUntilHeard:
+        to_thread = staticmethod(asyncio.to_thread)
+
+        async def sleep(seconds):
+            waiting.set()
+            await asyncio.to_thread(heard.wait, 30)
+
+    monkeypatch.setattr(service, "asyncio", HeldUntilHeard)
+    monkeypatch.setattr(service, "HEARTBEATS_FIRST_SECONDS", 600)
+    with serving(tmp_path / "ledger.db", clock := Clock()) as server:
+        server.ledger.apply_contract(CONTRACT, "ops", "test")
+        worker, rival, answers = server.client(), server.client(), []
+        worker.post("/v1/events", json=envelope("action.prepared"))
+        assert worker.post("/v1/permits", json={"action": "A", "attempt": 1}).status_code == 200
+        clock.now += timedelta(hours=1)
+        absent = envelope("readback.recorded", result="absent") | {"time": clock.now}
+        assert server.ledger.record([Delivery(to_json(absent), "test", "file")])[0].verdict.next == "attempt"
+        asking = threading.Thread(target=lambda: answers.append(rival.post("/v1/permits", json={"action": "A"})))
+        asking.start()
+        assert waiting.wait(30)
+        worker.post("/v1/events", json=envelope("attempt.heartbeat", attempt=1))
+        heard.set()
+        asking.join()
+        assert answers[0].json()["ruling"] == "attempt_running"
