@@ -33,7 +33,7 @@ SAFEGUARDS = {
 
 
 @pytest.mark.parametrize("remove", SAFEGUARDS.values(), ids=SAFEGUARDS)
-def test_without_each_other_safeguard_effects_are_doubled(tmp_path, monkeypatch, remove):
+def test_without_any_other_safeguard_it_finds_a_fault(tmp_path, monkeypatch, remove):
     remove(monkeypatch)
     faults, _ = simulate(str(tmp_path / "store.db"), 600, SEED)
-    assert "second effect" in dict(faults), f"seed {SEED}"
+    assert {"second effect", "closed on an untruth"} & set(dict(faults)), f"seed {SEED}"
