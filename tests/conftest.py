@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import pytest
 
-from tests.servers import KafkaBroker, NotInstalled, PostgresServer, SecureKafkaBroker, Server
+from tests.servers import KafkaBroker, NotInstalled, PgBouncer, PostgresServer, SecureKafkaBroker, Server
 
 AnyServer = TypeVar("AnyServer", bound=Server)
 Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
@@ -28,6 +28,18 @@ def secure_broker() -> Iterator[SecureKafkaBroker]:
 @pytest.fixture(scope="session")
 def postgres() -> Iterator[PostgresServer]:
     yield from _run_or_skip(PostgresServer())
+
+
+@pytest.fixture
+def own_postgres() -> Iterator[PostgresServer]:
+    """For a test that changes the whole server."""
+    yield from _run_or_skip(PostgresServer())
+
+
+@pytest.fixture
+def pgbouncer(request: pytest.FixtureRequest, postgres: PostgresServer) -> Iterator[PgBouncer]:
+    """It has one server connection to each database, unless the test gives another number as its parameter."""
+    yield from _run_or_skip(PgBouncer(postgres, pool_size=getattr(request, "param", 1)))
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Real Kafka and PostgreSQL servers on loopback, which a test can stop, kill and start again at the same address."""
+"""Real Kafka, PostgreSQL and PgBouncer on loopback, which a test can stop, kill and start again at the same address."""
 
 import os
 import pwd
@@ -12,7 +12,7 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -109,6 +109,24 @@ class Server(ABC):
             yield
         finally:
             self.start()
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Suspends the server and its children for the block. The system still accepts connections for it."""
+        assert self._process is not None
+        parent = self._process.pid
+        with ExitStack() as thaw:
+            thaw.enter_context(suspended(parent))
+            for child in _children_of(parent):
+                thaw.enter_context(suspended(child))
+            yield
+
+    def _run_as_nobody(self) -> None:
+        """For a server that refuses to run as root."""
+        if os.geteuid() == 0:
+            user = pwd.getpwnam("nobody")
+            os.chown(self.folder, user.pw_uid, user.pw_gid)
+            self._process_options = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 
     def _end(self, how: signal.Signals) -> None:
         if self._process is not None and self.running:
@@ -254,30 +272,29 @@ class PostgresServer(Server):
     def create_database(self) -> str:
         """The URL of a new, empty database."""
         name = f"test_{uuid.uuid4().hex[:12]}"
-        self._execute(f"CREATE DATABASE {name} OWNER {self.username}")
+        self.execute(f"CREATE DATABASE {name} OWNER {self.username}")
         return f"postgresql://{self.username}:{self.password}@{HOST}:{self.port}/{name}"
 
     def drop_database(self, url: str) -> None:
-        self._execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
+        self.execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
 
-    def _execute(self, statement: str) -> None:
+    def execute(self, statement: str) -> list[tuple[Any, ...]]:
+        """Runs it as the superuser."""
         # An optional dependency: the tests on SQLite run without it.
         import psycopg
 
         with psycopg.connect(self.admin_url, autocommit=True) as connection:
-            connection.execute(statement)
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
 
     def _prepare(self) -> None:
         if find_spec("psycopg") is None:
             raise NotInstalled("PostgreSQL needs psycopg (pip install '.[postgres]')")
         self.programs = _postgres_programs()
-        if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root.
-            user = pwd.getpwnam("nobody")
-            os.chown(self.folder, user.pw_uid, user.pw_gid)
-            self._process_options = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+        self._run_as_nobody()
         self._run("initdb", "-D", "data", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync", "--auth=reject")
-        (self.folder / "data" / "pg_hba.conf").write_text(f"host all all {HOST}/32 scram-sha-256\n")
+        rules = [f"host {database} all {HOST}/32 scram-sha-256\n" for database in ("all", "replication")]
+        (self.folder / "data" / "pg_hba.conf").write_text("".join(rules))
         roles = (
             f"ALTER ROLE postgres PASSWORD '{self.password}';\n"
             f"CREATE ROLE {self.username} LOGIN PASSWORD '{self.password}';\n"
@@ -306,6 +323,83 @@ class PostgresServer(Server):
         # The port opens before recovery ends, so ask the server.
         ask = [str(self.programs / "pg_isready"), "--quiet", "--dbname", self.admin_url]
         return subprocess.run(ask).returncode == 0
+
+
+class PostgresStandby(PostgresServer):
+    """A copy of `primary` that follows it, under the name `standby`."""
+
+    def __init__(self, primary: PostgresServer) -> None:
+        super().__init__({"cluster_name": "standby"})
+        self._primary = primary
+
+    def promote(self) -> None:
+        assert self.execute("SELECT pg_promote()") == [(True,)]
+
+    def _prepare(self) -> None:
+        self.programs = self._primary.programs
+        self._run_as_nobody()
+        options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        self._run("pg_basebackup", "-D", "data", "--dbname", self._primary.admin_url, *options)
+
+
+class PgBouncer(Server):
+    """Transaction pooling in front of `postgres`, with at most `pool_size` server connections to a database."""
+
+    def __init__(self, postgres: PostgresServer, *, pool_size: int) -> None:
+        super().__init__("pgbouncer", ports=1)
+        self._postgres, self._pool_size = postgres, pool_size
+
+    def url_for(self, direct_url: str) -> str:
+        return direct_url.replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def _prepare(self) -> None:
+        program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+        if not program:
+            raise NotInstalled("PgBouncer is neither on PATH nor in /usr/sbin (Debian: pgbouncer)")
+        self._program = program
+        self._run_as_nobody()
+        (self.folder / "users.txt").write_text(f'"{self._postgres.username}" "{self._postgres.password}"\n')
+        lines = [
+            "[databases]",
+            f"* = host={HOST} port={self._postgres.port}",
+            "[pgbouncer]",
+            f"listen_addr = {HOST}",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = scram-sha-256",
+            "auth_file = users.txt",
+            "pool_mode = transaction",
+            f"default_pool_size = {self._pool_size}",
+            "server_round_robin = 1",  # So that a client seldom gets the same server connection twice in a row.
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+
+    def _command(self) -> list[str]:
+        return [self._program, "pgbouncer.ini"]
+
+    def _ready(self) -> bool:
+        return _listening(self.port)
+
+
+@contextmanager
+def suspended(process: int) -> Iterator[None]:
+    """Only for a process of a server that the test itself has started."""
+    try:
+        with suppress(ProcessLookupError):
+            os.kill(process, signal.SIGSTOP)
+        yield
+    finally:
+        with suppress(ProcessLookupError):
+            os.kill(process, signal.SIGCONT)
+
+
+def _children_of(parent: int) -> list[int]:
+    children = []
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if f"\nPPid:\t{parent}\n" in status.read_text(errors="replace"):
+                children.append(int(status.parent.name))
+    return children
 
 
 def _postgres_programs() -> Path:

@@ -1,4 +1,4 @@
-"""A loopback proxy in front of the tests' own PostgreSQL, which can break a connection at a chosen statement."""
+"""A loopback proxy in front of the tests' own PostgreSQL, which can break or silence a connection at a statement."""
 
 import select
 import socket
@@ -15,10 +15,15 @@ class Proxy(socketserver.ThreadingTCPServer):
     def __init__(self, port):
         super().__init__((HOST, 0), _Relay)
         self.port, self.cuts, self.after_cut = port, [], lambda: None
+        self.silences = []
 
     def cut(self, word, *, delivered):
         """Breaks the next connection that sends `word`: before the server gets it, or once it has replied."""
         self.cuts.append((word, delivered))
+
+    def silence(self, word, *, delivered):
+        """Keeps the next connection that sends `word` open, but passes on nothing more to its client."""
+        self.silences.append((word, delivered))
 
 
 class _Relay(socketserver.BaseRequestHandler):
@@ -28,6 +33,12 @@ class _Relay(socketserver.BaseRequestHandler):
             while True:
                 source = select.select([client, server], [], [])[0][0]
                 if not (data := source.recv(1 << 16)):
+                    return
+                if source is client and proxy.silences and proxy.silences[0][0] in data:
+                    if proxy.silences.pop(0)[1]:
+                        server.sendall(data)
+                    while client.recv(1 << 16):
+                        pass
                     return
                 if source is client and proxy.cuts and proxy.cuts[0][0] in data:
                     if proxy.cuts.pop(0)[1]:
