@@ -32,7 +32,6 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 CONTRACT_APPLIED = "$contract.applied"
-RECONNECT_SECONDS = 10
 _RECONNECT_PAUSE = 0.25
 _RECORDS_AT_ONCE = 500
 
@@ -76,11 +75,11 @@ class RecoveryLedger(Application[str]):
 
         After a lost connection `work` runs again, unless its records prove to have been stored.
         """
-        sent: list[tuple[Record, T]] = []
+        sent: list[tuple[Batch, T]] = []
         try:
             return self._write_once(work, sent)
         except ConnectionLostError:
-            deadline = time.monotonic() + RECONNECT_SECONDS
+            deadline = time.monotonic() + self.store.server_timeout
         while True:
             try:
                 return self._write_once(work, sent)
@@ -89,20 +88,22 @@ class RecoveryLedger(Application[str]):
                     raise
             time.sleep(_RECONNECT_PAUSE)
 
-    def _write_once(self, work: Callable[[Batch], T], sent: list[tuple[Record, T]]) -> T:
-        """`sent` gains the last record and the result of each try that got as far as its commit."""
+    def _write_once(self, work: Callable[[Batch], T], sent: list[tuple[Batch, T]]) -> T:
+        """`sent` gains the batch and the result of each try that got as far as its commit."""
         with self._lock:
             with self.store.writing() as tx:
                 # We hold the lock, so an earlier try has ended one way or the other. Its salt makes a record unique.
-                for last, result in sent:
-                    if tx.holds(last.header.seq, records.pack(last)):
-                        return result
-                batch = self._begin(tx)
-                result = work(batch)
-                self._save(batch)
-                if batch.events:
-                    sent.append((batch.events[-1].record, result))
-            self._committed(batch)
+                # If it landed, the commit of this transaction is what waits until the standby has it too.
+                landed = [(batch, result) for batch, result in sent if tx.holds(*_newest(batch))]
+                if landed:
+                    batch, result = landed[0]
+                else:
+                    batch = self._begin(tx)
+                    result = work(batch)
+                    self._save(batch)
+                    if batch.events:
+                        sent.append((batch, result))
+            self._committed(batch, just_now=not landed)
             return result
 
     def _begin(self, tx: Transaction) -> Batch:
@@ -127,11 +128,13 @@ class RecoveryLedger(Application[str]):
             if count:
                 batch.tx.mark(name, str(int(batch.tx.marks().get(name, 0)) + count))
 
-    def _committed(self, batch: Batch) -> None:
-        self._saw_loss = False
-        self._cache.put(batch.actions.values())
-        if batch.events and CONTRACT not in batch.changes:
-            self._head = (batch.seq, records.pack(batch.events[-1].record))
+    def _committed(self, batch: Batch, *, just_now: bool) -> None:
+        # The head comes first, so that after an interrupt the cache rests on no record whose loss would go unseen.
+        if batch.events and CONTRACT not in batch.changes and (not self._head or self._head[0] < batch.seq):
+            self._head = _newest(batch)
+        if just_now:  # Otherwise other threads have had the lock since, and may know more than this batch.
+            self._saw_loss = False
+            self._cache.put(batch.actions.values())
 
     def _catch_up(self, tx: Transaction) -> int:
         """Takes in what other processes wrote, and returns the last `seq`."""
@@ -280,6 +283,10 @@ class RecoveryLedger(Application[str]):
             progress(count)
             total += count
         return total
+
+
+def _newest(batch: Batch) -> tuple[int, bytes]:
+    return batch.seq, records.pack(batch.events[-1].record)
 
 
 def _edition(record: Record, previous: Edition) -> Edition:

@@ -21,6 +21,10 @@ class ConnectionLostError(StoreUnavailableError):
     """If it broke during a commit, that commit may or may not have landed."""
 
 
+class UnconfirmedCommitError(ConnectionLostError):
+    """A commit got no reply, or did not wait for the synchronous standby. A failover could still undo it."""
+
+
 class UnknownActionError(LedgerError):
     def __init__(self, action: str, store: str) -> None:
         super().__init__(f"there is no action {action!r} in {store}")

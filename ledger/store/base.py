@@ -15,6 +15,7 @@ from ledger import records
 Row = tuple[Any, ...]
 
 LOCK_TIMEOUT = 30
+SERVER_TIMEOUT = 10
 
 
 class Transaction(ABC):
@@ -80,6 +81,8 @@ class Store(ApplicationRecorder):
     name: str
     """For messages and pasted commands: a location of this store that holds no password."""
     created = False
+    server_timeout: float = SERVER_TIMEOUT
+    """For how many seconds a server may be silent, and for how long a write tries to reach it again."""
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Transaction]:
@@ -87,7 +90,16 @@ class Store(ApplicationRecorder):
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[Transaction]:
-        """Takes the write lock first, and commits durably at the end. Faults come out as `StoreError`."""
+        """Takes the write lock first, and commits at the end. Faults come out as `StoreError`.
+
+        Once it has ended, what it wrote and what it read are durable. However it ends, the lock is free.
+        """
+
+    def require_durable(self) -> None:
+        """Returns once all that has been read so far is durable. Call it before passing on a permit that was read.
+
+        A reader on PostgreSQL can see a commit that the synchronous standby does not have yet.
+        """
 
     @abstractmethod
     def relations(self, tx: Transaction) -> set[str]:

@@ -2,151 +2,77 @@
 
 from __future__ import annotations
 
-import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import lru_cache
-from itertools import count
-from typing import Any
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from zlib import crc32
 
-import msgspec
-from eventsourcing.persistence import StoredEvent
 from eventsourcing.postgres import PostgresApplicationRecorder
-from psycopg import ClientCursor, errors, sql
-from psycopg.rows import tuple_row
+from psycopg import errors, sql
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import LOCK_TIMEOUT, Row, Store, Transaction
-from ledger.store.postgres_connections import Connection, Datastore
+from ledger.store.base import LOCK_TIMEOUT, SERVER_TIMEOUT, Store, Transaction
+from ledger.store.pool import Loan
+from ledger.store.postgres_connections import BEGIN_READING, SESSION, Datastore
+from ledger.store.postgres_transaction import PostgresTransaction
+from ledger.store.postgres_waiting import Connection
 
 # Below LOCK_TIMEOUT, so that whoever waits behind a stopped writer gets the lock, and no error.
 SILENCE_TIMEOUT = 25
 
-_PULSE_SECONDS = 0.25
-_COPY_FROM_ROWS = 20
-_ROWS_AT_ONCE = 500
 # Not the library's table lock, which waits for every vacuum and cannot guard a table that is yet to be made.
 _LOCK_CLASS = int.from_bytes(b"rldg")
-_TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA"}
 
 # The library's table, with no sequence: a rollback would leave a gap in it.
 _EVENTS = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version BIGINT NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id BIGINT PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
-# OFFSET 0 keeps this one index search for each aggregate, however stale the planner's statistics are.
-_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each_text(%s::json) AS seen, LATERAL (
-    SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint OFFSET 0
-    ) AS unseen ORDER BY notification_id"""
 _SURROUNDINGS = """SELECT
     COALESCE((SELECT nspname FROM pg_class JOIN pg_namespace AS space ON space.oid = relnamespace
         WHERE pg_class.oid = to_regclass('marks') AND to_regclass('stored_events') IS NOT NULL), current_schema()),
-    current_setting('server_encoding'), current_setting('synchronous_commit'), current_setting('lock_timeout'),
+    current_setting('server_encoding'), current_setting('lock_timeout'),
     current_setting('idle_in_transaction_session_timeout')"""
 _RELATIONS = """SELECT relname FROM pg_class JOIN pg_namespace AS space ON space.oid = relnamespace
     WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT EXISTS (
         SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')"""
-_OWN_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND pg_has_role(tableowner, 'USAGE')"
-_NOW_AND_PATIENCE = "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text, EXTRACT(epoch FROM CAST(? AS interval))"
-# A writer in any database holds back the vacuum's own snapshot. A reader matters in this one, or on a standby.
+_SECONDS = "SELECT EXTRACT(epoch FROM CAST(? AS interval))"
+# `off` waits for no disk, and `local` for no synchronous standby.
+_DURABLY = """CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
+    THEN set_config('synchronous_commit', 'on', true) END"""
+_HAS_STANDBY = "SELECT current_setting('synchronous_standby_names') <> ''"
+_OWN_TABLES = """SELECT relname, (
+    SELECT index.relname FROM pg_index JOIN pg_class AS index ON index.oid = indexrelid
+    WHERE indrelid = own.oid AND indisprimary)
+    FROM pg_class AS own WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+    AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')"""
+_NOW = "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text"
+# A writer in any database holds back the rewrite's own snapshot. A reader matters in this one, or on a standby.
 _OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
     AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
     age(backend_xid) > age(CAST(? AS xid))
     OR age(backend_xmin) > age(CAST(? AS xid)) AND COALESCE(datname = current_database(), true))"""
-_END_SILENT_WRITER = """SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+_LOCK_HOLDER = """FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND classid = ? AND objid = ? AND objsubid = 2
-    AND datname = current_database() AND usename = current_user
+    AND datname = current_database() AND usename = current_user"""
+_END_SILENT_WRITER = f"""SELECT pg_terminate_backend(pid) {_LOCK_HOLDER}
     AND wait_event_type = 'Client' AND state_change < clock_timestamp() - CAST(? AS interval)"""
-
-
-@lru_cache(256)
-def _with_placeholders(statement: str) -> str:
-    return re.sub(r"'[^']*'|\?", lambda match: "%s" if match[0] == "?" else match[0], statement.replace("%", "%%"))
-
-
-class _Transaction(Transaction):
-    """Small inserts and deletes wait, and travel with the next statement: an event's writes are one round trip."""
-
-    dialect = "postgresql"
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._cursor = ClientCursor(connection, row_factory=tuple_row)
-        self._waiting: list[str] = []
-        self._numbers = count()
-        self._pulsed = time.monotonic()
-
-    def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        self.run(statement, parameters)
-        return self._cursor.fetchall()
-
-    def stream(self, statement: str, parameters: Sequence[Any] = ()) -> Iterator[Row]:
-        name = f"stream_{next(self._numbers)}"
-        self.run(f"DECLARE {name} NO SCROLL CURSOR FOR {statement}", parameters)
-        while page := self.rows(f"FETCH {_ROWS_AT_ONCE} FROM {name}"):
-            yield from page
-        self.run(f"CLOSE {name}")
-
-    def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
-        self._waiting.append(self._bound(statement, parameters))
-        self._send()
-
-    def define(self, statement: str) -> None:
-        self.run(re.sub(r"\b(TEXT|BLOB)\b", lambda match: _TYPES[match[0]], statement))
-
-    def insert(self, table: str, rows: Sequence[Row]) -> None:
-        if len(rows) >= _COPY_FROM_ROWS:
-            self._send()
-            with self._cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        elif rows:
-            places = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
-            values = [value for row in rows for value in row]
-            self._waiting.append(self._cursor.mogrify(f"INSERT INTO {table} VALUES {places}", values))
-
-    def delete(self, table: str, column: str, values: Sequence[str]) -> None:
-        if values:
-            self._waiting.append(self._cursor.mogrify(f"DELETE FROM {table} WHERE {column} = ANY(%s)", [list(values)]))
-
-    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
-        self._send()
-        with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
-            rows = cursor.execute(_UNSEEN, [msgspec.json.encode(versions).decode()]).fetchall()
-        for row in rows:
-            self.pulse()  # The caller folds each one.
-            yield StoredEvent(*row)
-
-    def pulse(self) -> None:
-        if time.monotonic() - self._pulsed > _PULSE_SECONDS:
-            self.run("SELECT")
-            self._pulsed = time.monotonic()
-
-    def commit(self) -> None:
-        self.run("COMMIT")
-        if self._cursor.statusmessage != "COMMIT":  # After an error that someone caught, COMMIT only rolls back.
-            raise errors.InFailedSqlTransaction("the transaction was rolled back")
-
-    def _bound(self, statement: str, parameters: Sequence[Any]) -> str:
-        # PostgreSQL's text holds no NUL, so a search for one finds nothing.
-        values = [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in parameters]
-        return self._cursor.mogrify(_with_placeholders(statement), values) if values else statement
-
-    def _send(self) -> None:
-        if self._waiting:
-            statements, self._waiting = ";".join(self._waiting), []
-            self._cursor.execute(statements)
-            while self._cursor.nextset():
-                pass
+_WAITS_FOR_STANDBY = f"SELECT pid {_LOCK_HOLDER} AND wait_event = 'SyncRep'"
 
 
 class PostgresStore(Store, PostgresApplicationRecorder):
     datastore: Datastore
 
-    def __init__(self, url: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
-        self.datastore = Datastore(url)
+    def __init__(
+        self,
+        url: str,
+        *,
+        create: bool = False,
+        lock_timeout: int = LOCK_TIMEOUT,
+        server_timeout: float = SERVER_TIMEOUT,
+    ) -> None:
+        self.datastore, self.server_timeout = Datastore(url, server_timeout), server_timeout
         self.name = self.datastore.name
         try:
             self._look_around(lock_timeout)
@@ -159,63 +85,77 @@ class PostgresStore(Store, PostgresApplicationRecorder):
     def _look_around(self, lock_timeout: int) -> None:
         """Chooses the schema and each transaction's settings. A timeout that the URL or the server sets stands."""
         with self.reading() as tx:
-            [(space, encoding, durability, lock_wait, silence)] = tx.rows(_SURROUNDINGS)
+            [(space, encoding, lock_wait, silence)] = tx.rows(_SURROUNDINGS)
+            lock_wait = f"{lock_timeout}s" if lock_wait == "0" else lock_wait
+            self.datastore.lock_seconds = float(tx.rows(_SECONDS, [lock_wait])[0][0])
         if space is None:
             raise StoreError(f"{self.name} has no schema that this role may use; create the one in its search_path")
         if encoding not in ("UTF8", "SQL_ASCII"):
             raise StoreError(f"{self.name} is encoded in {encoding}; create the database with ENCODING 'UTF8'")
         self.datastore.schema = space
         self._lock_key = (_LOCK_CLASS, crc32(space.encode()) >> 1)
-        self._lock_wait = f"{lock_timeout}s" if lock_wait == "0" else lock_wait
         self._silence = f"{SILENCE_TIMEOUT}s" if silence == "0" else silence
         # One schema alone, so that a table of the same name in another is never read or dropped.
         common = f"SET LOCAL search_path = {sql.Identifier(space).as_string()}; SET LOCAL jit = off"
-        self.datastore.begin_reading += f"; {common}"
+        self.datastore.begin_reading = f"{BEGIN_READING}; {common}; {SESSION}"
         # READ COMMITTED, whatever the default: a snapshot would date from before the wait for the lock.
-        self._begin_writing = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {common};
-            SET LOCAL synchronous_commit = '{"on" if durability == "off" else durability}';
-            SET LOCAL lock_timeout = '{self._lock_wait}';
-            SET LOCAL idle_in_transaction_session_timeout = '{self._silence}';
-            SELECT pg_advisory_xact_lock{self._lock_key}"""
+        self._begin_unlocked = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {common};
+            SET LOCAL client_min_messages = warning; SET LOCAL lock_timeout = '{lock_wait}';
+            SET LOCAL idle_in_transaction_session_timeout = '{self._silence}'; {SESSION}, {_DURABLY}"""
+        self._begin_writing = f"{self._begin_unlocked}, pg_advisory_xact_lock{self._lock_key}"
 
     def relations(self, tx: Transaction) -> set[str]:
         return {name for (name,) in tx.rows(_RELATIONS, [self.datastore.schema])}
 
-    @contextmanager
-    def reading(self) -> Iterator[Transaction]:
-        with self.datastore.get_connection() as connection:
-            yield _Transaction(connection)
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.lend(self._reading)
 
-    @contextmanager
-    def writing(self) -> Iterator[Transaction]:
-        with ExitStack() as stack:
-            try:
-                connection = stack.enter_context(self.datastore.begin(self._begin_writing))
-            except StoreUnavailableError as error:
-                if not (isinstance(error.__cause__, errors.LockNotAvailable) and self._end_silent_writer()):
-                    raise
-                connection = stack.enter_context(self.datastore.begin(self._begin_writing))
-            tx = _Transaction(connection)
-            yield tx
-            tx.commit()
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.lend(partial(self._writing, begin=self._begin_writing))
+
+    def require_durable(self) -> None:
+        with self.reading() as tx:
+            [(has_standby,)] = tx.rows(_HAS_STANDBY)
+        if has_standby:
+            with self.writing():
+                pass
 
     def scrub(self) -> None:
         self._outwait_older_transactions()
         with self.reading() as tx:
-            tables = [sql.Identifier(self.datastore.schema, *row) for row in tx.rows(_OWN_TABLES)]
-        # VACUUM takes no transaction, so the limit is set for the whole connection.
-        with self.datastore.begin(f"SET lock_timeout = '{self._lock_wait}'") as connection:
-            for table in tables:  # ANALYZE too, because the planner's statistics hold sample values.
-                connection.execute(sql.SQL("VACUUM (FULL, ANALYZE) {}").format(table))
+            tables = tx.rows(_OWN_TABLES)
+        for table, key in tables:
+            with self.datastore.lend(partial(self._writing, begin=self._begin_unlocked)) as tx:
+                tx.run(_rewriting(table, key))
 
     def close(self) -> None:
         self.datastore.close()
 
+    @contextmanager
+    def _reading(self, loan: Loan[Connection]) -> Iterator[Transaction]:
+        with self.datastore.faults(connection := self.datastore.begin(loan, self.datastore.begin_reading)):
+            yield PostgresTransaction(connection)
+
+    @contextmanager
+    def _writing(self, loan: Loan[Connection], begin: str) -> Iterator[Transaction]:
+        try:
+            connection = self.datastore.begin(loan, begin, writes=True)
+        except StoreUnavailableError as error:
+            loan.end(interrupted=False)
+            if not (isinstance(error.__cause__, errors.LockNotAvailable) and self._free_the_lock()):
+                raise
+            connection = self.datastore.begin(loan, begin, writes=True)
+        with self.datastore.faults(connection):
+            began, tx = time.monotonic(), PostgresTransaction(connection)
+            yield tx
+            with self.datastore.committing(connection, time.monotonic() - began):
+                tx.commit()
+
     def _outwait_older_transactions(self) -> None:
-        """VACUUM FULL copies a deleted row for as long as any transaction could still see it, and does not say so."""
+        """A rewrite copies a deleted row for as long as any transaction could still see it, and does not say so."""
         with self.reading() as tx:
-            [(now, patience)] = tx.rows(_NOW_AND_PATIENCE, [self._lock_wait])
-        deadline = time.monotonic() + float(patience)
+            [(now,)] = tx.rows(_NOW)
+        deadline = time.monotonic() + self.datastore.lock_seconds
         while True:
             with self.reading() as tx:
                 if not tx.rows(_OLDER, [now, now]):
@@ -224,7 +164,20 @@ class PostgresStore(Store, PostgresApplicationRecorder):
                 raise StoreUnavailableError(f"{self.name} is held by an older transaction; try again when it has ended")
             time.sleep(0.1)
 
-    def _end_silent_writer(self) -> bool:
+    def _free_the_lock(self) -> bool:
         """The server ends a writer that falls silent between statements, but not one that does so inside a COPY."""
         with self.reading() as tx:
+            if tx.rows(_WAITS_FOR_STANDBY, self._lock_key):
+                raise StoreUnavailableError(f"{self.name} is waiting for its synchronous standby; bring that back")
             return bool(tx.rows(_END_SILENT_WRITER, [*self._lock_key, self._silence]))
+
+
+def _rewriting(table: str, primary_key: str | None) -> str:
+    """Statements that do what VACUUM FULL does. That takes no transaction, so it could have no SET LOCAL timeout."""
+    if primary_key:
+        statements = "CLUSTER {table} USING {index}; ALTER TABLE {table} SET WITHOUT CLUSTER"
+    else:  # CLUSTER needs some index, and any order will do.
+        statements = "CREATE INDEX {index} ON {table} ((1)); CLUSTER {table} USING {index}; DROP INDEX {index}"
+    names = {"table": sql.Identifier(table), "index": sql.Identifier(primary_key or "rledger_scrub")}
+    # ANALYZE too, because the planner's statistics hold sample values.
+    return sql.SQL(statements + "; ANALYZE {table}").format(**names).as_string()
