@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from consumers.http.service import Call, service_of
 from ledger.rules.events import MAX_NAME, NO_CONTROLS
+from ledger.store import schema
 from projections import prometheus, queries
 from projections.packet import Packet, packet
 from projections.queries import Blocker, DeadLetterRow, Listed
@@ -107,8 +108,9 @@ class Health(Struct):
 @get("/health", sync_to_thread=True)
 def check_health(request: Call) -> Health:
     """200 while the store can be read, else 503. It needs no token."""
-    with service_of(request).ledger.store.reading() as tx:
-        tx.marks()
+    store = service_of(request).ledger.store
+    with store.reading() as tx:
+        schema.require_current(tx.marks(), store.name)
     return Health("ok")
 
 
