@@ -37,6 +37,7 @@ _CONNECT_SECONDS = "5"
 # libpq gives no code for a failure to connect, only these words.
 _REFUSED = re.compile(
     "authentication failed|no password|pg_hba|does not exist|permission denied|invalid|bad value|SSL was|certificate"
+    "|unsupported startup parameter"
 )
 _FULL = re.compile("too many (clients|connections)|remaining connection slots|no more connections")
 _TIMED_OUT = "timeout expired"

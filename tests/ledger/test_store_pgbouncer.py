@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from ledger.audit.erasing import erase, scrub
-from ledger.errors import StoreUnavailableError
+from ledger.errors import StoreError, StoreUnavailableError
 from projections.opening import open_ledger
 from tests.ledger.payer import impatient_ledger, pay, send
 
@@ -90,3 +90,8 @@ def test_a_frozen_server_behind_it_is_given_up_on(url, postgres):
     with postgres.frozen(), pytest.raises(StoreUnavailableError, match="reply"):
         pay(ledger, bank)
     assert bank == []
+
+
+def test_an_option_that_it_cannot_pass_on_is_a_refusal_and_no_outage(url):
+    with pytest.raises(StoreError, match="refused the connection: unsupported startup parameter"):
+        open_ledger(f"{url}?options=-cgeqo%3Doff", create=True)
