@@ -38,6 +38,10 @@ class Cluster:
     def name(self) -> str:
         return f"Kafka at {','.join(self.options['bootstrap_servers'])}"
 
+    @property
+    def request_timeout_ms(self) -> int:
+        return int(self.options.get("request_timeout_ms", _PATIENCE["request_timeout_ms"]))
+
     def admin(self) -> KafkaAdminClient:
         return self._connect(KafkaAdminClient)
 

@@ -146,7 +146,7 @@ class Consumption:
 
     def _is_done(self) -> bool:
         topic = self._topics.get(self._topic.name)
-        ends = {partition: span.stop for partition, span in self._topics.spans(topic).items()}
+        ends = self._topics.ends(topic)
         with self._ledger.store.reading() as tx:
             if positions.offsets_in(tx, topic) != ends:
                 return False

@@ -19,6 +19,15 @@ class Relayed(Struct, frozen=True):
     hash: str = ""
 
 
+class Checked(Struct, frozen=True):
+    """How far the ledger topic is known to hold nothing but this store's records."""
+
+    topic_id: str = ""
+    offsets: dict[int, int] = {}
+    """The next offset to check, by partition."""
+    claimed: bool = False
+
+
 def consumed(tx: Transaction, topic: str) -> Consumed:
     return msgspec.json.decode(tx.marks().get(f"consumed/{topic}", "{}"), type=Consumed)
 
@@ -44,3 +53,12 @@ def relayed_to(tx: Transaction, topic: Topic) -> Relayed:
 
 def mark_relayed(tx: Transaction, topic: str, position: Relayed | None) -> None:
     tx.mark(f"relayed/{topic}", msgspec.json.encode(position).decode() if position else None)
+
+
+def checked_in(tx: Transaction, topic: Topic) -> Checked:
+    held = msgspec.json.decode(tx.marks().get(f"checked/{topic.name}", "{}"), type=Checked)
+    return held if held.topic_id == topic.id else Checked(topic.id)
+
+
+def mark_checked(tx: Transaction, topic: str, checked: Checked) -> None:
+    tx.mark(f"checked/{topic}", msgspec.json.encode(checked).decode())

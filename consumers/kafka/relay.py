@@ -1,23 +1,21 @@
 """Sends every record to the ledger topic, in order and at least once."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from consumers.files import BATCH_BYTES, BATCH_EVENTS
 from consumers.kafka import positions
 from consumers.kafka.answers import Replay, message_value
-from consumers.kafka.messages import origin
 from consumers.kafka.outages import AWAY, Every, Outages, log
-from consumers.kafka.positions import Relayed
-from consumers.kafka.reading import messages_in
+from consumers.kafka.ownership import ForeignRecordError, Ownership, holds
+from consumers.kafka.positions import Checked, Relayed
 from consumers.kafka.sending import Message, Sender
 from consumers.kafka.topics import Topic, Topics
 from ledger import hold, records
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
-from ledger.audit.lines import read_record
-from ledger.errors import DamageError, LedgerError
+from ledger.errors import LedgerError
 from ledger.intake import Outcome
 from ledger.records import Record
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE
@@ -37,9 +35,10 @@ class Relay:
         self._sender: Sender | None = None
         self._sent = self._confirmed = self._saved = Relayed()
         self._unconfirmed = 0
+        self._ownership, self._saved_check = Ownership(ledger.store, topics, self._topic), Checked()
         self._replay = Replay(ledger)
         self._outcomes: dict[bytes, Outcome] = {}
-        self._outages, self._save_due = Outages("relay"), Every(1)
+        self._outages, self._save_due, self._check_due = Outages("relay"), Every(1), Every(1)
         self._retry_at, self._refused = 0.0, False
 
     def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> None:
@@ -73,7 +72,9 @@ class Relay:
 
     def start(self) -> bool:
         self._topic = self._topics.get(self._topic.name)
-        self._refuse_another_history()
+        self._ownership = Ownership(self._ledger.store, self._topics, self._topic)
+        with self._halted_by_faults():
+            self._ownership.check()
         with self._ledger.store.reading() as tx:
             self._sent = self._confirmed = self._saved = positions.relayed_to(tx, self._topic)
         self._replay, self._unconfirmed = Replay(self._ledger), 0
@@ -84,7 +85,7 @@ class Relay:
 
     def advance(self) -> bool:
         """Sends for a short while. Returns whether all is sent, though the last of it may not be confirmed yet."""
-        try:
+        with self._halted_by_faults():
             deadline = time.monotonic() + _TURN
             while time.monotonic() < deadline:
                 if self._sender is None:
@@ -93,16 +94,16 @@ class Relay:
                     self._save()
                 if self._sender is not None and self._send_page(self._sender):
                     return True
-        except LedgerError:
-            self._drop_sender()  # After a failed message, later ones must not go ahead of it.
-            raise
         return False
 
     def finish(self) -> bool:
         """Returns whether every record is on the topic."""
         if not (self.advance() and self.advance() and self._sent == self._confirmed):
             return False
-        self._save()
+        with self._halted_by_faults():
+            self._save()
+            if self._sender is not None:
+                self._ownership.check()
         return self._sender is not None
 
     def close(self) -> None:
@@ -112,17 +113,32 @@ class Relay:
                 self._save()
         self._drop_sender()
 
+    @contextmanager
+    def _halted_by_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except LedgerError as error:
+            self._drop_sender()  # After a failed message, later ones must not go ahead of it.
+            if isinstance(error, ForeignRecordError):
+                self._hold_if_set_back()
+            raise
+
     def _send_page(self, sender: Sender) -> bool:
         """Returns whether it was the last."""
         with self._ledger.store.reading() as tx:
             stored = positions.relayed_to(tx, self._topic)
-            if not _holds(tx, self._sent.seq, self._sent.hash):
+            if not (holds(tx, self._sent.seq, self._sent.hash) and self._ownership.still_holds(tx)):
                 self._drop_sender()  # The store was set back.
                 return False
             page, is_last = _page(tx, max(self._sent.seq, stored.seq))
         if not self._confirm(sender, _TURN if page else 0.05):
             return False
+        if page or self._check_due:
+            self._ownership.check()
         if page:
+            if self._ownership.claim(self._message):
+                self._save()  # Or a relay that is stuck would claim again at every try.
+                return False
             sender.send(map(self._message, page))
             self._sent = Relayed(self._topic.id, page[-1].header.seq, page[-1].hash.hex())
             self._unconfirmed = len(page)
@@ -133,7 +149,7 @@ class Relay:
         return record.header.action, message_value(record, outcome or self._replay.outcome(record)), []
 
     def _confirm(self, sender: Sender, seconds: float) -> bool:
-        if not sender.confirm(seconds):
+        if not sender.confirm(seconds, self._ownership.note_own):
             return False
         self.relayed += self._unconfirmed
         self._confirmed, self._unconfirmed = self._sent, 0
@@ -142,36 +158,21 @@ class Relay:
     def _save(self) -> None:
         if self._topics.get(self._topic.name) != self._topic:
             self._drop_sender()  # It has more partitions now; or it is a new topic, which needs every record.
-        elif (position := self._confirmed) != self._saved:
-            with self._ledger.store.writing() as tx:
-                if _holds(tx, position.seq, position.hash) and positions.relayed_to(tx, self._topic).seq < position.seq:
+            return
+        position, checked = self._confirmed, self._ownership.checked
+        if (position, checked) == (self._saved, self._saved_check):
+            return
+        with self._ledger.store.writing() as tx:
+            if holds(tx, position.seq, position.hash) and self._ownership.still_holds(tx):
+                if positions.relayed_to(tx, self._topic).seq < position.seq:
                     positions.mark_relayed(tx, self._topic.name, position)
-            self._saved = position
+                positions.mark_checked(tx, self._topic.name, checked)
+        self._saved, self._saved_check = position, checked
 
     def _drop_sender(self) -> None:
         if self._sender is not None:
             self._sender.close()
             self._sender = None
-
-    def _refuse_another_history(self) -> None:
-        """Two histories on one topic could never be restored, so the store must hold each partition's last record."""
-        topic, store = self._topic, self._ledger.store
-        tails = {partition: span[-1:] for partition, span in self._topics.spans(topic).items()}
-        with messages_in(self._topics.cluster, topic.name, tails) as messages:
-            newest = list(messages)
-        for message in newest:
-            try:
-                last = read_record(message.value or b"", origin(message))
-            except DamageError:
-                continue
-            with store.reading() as tx:
-                if _holds(tx, last.header.seq, last.hash.hex()):
-                    continue
-            self._hold_if_set_back()
-            raise LedgerError(
-                f"{topic.name} has a record (seq {last.header.seq}) that {store.name} lacks, so nothing is relayed to "
-                "it; restore a store from that topic, or name a new one with --ledger-topic"
-            )
 
     def _hold_if_set_back(self) -> None:
         """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits.
@@ -187,11 +188,6 @@ class Relay:
             positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
         self._confirmed = Relayed()
         log.error("permits_held", extra={"error": "the store has lost records; see `rledger restore --help`"})
-
-
-def _holds(tx: Transaction, seq: int, record_hash: str) -> bool:
-    rows = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [min(max(seq, 0), 2**62)])
-    return not seq or any(records.unpack(state).hash.hex() == record_hash for (state,) in rows)
 
 
 def _page(tx: Transaction, after: int) -> tuple[list[Record], bool]:

@@ -4,7 +4,7 @@ from functools import cache
 
 from consumers.kafka import positions
 from consumers.kafka.messages import origin
-from consumers.kafka.positions import Relayed
+from consumers.kafka.positions import Checked, Relayed
 from consumers.kafka.reading import messages_in
 from consumers.kafka.topics import Topics
 from ledger import records
@@ -20,8 +20,8 @@ def restore_topic(
     topic = topics.find(topics.cluster.ledger_topic)
     if topic is None:
         raise LedgerError(f"{topics.cluster.name} has no topic {topics.cluster.ledger_topic}; check --ledger-topic")
-    opened = cache(open_ledger)
-    with messages_in(topics.cluster, topic.name, topics.spans(topic)) as messages:
+    opened, spans = cache(open_ledger), topics.spans(topic)
+    with messages_in(topics.cluster, topic.name, spans) as messages:
         source = (read_record(message.value or b"", origin(message)) for message in messages)
         restored = restore(source, opened, progress, up_to_gap=up_to_gap, actor=actor)
     # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
@@ -31,4 +31,6 @@ def restore_topic(
             positions.mark_relayed(
                 tx, topic.name, Relayed(topic.id, restored.records, records.unpack(state).hash.hex())
             )
+            ends = {partition: span.stop for partition, span in spans.items()}
+            positions.mark_checked(tx, topic.name, Checked(topic.id, ends))
     return restored

@@ -1,7 +1,7 @@
 """Messages to a topic, each one checked for its acknowledgement."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -35,8 +35,11 @@ class Sender:
                 key, partition = routes[action]
                 self._unconfirmed.append(self._producer.send(name, value, key, headers, partition))
 
-    def confirm(self, seconds: float | None = None) -> bool:
-        """Whether every replica in sync has all that was sent. Raises if a message failed."""
+    def confirm(self, seconds: float | None = None, landed: Callable[[int, int], None] = lambda *_: None) -> bool:
+        """Whether every replica in sync has all that was sent. Raises if a message failed.
+
+        `landed` is told each message's partition and offset.
+        """
         while self._unconfirmed:
             sent = self._unconfirmed[0]
             if not sent.is_done:
@@ -46,6 +49,7 @@ class Sender:
                     return False
             if sent.failed():
                 raise self._cluster.fault(sent.exception)
+            landed(sent.value.partition, sent.value.offset)
             self._unconfirmed.popleft()
         return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kafka import TopicPartition, errors
 from kafka.admin import ConfigResource
@@ -85,8 +85,21 @@ class Topics:
 
     def spans(self, topic: Topic) -> dict[int, range]:
         """The offsets that each partition holds, up to the first transaction that is still open."""
-        first, ends = self._offsets(topic, OffsetSpec.EARLIEST), self._offsets(topic, OffsetSpec.LATEST)
+        first, ends = self._offsets(topic, OffsetSpec.EARLIEST), self.ends(topic)
         return {partition: range(first[partition], ends[partition]) for partition in topic.partitions}
+
+    def ends(self, topic: Topic) -> dict[int, int]:
+        """Where each of `spans` stops."""
+        return self._offsets(topic, OffsetSpec.LATEST)
+
+    def ask_leader(self, partition: TopicPartition, request: Any) -> Any:
+        """Sends a request that kafka-python has no method for. Its errors come out as they are."""
+
+        async def ask() -> Any:
+            (leader,) = await self._admin._async_get_leader_for_partitions({partition})
+            return await self._admin._manager.send(request, node_id=leader)
+
+        return self._admin._manager.run(ask)
 
     def _offsets(self, topic: Topic, which: OffsetSpec) -> dict[int, int]:
         asked = {TopicPartition(topic.name, partition): which for partition in topic.partitions}

@@ -167,7 +167,9 @@ class Site:
         return found
 
     def relayed(self, topic=None):
-        return sorted((json.loads(message.value) for message in self.messages(topic)), key=lambda each: each["seq"])
+        """The records on the ledger topic, without the copies that serve as claims."""
+        values = (json.loads(message.value) for message in self.messages(topic) if not message.headers)
+        return sorted(values, key=lambda each: each["seq"])
 
     def records(self):
         """How many the store holds."""

@@ -25,7 +25,7 @@ def test_a_restored_store_has_the_same_hashes_and_answers_and_grants_nothing_unt
 
     site.store = location.replace("ledger.db", "restored.db")
     restored = site.json("restore")
-    assert (restored["records"], restored["duplicates"]) == (len(stored(original)), 7)
+    assert (restored["records"], restored["duplicates"]) == (len(stored(original)), 7 + 1)  # And the claim.
     assert stored(site.store) == stored(original)
     assert cases(site.store) == cases(original)
 
@@ -37,7 +37,7 @@ def test_a_restored_store_has_the_same_hashes_and_answers_and_grants_nothing_unt
 
     # It relays only what is new, to the same topic, which can be restored again.
     site.run("relay", "--until-idle")
-    assert site.json("restore", store=site.folder / "third.db")["duplicates"] == 7
+    assert site.json("restore", store=site.folder / "third.db")["duplicates"] == 7 + 2
     assert stored(site.folder / "third.db") == stored(site.store)
 
 
