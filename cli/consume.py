@@ -1,7 +1,7 @@
 """`rledger consume` and `rledger relay`."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import click
 
@@ -11,7 +11,10 @@ from cli.settings import Settings, json_option, pass_settings
 from cli.signals import stop_on_signal
 from cli.terminal import print_json
 from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
 from ledger.intake import Counts
+
+_CUT_SHORT = "a signal stopped this before it was through; run it again to do the rest"
 
 
 @click.command()
@@ -37,14 +40,14 @@ def consume(
     """Record the events on Kafka, and relay every record to the ledger topic.
 
     Several may run at once, and any may be killed. It waits while the store or Kafka is away, and stops cleanly on
-    SIGINT and SIGTERM.
+    SIGINT and SIGTERM. With --until-idle, the exit status is 1 if the relay is stuck or a signal ends it early.
     """
     from cli.logs import start_logging
-    from consumers.kafka.consuming import Consumption
+    from consumers.kafka.consuming import Consumption, RelayStuckError
     from consumers.kafka.member import Member
     from consumers.kafka.relay import Relay
 
-    stopped, counts = stop_on_signal(), Counts()
+    stopped, counts, unfinished = stop_on_signal(), Counts(), None
     start_logging()
     topics = connect(settings)
     for name in [settings.topic] if no_relay else [settings.topic, settings.ledger_topic]:
@@ -54,8 +57,16 @@ def consume(
             relaying = None if no_relay else stack.enter_context(closing(Relay(ledger, topics)))
             member = stack.enter_context(closing(Member(topics.cluster, group or f"rledger.{settings.topic}")))
             consumption = Consumption(ledger, topics, member, relaying, accept_loss=accept_loss)
-            consumption.run(stopped, until_idle=until_idle)
+            try:
+                if not consumption.run(stopped, until_idle=until_idle) and until_idle:
+                    unfinished = _CUT_SHORT
+            except RelayStuckError as stuck:
+                unfinished = str(stuck)
             counts = consumption.counts
+    if unfinished:
+        with suppress(click.exceptions.Exit):  # The status for dead letters would say that the work is done.
+            report_counts(counts, as_json)
+        raise LedgerError(unfinished)
     report_counts(counts, as_json)
 
 
@@ -68,18 +79,20 @@ def relay(settings: Settings, until_idle: bool, as_json: bool) -> None:
     from cli.logs import start_logging
     from consumers.kafka.relay import Relay
 
-    stopped, relayed = stop_on_signal(), 0
+    stopped, relayed, through = stop_on_signal(), 0, False
     start_logging()
     topics = connect(settings)
     if ledger := _open(settings, stopped, create=False, wait=not until_idle):
         topic_for_use(topics, settings.ledger_topic)
         with closing(Relay(ledger, topics)) as relaying:
-            relaying.run(stopped, until_idle=until_idle)
+            through = relaying.run(stopped, until_idle=until_idle)
         relayed = relaying.relayed
     if as_json:
         print_json({"relayed": relayed})
     else:
         click.echo(f"{relayed:,} relayed to {settings.ledger_topic}")
+    if until_idle and not through:
+        raise LedgerError(_CUT_SHORT)
 
 
 def _open(settings: Settings, stopped: Callable[[], bool], *, create: bool, wait: bool) -> RecoveryLedger | None:

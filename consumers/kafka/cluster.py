@@ -90,6 +90,10 @@ class Cluster:
             return LedgerError(f"{self.name} denied access; check its ACLs against docs/kafka.md: {error}")
         if isinstance(error, errors.MessageSizeTooLargeError):
             return LedgerError(f"{self.name} refused a large message; set max.message.bytes to {MAX_MESSAGE_BYTES}")
+        if isinstance(error, errors.NotEnoughReplicasError | errors.NotEnoughReplicasAfterAppendError):
+            return KafkaUnavailableError(
+                f"{self.name} has fewer replicas in sync than min.insync.replicas; bring its brokers back: {error}"
+            )
         if isinstance(error, errors.RetriableError):
             return KafkaUnavailableError(f"{self.name} is not answering: {error}")
         return LedgerError(f"{self.name} failed: {error}")

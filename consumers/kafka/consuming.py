@@ -9,7 +9,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 from consumers.kafka import positions
 from consumers.kafka.member import Member
 from consumers.kafka.messages import delivery_of
-from consumers.kafka.outages import Every, Outages, log
+from consumers.kafka.outages import AWAY, Every, Outages, log
 from consumers.kafka.relay import Relay
 from consumers.kafka.topics import Topic, Topics
 from ledger import intake
@@ -18,6 +18,10 @@ from ledger.batch import Batch
 from ledger.errors import LedgerError
 from ledger.intake import KAFKA, Counts, Delivery, Outcome
 from ledger.rules.entry import DEAD_LETTER
+
+
+class RelayStuckError(LedgerError):
+    """Every event is recorded, but the ledger topic lacks records and waiting will not help."""
 
 
 class Consumption:
@@ -32,14 +36,16 @@ class Consumption:
         self._survey_due, self._report_due = Every(2), Every(10)
         self._reported = Counts()
 
-    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> None:
+    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
+        """Returns whether it ended because all was done."""
         if self._relay:
             self._relay.try_to(self._relay.start)  # It may find that the store was set back, and hold permits.
         while not stopped():
             with self._outages.waited_out():
                 more = self._step()
                 if until_idle and not more and self._is_done():
-                    return
+                    return True
+        return False
 
     def _step(self) -> bool:
         """Returns whether more is sure to come."""
@@ -150,7 +156,15 @@ class Consumption:
         with self._ledger.store.reading() as tx:
             if positions.offsets_in(tx, topic) != ends:
                 return False
-        return self._member.commit(wait=True) and (not self._relay or self._relay.try_to(self._relay.finish))
+        return self._member.commit(wait=True) and self._is_relayed()
+
+    def _is_relayed(self) -> bool:
+        try:
+            return self._relay is None or self._relay.finish()
+        except AWAY:
+            raise
+        except LedgerError as error:
+            raise RelayStuckError(f"the events are recorded, but the relay is stuck: {error}") from error
 
     def _report(self) -> None:
         if self.counts != self._reported and self._report_due:

@@ -39,27 +39,27 @@ class Relay:
         self._replay = Replay(ledger)
         self._outcomes: dict[bytes, Outcome] = {}
         self._outages, self._save_due, self._check_due = Outages("relay"), Every(1), Every(1)
-        self._retry_at, self._refused = 0.0, False
+        self._retry_at = 0.0
 
-    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> None:
+    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
+        """Returns whether it ended because all was done."""
         while not stopped():
             with self._outages.waited_out():
                 if self.finish() if until_idle else self.advance():
                     if until_idle:
-                        return
+                        return True
                     time.sleep(0.1)
+        return False
 
-    def try_to(self, work: Callable[[], bool]) -> bool:
-        """For a consumer, which must go on whatever ails the relay. A lasting refusal counts as done."""
+    def try_to(self, work: Callable[[], object]) -> None:
+        """For a consumer, which must go on whatever ails the relay. After a fault it rests for a while."""
         if time.monotonic() < self._retry_at:
-            return self._refused
+            return
         try:
-            return work()
+            work()
         except LedgerError as error:
             self._outages.note(error)
-            self._refused = not isinstance(error, AWAY)
-            self._retry_at = time.monotonic() + (_RETRY_REFUSED if self._refused else _RETRY_AWAY)
-            return self._refused
+            self._retry_at = time.monotonic() + (_RETRY_AWAY if isinstance(error, AWAY) else _RETRY_REFUSED)
 
     def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
         """Answers that this process has just given, which need not be worked out again."""
@@ -70,7 +70,7 @@ class Relay:
             if (outcome := given.get((event.originator_id, event.originator_version)))
         }
 
-    def start(self) -> bool:
+    def start(self) -> None:
         self._topic = self._topics.get(self._topic.name)
         self._ownership = Ownership(self._ledger.store, self._topics, self._topic)
         with self._halted_by_faults():
@@ -81,7 +81,6 @@ class Relay:
         self._sender = Sender(self._topics.cluster, self._topic)
         self._outages.over()
         log.info("relaying", extra={"topic": self._topic.name, "after": self._sent.seq})
-        return True
 
     def advance(self) -> bool:
         """Sends for a short while. Returns whether all is sent, though the last of it may not be confirmed yet."""

@@ -146,7 +146,7 @@ def test_a_new_store_reads_from_the_start_whatever_its_group_has_committed(site)
     site.send(plans("A", "B"))
     assert site.consume() == (2, 0, 0)
 
-    done = site.run("consume", "--until-idle", "--json", store=site.folder / "new.db")
+    done = site.run("consume", "--until-idle", "--json", store=site.folder / "new.db", status=1)
     assert json.loads(done.stdout)["recorded"] == 2
     assert "nothing is relayed" in done.stderr
     assert len(site.relayed()) == 2

@@ -127,7 +127,7 @@ def test_a_store_that_was_set_back_is_held_and_does_not_mix_two_histories(site):
 
     site.store = str(backup)
     site.send([ask(2)])
-    assert "permits_held" in site.run("consume", "--until-idle").stderr
+    assert "permits_held" in site.run("consume", "--until-idle", status=1).stderr
     assert stored(backup)[-1].header.ruling == "restored"
     assert [each["ruling"] for each in site.relayed()] == ["recorded", "granted"]
 
