@@ -37,4 +37,6 @@ def topic_for_use(topics: Topics, name: str) -> Topic:
     """Left to the broker, a missing topic would be made with a week's retention, and too small for our records."""
     if topics.create(name):
         warn(f"Created a new topic {name}.")
+        for concern in topics.concerns(name):
+            warn(f"Warning: on {name}, {concern}.")
     return topics.get(name)

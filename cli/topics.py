@@ -28,12 +28,13 @@ def topics() -> None:
 def create(settings: Settings, partitions: int, replication: int | None, as_json: bool) -> None:
     """Create the events topic and the ledger topic. They keep all messages, and have room for the largest record.
 
-    A topic that exists is left as it is, with a warning for each setting that could lose or refuse a message.
+    A topic that exists is left as it is. New or not, each gets a warning for every setting that could lose or refuse
+    a message.
     """
     kafka, rows = connect(settings), []
     for name in (settings.topic, settings.ledger_topic):
         created = kafka.create(name, partitions, replication)
-        count, concerns = len(kafka.get(name).partitions), [] if created else kafka.concerns(name)
+        count, concerns = len(kafka.get(name).partitions), kafka.concerns(name)
         rows.append({"topic": name, "created": created, "partitions": count, "warnings": concerns})
         if not as_json:
             click.echo(f"{name} {'created' if created else 'exists'}, with {count} partition{'s' * (count != 1)}")

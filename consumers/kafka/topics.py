@@ -1,4 +1,4 @@
-"""What the brokers know of a topic, and the settings that ours are made with."""
+"""What the brokers know of a topic, and how ours are made."""
 
 from __future__ import annotations
 
@@ -10,16 +10,11 @@ from kafka import TopicPartition, errors
 from kafka.admin import ConfigResource
 from kafka.protocol.consumer import IsolationLevel, OffsetSpec
 
-from consumers.kafka.cluster import MAX_MESSAGE_BYTES, Cluster, KafkaUnavailableError
+from consumers.kafka.cluster import Cluster, KafkaUnavailableError
+from consumers.kafka.durability import SETTINGS, Replication, concerns
 from ledger.errors import LedgerError
 
 PARTITIONS = 6
-SETTINGS = {
-    "cleanup.policy": "delete",  # Compaction would keep only the last message of each action.
-    "retention.ms": "-1",
-    "retention.bytes": "-1",
-    "max.message.bytes": str(MAX_MESSAGE_BYTES),
-}
 
 
 class Topic(NamedTuple):
@@ -78,10 +73,13 @@ class Topics:
         """The settings under which this topic can lose or refuse a message."""
         with self.cluster.faults():
             found = self._admin.describe_configs([ConfigResource("topic", name)], config_filter="all")["topic"][name]
-        actual = {key: found[key]["value"] for key in SETTINGS if key in found}
-        if int(actual.get("max.message.bytes", 0)) > MAX_MESSAGE_BYTES:
-            del actual["max.message.bytes"]
-        return [f"{key} is {value}, not {SETTINGS[key]}" for key, value in actual.items() if value != SETTINGS[key]]
+            partitions = self._admin.describe_topics([name])[0]["partitions"]
+            brokers = len(self._admin.describe_cluster()["brokers"])
+        replicas, in_sync = (
+            min((len(each[nodes]) for each in partitions), default=0) for nodes in ("replica_nodes", "isr_nodes")
+        )
+        settings = {key: each["value"] for key, each in found.items() if each["value"] is not None}
+        return concerns(settings, Replication(brokers, replicas, in_sync))
 
     def spans(self, topic: Topic) -> dict[int, range]:
         """The offsets that each partition holds, up to the first transaction that is still open."""
