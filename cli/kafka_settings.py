@@ -21,7 +21,7 @@ def cluster_of(settings: Settings) -> Cluster:
     from consumers.kafka.cluster import Cluster
     from consumers.kafka.properties import client_options, read_properties, session_timeout
 
-    properties = read_properties(settings.kafka_config, os.environ)
+    properties = read_properties(settings.kafka_config, os.environ, warn)
     options = client_options(settings.kafka, properties)
     return Cluster(options, settings.topic, settings.ledger_topic, session_timeout(properties))
 

@@ -15,12 +15,7 @@ from ledger.errors import LedgerError
 # A relayed record holds an event of 1 MiB, as a JSON string of up to twice that, and a permit's payload.
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
 
-_PATIENCE = {
-    "bootstrap_timeout_ms": 4_000,
-    "request_timeout_ms": 10_000,
-    "reconnect_backoff_max_ms": 1_000,
-    "metadata_max_age_ms": 10_000,
-}
+_REQUEST_TIMEOUT_MS = 10_000
 
 
 class KafkaUnavailableError(LedgerError):
@@ -40,7 +35,11 @@ class Cluster:
 
     @property
     def request_timeout_ms(self) -> int:
-        return int(self.options.get("request_timeout_ms", _PATIENCE["request_timeout_ms"]))
+        return int(self.options.get("request_timeout_ms", _REQUEST_TIMEOUT_MS))
+
+    def patience_ms(self, usual: int) -> int:
+        """A wait that spans requests. It grows in step with a longer `request.timeout.ms`, or would cut that short."""
+        return max(usual, usual * self.request_timeout_ms // _REQUEST_TIMEOUT_MS)
 
     def admin(self) -> KafkaAdminClient:
         return self._connect(KafkaAdminClient)
@@ -54,8 +53,8 @@ class Cluster:
             max_request_size=MAX_MESSAGE_BYTES,
             batch_size=256 * 1024,
             linger_ms=10,
-            max_block_ms=10_000,
-            delivery_timeout_ms=30_000,
+            max_block_ms=self.patience_ms(10_000),
+            delivery_timeout_ms=self.patience_ms(30_000),
             metrics_enabled=False,
         )
 
@@ -70,7 +69,7 @@ class Cluster:
             allow_auto_create_topics=False,
             max_poll_records=BATCH_EVENTS,
             fetch_max_bytes=BATCH_BYTES,
-            fetch_max_wait_ms=250,
+            fetch_max_wait_ms=min(250, self.request_timeout_ms // 2),
             session_timeout_ms=self.session_timeout_ms,
             heartbeat_interval_ms=min(1_000, self.session_timeout_ms // 4),
             metrics_enabled=False,
@@ -105,9 +104,17 @@ class Cluster:
             opened.append(KafkaNetClient(**settings))
             return opened[-1]
 
+        shared = {
+            # Unless told to wait, a command soon says that the broker is away.
+            "bootstrap_timeout_ms": max(4_000, self.options.get("request_timeout_ms", 0)),
+            "request_timeout_ms": self.request_timeout_ms,
+            "connections_max_idle_ms": max(540_000, 2 * self.request_timeout_ms),
+            "reconnect_backoff_max_ms": 1_000,
+            "metadata_max_age_ms": 10_000,
+        }
         with _logged_errors() as causes:
             try:
-                return kind(**_PATIENCE, **self.options, **options, kafka_client=network)
+                return kind(**{**shared, **self.options, **options}, kafka_client=network)
             except errors.KafkaError as error:
                 for each in opened:  # A constructor that fails leaves its thread and sockets behind.
                     each.close()

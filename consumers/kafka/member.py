@@ -76,7 +76,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         offsets = {self._named(each): OffsetAndMetadata(offset) for each, offset in (self.offsets or {}).items()}
         with suppress(errors.KafkaError):  # A rebalance or an outage, which the next poll meets as well.
             if offsets and wait:
-                self._consumer.commit(offsets, _COMMIT_MS)
+                self._consumer.commit(offsets, self._cluster.patience_ms(_COMMIT_MS))
             elif offsets:
                 self._consumer.commit_async(offsets)
             return True

@@ -2,62 +2,25 @@
 
 import re
 import ssl
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import javaproperties
-
+from consumers.kafka.properties_file import JAAS, KEYS, read_file, variable_for
 from ledger.errors import LedgerError
 
 PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
-KEYS = (
-    *("bootstrap.servers", "client.id", "security.protocol", "session.timeout.ms"),
-    *("sasl.mechanism", "sasl.username", "sasl.password", "sasl.jaas.config"),
-    *("ssl.ca.location", "ssl.certificate.location", "ssl.key.location", "ssl.key.password"),
-    *("ssl.endpoint.identification.algorithm", "ssl.truststore.type", "ssl.keystore.type"),
-)
-_LONGEST_FILE = 1024 * 1024
-_SYNONYMS = {
-    "metadata.broker.list": "bootstrap.servers",
-    "sasl.mechanisms": "sasl.mechanism",
-    "ssl.truststore.location": "ssl.ca.location",
-    "ssl.keystore.location": "ssl.certificate.location",
-}
 _BROKER = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w-]{1,63}(?:\.[\w-]{1,63})*\.?)(?::([0-9]{1,5}))?", re.ASCII)
-_JAAS_OPTION = re.compile(r"""(\w+)\s*=\s*(?:(["'])((?:\\.|(?!\2).)*)\2|([^\s;]+))""")
+_JAAS_OPTION = re.compile(r"""\b(\w+)\s*=\s*(?:(["'])((?:\\.|(?!\2)[^\\])*)\2|([^\s;]+))""")
+_JAAS_ESCAPE = re.compile(r"""\\([\\"'])""")
 
 
-def read_properties(path: str | None, environment: Mapping[str, str]) -> dict[str, str]:
+def read_properties(
+    path: str | None, environment: Mapping[str, str], warn: Callable[[str], None] = lambda _: None
+) -> dict[str, str]:
     """`sasl.password` is RLEDGER_KAFKA_SASL_PASSWORD in the environment, and so on."""
-    properties = _read_file(path) if path else {}
-    for key in KEYS:
-        if value := environment.get("RLEDGER_KAFKA_" + key.upper().replace(".", "_")):
-            properties[key] = value
-    return properties
-
-
-def _read_file(path: str) -> dict[str, str]:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read(_LONGEST_FILE + 1)
-        if len(text) > _LONGEST_FILE:
-            raise LedgerError(f"{path} has more than {_LONGEST_FILE:,} characters, so it is no properties file")
-        stated = javaproperties.loads(text)
-    except OSError as error:
-        raise LedgerError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise LedgerError(f"{path} is not UTF-8; save it in that encoding") from None
-    except javaproperties.InvalidUEscapeError:
-        raise LedgerError(f"{path} has a bad \\u escape; write each backslash twice") from None
-    properties = {_SYNONYMS.get(key.lower(), key.lower()): value.strip() for key, value in stated.items()}
-    for key in properties:
-        # A shared file has tuning that is not for us. A security setting that we passed over would mislead.
-        if key.startswith(("ssl.", "sasl.", "security.")) and key not in KEYS:
-            raise LedgerError(f"{path}: {key!r} is not supported; docs/kafka.md lists the keys, and TLS files are PEM")
-    if properties.keys().isdisjoint(KEYS):
-        raise LedgerError(f"{path} sets no Kafka client property; it should be UTF-8 lines of key=value")
-    return properties
+    overrides = {key: value for key in KEYS if (value := environment.get(variable_for(key)))}
+    return (read_file(path, overrides, warn) if path else {}) | overrides
 
 
 def client_options(brokers: str | None, properties: Mapping[str, str]) -> dict[str, Any]:
@@ -68,6 +31,8 @@ def client_options(brokers: str | None, properties: Mapping[str, str]) -> dict[s
         "client_id": properties.get("client.id", "rledger"),
         "security_protocol": protocol,
     }
+    if "request.timeout.ms" in properties:
+        options["request_timeout_ms"] = _milliseconds(properties, "request.timeout.ms", 10_000)
     for layer in ("SASL", "SSL"):
         if layer not in protocol and (stray := [key for key in properties if key.startswith(f"{layer.lower()}.")]):
             raise LedgerError(f"Kafka's {stray[0]} is set, but security.protocol is {protocol}, which has no {layer}")
@@ -80,10 +45,19 @@ def client_options(brokers: str | None, properties: Mapping[str, str]) -> dict[s
 
 def session_timeout(properties: Mapping[str, str]) -> int:
     """How long a dead consumer keeps its partitions. The default is the least that brokers allow by default."""
-    stated = properties.get("session.timeout.ms", "6000")
-    if not re.fullmatch(r"[0-9]{3,7}", stated):
-        raise LedgerError(f"Kafka's session.timeout.ms is {stated!r}; give milliseconds, such as 6000")
+    return _milliseconds(properties, "session.timeout.ms", 6_000)
+
+
+def _milliseconds(properties: Mapping[str, str], key: str, default: int) -> int:
+    stated = properties.get(key) or str(default)
+    if not re.fullmatch(r"[0-9]{3,10}", stated) or not 100 <= int(stated) < 2**31:
+        raise LedgerError(f"Kafka's {key} is {_printable(stated)}; give at least 100 milliseconds, such as {default}")
     return int(stated)
+
+
+def _printable(value: str) -> str:
+    """More than one word may be several settings on one line, with a password among them."""
+    return repr(value) if re.fullmatch(r"[\w.,-]{0,30}", value) else "not a single word"
 
 
 def _brokers(text: str) -> list[str]:
@@ -102,18 +76,26 @@ def _brokers(text: str) -> list[str]:
 def _one_of(properties: Mapping[str, str], key: str, choices: tuple[str, ...]) -> str:
     value = properties.get(key, choices[0]).upper()
     if value not in choices:
-        raise LedgerError(f"Kafka's {key} is {properties[key]!r}; it must be one of {', '.join(choices)}")
+        raise LedgerError(f"Kafka's {key} is {_printable(properties[key])}; it must be one of {', '.join(choices)}")
     return value
 
 
+def _jaas_option(config: str, name: str) -> str:
+    """Inside quotes, JAAS has escapes of its own, beneath those of a properties file."""
+    options = {each: (quoted, bare) for each, _, quoted, bare in _JAAS_OPTION.findall(config)}
+    quoted, bare = options.get(name, ("", ""))
+    if "\\" in _JAAS_ESCAPE.sub("", quoted) or bare.startswith(("'", '"')):
+        raise LedgerError(
+            f"the {name} in {JAAS} has a lone backslash, which JAAS drops, or lacks its closing quote; write a "
+            f"backslash four times in a file and twice in the environment, or set {variable_for(f'sasl.{name}')}"
+        )
+    return str(_JAAS_ESCAPE.sub(r"\1", quoted) or bare)
+
+
 def _sasl(properties: Mapping[str, str]) -> dict[str, str]:
-    jaas = {
-        name: re.sub(r"\\(.)", r"\1", quoted) or bare
-        for name, _, quoted, bare in _JAAS_OPTION.findall(properties.get("sasl.jaas.config", ""))
-    }
     options = {"sasl_mechanism": _one_of(properties, "sasl.mechanism", MECHANISMS)}
     for name in ("username", "password"):
-        if not (value := properties.get(f"sasl.{name}") or jaas.get(name)):
+        if not (value := properties.get(f"sasl.{name}") or _jaas_option(properties.get(JAAS, ""), name)):
             raise LedgerError(f"SASL needs sasl.{name} in --kafka-config, or RLEDGER_KAFKA_SASL_{name.upper()}")
         options[f"sasl_plain_{name}"] = value
     return options
@@ -127,7 +109,8 @@ def _tls(properties: Mapping[str, str]) -> ssl.SSLContext:
             # With no password at all, OpenSSL would stop to ask for one.
             context.load_cert_chain(path, properties.get("ssl.key.location"), properties.get("ssl.key.password", ""))
     except (OSError, ValueError) as error:
-        raise LedgerError(f"cannot load {path} for TLS ({error}); certificates and keys must be PEM files") from None
+        named = (path or "").partition("=")[0]  # Another setting may have run into its line.
+        raise LedgerError(f"cannot load {named} for TLS ({error}); certificates and keys must be PEM files") from None
     context.check_hostname = properties.get("ssl.endpoint.identification.algorithm", "https").lower() not in (
         "",
         "none",

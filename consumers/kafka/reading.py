@@ -9,7 +9,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 
 from consumers.kafka.cluster import Cluster, KafkaUnavailableError
 
-_SILENCE = 30
+_SILENCE_MS = 30_000
 
 
 @contextmanager
@@ -21,10 +21,13 @@ def messages_in(cluster: Cluster, topic: str, spans: Mapping[int, range]) -> Ite
         return
     # Closed here and not by the generator, which might get to it only at exit, and wait for a thread that is gone.
     with closing(cluster.consumer()) as consumer, cluster.faults():
-        yield _read(consumer, wanted, f"{cluster.name} sent nothing of {topic} for {_SILENCE} seconds")
+        seconds = cluster.patience_ms(_SILENCE_MS) // 1000
+        yield _read(consumer, wanted, seconds, f"{cluster.name} sent nothing of {topic} for {seconds} seconds")
 
 
-def _read(consumer: KafkaConsumer, left: dict[TopicPartition, range], if_silent: str) -> Iterator[ConsumerRecord]:
+def _read(
+    consumer: KafkaConsumer, left: dict[TopicPartition, range], seconds: int, if_silent: str
+) -> Iterator[ConsumerRecord]:
     consumer.assign(list(left))
     for partition, span in left.items():
         consumer.seek(partition, span.start)
@@ -36,5 +39,5 @@ def _read(consumer: KafkaConsumer, left: dict[TopicPartition, range], if_silent:
         for partition in [each for each, span in left.items() if consumer.position(each, 200) >= span.stop]:
             consumer.pause(partition)
             del left[partition]
-        if left and time.monotonic() > heard + _SILENCE:
+        if left and time.monotonic() > heard + seconds:
             raise KafkaUnavailableError(if_silent)
