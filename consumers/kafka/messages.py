@@ -7,7 +7,9 @@ from kafka.consumer.fetcher import ConsumerRecord
 from kafka.record.default_records import DefaultRecordBatch
 
 from consumers.envelopes import in_envelope
+from consumers.kafka import framing
 from ledger.intake import KAFKA, Delivery
+from ledger.rules.reading import address
 from ledger.rules.times import EPOCH
 
 # `publish` sets it on a part of a file that was no event, so that the dead letter still names the file and line.
@@ -31,7 +33,11 @@ def delivery_of(message: ConsumerRecord) -> Delivery:
         problem = dict(kept).get(PROBLEM)
     if message.value is None and not body:
         problem = _TOMBSTONE
-    key = None if message.key is None else _text(message.key)
+    names, value = [name for name, _ in kept], message.value or b""
+    key = None if message.key is None else framing.action_in_key(message.key, names) or _text(message.key)
+    if wrapped := framing.unwrap(value) or framing.unwrap_by_header(value, names):
+        # The intake may not find the subject behind a frame, and then goes by the key.
+        problem, key = problem or wrapped.problem, address(wrapped.content)[0] or key
     return Delivery(body, origin(message), KAFKA, key=key, time=_time(message.timestamp), headers=kept, problem=problem)
 
 
