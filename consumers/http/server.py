@@ -7,6 +7,7 @@ import uvicorn
 from consumers.http import tokens
 from consumers.http.access import is_loopback
 from consumers.http.app import build_app
+from consumers.http.connections import PATIENCE_SECONDS, Listener
 from consumers.http.service import KafkaStatus, Service
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
@@ -17,7 +18,16 @@ _GRACE_SECONDS = 8
 class Server:
     """It listens from the moment it is made, so a caller that has its `url` is never turned away."""
 
-    def __init__(self, ledger: RecoveryLedger, host: str, port: int, *, kafka: KafkaStatus | None = None) -> None:
+    def __init__(
+        self,
+        ledger: RecoveryLedger,
+        host: str,
+        port: int,
+        *,
+        kafka: KafkaStatus | None = None,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        """`patience` is how many seconds a client may keep a request waiting."""
         local = is_loopback(host)
         with ledger.store.reading() as tx:
             self.needs_token = tokens.are_needed(tx)
@@ -38,13 +48,13 @@ class Server:
             timeout_keep_alive=75,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        self._uvicorn = uvicorn.Server(config)
         self._socket = _listen(host, port)
+        self._uvicorn = Listener(config, self._socket, patience)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
 
     def run(self) -> None:
         with self._socket:
-            self._uvicorn.run([self._socket])
+            self._uvicorn.run()
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
