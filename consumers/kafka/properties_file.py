@@ -25,7 +25,7 @@ _SYNONYMS = {
     "ssl.truststore.location": "ssl.ca.location",
     "ssl.keystore.location": "ssl.certificate.location",
 }
-_ONLY_JAVA_HAS = (JAAS, "ssl.truststore.location", "ssl.truststore.type", "ssl.keystore.type")
+_ONLY_JAVA_HAS = (JAAS, "ssl.truststore.location", "ssl.truststore.type", "ssl.keystore.location", "ssl.keystore.type")
 _SECURITY = ("ssl.", "sasl.", "security.")
 _LONGEST_FILE = 1024 * 1024
 
