@@ -135,6 +135,7 @@ class Relay:
         if page or self._check_due:
             self._ownership.check()
         if page:
+            self._ledger.store.require_durable()  # A worker acts on a permit in the topic, so no failover may undo it.
             if self._ownership.claim(self._message):
                 self._save()  # Or a relay that is stuck would claim again at every try.
                 return False
