@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tests.cli.test_faults import AS_A_USER, failure, no_room
 from tests.consumers.kafka.installation import PROGRAM, eventually, plans
+from tests.ledger.payer import NEVER, impatient_ledger, in_background, pay
+from tests.ledger.test_store_standby import pair  # noqa: F401
 
 CONSUME = [*PROGRAM, "consume", "--until-idle"]
 
@@ -53,3 +55,17 @@ def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site):
     running.process.stdout.close()
     running.process.terminate()
     assert running.process.wait(60) == 1 and "pipe was closed" in running.log.read_text().splitlines()[-1]
+
+
+def test_a_permit_that_the_standby_lacks_is_not_relayed(site, pair):  # noqa: F811
+    site.store = pair.url
+    site.run("relay", "--until-idle")
+    with pair.standby.down():
+        asking = in_background(pay, impatient_ledger(pair.url), [])
+        pair.cut_wait("cancel")
+        assert asking.exception(NEVER)
+        relay = site.start("relay", "--until-idle", store=pair.url + "?options=-clock_timeout%3D1s")
+        eventually(lambda: relay.logged("waiting") or len(site.relayed()) > 1)
+        assert len(site.relayed()) == 1
+    assert relay.process.wait(NEVER) == 0
+    assert len(site.relayed()) == 2
