@@ -148,6 +148,8 @@ def _print_advice(ledger: RecoveryLedger, shown: Shown, now: datetime) -> None:
     first = packet(ledger.case(shown.cases[0].action), ledger.edition(), now)
     click.echo()
     print_wrapped("", f"Cases: {len(shown.cases):,}. In the first, {first.why}.")
+    if first.state == "awaiting_approval":
+        print_wrapped("", "An approval covers every step that a case has left, not only the one listed.", fg="yellow")
     click.secho("To decide them all, paste one. Add --dry-run to see each ruling first.", bold=True)
     for choice in dict.fromkeys(offer.choice for offer in first.offers if offer.step in (None, first.step)):
         click.echo("  " + command(ledger.store, "decide", [choice], blocker=shown.id, seen=shown.seen))

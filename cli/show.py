@@ -114,9 +114,12 @@ def _step(step: StepPacket) -> Iterator[str]:
         yield from wrapped(margin, f"{step.effect} at {step.destination}, key {step.key}")
     if step.payload:
         yield margin + clipped(step.payload)  # Never wrapped: it must stay exact.
+    for key, payload in list(step.earlier_keys.items())[-_MOST_PAYLOADS:]:
+        yield from wrapped(margin, f"Sent earlier, under the key {key}:", fg="yellow")
+        yield margin + clipped(payload)
     if others := step.other_payloads:
         which = "another payload" if len(others) == 1 else f"{len(others):,} other payloads, the last ones below"
-        yield from wrapped(margin, f"A rerun asked for {which}. Only the one above is sent.", fg="yellow")
+        yield from wrapped(margin, f"A rerun asked for {which}. None of that is sent.", fg="yellow")
         yield from (margin + clipped(payload) for payload in others[-_MOST_PAYLOADS:])
     evidence = [(tried.started, _attempt(tried, step)) for tried in step.tries]
     for asked in step.readbacks:

@@ -17,7 +17,7 @@ from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.contract import Edition
 from ledger.rules.events import ABOUT_A_STEP, Decision
-from ledger.rules.owners import blocker_id
+from ledger.rules.owners import blocker_id, holds_one_step
 from ledger.rules.reading import read_event
 from ledger.rules.reruns import unsent_payloads
 from ledger.rules.timeline import Span
@@ -139,14 +139,25 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
         case = batch.action(event.subject).case
         assert isinstance(event.data, Decision)
         # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
-        if not _held_by(blocker, case, batch.edition, batch.now):
-            verdict = case.standing(batch.edition, batch.now).span.verdict
-            outcomes.append(Outcome(LEFT, case.action, 0, verdict, "it is no longer held there, and was left alone"))
+        if why := _why_left_alone(blocker, case, event.data.step, batch):
+            outcomes.append(Outcome(LEFT, case.action, 0, case.standing(batch.edition, batch.now).span.verdict, why))
         elif dry_run:
             outcomes.append(foresee(case, batch.edition, event.data, event.time or batch.now))
         else:
             outcomes += batch.receive([delivery], [intake.read(delivery)])
     return outcomes
+
+
+def _why_left_alone(blocker: str, case: Case, named: str | None, batch: Batch) -> str | None:
+    span = _held_by(blocker, case, batch.edition, batch.now)
+    if span is None:
+        return "it is no longer held there, and was left alone"
+    step = case.known.plan.steps.get(named or "")
+    if step and named != span.verdict.step and holds_one_step(span.verdict):
+        reason = case.assess(batch.edition, batch.now).verdict_of(step).cause
+        if (reason, step.destination) != (span.verdict.cause, span.destination):
+            return f"this blocker holds the step {span.verdict.step!r}, so {named!r} was left alone"
+    return None
 
 
 def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:

@@ -57,6 +57,8 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     effect: str
     key: str | None
     payload: Fields
+    earlier_keys: dict[str, Fields]
+    """The other keys that an attempt has used, each with the payload that was sent under it."""
     other_payloads: list[Fields]
     """What reruns asked for instead, oldest first. None of them is sent."""
     undoes: str | None
@@ -186,6 +188,7 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         effect=step.effect,
         key=step.key or None,
         payload=step.payload,
+        earlier_keys=step.earlier_keys(),
         other_payloads=unsent_payloads(view.known, step),
         undoes=step.undoes.name if step.undoes else None,
         attempts=found.attempts,

@@ -46,6 +46,10 @@ def failure_returned(result: Any, seconds: float) -> Failed | None:
         return unknown("the call returned Found, which only a readback may return")
     if isinstance(result, type) and issubclass(result, BaseException):
         return unknown(f"the call returned the class {result.__name__}")
+    if isinstance(result, list | tuple):  # As from `asyncio.gather(…, return_exceptions=True)`.
+        parts = (each for each in result if isinstance(each, BaseException) or is_response(each))
+        failure = next(filter(None, (failure_returned(each, seconds) for each in parts)), None)
+        return failure and _with_unknown_effect(failure)  # Its other parts may have worked.
     if any(item(result, flag) is True for flag in _TOOL_ERROR_FLAGS):
         return _tool_error()
     if isinstance(result, BaseException) or is_response(result) or any(declares(result, f) for f in _TOOL_ERROR_FLAGS):
@@ -81,8 +85,8 @@ def describe(error: BaseException, seconds: float) -> str:
 def _read_raised(error: BaseException, caller: Caller) -> Failed:
     if isinstance(error, Failed):
         # Under a retry decorator it speaks only for the last try.
-        doubt: Payload = {"effect": "unknown"} if passed_through_another_package(error, caller) else {}
-        return Failed(**fields_of(error) | doubt)
+        hidden = passed_through_another_package(error, caller)
+        return _with_unknown_effect(error) if hidden else Failed(**fields_of(error))
     message = _message_of(error)
     if never_connected(error):
         return Failed("not_sent" if stands_alone(error, caller) else "connection", message)
@@ -103,6 +107,11 @@ def _read_returned(result: object) -> Failed | None:
 
 def _in_doubt(cause: Cause, message: str) -> Failed:
     return Failed(cause.error, message, status=cause.status, effect="unknown", retry_after=cause.retry_after)
+
+
+def _with_unknown_effect(failure: Failed) -> Failed:
+    fields: Payload = fields_of(failure) | {"effect": "unknown"}
+    return Failed(**fields)
 
 
 def _tool_error() -> Failed:

@@ -15,11 +15,9 @@ from types import FrameType
 
 from rledger._owners import Module, is_own
 from rledger._shapes import attribute, kinds, package_of
-from rledger._traffic import Traffic
+from rledger._traffic import LOOK_UPS, Traffic
 
 _MOST_LINKS = 100
-# A look-up may follow the write that the call exists for, so its failure says nothing of that write.
-_LOOK_UPS = ("GET", "HEAD", "OPTIONS", "TRACE")
 _CLIENT_INSIDES = {"httpx", "httpcore", "anyio", "asyncio", "requests", "urllib3", "urllib", "http", "socket", "ssl"}
 _NO_HIDDEN_RETRIES = {"rledger", *_CLIENT_INSIDES, *sys.stdlib_module_names}
 _NEVER_CONNECTED = {"httpx.ConnectError", "httpx.ConnectTimeout", "httpx.PoolTimeout", "requests.ConnectTimeout"}
@@ -90,7 +88,10 @@ def _other_packages_in(error: BaseException, caller: Caller) -> list[Module]:
 def _other_requests_seen(error: BaseException, caller: Caller) -> bool:
     traffic = caller.traffic
     own_writes = 0 if never_connected(error) or "httpx.HTTPError" in kinds(error) else 1
-    return traffic.tried_again or traffic.writes > own_writes or bool(_other_packages(traffic.callers, caller))
+    others = traffic.writes > own_writes or any(
+        each is not attribute(error, "request") for each in traffic.connected_for
+    )
+    return others or traffic.tried_again or bool(_other_packages(traffic.callers, caller))
 
 
 def _other_packages(modules: Iterable[Module], caller: Caller) -> list[Module]:
@@ -114,7 +115,7 @@ def _followed_another(frames: list[FrameType]) -> bool:
             return True
         if package == "urllib" and hasattr(request := frame.f_locals.get("req"), "get_method"):
             redirected = hasattr(request, "redirect_dict")
-            if redirected or request.get_method() in _LOOK_UPS:  # type: ignore[union-attr]
+            if redirected or request.get_method() in LOOK_UPS:  # type: ignore[union-attr]
                 return True
         tries += package == "urllib3" and function == "urlopen"
     return tries > 1
@@ -136,7 +137,7 @@ def _chain(error: BaseException, caller: Caller) -> Iterator[BaseException]:
 
 
 def _is_look_up(holder: object) -> bool:
-    return str(attribute(holder, "request", "method")).upper() in _LOOK_UPS
+    return str(attribute(holder, "request", "method")).upper() in LOOK_UPS
 
 
 def _frames(error: BaseException) -> list[FrameType]:

@@ -56,6 +56,8 @@ def never_ran(result: object) -> bool:
     """Whether it is work that is still to be done. A coroutine is closed, so that Python does not warn of it too."""
     if inspect.iscoroutine(result):
         result.close()
+    if kinds(result) & {"contextlib._GeneratorContextManager", "contextlib._AsyncGeneratorContextManager"}:
+        return True  # Such as `httpx.stream(…)`, which sends nothing until it is entered.
     return isinstance(result, Awaitable | Future) or inspect.isgenerator(result) or inspect.isasyncgen(result)
 
 

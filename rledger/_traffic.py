@@ -18,8 +18,10 @@ from traceback import walk_stack
 from typing import Any
 
 from rledger._owners import Module
-from rledger._shapes import package_of
+from rledger._shapes import attribute, package_of
 
+# A look-up has no effect of its own. It may follow the write, so its failure says nothing of that write either.
+LOOK_UPS = ("GET", "HEAD", "OPTIONS", "TRACE")
 _CLIENTS = {"httpx", "httpcore", "anyio", "requests", "urllib3", "urllib", "http"}
 _REQUEST_LINE = re.compile(rb"(?!GET|HEAD|OPTIONS|TRACE|CONNECT)[A-Z]+ \S+ HTTP/1\.")
 
@@ -35,14 +37,28 @@ class Traffic:
     tried_again: bool = False
     callers: set[Module] = field(default_factory=set)
     """The code that lay between the guard and an HTTP client."""
-    _addresses: set[object] = field(default_factory=set)
+    connected_for: list[object] = field(default_factory=list)
+    """The requests of httpx that opened a connection, other than look-ups. Those of its async client are not known."""
+    _addresses: list[tuple[Any, ...]] = field(default_factory=list)
 
-    def note_connection(self, address: object) -> None:
-        if any(package_of(frame) in ("httpcore", "anyio") for frame, _ in walk_stack(sys._getframe())):
-            # One request may try several addresses of a name, but none of them twice.
-            self.tried_again |= address in self._addresses
-            self._addresses.add(address)
-            self._note_callers()
+    def note_connection(self, address: tuple[Any, ...]) -> None:
+        frames = [frame for frame, _ in walk_stack(sys._getframe())]
+        if not any(package_of(frame) in ("httpcore", "anyio") for frame in frames):
+            return
+        requests = (frame.f_locals.get("request") for frame in frames if package_of(frame) == "httpx")
+        request = next(filter(None, requests), None)
+        if attribute(request, "method") in LOOK_UPS:
+            return
+        # One request may try several addresses of a name, but none of them twice. With no request to go by, only the
+        # step from IPv6 to IPv4, whose addresses differ in length, is taken for that.
+        self.tried_again |= any(
+            address == earlier or (request is None and (len(address) == len(earlier) or address[1] != earlier[1]))
+            for earlier in self._addresses
+        )
+        self._addresses.append(address)
+        if request is not None:
+            self.connected_for.append(request)
+        self._note_callers()
 
     def note_bytes(self, data: object) -> None:
         if isinstance(data, bytes) and _REQUEST_LINE.match(data):

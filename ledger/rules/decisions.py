@@ -82,7 +82,8 @@ def _stale(hearing: Hearing) -> Ruling | None:
     if decision.seen is not None and hearing.news_n > decision.seen:
         return Ruling("stale", f"record {hearing.news_n} came after the {decision.seen} seen; read the case again")
     if hearing.news_time > hearing.own_time:
-        return Ruling("stale", f"the case has a later record, of {spoken(hearing.news_time)}; read it again")
+        when = spoken(hearing.news_time)
+        return Ruling("stale", f"the case has a record of {when}, after you looked; look again, and decide as of then")
     return None
 
 
@@ -212,11 +213,9 @@ def confirm_absent(hearing: Hearing) -> Ruling:
         return Ruling("attempt_running", f"an attempt is running, and its lease ends at {spoken(found.silent.end)}")
     if view.verdict_of(step).state == "confirmed":
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
-    if hearing.own_time < found.settles:
-        return _too_early(found.settles)
-    if found.done or found.in_doubt or table.earlier_key_unchecked(view, step, found):
-        return _GRANTED
-    return _nothing(f"no attempt of {step.name!r} is in doubt")
+    if hearing.own_time < (settles := table.settles(view, step, found)):
+        return _too_early(settles)
+    return _GRANTED if found.done or _unknown(view, step) else _nothing(f"no attempt of {step.name!r} is in doubt")
 
 
 def compensate(hearing: Hearing) -> Ruling:
@@ -323,11 +322,12 @@ def _not_left(hearing: Hearing) -> Ruling | None:
 
 def _unknown(view: Assessment, step: Step) -> Ruling | None:
     found = view.finding(step)
-    if not found.in_doubt:
+    if not (found.in_doubt or table.earlier_key_unchecked(view, step, found)):
         return None
+    settles = spoken(table.settles(view, step, found))
     return Ruling(
         "outcome_unknown",
-        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {spoken(found.settles)}",
+        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}",
     )
 
 

@@ -28,8 +28,12 @@ def owners_of(span: Span) -> Owners:
 
 
 def blocker_id(span: Span, workflow: str) -> str:
-    row = span.verdict.row
-    return f"{span.verdict.cause}@{span.destination if row <= 9 or 16 <= row <= 18 else workflow}"
+    return f"{span.verdict.cause}@{span.destination if holds_one_step(span.verdict) else workflow}"
+
+
+def holds_one_step(verdict: Verdict) -> bool:
+    """Whether its cause lies with a step and that step's destination, rather than with the action."""
+    return verdict.row <= 9 or 16 <= verdict.row <= 18
 
 
 def is_urgent(verdict: Verdict) -> bool:

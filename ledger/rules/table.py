@@ -86,13 +86,20 @@ def earlier_key_unchecked(view: View, step: Step, found: Finding) -> bool:
     The destination cannot tell a new key from a new request, so a refusal that had an effect would be doubled.
     """
     evidence = step.evidence
-    if not (step.revised_n and found.attempts and evidence and evidence.last_readback):
+    if found.done or not (step.revised_n and found.attempts and evidence and evidence.last_readback):
         return False
-    if step.key in evidence.first_under or evidence.voided > step.revised_n or step.skipped or view.is_stopped(step):
+    if step.key in evidence.first_under or evidence.voided > step.revised_n:
         return False
     last = evidence.last_readback[1]
     unanswered = isinstance(last.data, Readback) and last.data.result == "inconclusive"
     return unanswered and last.n > step.revised_n and last.format > 1
+
+
+def settles(view: View, step: Step, found: Finding) -> datetime:
+    """From when a person's look can rule the step out. A refusal that is in question needs its time to settle too."""
+    if earlier_key_unchecked(view, step, found):
+        return max(found.settles, found.ended + view.terms(step).settle)
+    return found.settles
 
 
 def unverified(view: View, step: Step, found: Finding) -> Verdict | None:

@@ -4,6 +4,7 @@ from itertools import islice
 
 from ledger.rules.events import MAX_OPEN_EXCEPTIONS, MAX_RECORDS, MAX_STEPS
 from ledger.rules.times import spoken
+from ledger.rules.values import same
 from ledger.rules.view import Verdict, View
 
 _REASONS = {
@@ -53,7 +54,7 @@ _REASONS = {
 }
 
 CONSEQUENCES = {
-    "approve": "Lets the steps run with the payloads, keys and source versions that they have now.",
+    "approve": "Lets every step that is left run, with the payload, key and source versions that it has now.",
     "resolve": "Closes the exception, and the action goes on.",
     "amend": "Changes the payload. The step is then tried afresh, under a new key.",
     "retry": "Gives the step a new budget, and a worker may try it again.",
@@ -94,6 +95,11 @@ def explain(view: View, verdict: Verdict) -> str:
         return (
             f"the step {step.name!r} has a new key, and the destination did not say whether an earlier one had an "
             "effect; ask again, or have a person look and confirm"
+        )
+    if verdict.row == 2 and step and any(not same(sent, step.payload) for sent in step.earlier_keys().values()):
+        return (
+            f"the step {step.name!r} took effect, but not with its present payload; see what was sent under its "
+            "earlier key, then compensate it, or accept it as it is"
         )
     not_before = spoken(verdict.not_before) if verdict.not_before else ""
     return _REASONS[verdict.reason].format(

@@ -77,3 +77,14 @@ def test_search_finds_every_key_that_the_plan_handed_out(shell):
     found = [key for key in ("early-v1", "early-v2", "early-v3", "late-v2") if shell.actions("list", "--key", key)]
     assert found == ["early-v1", "early-v2", "early-v3"]
     assert shell.json("verify")["passed"]
+
+
+def test_naming_a_step_that_the_blocker_does_not_hold_decides_nothing(shell):
+    shell.apply('[destinations.default]\nlookup = "none"')
+    timeouts = (line for name in ("post", "pay") for line in failed(step=name, error="timeout")[1:])
+    shell.tell("A", ("0:00", "action.prepared", {"steps": TWO_STEPS}), *timeouts)
+    decided = decide_all(shell, "confirm_done", "cannot_verify@crm", "--step", "pay", status=1)
+    assert ([each["ruling"] for each in decided["results"]], reasons(shell)) == (
+        ["left_blocker"],
+        ["cannot_verify"] * 2,
+    )

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 STORE = Path(__file__).with_name("format-1")
 
 # The names inside the first are data. Those inside the second are listed elsewhere.
-_DATA = "payload input observed evidence provided sources amended labels breaches permits_refused by_state"
+_DATA = "earlier_keys payload input observed evidence provided sources amended labels breaches permits_refused by_state"
 _OPAQUE = {*_DATA.split(), "event", "packet", "groups", "rules"}
 _BY = ("--actor", "ops", "--reason", "checked")
 

@@ -3,6 +3,7 @@
 import pytest
 
 import rledger
+from tests.cli.running import Shell
 from tests.guarding import LEASE, SETTLE
 
 OLD, NEW = ({"text": "Pump 3 is off!"}, "A:pay:v1"), ({"text": "Pump 3 is off."}, "A:pay:v2")
@@ -78,6 +79,7 @@ def test_a_person_can_rule_out_a_key_that_the_destination_never_answers_for(worl
     gateway = amended(world, delivered=False)
     gateway.answers[OLD[1]] = ValueError("the search refuses the old payload too")
     assert "new key" in world.halt(gateway).verdict.why
+    world.sleep(SETTLE)
     world.decide("confirm_absent", step="pay")
     assert (world.step(gateway), gateway.delivered) == ("M-1", [NEW[1]])
 
@@ -100,3 +102,23 @@ def test_an_effect_under_each_key_is_a_duplicate(world):
     gateway = amended(world, (TimeoutError(), True), delivered=False)
     gateway.find = lambda payload, key: [f"M-{key}"] * len(gateway.delivered)
     assert world.halt(gateway).verdict.reason == "duplicate_effect"
+
+
+def test_a_key_that_got_no_answer_is_an_unknown_outcome_like_any_other(world):
+    gateway = amended(world, delivered=True)
+    gateway.answers[OLD[1]] = ConnectionError()
+    world.halt(gateway)
+    choices = {"skip": {}, "amend": {"fields": {"text": "?"}}, "confirm_absent": {}, "cancel": {}}
+    rulings = [world.story.decide(None, choice, step="pay", **fields) for choice, fields in choices.items()]
+    assert rulings == ["outcome_unknown", "outcome_unknown", "too_early", "granted"]
+    assert world.show().state == "outcome_unknown"
+    gateway.answers.clear()
+    assert world.halt(gateway, wait=60).verdict.reason == "wrong_effect"
+
+
+def test_whoever_decides_on_the_wrong_effect_sees_what_was_sent(world):
+    world.halt(amended(world, delivered=True))
+    assert world.show().steps[0].earlier_keys == {OLD[1]: OLD[0]}
+    shell = Shell(world.location)
+    for page in (shell("show", "A"), shell("replay", "A", "--format", "html")):
+        assert OLD[0]["text"] in page.stdout.partition("Sent earlier")[2][:200]

@@ -289,3 +289,41 @@ def test_a_write_before_the_refused_one_takes_the_proof_away_and_a_look_up_does_
         requests.post(destination.url).raise_for_status()
 
     assert run(world, call).outcome == outcome
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_failover_to_another_address_proves_nothing(world, destination, monkeypatch, awaited):
+    destination.answers = ["drop"]
+
+    def call(payload, key):
+        with suppress(httpx.RemoteProtocolError):
+            post(destination.url)
+        post(secondary.url)
+
+    async def call_async(payload, key):
+        with suppress(httpx.RemoteProtocolError):
+            await post_async(destination.url)
+        await post_async(secondary.url)
+
+    with serving(monkeypatch) as secondary:
+        secondary.refuse_connections()
+        attempt = run_async(world, call_async) if awaited else run(world, call)
+    assert (attempt.outcome, destination.posts) == ("in_doubt", 1)
+
+
+def test_a_look_up_by_httpx_before_the_refused_write_leaves_the_proof(world, destination):
+    destination.answers = [200, 429]
+    attempt = run(world, lambda *_: httpx.get(destination.url, verify=False) and post(destination.url))
+    assert attempt.outcome == "no_effect"
+
+
+@pytest.mark.parametrize("wrap", [lambda it: (it, "more"), lambda it: [ValueError(it)]], ids=["response", "exception"])
+def test_a_failure_among_several_results_is_no_success(world, destination, wrap):
+    destination.answers = [402]
+    assert run(world, lambda *_: wrap(httpx.post(destination.url, verify=False))).outcome == "in_doubt"
+
+
+def test_a_stream_that_was_never_entered_is_no_success(world, destination):
+    with pytest.raises(rledger.Error, match="must return a result"):
+        run(world, lambda *_: httpx.stream("POST", destination.url))
+    assert (first_attempt(world).outcome, destination.posts) == ("in_doubt", 0)

@@ -59,13 +59,13 @@ def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site):
 
 def test_a_permit_that_the_standby_lacks_is_not_relayed(site, pair):  # noqa: F811
     site.store = pair.url
-    site.run("relay", "--until-idle")
+    site.create_topics()
+    relay = site.start("relay", store=pair.url + "?options=-clock_timeout%3D1s")
+    eventually(lambda: site.json("status")["relay_backlog"] == 0)
     with pair.standby.down():
         asking = in_background(pay, impatient_ledger(pair.url), [])
         pair.cut_wait("cancel")
         assert asking.exception(NEVER)
-        relay = site.start("relay", "--until-idle", store=pair.url + "?options=-clock_timeout%3D1s")
         eventually(lambda: relay.logged("waiting") or len(site.relayed()) > 1)
         assert len(site.relayed()) == 1
-    assert relay.process.wait(NEVER) == 0
-    assert len(site.relayed()) == 2
+    eventually(lambda: len(site.relayed()) == 2)
