@@ -53,6 +53,7 @@ def consume(
     for name in [settings.topic] if no_relay else [settings.topic, settings.ledger_topic]:
         topic_for_use(topics, name)
     if ledger := _open(settings, stopped, create=True, wait=not until_idle):
+        ledger.store.keep_watch()
         with ExitStack() as stack:
             relaying = None if no_relay else stack.enter_context(closing(Relay(ledger, topics)))
             member = stack.enter_context(closing(Member(topics.cluster, group or f"rledger.{settings.topic}")))

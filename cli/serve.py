@@ -77,6 +77,7 @@ def run_server(
     from consumers.http.server import Server
 
     start_logging()
+    ledger.store.keep_watch()
     server = Server(ledger, host, port, kafka=kafka)
     # The server raises a signal again once it has stopped, which must not cut the rest of the shutdown short.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -120,7 +120,7 @@ class Batch:
         ruling, judged = _RECORDED, None
         if isinstance(data, _REQUESTS):
             judged = case.latest if case.latest > time else None
-            if isinstance(data, Requested) and hold.refuses(self.marks, delivery.via):
+            if isinstance(data, Requested) and hold.refuses(self.marks, delivery):
                 ruling = RESTORED
             else:
                 ruling = case.judge(data, self.edition, time, delivery.via == KAFKA)

@@ -10,13 +10,13 @@ import msgspec
 from msgspec import Struct
 
 from ledger.errors import LedgerError
-from ledger.intake import KAFKA
+from ledger.intake import KAFKA, Delivery
 from ledger.records import OWN_SOURCE
 from ledger.rules.times import parse_time, stamp
 from ledger.store.base import Transaction
 
 _ALL = "restored"
-# A new store that reads its history from the events topic must still grant the requests that it finds there.
+# A new store that reads its history from the events topic must still grant the old requests that it finds there.
 _ALL_BUT_KAFKA = "replaying"
 _UNRECORDED = "hold_changes"
 
@@ -37,8 +37,11 @@ def held_since(marks: Mapping[str, str]) -> datetime | None:
     return parse_time(since) if since else None
 
 
-def refuses(marks: Mapping[str, str], via: str) -> bool:
-    return _ALL in marks or (_ALL_BUT_KAFKA in marks and via != KAFKA)
+def refuses(marks: Mapping[str, str], request: Delivery) -> bool:
+    if _ALL in marks or _ALL_BUT_KAFKA not in marks:
+        return _ALL in marks
+    sent_since = request.time is not None and request.time > parse_time(marks[_ALL_BUT_KAFKA])
+    return request.via != KAFKA or sent_since
 
 
 def place(

@@ -187,7 +187,10 @@ class Relay:
             hold.place(tx, self._ledger.clock(), but_for_kafka=not set_back)
             positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
         self._confirmed = Relayed()
-        log.error("permits_held", extra={"error": "the store has lost records; see `rledger restore --help`"})
+        log.error(
+            "permits_held",
+            extra={"error": "the store may lack records that were made before; see `rledger restore --help`"},
+        )
 
 
 def _page(tx: Transaction, after: int) -> tuple[list[Record], bool]:

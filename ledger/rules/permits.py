@@ -9,7 +9,7 @@ from ledger.rules.wording import explain
 
 RESTORED = Ruling(
     "restored",
-    "this store was restored and may lack its last permits: stop the workers, read back, then `restore --release`",
+    "this store may lack its last permits, as after a restore: stop the workers, read back, then `restore --release`",
 )
 
 

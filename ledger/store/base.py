@@ -101,6 +101,9 @@ class Store(ApplicationRecorder):
         A reader on PostgreSQL can see a commit that the synchronous standby does not have yet.
         """
 
+    def keep_watch(self) -> None:
+        """For a process that runs for long: it then notices damage to the store's files even while it is idle."""
+
     @abstractmethod
     def relations(self, tx: Transaction) -> set[str]:
         """The names of the tables and views that are there, whoever made them."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
 import msgspec
@@ -24,6 +25,7 @@ _EVENTS = """CREATE TABLE stored_events (
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
 _UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen CROSS JOIN stored_events
     ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
+_WATCH_SECONDS = 0.25
 
 
 class _Transaction(Transaction):
@@ -74,7 +76,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     datastore: Datastore
 
     def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
-        self.name = path
+        self.name, self._closing = path, Event()
         if not create and not Path(path).exists():
             raise schema.missing(path)
         SQLiteApplicationRecorder.__init__(self, Datastore(path, create=create, lock_timeout=lock_timeout))
@@ -106,6 +108,17 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     def writing(self) -> AbstractContextManager[Transaction]:
         return self.datastore.begin(WRITE, _Transaction)
 
+    def keep_watch(self) -> None:
+        # While the log is empty, a process that starts later cannot tell that the main file was overwritten.
+        with suppress(StoreError):  # The work that follows meets the same fault, and reports it.
+            self.datastore.fill_empty_log(lambda connection: _Transaction(connection).mark("watched", str(time.time())))
+        Thread(target=self._watch, name="rledger-files", daemon=True).start()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(_WATCH_SECONDS):
+            with suppress(StoreError), self.reading():
+                pass  # Each transaction checks the files, and notes any damage for the other processes.
+
     def scrub(self) -> None:
         with self.datastore.begin(None, Connection.new_cursor) as cursor:
             cursor.execute("VACUUM")
@@ -113,4 +126,5 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
                 raise StoreUnavailableError(f"{self.name} is held by a reader; try again when it has finished")
 
     def close(self) -> None:
+        self._closing.set()
         self.datastore.close()

@@ -84,11 +84,20 @@ class Datastore(SQLiteDatastore):
         """After a crash, an overwritten file cannot be noticed until there has been a checkpoint."""
         with self.begin(None, lambda connection: connection) as connection:
             if connection.log and connection.log.index().checkpoint_unfinished:
-                # A reader waits for no writer. If one has the lock, it makes the checkpoint.
-                with suppress(sqlite3.OperationalError):
-                    connection.execute("PRAGMA busy_timeout=0")
-                    self._start(connection, WRITE)
-                connection.execute(f"PRAGMA busy_timeout={self._lock_timeout * 1000}")
+                self._start_writing_if_free(connection)  # Otherwise the writer that has the lock makes the checkpoint.
+
+    def fill_empty_log(self, write: Callable[[Connection], None]) -> None:
+        with self.begin(None, lambda connection: connection) as connection:
+            if connection.log and not connection.log.index().frames and self._start_writing_if_free(connection):
+                write(connection)
+
+    def _start_writing_if_free(self, connection: Connection) -> bool:
+        """Opening a store waits for no writer."""
+        with suppress(sqlite3.OperationalError):
+            connection.execute("PRAGMA busy_timeout=0")
+            self._start(connection, WRITE)
+        connection.execute(f"PRAGMA busy_timeout={self._lock_timeout * 1000}")
+        return connection.in_transaction
 
     def close(self) -> None:
         self._look_before_closing()

@@ -199,7 +199,8 @@ class Files:
     def _refusal(self) -> StoreError:
         return StoreError(
             f"{self._name} may have lost permits: {self._damage} while it was open; stop every process that uses it, "
-            f"restore it from a backup, an export or Kafka, and delete {self._note}"
+            f"put in its place a copy on which `rledger restore --hold` was run, delete {self._note}, "
+            "and read back before you release it"
         )
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from ledger.errors import StoreError
-from ledger.store import open_store
+from ledger.store import open_store, sqlite
 from projections.opening import open_ledger
-from tests.ledger.payer import NEVER, client_of, in_background, pay, send
+from tests.ledger.payer import NEVER, client_of, in_background, pay, send, wait_until
 from tests.ledger.writers import at_once, open_all, writers
 from tests.story import event
 
@@ -94,6 +94,23 @@ def test_a_restart_does_not_hide_a_slip(ledger, path, bank, slip, noticed_by):
     with pytest.raises(StoreError, match=f"{LOST}.*delete .*store.db-damaged"):
         pay(open_ledger(str(path), create=True), bank, 3)
     assert bank == ["A"]
+
+
+@pytest.mark.parametrize("slip", ["cp -p", "rm -wal", "rm -shm"])
+def test_an_idle_server_notes_a_slip_for_the_other_processes(ledger, path, slip):
+    ledger.store.keep_watch()
+    shell(path, SLIPS[slip])
+    wait_until(Path(f"{path}-damaged").exists)
+
+
+def test_a_worker_notices_a_copy_made_under_a_server_that_has_recorded_nothing_yet(ledger, path, monkeypatch):
+    ledger.close()
+    monkeypatch.setattr(sqlite, "_WATCH_SECONDS", NEVER)
+    with closing(open_store(str(path))) as idle:
+        idle.keep_watch()
+        shell(path, f"sleep 0.02; {SLIPS['cp']}")
+        done = in_a_new_process(path, "print(pay(impatient_ledger(path), [], 2))")
+    assert (done.stdout, LOST in done.stderr) == ("", True)
 
 
 def test_the_store_opens_again_once_it_is_restored_and_the_note_is_deleted(ledger, path):

@@ -155,6 +155,10 @@ def test_a_new_store_reads_from_the_start_whatever_its_group_has_committed(site)
     new = Story(site.folder / "new.db")
     assert new.tell(None, "attempt.requested", attempt=1).ruling == "restored"
     assert new.deliver(event(None, "attempt.requested", {"attempt": 1}, action="B"), "kafka").ruling == "granted"
+    # A request that was sent since is no part of the history, and a worker is waiting to act on its answer.
+    site.send([event(None, "attempt.requested", {"attempt": "new"})])
+    site.consume("--no-relay", store=site.folder / "new.db")
+    assert stored(site.folder / "new.db")[-1].header.ruling == "restored"
     site.run("restore", "--release", store=site.folder / "new.db")
     assert new.tell(None, "attempt.requested", attempt=2).ruling == "granted"
 
