@@ -30,7 +30,7 @@ def test_status_gives_counts_lag_and_backlog(site):
     site.send(plans("B", "C", "D"), partition=1)
 
     status = site.json("status")
-    assert [status[name] for name in ("format", "records", "actions", "duplicates", "relay_backlog")] == [1, 1, 1, 1, 1]
+    assert [status[name] for name in ("format", "records", "actions", "duplicates", "relay_backlog")] == [2, 1, 1, 1, 1]
     assert [(each["offset"], each["end"], each["lag"]) for each in status["partitions"]] == [(2, 2, 0), (0, 3, 3)]
     assert site.run("status").stdout.split("\n")[-2].split() == [site.topic, "1", "0", "3", "3", "0"]
 

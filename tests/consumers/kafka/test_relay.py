@@ -134,7 +134,9 @@ def test_a_store_that_was_set_back_is_held_and_does_not_mix_two_histories(site):
     site.run("restore", "--release")
     assert "--ledger-topic" in site.run("relay", "--until-idle", status=1).stderr
     assert site.json("status")["permits_held_since"] is None
-    assert site.json("relay", "--until-idle", ledger_topic=f"{site.topic}.2") == {"relayed": 2}
+    assert site.json("relay", "--until-idle", ledger_topic=f"{site.topic}.2") == {"relayed": 4}
+    types = [each["type"] for each in site.relayed(f"{site.topic}.2")]
+    assert types == ["action.prepared", "$hold.placed", "attempt.requested", "$hold.released"]
 
 
 def test_a_store_that_is_set_back_under_a_running_consumer_is_held_and_reads_again(site):
@@ -148,5 +150,5 @@ def test_a_store_that_is_set_back_under_a_running_consumer_is_held_and_reads_aga
     with closing(sqlite3.connect(backup)) as old, closing(sqlite3.connect(site.store)) as live:
         old.backup(live)
 
-    eventually(lambda: consumer.logged("permits_held") and site.records() == 2)
+    eventually(lambda: consumer.logged("permits_held") and "B" in cases(site.store))
     assert len(site.relayed()) == 2
