@@ -12,7 +12,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_document(s
     """RLEDGER_TEST_EXAMPLES makes it a long run. Its output names the seed."""
     server.client("bot", "publish").post("/v1/events", json=envelope("action.prepared", "0"))
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--checks", CHECKS]
-    command += ["--phases", "fuzzing", "--max-examples", os.environ.get("RLEDGER_TEST_EXAMPLES", "10")]
+    command += ["--phases", "fuzzing", "--max-examples", os.environ.get("RLEDGER_TEST_EXAMPLES", "30")]
     command += ["--header", f"Authorization: Bearer {server.token('ops', *tokens.SCOPES)}"]
     run = subprocess.run([*command, "--suppress-health-check", "all"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
