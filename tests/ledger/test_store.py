@@ -162,7 +162,7 @@ def test_a_running_process_forgets_what_an_older_backup_lacks_and_holds_the_stor
 
     outcome = story.tell("0:03", "attempt.requested", attempt=2)
     assert (outcome.ruling, outcome.n, story.ledger.edition().number) == ("restored", 2, 0)
-    assert seqs(story.ledger) == list(range(1, written_since + 3))
+    assert seqs(story.ledger) == list(range(1, written_since + 4))  # The hold is a record too.
     assert other.tell("0:04", "attempt.requested", attempt=1).ruling == "restored"
 
 
