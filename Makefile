@@ -15,7 +15,7 @@ help:
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
 	@echo "make test-install install a wheel and a git URL into empty environments, and try them; needs the network"
 	@echo "make lint         check style, formatting, types and the direction of imports"
-	@echo "make bench        measure speed against peers; takes about 15 minutes, and needs Java, Maven and PostgreSQL"
+	@echo "make bench        measure speed against peers; takes about 20 minutes, and needs Java, Maven and PostgreSQL"
 	@echo "make fuzz         fuzz each parser for FUZZ_SECONDS (180); inputs that find a fault are kept in build/fuzz/"
 	@echo "make docs         write docs/commands.md from the commands' help, and list what has become public"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
