@@ -38,8 +38,10 @@ def held_since(marks: Mapping[str, str]) -> datetime | None:
 
 
 def refuses(marks: Mapping[str, str], request: Delivery) -> bool:
-    if _ALL in marks or _ALL_BUT_KAFKA not in marks:
-        return _ALL in marks
+    if _ALL in marks:
+        return True
+    if _ALL_BUT_KAFKA not in marks:
+        return False
     sent_since = request.time is not None and request.time > parse_time(marks[_ALL_BUT_KAFKA])
     return request.via != KAFKA or sent_since
 

@@ -83,7 +83,6 @@ class Run:
         "begun",
         "clean",
         "ending",
-        "first_result",
         "first_success_n",
         "key",
         "last_beat",
@@ -112,7 +111,7 @@ class Run:
         self.beats: list[Entry[Heartbeat]] = []
         self.last_beat = LONG_AGO
         self.ending: Entry[Succeeded | Failed] | None = None  # The first result.
-        self.first_result, self.last_result = NEVER, LONG_AGO
+        self.last_result = LONG_AGO
         self.success: Entry[Succeeded] | None = None
         self.first_success_n = self.last_success_n = self.last_start_n = 0
         self.unclear: Entry[Failed] | None = None
@@ -123,6 +122,10 @@ class Run:
         if self.begun != other.begun:
             return self.begun < other.begun
         return (not self.permit, natural(self.name)) < (not other.permit, natural(other.name))
+
+    @property
+    def first_result(self) -> datetime:
+        return self.ending.time if self.ending else NEVER
 
     def grant(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
         self.permit, self.begun, self.key, self.payload = permit, permit.time, key, payload
@@ -153,7 +156,7 @@ class Run:
 
     def _result(self, result: Entry[Succeeded | Failed]) -> None:
         self.ending = min(self.ending or result, result)
-        self.first_result, self.last_result = self.ending.time, max(self.last_result, result.time)
+        self.last_result = max(self.last_result, result.time)
 
     def _failures(self, destination: Destination) -> tuple[Entry[Failed] | None, Entry[Failed] | None]:
         """The latest failure that may have had an effect, and the latest that had none."""
