@@ -13,7 +13,7 @@ import msgspec
 from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.domain import Aggregate, event
 
-from consumers.files import BATCH_EVENTS
+from consumers.files.read import BATCH_EVENTS
 
 _TABLE = "CREATE TABLE events (action TEXT, n INTEGER, type TEXT, body {}, PRIMARY KEY (action, n))"
 

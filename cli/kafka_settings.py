@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cli.output.terminal import warn
 from cli.settings import Settings
-from cli.terminal import warn
 
 # Importing kafka is slow, and `rledger --help` loads every command.
 if TYPE_CHECKING:
-    from consumers.kafka.cluster import Cluster
-    from consumers.kafka.topics import Topic, Topics
+    from consumers.kafka.client.cluster import Cluster
+    from consumers.kafka.client.topics import Topic, Topics
 
 
 def cluster_of(settings: Settings) -> Cluster:
-    from consumers.kafka.cluster import Cluster
-    from consumers.kafka.properties import client_options, read_properties, session_timeout
+    from consumers.kafka.client.cluster import Cluster
+    from consumers.kafka.client.properties import client_options, read_properties, session_timeout
 
     properties = read_properties(settings.kafka_config, os.environ, warn)
     options = client_options(settings.kafka, properties)
@@ -28,7 +28,7 @@ def cluster_of(settings: Settings) -> Cluster:
 
 def connect(settings: Settings) -> Topics:
     """A connection that closes with the command."""
-    from consumers.kafka.topics import Topics
+    from consumers.kafka.client.topics import Topics
 
     return click.get_current_context().with_resource(closing(Topics(cluster_of(settings))))
 

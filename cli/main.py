@@ -7,48 +7,48 @@ from typing import Any
 
 import click
 
+from cli.output.terminal import Failure, system_failure
 from cli.settings import Settings
-from cli.terminal import Failure, system_failure
 from ledger.errors import LedgerError
-from ledger.rules.reading import UnreadableError
+from ledger.rules.events.decode import UnreadableError
 
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
     "demo": "cli.demo.command:demo",
-    "contracts": "cli.contracts:contracts",
-    "ingest": "cli.ingest:ingest",
-    "publish": "cli.topics:publish",
-    "consume": "cli.consume:consume",
-    "relay": "cli.consume:relay",
-    "topics": "cli.topics:topics",
-    "status": "cli.status:status",
-    "restore": "cli.restore:restore",
-    "show": "cli.show:show",
-    "replay": "cli.replay:replay",
-    "list": "cli.lists:list_actions",
-    "queue": "cli.lists:queue",
-    "blockers": "cli.lists:blockers",
-    "dead-letters": "cli.lists:dead_letters",
-    "decide": "cli.decide:decide",
-    "provide": "cli.annotate:provide",
-    "note": "cli.annotate:note",
-    "review": "cli.annotate:review",
-    "metrics": "cli.metrics:metrics",
-    "report": "cli.metrics:report",
-    "check": "cli.metrics:check",
-    "capacity": "cli.capacity:capacity",
-    "schema": "cli.schema:schema",
-    "rebuild": "cli.rebuild:rebuild",
-    "checkpoint": "cli.audit:checkpoint",
-    "export": "cli.audit:export",
-    "verify": "cli.audit:verify",
-    "erase": "cli.audit:erase",
-    "import": "cli.imports:import_",
-    "plan": "cli.plan:plan",
+    "contracts": "cli.commands.admins.contracts:contracts",
+    "ingest": "cli.commands.admins.ingest:ingest",
+    "publish": "cli.commands.admins.topics:publish",
+    "consume": "cli.commands.admins.consume:consume",
+    "relay": "cli.commands.admins.consume:relay",
+    "topics": "cli.commands.admins.topics:topics",
+    "status": "cli.commands.admins.status:status",
+    "restore": "cli.commands.admins.restore:restore",
+    "show": "cli.commands.operators.show:show",
+    "replay": "cli.commands.auditors.replay:replay",
+    "list": "cli.commands.operators.lists:list_actions",
+    "queue": "cli.commands.operators.lists:queue",
+    "blockers": "cli.commands.operators.lists:blockers",
+    "dead-letters": "cli.commands.operators.lists:dead_letters",
+    "decide": "cli.commands.operators.decide:decide",
+    "provide": "cli.commands.operators.annotate:provide",
+    "note": "cli.commands.operators.annotate:note",
+    "review": "cli.commands.operators.annotate:review",
+    "metrics": "cli.commands.operators.metrics:metrics",
+    "report": "cli.commands.operators.metrics:report",
+    "check": "cli.commands.operators.metrics:check",
+    "capacity": "cli.commands.operators.capacity:capacity",
+    "schema": "cli.commands.developers.schema:schema",
+    "rebuild": "cli.commands.admins.rebuild:rebuild",
+    "checkpoint": "cli.commands.auditors.audit:checkpoint",
+    "export": "cli.commands.auditors.audit:export",
+    "verify": "cli.commands.auditors.audit:verify",
+    "erase": "cli.commands.auditors.audit:erase",
+    "import": "cli.commands.auditors.imports:import_",
+    "plan": "cli.commands.developers.plan:plan",
     "drill": "cli.drill.command:drill",
-    "alerts": "cli.alerts:alerts",
-    "serve": "cli.serve:serve",
-    "tokens": "cli.tokens:tokens",
+    "alerts": "cli.commands.admins.alerts:alerts",
+    "serve": "cli.commands.admins.serve:serve",
+    "tokens": "cli.commands.admins.tokens:tokens",
 }
 
 

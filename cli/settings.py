@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from cli.terminal import warn
-from ledger.rules.reading import action_id
-from ledger.rules.times import parse_time
+from cli.output.terminal import warn
+from ledger.rules.events.decode import action_id
+from ledger.rules.events.times import parse_time
 
 if TYPE_CHECKING:
     from ledger.application import RecoveryLedger

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 
 
 class _Identity(msgspec.Struct):

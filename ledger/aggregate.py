@@ -14,10 +14,10 @@ from ledger import records
 from ledger.errors import StoreError
 from ledger.records import NO_HASH, Header, Record
 from ledger.rules.case import Case
-from ledger.rules.contract import Edition
-from ledger.rules.entry import Entry
-from ledger.rules.events import Data, Erased, Unreadable
-from ledger.rules.reading import UnreadableError, read_stored_event
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.decode import UnreadableError, read_stored_event
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.types import Data, Erased, Unreadable
 
 
 class Action(BaseAggregate[str]):
@@ -102,7 +102,7 @@ def topic_of(header: Header) -> str:
     return Action.Opened.TOPIC if header.n == 1 else Action.Recorded.TOPIC
 
 
-def entry_of(header: Header, data: Data, timed: bool, edition: Edition) -> Entry[Any]:
+def entry_of(header: Header, data: Data, timed: bool, version: ContractVersion) -> Entry[Any]:
     return Entry(
         format=header.format,
         n=header.n,
@@ -112,29 +112,29 @@ def entry_of(header: Header, data: Data, timed: bool, edition: Edition) -> Entry
         time=header.judged or header.time,
         own_time=header.time,
         timed=timed,
-        edition=edition,
+        contract_version=version,
         ruling=header.ruling,
         covers=header.covers,
     )
 
 
-def read_entry(record: Record, edition: Callable[[int], Edition]) -> Entry[Any] | None:
+def read_entry(record: Record, version: Callable[[int], ContractVersion]) -> Entry[Any] | None:
     header, body = record.header, record.body
     if body is None or header.action.startswith("$"):
         return None
     if header.type == Unreadable.TYPE:
-        return entry_of(header, records.read_dead_letter(body)[0], False, edition(header.contract))
+        return entry_of(header, records.read_dead_letter(body)[0], False, version(header.contract))
     if records.is_erasure(header):
-        return entry_of(header, msgspec.json.decode(body, type=Erased), False, edition(header.contract))
+        return entry_of(header, msgspec.json.decode(body, type=Erased), False, version(header.contract))
     event = read_stored_event(body, header.format)
-    return entry_of(header, event.data, event.time is not None, edition(header.contract))
+    return entry_of(header, event.data, event.time is not None, version(header.contract))
 
 
 class RecordMapper(Mapper[str]):
-    """Stores a record's own bytes. `edition` gives the contract with a number."""
+    """Stores a record's own bytes. `version` gives the contract with a number."""
 
-    def __init__(self, edition: Callable[[int], Edition]) -> None:
-        self.edition = edition
+    def __init__(self, version: Callable[[int], ContractVersion]) -> None:
+        self.contract_version = version
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         state = records.pack(domain_event.record)
@@ -143,7 +143,7 @@ class RecordMapper(Mapper[str]):
     def to_domain_event(self, stored_event: StoredEvent) -> Action.Event:
         try:
             record = records.unpack(stored_event.state)
-            return event_of(record, read_entry(record, self.edition))
+            return event_of(record, read_entry(record, self.contract_version))
         except (msgspec.DecodeError, UnreadableError) as error:
             which = f"record {stored_event.originator_version} of {stored_event.originator_id!r}"
             raise StoreError(f"{which} is damaged ({error}); run `rledger verify`") from None

@@ -12,19 +12,19 @@ from typing import TypeVar
 from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.utils import Environment, EnvType
 
-from ledger import hold, intake, records
+from ledger import intake, records, restore_hold
 from ledger.aggregate import Action, RecordMapper
 from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
 from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError, UnknownActionError
 from ledger.intake import Delivery, Outcome
-from ledger.projecting import Progress, Projector, afresh, every_action
+from ledger.rebuild import Progress, Projector, afresh, every_action
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
-from ledger.rules.contract import DEFAULTS, Edition
+from ledger.rules.contract.model import DEFAULTS, ContractVersion
+from ledger.rules.contract.parse import read_contract, read_stored_contract
 from ledger.rules.contract_impact import Impact
-from ledger.rules.contract_text import read_contract, read_stored_contract
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
 from ledger.store import schema
 from ledger.store.base import Store, Transaction
 
@@ -46,9 +46,9 @@ class RecoveryLedger(Application[str]):
 
     def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
         self.store, self.projector, self.clock = store, projector, clock
-        self._editions = [DEFAULTS]
+        self._versions = [DEFAULTS]
         self._cache = ActionCache()
-        self._head: tuple[int, bytes] | None = None  # The newest record that the cache and the editions rest on.
+        self._head: tuple[int, bytes] | None = None  # The newest record that the cache and the versions rest on.
         self._saw_loss = False  # The store lacks a record that it had, and has not been put on hold for that yet.
         self._lock = RLock()
         super().__init__()
@@ -57,7 +57,7 @@ class RecoveryLedger(Application[str]):
         return Environment(name, {})  # The library would read the process's variables, such as CIPHER_KEY.
 
     def construct_mapper(self) -> RecordMapper:
-        return RecordMapper(self.edition)
+        return RecordMapper(self.contract_version)
 
     def construct_recorder(self) -> Store:
         return self.store
@@ -94,7 +94,7 @@ class RecoveryLedger(Application[str]):
             with self.store.writing() as tx:
                 # We hold the lock, so an earlier try has ended one way or the other. Its salt makes a record unique.
                 # If it landed, the commit of this transaction is what waits until the standby has it too.
-                landed = [(batch, result) for batch, result in sent if tx.holds(*_newest(batch))]
+                landed = [(batch, result) for batch, result in sent if tx.has_record(*_newest(batch))]
                 if landed:
                     batch, result = landed[0]
                 else:
@@ -115,15 +115,15 @@ class RecoveryLedger(Application[str]):
                 # Otherwise two versions side by side would rebuild at every turn.
                 raise StoreError(f"a newer version has opened {self.store.name}; upgrade this process and restart it")
             self._rebuild(tx, lambda _: None)
-        if self._saw_loss and hold.place(tx, self.clock()):
+        if self._saw_loss and restore_hold.place(tx, self.clock()):
             marks = tx.marks()
-        load, edition = partial(self._load, tx), self._editions[-1]
-        return Batch(tx, load=load, seq=seq, edition=edition, now=self.clock(), marks=marks)
+        load, version = partial(self._load, tx), self._versions[-1]
+        return Batch(tx, load=load, seq=seq, version=version, now=self.clock(), marks=marks)
 
     def _save(self, batch: Batch) -> None:
         if batch.events:
             self.events.put(batch.events, tx=batch.tx, after=batch.seq - len(batch.events))
-            self.projector.write(batch.tx, list(batch.changes.values()), batch.edition)
+            self.projector.write(batch.tx, list(batch.changes.values()), batch.contract_version)
         for name, count in (("duplicates", batch.duplicates), ("dropped", batch.dropped)):
             if count:
                 batch.tx.mark(name, str(int(batch.tx.marks().get(name, 0)) + count))
@@ -140,13 +140,13 @@ class RecoveryLedger(Application[str]):
         """Takes in what other processes wrote, and returns the last `seq`."""
         head = tx.head()
         if head != self._head:
-            if self._head and not tx.holds(*self._head):
+            if self._head and not tx.has_record(*self._head):
                 # A backup was restored or a replica promoted: the lost records may have been permits.
                 self._saw_loss = True
                 self._cache.clear()
-                self._editions = [DEFAULTS]
-            for stored in tx.unseen({CONTRACT: self._editions[-1].number}):
-                self._editions.append(_edition(records.unpack(stored.state), self._editions[-1]))
+                self._versions = [DEFAULTS]
+            for stored in tx.unseen({CONTRACT: self._versions[-1].number}):
+                self._versions.append(_contract_version(records.unpack(stored.state), self._versions[-1]))
             self._head = head
         return head[0] if head else 0
 
@@ -158,7 +158,7 @@ class RecoveryLedger(Application[str]):
 
     def apply_contract(
         self, text: str, actor: str, origin: str, principal: str = "", review: Callable[[Impact], None] = lambda _: None
-    ) -> tuple[Edition, bool]:
+    ) -> tuple[ContractVersion, bool]:
         """Returns the contract in force, and whether it is new. Raises `ContractError`.
 
         `review` is told what a new contract does before that is committed, and stops it by raising.
@@ -167,36 +167,39 @@ class RecoveryLedger(Application[str]):
         delivery = Delivery(records.contract_body(actor, text), origin, "cli", principal)
 
         def apply(batch: Batch) -> bool:
-            if batch.edition.number and batch.edition.contract == contract:
+            if batch.contract_version.number and batch.contract_version.contract == contract:
                 return False
-            edition, impact = _edition(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.edition), Impact()
+            version, impact = (
+                _contract_version(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.contract_version),
+                Impact(),
+            )
             for changes in afresh(batch.tx, self.mapper, self.projector.open_actions(batch.tx)):
                 for change in changes:
-                    impact.add(change.action.case, batch.edition, edition, batch.now)
-                self.projector.write(batch.tx, [Change(change.action, []) for change in changes], edition)
+                    impact.add(change.action.case, batch.contract_version, version, batch.now)
+                self.projector.write(batch.tx, [Change(change.action, []) for change in changes], version)
             review(impact)
             return True
 
         applied = self.write(apply)
-        return self.edition(), applied
+        return self.contract_version(), applied
 
     def foresee_contract(self, text: str) -> Impact:
         """What applying it now would do. It writes nothing, and holds up no writer."""
-        current, now, impact = self.edition(), self.clock(), Impact()
-        trial = Edition(number=current.number + 1, applied=now, contract=read_contract(text), previous=current)
+        current, now, impact = self.contract_version(), self.clock(), Impact()
+        trial = ContractVersion(number=current.number + 1, applied=now, contract=read_contract(text), previous=current)
         with self.store.reading() as tx:
             for changes in afresh(tx, self.mapper, self.projector.open_actions(tx)):
                 for change in changes:
                     impact.add(change.action.case, current, trial, now)
         return impact
 
-    def edition(self, number: int | None = None) -> Edition:
+    def contract_version(self, number: int | None = None) -> ContractVersion:
         """The contract with this number; by default the one in force."""
-        if number is None or number >= len(self._editions):
+        if number is None or number >= len(self._versions):
             with self._lock, self.store.reading() as tx:
                 self._catch_up(tx)
         try:
-            return self._editions[-1 if number is None else number]
+            return self._versions[-1 if number is None else number]
         except IndexError:
             raise StoreError(f"contract {number} is missing from {self.store.name}; run `rledger verify`") from None
 
@@ -210,7 +213,7 @@ class RecoveryLedger(Application[str]):
             pass
         raise UnknownActionError(action, self.store.name)
 
-    def ask(self, action: str, question: Callable[[Case, Edition], T]) -> T:
+    def ask(self, action: str, question: Callable[[Case, ContractVersion], T]) -> T:
         """Puts a question to the cached case, at a cost that does not grow with it. The case must not be kept."""
         if not action_id(action):
             raise UnknownActionError(action, self.store.name)
@@ -221,7 +224,7 @@ class RecoveryLedger(Application[str]):
             if not aggregate.version:
                 raise UnknownActionError(action, self.store.name)
             self._cache.put([aggregate])
-            return question(aggregate.case, self._editions[-1])
+            return question(aggregate.case, self._versions[-1])
 
     def history(self, action: str) -> list[Action.Event]:
         """An action's records, each with its entry, not yet folded."""
@@ -261,7 +264,7 @@ class RecoveryLedger(Application[str]):
                     self._catch_up(tx)
                     self._rebuild(tx, lambda _: None)
             finally:
-                self._editions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
+                self._versions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
 
     def project(self, source: Transaction, target: Transaction, progress: Progress = lambda _: None) -> None:
         """Makes, in another database, the projections that the records in `source` give."""
@@ -278,7 +281,7 @@ class RecoveryLedger(Application[str]):
         self.projector.reset(target)
         total = 0
         for changes in every_action(source, self.mapper):
-            self.projector.write(target, changes, self._editions[-1])
+            self.projector.write(target, changes, self._versions[-1])
             count = sum(len(change.records) for change in changes)
             progress(count)
             total += count
@@ -289,8 +292,10 @@ def _newest(batch: Batch) -> tuple[int, bytes]:
     return batch.seq, records.pack(batch.events[-1].record)
 
 
-def _edition(record: Record, previous: Edition) -> Edition:
+def _contract_version(record: Record, previous: ContractVersion) -> ContractVersion:
     with records.reading_body(header := record.header):
         actor, text = records.read_contract_body(record.body or b"")
         contract = read_stored_contract(text)
-    return Edition(number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous)
+    return ContractVersion(
+        number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous
+    )

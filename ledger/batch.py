@@ -7,20 +7,20 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ledger import hold, records
+from ledger import records, restore_hold
 from ledger.aggregate import Action, entry_of
 from ledger.errors import DamageError
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
 from ledger.records import DEAD_LETTERS, HOLD, OWN_SOURCE, Header, Record
-from ledger.rules.contract import Edition
-from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
+from ledger.rules.contract.model import ContractVersion
 from ledger.rules.erasure import ruling_after
-from ledger.rules.events import Data, Decision, Erased, Event, Requested, Rerun, Unreadable
-from ledger.rules.formats import FORMAT
-from ledger.rules.permits import RESTORED
-from ledger.rules.reading import same_content
-from ledger.rules.reruns import record_that_has
-from ledger.rules.values import to_json
+from ledger.rules.events.decode import same_content
+from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
+from ledger.rules.events.formats import FORMAT
+from ledger.rules.events.types import Data, Decision, Erased, Event, Requested, Rerun, Unreadable
+from ledger.rules.events.values import to_json
+from ledger.rules.requests.permits import RESTORED
+from ledger.rules.state.reruns import record_that_has
 from ledger.store.base import Transaction
 
 _RECORDED = Ruling(RECORDED)
@@ -45,17 +45,17 @@ class Batch:
         *,
         load: Callable[[Iterable[str]], dict[str, Action]],
         seq: int,
-        edition: Edition,
+        version: ContractVersion,
         now: datetime,
         marks: Mapping[str, str],
     ) -> None:
-        self.tx, self.seq, self.edition, self.now, self.marks = tx, seq, edition, now, marks
+        self.tx, self.seq, self.contract_version, self.now, self.marks = tx, seq, version, now, marks
         self.actions: dict[str, Action] = {}
         self.changes: dict[str, Change] = {}
         self.events: list[Action.Event] = []
         self.duplicates = self.dropped = 0
         self._load = load
-        self._hold_is_recorded = not hold.has_unrecorded(marks)
+        self._hold_is_recorded = not restore_hold.has_unrecorded(marks)
 
     def load(self, names: Iterable[str]) -> None:
         """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
@@ -82,7 +82,7 @@ class Batch:
     def record_hold_changes(self, principal: str = "") -> None:
         """`principal` is the system's user, if a command is making the change now."""
         self._hold_is_recorded = True
-        for change in hold.take_unrecorded(self.tx):
+        for change in restore_hold.take_unrecorded(self.tx):
             delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
             self.note(HOLD, change.type, delivery, min(change.time, self.now))
 
@@ -120,10 +120,10 @@ class Batch:
         ruling, judged = _RECORDED, None
         if isinstance(data, _REQUESTS):
             judged = case.latest if case.latest > time else None
-            if isinstance(data, Requested) and hold.refuses(self.marks, delivery):
+            if isinstance(data, Requested) and restore_hold.refuses(self.marks, delivery):
                 ruling = RESTORED
             else:
-                ruling = case.judge(data, self.edition, time, delivery.via == KAFKA)
+                ruling = case.judge(data, self.contract_version, time, delivery.via == KAFKA)
         header = self._header(action, delivery, event.source, event.id, data.TYPE, time, judged, ruling)
         self._append(action, header, delivery.body, data, timed=event.time is not None)
         return outcome_of(action, header, ruling.why)
@@ -176,14 +176,14 @@ class Batch:
             via=delivery.via,
             origin=delivery.origin,
             principal=delivery.principal,
-            contract=self.edition.number,
+            contract=self.contract_version.number,
             ruling=ruling.name,
             covers=ruling.covers,
         )
 
     def _append(self, action: Action, header: Header, body: bytes, data: Data | None, *, timed: bool = False) -> Record:
         record = records.seal(action.head, header, body)
-        entry = None if data is None else entry_of(header, data, timed, self.edition)
+        entry = None if data is None else entry_of(header, data, timed, self.contract_version)
         self.events.append(action.append(record, entry))
         self.seq += 1
         self.tx.pulse()
@@ -197,7 +197,9 @@ def outcome_of(action: Action, header: Header, why: str) -> Outcome:
     case = action.case
     entry = case.entries[-1]
     if entry.refused:
-        return Outcome(header.ruling, action.id, header.n, case.standing(entry.edition, header.time).span.verdict, why)
+        return Outcome(
+            header.ruling, action.id, header.n, case.standing(entry.contract_version, header.time).span.verdict, why
+        )
     permit = _permit(action, header, entry.data) if isinstance(entry.data, Requested) else None
     return Outcome(header.ruling, action.id, header.n, case.span.verdict, permit=permit)
 
@@ -205,8 +207,8 @@ def outcome_of(action: Action, header: Header, why: str) -> Outcome:
 def _permit(action: Action, header: Header, request: Requested) -> Permit:
     evidence = action.case.known.plan.steps[request.step].evidence
     assert evidence and header.covers.lease
-    run = evidence.by_name[request.attempt]
-    return Permit(run.key or "", run.payload or {}, run.begun + header.covers.lease)
+    facts = evidence.by_name[request.attempt]
+    return Permit(facts.key or "", facts.payload or {}, facts.begun + header.covers.lease)
 
 
 def _without_body(record: Record) -> Record:

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from ledger.errors import DamageError
-from ledger.rules.entry import NOTHING, Covers
-from ledger.rules.events import Erased, Unreadable
+from ledger.rules.events.entry import NOTHING, Covers
+from ledger.rules.events.types import Erased, Unreadable
 
 NO_HASH = bytes(32)
 OWN_SOURCE = "$ledger"

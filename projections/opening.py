@@ -2,7 +2,7 @@
 
 from ledger.application import Clock, RecoveryLedger, system_clock
 from ledger.store import open_store
-from projections.tables import Tables
+from projections.tables.write import Tables
 
 
 def open_ledger(location: str, *, create: bool = False, clock: Clock = system_clock) -> RecoveryLedger:

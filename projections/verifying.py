@@ -11,11 +11,11 @@ from ledger.audit.checkpoint import Checkpoint
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export, stored_records
 from ledger.errors import DamageError, LedgerError
-from ledger.projecting import Progress
+from ledger.rebuild import Progress
 from ledger.records import Record
 from ledger.store.base import Transaction
-from ledger.store.sqlite import scratch
-from projections.tables import TABLES
+from ledger.store.sqlite.store import scratch
+from projections.tables.write import TABLES
 
 
 class Damage(Struct, frozen=True):

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import TIME_TO_CANCEL, Classify, Line, Pause, Permit, Run, Script, Send
+from rledger._script import TIME_TO_CANCEL, Classify, Connection, Invoke, Pause, Permit, Script, Send
 from rledger._sync import beating
 from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, Sighting
 
@@ -26,11 +26,11 @@ class AsyncAction(BaseAction):
     """`Action`, with its methods awaited. It comes from `AsyncLedger.action`."""
 
     async def __aenter__(self) -> Self:
-        await drive(self._block.line, self._block.enter())
+        await drive(self._block.connection, self._block.enter())
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        await drive(self._block.line, self._block.leave(kind is None))
+        await drive(self._block.connection, self._block.leave(kind is None))
 
     async def step(
         self,
@@ -89,7 +89,7 @@ class AsyncAction(BaseAction):
         await self._run(self._block.report("usage.recorded", {"model_calls": count}))
 
     async def _run(self, script: Script[T]) -> T:
-        return await drive(self._block.line, self._block.counted(script))
+        return await drive(self._block.connection, self._block.counted(script))
 
 
 class AsyncLedger(BaseLedger[AsyncAction]):
@@ -100,7 +100,7 @@ class AsyncLedger(BaseLedger[AsyncAction]):
         return await _in_thread(self._due, workflow, limit)
 
     async def close(self) -> None:
-        await _in_thread(self._line.link.close)
+        await _in_thread(self._connection.link.close)
 
     async def __aenter__(self) -> Self:
         return self
@@ -122,7 +122,7 @@ async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
     return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), function, *arguments)
 
 
-async def drive(line: Line, script: Script[T]) -> T:
+async def drive(connection: Connection, script: Script[T]) -> T:
     resume: Callable[[], Any] = partial(script.send, None)
     try:
         while True:
@@ -131,16 +131,16 @@ async def drive(line: Line, script: Script[T]) -> T:
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             try:
-                resume = partial(script.send, await _perform(line, wanted))
+                resume = partial(script.send, await _perform(connection, wanted))
             except Exception as error:
                 resume = partial(script.throw, error)
     finally:
         script.close()
 
 
-async def _perform(line: Line, wanted: Send | Pause | Run | Classify) -> Any:
+async def _perform(connection: Connection, wanted: Send | Pause | Invoke | Classify) -> Any:
     if isinstance(wanted, Send):
-        return await _in_thread(line.link.turn, wanted.body)
+        return await _in_thread(connection.link.turn, wanted.body)
     if isinstance(wanted, Pause):
         return await asyncio.sleep(wanted.seconds)
     if isinstance(wanted, Classify):
@@ -148,22 +148,22 @@ async def _perform(line: Line, wanted: Send | Pause | Run | Classify) -> Any:
     return await (_under(wanted.permit, wanted) if wanted.permit else _invoke(wanted))
 
 
-async def _invoke(run: Run) -> Any:
-    return await _awaited(run.function(run.payload, run.key))
+async def _invoke(call: Invoke) -> Any:
+    return await _awaited(call.function(call.payload, call.key))
 
 
 async def _awaited(result: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-async def _under(permit: Permit, run: Run) -> Any:
+async def _under(permit: Permit, call: Invoke) -> Any:
     limit = asyncio.timeout(None)
     watch = asyncio.create_task(_cancel_at_expiry(permit, limit))
     try:
         with beating(permit, TIME_TO_CANCEL):
             async with limit:
                 permit.require_time_left()
-                return await _invoke(run)
+                return await _invoke(call)
     except Exception as error:
         if limit.expired():  # Whatever the call made of its cancellation, it proves nothing.
             raise PermitExpired("timeout", "the call outlived its permit, and was cancelled") from error

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
+from rledger._authorship import Module
 from rledger._block import Block, as_name
 from rledger._links import connect
-from rledger._owners import Module
-from rledger._script import Line, understood
+from rledger._script import Connection, understood
 from rledger._values import Due, Error, Payload, Priority, Reference, Verdict
 from rledger._wire import read_due, revive
 
@@ -29,7 +29,7 @@ class BaseLedger(Generic[A]):
         """
         if not (isinstance(patience, int | float) and patience >= 0):
             raise Error(f"patience= is a number of seconds, not {patience!r}")
-        self._line = Line(connect(location, create=create, token=token), patience)
+        self._connection = Connection(connect(location, create=create, token=token), patience)
 
     def action(
         self,
@@ -53,7 +53,7 @@ class BaseLedger(Generic[A]):
         prepared |= {"priority": priority, "deadline": deadline, "sources": sources and dict(sources)}
         named = None if workflow is None else as_name(workflow)
         worker = Module.running_in(sys._getframe(1))
-        return self._action(Block(self._line, as_name(id), named, prepared, seal, worker))
+        return self._action(Block(self._connection, as_name(id), named, prepared, seal, worker))
 
     def _action(self, block: Block) -> A:
         raise NotImplementedError
@@ -61,7 +61,7 @@ class BaseLedger(Generic[A]):
     def _due(self, workflow: str | None, limit: int | None) -> list[Due]:
         if limit is not None and not (isinstance(limit, int) and 0 < limit < 2**62):
             raise Error(f"limit= is a whole number above zero, not {limit!r}")
-        return understood(read_due, self._line.link.due(workflow, limit))
+        return understood(read_due, self._connection.link.due(workflow, limit))
 
 
 class BaseAction:

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from rledger._owners import Module
-from rledger._script import Line, Script
+from rledger._authorship import Module
+from rledger._script import Connection, Script
 from rledger._step import Classifier, Function, Stepping, halt
 from rledger._values import Error, Payload, Unavailable
-from rledger._wire import Orders, Reply, Said, Turn, plain, revive, say
+from rledger._wire import Orders, Reply, Turn, WorkerEvent, plain, revive, say
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _MOST_RACES = 100
 
 @dataclass
 class Block:
-    line: Line
+    connection: Connection
     id: str
     workflow: str | None
     prepared: Payload
@@ -47,7 +47,7 @@ class Block:
     def enter(self) -> Script[None]:
         if self.latest is not None:
             raise Error("an action's block runs once; call ledger.action(…) again for the next run")
-        yield from self.line.pay_debt(self.id)
+        yield from self.connection.pay_debt(self.id)
         self.inputs = (yield from self.turn()).orders
         self.check_workflow(self.inputs, running=False)
 
@@ -55,7 +55,7 @@ class Block:
         self.ended = True
         if not (normally and self.may_seal and self.names and not self.unfinished):
             return
-        until = self.line.timer() + self.line.patience
+        until = self.connection.timer() + self.connection.patience
         for _ in range(_MOST_RACES):
             if not self.orders.open or self.orders.stopped or self.orders.imported:
                 return
@@ -116,7 +116,7 @@ class Block:
         if name in self.names:
             raise Error(f"the step {name!r} comes twice in this block; in a loop, give each its own name")
         self.names.add(name)
-        until = self.line.timer() + wait
+        until = self.connection.timer() + wait
         return Stepping(block=self, name=name, call=call, readback=readback, classify=classify, until=until)
 
     def report(self, kind: str, data: Payload, event_id: str | None = None) -> Script[None]:
@@ -145,7 +145,7 @@ class Block:
         provided: Payload = revive(orders.provided)
         return provided
 
-    def plan(self, orders: Orders) -> tuple[Said, ...]:
+    def plan(self, orders: Orders) -> tuple[WorkerEvent, ...]:
         if orders.workflow is not None:
             return ()
         return (say("action.prepared", workflow=self.workflow, open=True, **plain(self.prepared, "the action")),)
@@ -160,9 +160,14 @@ class Block:
             )
 
     def turn(
-        self, step: str | None = None, events: tuple[Said, ...] = (), *, seen: int | None = None, until: float = 0
+        self,
+        step: str | None = None,
+        events: tuple[WorkerEvent, ...] = (),
+        *,
+        seen: int | None = None,
+        until: float = 0,
     ) -> Script[Reply]:
-        return self.heard((yield from self.line.turn(Turn(self.id, step, events, seen), until)))
+        return self.heard((yield from self.connection.turn(Turn(self.id, step, events, seen), until)))
 
     def heard(self, reply: Reply) -> Reply:
         self.latest = reply.orders

@@ -73,7 +73,7 @@ def _check_no_clash() -> None:
 @contextmanager
 def _store_faults() -> Iterator[None]:
     from ledger.errors import LedgerError, StoreUnavailableError
-    from ledger.rules import reading
+    from ledger.rules.events import decode
 
     try:
         yield
@@ -81,18 +81,18 @@ def _store_faults() -> Iterator[None]:
         raise Unavailable(str(error)) from error
     except LedgerError as error:
         raise Error(str(error)) from error
-    except (reading.UnreadableError, msgspec.DecodeError) as error:
+    except (decode.UnreadableError, msgspec.DecodeError) as error:
         raise UnreadableError(str(error)) from None
 
 
 class Embedded:
     def __init__(self, ledger: RecoveryLedger) -> None:
-        from consumers import working
-        from ledger.rules.values import to_json
-        from projections import work
+        from consumers import worker_turn
+        from ledger.rules.events.values import to_json
+        from projections.queries import worker
 
-        self._ledger, self._take_turn, self._due, self._to_json = ledger, working.take_turn, work.due, to_json
-        self._read_turn = msgspec.json.Decoder(working.Turn, float_hook=Decimal).decode
+        self._ledger, self._take_turn, self._due, self._to_json = ledger, worker_turn.take_turn, worker.due, to_json
+        self._read_turn = msgspec.json.Decoder(worker_turn.Turn, float_hook=Decimal).decode
 
     def turn(self, body: bytes) -> bytes:
         with _store_faults():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from rledger._failures import is_pending
+from rledger._failures.classify import is_pending
 from rledger._shapes import attribute, is_response, kinds, never_ran, package_of
 from rledger._values import Error, Found, Payload, is_reference
 from rledger._wire import plain

@@ -16,7 +16,7 @@ import msgspec
 
 from rledger._links import Link
 from rledger._values import Error, Failed, Payload, PermitExpired, Unavailable, UnreadableError
-from rledger._wire import Reply, Said, Turn, encode, read_reply, say
+from rledger._wire import Reply, Turn, WorkerEvent, encode, read_reply, say
 
 T = TypeVar("T")
 log = logging.getLogger("rledger.guard")
@@ -48,7 +48,7 @@ class Pause:
 
 
 @dataclass(frozen=True)
-class Run:
+class Invoke:
     """Gives what the caller's function returns. A call has a permit, and a readback has none."""
 
     function: Callable[[Payload, str], Any]
@@ -65,7 +65,7 @@ class Classify:
     outcome: Any
 
 
-Script = Generator[Send | Pause | Run | Classify, Any, T]
+Script = Generator[Send | Pause | Invoke | Classify, Any, T]
 
 
 def pause_after(tries: int) -> float:
@@ -78,7 +78,7 @@ def time_for_a_heartbeat(lease: float) -> float:
 
 
 @dataclass
-class Line:
+class Connection:
     """What all the actions of one `Ledger` share."""
 
     link: Link
@@ -87,7 +87,7 @@ class Line:
     sleep: Callable[[float], object] = time.sleep
     reading_time: float = 5
     """For how many seconds an exception's or a response's own code may hold up the record of a failure."""
-    owed: dict[str, tuple[Said, ...]] = field(default_factory=dict)
+    owed: dict[str, tuple[WorkerEvent, ...]] = field(default_factory=dict)
     """For an action, a result that the ledger could not be given: its forms, from the fullest to the barest."""
 
     def turn(self, turn: Turn, until: float = 0) -> Script[Reply]:
@@ -108,7 +108,7 @@ class Line:
                     raise
             yield Pause(pause_after(tries))
 
-    def deliver(self, action: str, step: str | None, forms: tuple[Said, ...]) -> Script[Reply]:
+    def deliver(self, action: str, step: str | None, forms: tuple[WorkerEvent, ...]) -> Script[Reply]:
         """Records a result in the fullest form that the ledger can read, or keeps it for the action's next run."""
         until = self.timer() + self.patience
         try:
@@ -140,7 +140,7 @@ def understood(read: Callable[[bytes], T], body: bytes) -> T:
 
 @dataclass
 class Permit:
-    line: Line
+    connection: Connection
     action: str
     step: str
     attempt: str
@@ -150,7 +150,7 @@ class Permit:
     """On the line's timer, counted from before the request left. So it is never later than the ledger's lease."""
 
     def left(self) -> float:
-        return self.expires - self.line.timer()
+        return self.expires - self.connection.timer()
 
     def require_time_left(self) -> None:
         if self.left() <= 0:
@@ -168,10 +168,10 @@ class Permit:
         interval, cut_off = self.lease / _BEATS_A_LEASE, False
         yield Pause(self.left() + (interval - self.lease if self.renewable else time_to_cancel))
         while True:
-            sent = self.line.timer()
+            sent = self.connection.timer()
             beat = say("attempt.heartbeat", step=self.step, attempt=self.attempt)
             try:
-                reply = yield from self.line.turn(Turn(self.action, self.step, (beat,)))
+                reply = yield from self.connection.turn(Turn(self.action, self.step, (beat,)))
             except Exception as error:  # Nothing may end the beats, or disturb the call.
                 if not cut_off:
                     log.warning("A heartbeat of %r was not recorded: %s", self.action, error)
@@ -182,4 +182,4 @@ class Permit:
             # The contract may have changed since the grant.
             if self.renewable and reply.orders.step and reply.orders.step.renewable and self.left() > 0:
                 self.expires = sent + self.lease
-            yield Pause(sent + interval - self.line.timer())
+            yield Pause(sent + interval - self.connection.timer())

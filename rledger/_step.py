@@ -8,14 +8,22 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from rledger._failures import describe, failure_raised, failure_returned, fields_of, is_pending, pending, unknown
-from rledger._proof import Caller
+from rledger._failures.classify import (
+    describe,
+    failure_raised,
+    failure_returned,
+    fields_of,
+    is_pending,
+    pending,
+    unknown,
+)
+from rledger._failures.proof import Caller
+from rledger._failures.traffic import Traffic, watching
 from rledger._readbacks import KeyAnswer, drained, finding_for_step, finding_of
-from rledger._script import Classify, Pause, Permit, Run, Script, log, pause_after, time_for_a_heartbeat
+from rledger._script import Classify, Invoke, Pause, Permit, Script, log, pause_after, time_for_a_heartbeat
 from rledger._shapes import never_ran
-from rledger._traffic import Traffic, watching
 from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
-from rledger._wire import EarlierKey, Orders, Said, StepOrders, encode_sorted, plain, revive, say
+from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, encode_sorted, plain, revive, say
 
 if TYPE_CHECKING:
     from rledger._block import Block
@@ -111,10 +119,10 @@ class Stepping:
 
     def _look_up(self, readback: Function, sent: StepOrders | EarlierKey) -> Script[Payload]:
         try:
-            answer = drained((yield Run(readback, self._payload(sent), sent.key)))
+            answer = drained((yield Invoke(readback, self._payload(sent), sent.key)))
         except Exception as error:
             self.cause = error
-            return {"result": "inconclusive", "message": describe(error, self.block.line.reading_time)}
+            return {"result": "inconclusive", "message": describe(error, self.block.connection.reading_time)}
         return finding_of(answer)
 
     def _report_other_payload(self, orders: Orders, step: StepOrders) -> Script[Orders]:
@@ -133,17 +141,19 @@ class Stepping:
             log.warning(warning, self.name, self.block.id)
         return reply.orders
 
-    def _attempt(self, orders: Orders, plan: tuple[Said, ...] = ()) -> Script[Orders]:
+    def _attempt(self, orders: Orders, plan: tuple[WorkerEvent, ...] = ()) -> Script[Orders]:
         """Nothing is recorded unless the case is still as `orders` saw it, so racing workers add no rival plans."""
-        attempt, line = uuid4().hex[:16], self.block.line
+        attempt, connection = uuid4().hex[:16], self.block.connection
         events = (*plan, say("attempt.requested", step=self.name, attempt=attempt))
-        sent = line.timer()
+        sent = connection.timer()
         reply = yield from self.block.turn(self.name, events, seen=orders.seen, until=self.until)
         orders, step = reply.orders, reply.orders.step
         ruling = reply.answers[-1].ruling if reply.answers else None
         if step and step.permitted == attempt:
             if ruling == "granted":
-                permit = Permit(line, self.block.id, self.name, attempt, step.lease, step.renewable, sent + step.lease)
+                permit = Permit(
+                    connection, self.block.id, self.name, attempt, step.lease, step.renewable, sent + step.lease
+                )
                 return (yield from self._call(permit, step))
             # It was granted and that answer was lost. A repeat's answer is no grant, so the permit is handed back.
             return (yield from self._fail(attempt, Failed("not_sent", "the ledger's grant did not reach the worker")))
@@ -156,10 +166,10 @@ class Stepping:
 
     def _call(self, permit: Permit, step: StepOrders) -> Script[Orders]:
         self.called, self.returned, self.pauses = True, None, 0
-        caller, seconds = Caller(self.block.worker, Traffic(sys.exception())), self.block.line.reading_time
+        caller, seconds = Caller(self.block.worker, Traffic(sys.exception())), self.block.connection.reading_time
         try:
             with watching(caller.traffic):
-                outcome = yield Run(self.call, self._payload(step), step.key, permit)
+                outcome = yield Invoke(self.call, self._payload(step), step.key, permit)
         except Exception as error:
             outcome, raised = error, True
         else:
@@ -188,7 +198,7 @@ class Stepping:
         try:
             answer = yield Classify(self.classify, outcome)
         except Exception as error:
-            cause, fault = error, f"raised {describe(error, self.block.line.reading_time)}"
+            cause, fault = error, f"raised {describe(error, self.block.connection.reading_time)}"
         else:
             if answer is None or isinstance(answer, Failed):
                 return answer
@@ -208,14 +218,14 @@ class Stepping:
     def _report(self, kind: str, attempt: str, forms: list[Payload]) -> Script[Orders]:
         about: Payload = {"step": self.name, "attempt": attempt, "within_permit": self.within_permit}
         events, self.within_permit = tuple(say(kind, **about, **form) for form in forms), None
-        return self.block.heard((yield from self.block.line.deliver(self.block.id, self.name, events))).orders
+        return self.block.heard((yield from self.block.connection.deliver(self.block.id, self.name, events))).orders
 
     def _payload(self, sent: StepOrders | EarlierKey) -> Payload:
         payload: Payload = revive(sent.payload, self.spec.get("payload"))
         return payload
 
     def _time_left(self) -> float:
-        return self.until - self.block.line.timer()
+        return self.until - self.block.connection.timer()
 
     def _halted(self, orders: Orders, verdict: Verdict) -> Halted:
         halted = halt(self.block.id, orders, verdict)

@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._block import Block
-from rledger._script import Classify, Line, Pause, Permit, Run, Script, Send
+from rledger._script import Classify, Connection, Invoke, Pause, Permit, Script, Send
 from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, Sighting
 
 T = TypeVar("T")
@@ -24,11 +24,11 @@ class Action(BaseAction):
     """One run of an action, by one thread. It comes from `Ledger.action`."""
 
     def __enter__(self) -> Self:
-        drive(self._block.line, self._block.enter())
+        drive(self._block.connection, self._block.enter())
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        drive(self._block.line, self._block.leave(kind is None))
+        drive(self._block.connection, self._block.leave(kind is None))
 
     def step(
         self,
@@ -95,7 +95,7 @@ class Action(BaseAction):
         self._run(self._block.report("usage.recorded", {"model_calls": count}))
 
     def _run(self, script: Script[T]) -> T:
-        return drive(self._block.line, self._block.counted(script))
+        return drive(self._block.connection, self._block.counted(script))
 
 
 class Ledger(BaseLedger[Action]):
@@ -106,7 +106,7 @@ class Ledger(BaseLedger[Action]):
         return self._due(workflow, limit)
 
     def close(self) -> None:
-        self._line.link.close()
+        self._connection.link.close()
 
     def __enter__(self) -> Self:
         return self
@@ -124,7 +124,7 @@ def _not_async(script: Script[T], *functions: object) -> Script[T]:
     return (yield from script)
 
 
-def drive(line: Line, script: Script[T], stop: threading.Event | None = None) -> T:
+def drive(connection: Connection, script: Script[T], stop: threading.Event | None = None) -> T:
     """Runs a script to its end. One that has a `stop` is left unfinished once that is set."""
     resume: Callable[[], Any] = partial(script.send, None)
     try:
@@ -134,7 +134,7 @@ def drive(line: Line, script: Script[T], stop: threading.Event | None = None) ->
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             try:
-                resume = partial(script.send, _perform(line, wanted, stop))
+                resume = partial(script.send, _perform(connection, wanted, stop))
             except Exception as error:
                 resume = partial(script.throw, error)
         return None  # type: ignore[return-value]
@@ -142,11 +142,11 @@ def drive(line: Line, script: Script[T], stop: threading.Event | None = None) ->
         script.close()
 
 
-def _perform(line: Line, wanted: Send | Pause | Run | Classify, stop: threading.Event | None) -> Any:
+def _perform(connection: Connection, wanted: Send | Pause | Invoke | Classify, stop: threading.Event | None) -> Any:
     if isinstance(wanted, Send):
-        return line.link.turn(wanted.body)
+        return connection.link.turn(wanted.body)
     if isinstance(wanted, Pause):
-        return (stop.wait if stop else line.sleep)(max(wanted.seconds, 0))
+        return (stop.wait if stop else connection.sleep)(max(wanted.seconds, 0))
     if isinstance(wanted, Classify):
         return wanted.function(wanted.outcome)
     if wanted.permit is None:
@@ -160,7 +160,7 @@ def _perform(line: Line, wanted: Send | Pause | Run | Classify, stop: threading.
 def beating(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
     """Sends heartbeats from a thread of their own, which no call can hold up."""
     over = threading.Event()
-    beats = (permit.line, permit.heartbeats(time_to_cancel), over)
+    beats = (permit.connection, permit.heartbeats(time_to_cancel), over)
     try:
         threading.Thread(target=drive, args=beats, name="rledger-heartbeats", daemon=True).start()
         yield

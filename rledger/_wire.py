@@ -14,7 +14,7 @@ from msgspec import Struct
 from rledger._values import Due, Payload, UnreadableError, Verdict
 
 
-class Said(Struct, frozen=True, omit_defaults=True):
+class WorkerEvent(Struct, frozen=True, omit_defaults=True):
     """An event. It states no time but a readback's, so the ledger dates it by its own clock."""
 
     id: str
@@ -26,7 +26,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
 class Turn(Struct, frozen=True, omit_defaults=True):
     action: str
     step: str | None = None
-    events: tuple[Said, ...] = ()
+    events: tuple[WorkerEvent, ...] = ()
     seen: int | None = None
 
 
@@ -84,8 +84,8 @@ read_reply = msgspec.json.Decoder(Reply, float_hook=Decimal).decode
 read_due = msgspec.json.Decoder(list[Due]).decode
 
 
-def say(kind: str, /, *, at: datetime | None = None, **data: Any) -> Said:
-    return Said(str(uuid4()), kind, {name: value for name, value in data.items() if value is not None}, at)
+def say(kind: str, /, *, at: datetime | None = None, **data: Any) -> WorkerEvent:
+    return WorkerEvent(str(uuid4()), kind, {name: value for name, value in data.items() if value is not None}, at)
 
 
 def plain(value: Any, what: str) -> Any:

@@ -6,7 +6,7 @@ import pytest
 
 import rledger
 from rledger._links import Embedded
-from rledger._script import Line
+from rledger._script import Connection
 from tests.story import START, Story
 
 CONTRACT = """
@@ -40,7 +40,7 @@ class World:
     def guard(self, kind=rledger.Ledger):
         """As a new process would have it: with no memory of another."""
         ledger = kind.__new__(kind)
-        ledger._line = Line(self, patience=60, timer=lambda: self.seconds, sleep=self.sleep)
+        ledger._connection = Connection(self, patience=60, timer=lambda: self.seconds, sleep=self.sleep)
         return ledger
 
     def step(self, shop, payload=None, **options):

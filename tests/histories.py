@@ -2,7 +2,7 @@
 
 import random
 
-from ledger.rules.events import CHOICES
+from ledger.rules.events.types import CHOICES
 from tests.story import event
 
 CONTRACTS = (

@@ -2,8 +2,8 @@
 
 import json
 
-from ledger.rules.values import to_json
-from projections.metrics import measure
+from ledger.rules.events.values import to_json
+from projections.metrics.measures import measure
 from tests.story import Story, at
 
 AUTHORITATIVE = '[destinations.default]\nlookup = "authoritative"\n'

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import httpx
 
 from consumers.http import tokens
-from consumers.http.server import Server
+from consumers.server.listen import Server
 from ledger.application import system_clock
 from projections.opening import open_ledger
 

@@ -4,9 +4,9 @@ import itertools
 from datetime import UTC, datetime, timedelta
 
 from ledger.intake import Delivery
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
+from projections.case.packet import packet
 from projections.opening import open_ledger
-from projections.packet import packet
 
 START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 _IDS = itertools.count(1)
@@ -48,7 +48,7 @@ class Story:
         return self.tell(time, "decision.made", actor=actor, choice=choice, reason="a test", **fields).ruling
 
     def show(self, time, actor=None):
-        return packet(self.ledger.case(self.action), self.ledger.edition(), at(time), actor)
+        return packet(self.ledger.case(self.action), self.ledger.contract_version(), at(time), actor)
 
     def verdict(self, time):
         shown = self.show(time)

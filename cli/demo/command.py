@@ -9,18 +9,18 @@ from pathlib import Path
 
 import click
 
+from cli.commands.admins.ingest import counts_text, record_file
+from cli.commands.auditors.replay import print_story
+from cli.commands.operators.lists import print_blockers
 from cli.demo.history import history
-from cli.ingest import counts_text, record_file
-from cli.lists import print_blockers
-from cli.pasting import command
-from cli.replay import print_story
+from cli.output.pasting import command
+from cli.output.terminal import Failure, print_wrapped, progress
 from cli.settings import Settings, pass_settings
-from cli.terminal import Failure, print_wrapped, progress
-from consumers.files import batches
+from consumers.files.read import batches
 from ledger.application import RecoveryLedger
 from ledger.intake import Counts
-from projections import queries
-from projections.replay import replay
+from projections.case.replay import replay
+from projections.queries import lists
 
 _HERE = Path(__file__).parent
 _ORIGIN = "rledger-demo"
@@ -65,7 +65,7 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
     day = (datetime.now(UTC) - _OVER_BY).date()
     print_wrapped("", f"The demo's event file: {counts_text(_load(ledger, day))}.")
     if serve:
-        from cli.serve import run_server
+        from cli.commands.admins.serve import run_server
 
         add_history(ledger, day)
         run_server(ledger, port=port, browse=True)
@@ -75,7 +75,7 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
 
 
 def _load(ledger: RecoveryLedger, day: date) -> Counts:
-    if not ledger.edition().number:
+    if not ledger.contract_version().number:
         ledger.apply_contract((_HERE / "contract.toml").read_text("utf-8"), "ops", f"{_ORIGIN}/contract.toml")
     events, counts = (_HERE / "events.jsonl").read_bytes().replace(_WRITTEN_FOR, str(day).encode()), Counts()
     record_file(ledger, BytesIO(events), f"{_ORIGIN}/events.jsonl", counts, len(events))
@@ -102,7 +102,7 @@ def _walk(ledger: RecoveryLedger) -> None:
         _heading(f"{action}: {title}", text)
         print_story(replay(ledger, action, ledger.clock()).records)
     _heading("One expired credential stops 200 invoices", "They are one blocker, with one owner and one decision.")
-    print_blockers(queries.blockers(ledger.store, ledger.clock()))
+    print_blockers(lists.blockers(ledger.store, ledger.clock()))
 
 
 def _suggest(ledger: RecoveryLedger) -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from cli.contracts import read_contract_file
+from cli.commands.admins.contracts import read_contract_file
+from cli.output.terminal import Failure, plain, print_json, print_table, progress, warn
 from cli.settings import Settings, json_option, pass_settings
-from cli.terminal import Failure, plain, print_json, print_table, progress, warn
 from ledger.errors import MissingStoreError
-from ledger.rules.contract import Contract
-from ledger.rules.contract_text import parse_duration
+from ledger.rules.contract.model import Contract
+from ledger.rules.contract.parse import parse_duration
 
 if TYPE_CHECKING:
     from cli.drill.running import Counted, Drilled, Row
@@ -69,11 +69,11 @@ def drill(
 
 def _in_force(settings: Settings) -> tuple[str, Contract]:
     try:
-        edition = settings.open().edition()
+        version = settings.open().contract_version()
     except MissingStoreError:
         warn("No contract is named and there is no store, so this drills the defaults.")
         return "", Contract()
-    return edition.text, edition.contract
+    return version.text, version.contract
 
 
 def _chosen(contract: Contract, names: tuple[str, ...]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from cli.drill.worker import Job
 from consumers.submitting import compose, submit
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
-from ledger.rules.contract import Contract
+from ledger.rules.contract.model import Contract
 
 BLIND_TRIES = 3
 _MOST_RUNS = 40
@@ -100,7 +100,7 @@ class Guarded(Crew):
         with self.ledger.action(job.action) as action:
             if not action.verdict or action.verdict.reason != "approval_required":
                 return False
-        actor = approver(self.store.edition().contract)
+        actor = approver(self.store.contract_version().contract)
         decision = {"actor": actor, "choice": "approve", "reason": "the drill"}
         answer = submit(self.store, compose(job.action, "decision.made", decision, via="drill", principal=""))
         return answer.ruling == "granted"

@@ -10,7 +10,7 @@ from datetime import timedelta
 from cli.drill.crews import Crew
 from cli.drill.destination import HANG_UP, Conduct, Destination
 from cli.drill.worker import Job
-from ledger.rules import contract
+from ledger.rules.contract import model as contract
 
 UNPLANNED = "unplanned"
 

@@ -18,12 +18,12 @@ from cli.drill.crews import Blind, Crew, FastClock, Guarded
 from cli.drill.destination import AT_ONCE, Destination
 from cli.drill.faults import FAULTS, UNPLANNED, Fault, Nature, Stage
 from cli.drill.worker import Job
-from consumers.http.server import Server
+from consumers.server.listen import Server
 from ledger.errors import LedgerError
-from ledger.rules import contract
-from ledger.rules.contract_text import duration_text
+from ledger.rules.contract import model as contract
+from ledger.rules.contract.parse import duration_text
+from projections.case.packet import packet
 from projections.opening import open_ledger
-from projections.packet import packet
 
 _SHARE_OF_SETTLE = 0.9
 
@@ -135,14 +135,14 @@ def guarded_crew(contract_text: str) -> Iterator[Guarded]:
 
 
 def drill(crew: Guarded, name: str, workflow: str, nature: Nature, advance: Callable[[int], None]) -> Drilled:
-    terms = crew.store.edition().contract.destination(name)
+    terms = crew.store.contract_version().contract.destination(name)
     blind, rows = Blind(crew.clock, terms.backoff), []
     with Destination(crew.clock, nature.key_memory) as destination:
         job = Job(action="", url=destination.url, workflow=workflow, destination=name)
         stage = Stage(crew, replace(job, can_look_up=terms.lookup != "none"), destination, terms, nature)
         for fault in FAULTS:
             action, counted = _play(fault, stage, crew)
-            shown = packet(crew.store.case(action), crew.store.edition(), crew.clock())
+            shown = packet(crew.store.case(action), crew.store.contract_version(), crew.clock())
             rows.append(
                 Row(
                     fault=fault.name,

@@ -13,7 +13,7 @@ from consumers.alerts.news import Alert
 from consumers.alerts.webhook import Webhook
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
-from ledger.rules.times import LONG_AGO
+from ledger.rules.events.times import LONG_AGO
 
 log = logging.getLogger("rledger.alerts")
 log.addHandler(logging.NullHandler())

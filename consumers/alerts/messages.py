@@ -4,8 +4,8 @@ from typing import Any
 from urllib.parse import quote
 
 from consumers.alerts.news import Alert, Cause
-from ledger.rules.times import stamp
-from projections.figures import duration
+from ledger.rules.events.times import stamp
+from projections.metrics.figures import duration
 
 _DEFAULT_CONSOLE = "http://127.0.0.1:8080"
 _HEADLINES = {

@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules.contract import Contract
-from projections.capacity import Pause
+from ledger.rules.contract.model import Contract
+from projections.metrics.capacity import Pause
 
 Kind = Literal["blocker.opened", "blocker.handed_over", "blocker.escalated", "blocker.closed", "expansion.paused"]
 

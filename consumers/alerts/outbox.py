@@ -12,9 +12,9 @@ from msgspec import Struct
 from consumers.alerts.news import Alert, Cause, Told, news
 from ledger.application import RecoveryLedger
 from ledger.store.base import Store, Transaction
-from projections.capacity import pause_expansion
-from projections.columns import instant, micros
-from projections.queries import BLOCKER_ORDER, blockers_now
+from projections.metrics.capacity import pause_expansion
+from projections.tables.columns import instant, micros
+from projections.tables.sql_views import BLOCKER_ORDER, blockers_now
 
 # How long a process has an alert to itself. If it dies meanwhile, another sends the alert, under the same ID.
 CLAIM = timedelta(minutes=2)
@@ -44,7 +44,7 @@ class Findings(Struct, frozen=True):
 
 def look(ledger: RecoveryLedger, now: datetime, *, capacity: bool) -> Findings:
     """Takes no lock, since a long queue takes a while to read."""
-    contract = ledger.edition().contract
+    contract = ledger.contract_version().contract
     with ledger.store.reading() as tx:
         mark = tx.marks().get(_MARK)
         told = {subject: _decode(alert) for subject, alert in tx.rows("SELECT * FROM alerts_told ORDER BY subject")}

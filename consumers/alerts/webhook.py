@@ -13,7 +13,7 @@ from msgspec import Struct
 from consumers.alerts.messages import as_json, as_slack
 from consumers.alerts.news import Alert
 from ledger.errors import LedgerError
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 
 Format = Literal["json", "slack"]
 

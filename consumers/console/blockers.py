@@ -7,7 +7,7 @@ from typing import Annotated
 from litestar import get, post
 from litestar.params import FromQuery, QueryParameter
 
-from consumers import bulk
+from consumers import blocker_decisions
 from consumers.console.cases import Setback
 from consumers.console.forms import TITLES, Sent, forms_of
 from consumers.console.rendering import Html, page
@@ -15,11 +15,11 @@ from consumers.console.visits import VIA, Browser
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger.errors import LedgerError, StoreError
-from ledger.rules.entry import GRANTED
-from ledger.rules.events import MAX_NAME, NO_CONTROLS
-from ledger.rules.reading import UnreadableError
-from ledger.rules.wording import CONSEQUENCES
-from projections.packet import packet
+from ledger.rules.assessment.explain import CONSEQUENCES
+from ledger.rules.events.decode import UnreadableError
+from ledger.rules.events.entry import GRANTED
+from ledger.rules.events.types import MAX_NAME, NO_CONTROLS
+from projections.case.packet import packet
 
 BlockerId = Annotated[str, QueryParameter(name="id", min_length=1, max_length=3 * MAX_NAME, pattern=NO_CONTROLS)]
 _MOST_LISTED = 500
@@ -42,7 +42,7 @@ def decide_blocker(
     ledger, data = service_of(request).ledger, partial(sent.decision, caller.actor)
     try:
         looked = sent.looked(ledger.clock())
-        decided = bulk.decide_all(
+        decided = blocker_decisions.decide_all(
             ledger, blocker, seen, data, via=VIA, principal=caller.principal, dry_run=not confirmed, looked=looked
         )
     except StoreError:
@@ -67,14 +67,14 @@ def _show(
 ) -> Html:
     ledger, visit = service_of(request).ledger, request.auth
     try:
-        shown = bulk.show_blocker(ledger, blocker, ledger.clock())
+        shown = blocker_decisions.show_blocker(ledger, blocker, ledger.clock())
     except StoreError:
         raise
     except LedgerError:  # The link in an alert outlives its blocker.
         detail = f"no case is held by {blocker} now" + (", so nothing was recorded" if setback else "")
         return page(request, "error.html", 404, title="This blocker is clear", detail=detail)
-    edition = ledger.edition()
-    first = packet(ledger.case(shown.cases[0].action), edition, ledger.clock(), visit.actor)
+    version = ledger.contract_version()
+    first = packet(ledger.case(shown.cases[0].action), version, ledger.clock(), visit.actor)
     sent = setback.sent if setback else None
     return page(
         request,
@@ -84,8 +84,8 @@ def _show(
         first=first,
         oldest=min(shown.cases, key=lambda case: (case.since, case.action)),
         offset=offset,
-        forms=forms_of(first, edition.contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
+        forms=forms_of(first, version.contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
         titles=TITLES,
-        has_roles=bool(edition.contract.roles),
+        has_roles=bool(version.contract.roles),
         setback=setback,
     )

@@ -15,12 +15,12 @@ from consumers.http.problems import ProblemError
 from consumers.http.reports import ActionId, Filter
 from consumers.http.service import service_of
 from consumers.submitting import Answer, compose, submit
-from ledger.rules.entry import GRANTED, NOT_REFUSALS
-from ledger.rules.events import Decision, Note, Provided
-from ledger.rules.values import Fields
-from projections.case_file import case_file, packet_html, timeline_html
-from projections.packet import packet
-from projections.replay import replay
+from ledger.rules.events.entry import GRANTED, NOT_REFUSALS
+from ledger.rules.events.types import Decision, Note, Provided
+from ledger.rules.events.values import Fields
+from projections.case.packet import packet
+from projections.case.replay import replay
+from projections.render.case_file import case_file, packet_html, timeline_html
 
 Number = Annotated[int | None, QueryParameter(ge=1)]
 Seen = Annotated[int, QueryParameter(ge=0, le=10**12)]
@@ -43,7 +43,7 @@ def case_page(request: Browser, action: ActionId, until: Number = None, recorded
 @get("/case-file", sync_to_thread=True)
 def download_case(request: Browser, action: ActionId) -> Html:
     ledger = service_of(request).ledger
-    text = case_file(replay(ledger, action, ledger.clock()), ledger.edition)
+    text = case_file(replay(ledger, action, ledger.clock()), ledger.contract_version)
     return Response(text, media_type="text/html", headers={"Content-Disposition": 'attachment; filename="case.html"'})
 
 
@@ -120,8 +120,8 @@ def _show(
 ) -> Html:
     ledger, visit = service_of(request).ledger, request.auth
     # The timeline is read last, so `seen` never covers a record that the page does not show.
-    case, edition, now = ledger.case(action), ledger.edition(), ledger.clock()
-    shown = packet(case, edition, now, visit.actor)
+    case, version, now = ledger.case(action), ledger.contract_version(), ledger.clock()
+    shown = packet(case, version, now, visit.actor)
     if until is not None and until > shown.seen:
         raise ProblemError(404, "not_found", f"this case has only {shown.seen} records")
     told = replay(ledger, action, now, until)
@@ -138,10 +138,10 @@ def _show(
         acting=acting,
         packet=packet_html(told.packet if until else shown, choices=not acting),
         timeline=timeline_html(told, lambda n: link("/case", action=action, until=n)),
-        forms=forms_of(shown, edition.contract, visit.actor or "", sent) if acting else [],
+        forms=forms_of(shown, version.contract, visit.actor or "", sent) if acting else [],
         wanted=field_inputs(missing, {}),
         titles=TITLES,
-        has_roles=bool(edition.contract.roles),
+        has_roles=bool(version.contract.roles),
         recorded=next((each for each in counted if each.n == recorded), None),
         setback=setback,
         news=[each for each in counted if each.n > setback.seen] if setback and setback.seen is not None else [],

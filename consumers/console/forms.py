@@ -6,14 +6,14 @@ from urllib.parse import quote, unquote
 
 from msgspec import Struct
 
-from consumers.typed import json_value, typed
-from ledger.rules.advice import Offer
+from consumers.form_values import json_value, typed
 from ledger.rules.case import Case
-from ledger.rules.contract import Contract
-from ledger.rules.reading import UnreadableError
-from ledger.rules.times import parse_time
-from ledger.rules.values import Fields, to_json
-from projections.packet import Packet
+from ledger.rules.contract.model import Contract
+from ledger.rules.events.decode import UnreadableError
+from ledger.rules.events.times import parse_time
+from ledger.rules.events.values import Fields, to_json
+from ledger.rules.requests.offers import Offer
+from projections.case.packet import Packet
 
 Typed = Mapping[str, str]
 

@@ -11,12 +11,13 @@ from consumers.console.visits import Browser, link
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
-from ledger import hold
+from ledger import restore_hold
 from ledger.records import read_dead_letter, reading_body
-from ledger.rules.events import MAX_NAME
-from ledger.rules.permits import RESTORED
-from projections import queries, report
-from projections.columns import STATES
+from ledger.rules.events.types import MAX_NAME
+from ledger.rules.requests.permits import RESTORED
+from projections.queries import lists
+from projections.render import report
+from projections.tables.columns import STATES
 
 Text = Annotated[str, QueryParameter(max_length=5 * MAX_NAME, pattern=r"^[^\x00]*$")]
 State = Annotated[str, QueryParameter(name="state", pattern=r"^[a-z_]*$")]
@@ -30,10 +31,10 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
     ledger = service_of(request).ledger
     filters = {"owner": owner.strip(), "workflow": workflow.strip(), "next": next}
     stated = {name: value or None for name, value in filters.items()}
-    groups = queries.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
-    contract = ledger.edition().contract
+    groups = lists.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
+    contract = ledger.contract_version().contract
     with ledger.store.reading() as tx:
-        restored = hold.held_since(tx.marks()) is not None
+        restored = restore_hold.held_since(tx.marks()) is not None
     return page(
         request,
         "queue.html",
@@ -50,7 +51,7 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
 @get("/actions", sync_to_thread=True)
 def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Offset = 0) -> Html:
     ledger = service_of(request).ledger
-    cases = queries.list_actions(
+    cases = lists.list_actions(
         ledger.store,
         ledger.clock(),
         limit=PAGE_SIZE + 1,
@@ -63,14 +64,14 @@ def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Of
 
 @get("/dead-letters", sync_to_thread=True)
 def dead_letters_page(request: Browser, offset: Offset = 0) -> Html:
-    letters = queries.dead_letters(service_of(request).ledger.store, limit=PAGE_SIZE + 1, offset=offset, newest=True)
+    letters = lists.dead_letters(service_of(request).ledger.store, limit=PAGE_SIZE + 1, offset=offset, newest=True)
     return page(request, "dead_letters.html", letters=letters, offset=offset)
 
 
 @get("/dead-letter", sync_to_thread=True)
 def dead_letter_page(request: Browser, id: Text) -> Html:
     ledger = service_of(request).ledger
-    seq = queries.dead_letter_seq(ledger.store, id)
+    seq = lists.dead_letter_seq(ledger.store, id)
     record = next(ledger.scan(seq - 1)) if seq else None
     if record is None or record.body is None:
         raise ProblemError(404, "not_found", "there is no such dead letter")

@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
-from ledger.rules.situation import EXAMPLE, INPUTS, BadInput, read_situation
-from projections.brief import as_html_fragment, as_markdown, write_brief
+from ledger.rules.planner.inputs import EXAMPLE, INPUTS, BadInput, read_situation
+from projections.render.brief import as_html_fragment, as_markdown, write_brief
 
 
 @get("/planner", sync_to_thread=True)

@@ -12,7 +12,7 @@ from litestar.params import FromPath
 from consumers.console.visits import COOKIE, Browser, address_of, link, set_cookie
 from consumers.http.problems import ProblemError, as_problem
 from consumers.http.service import service_of
-from projections.case_file import case_templates
+from projections.render.case_file import case_templates
 
 Html = Response[str]
 PAGE_SIZE = 100

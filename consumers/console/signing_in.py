@@ -12,7 +12,7 @@ from consumers.console.rendering import Html, page
 from consumers.console.visits import COOKIE, NAME_COOKIE, Browser, set_cookie
 from consumers.http import tokens
 from consumers.http.service import service_of
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
 
 _OWN_PAGE = re.compile(r"/[a-z-]*(\?[!-~]*)?")
 
@@ -52,6 +52,6 @@ def sign_out(request: Browser) -> Redirect:
 
 
 def _ask(request: Browser, then: str, error: str | None = None) -> Html:
-    roles = {} if request.auth.needs_token else service_of(request).ledger.edition().contract.roles
+    roles = {} if request.auth.needs_token else service_of(request).ledger.contract_version().contract.roles
     members = sorted({member for role in roles.values() for member in role.members})
     return page(request, "sign_in.html", 403 if error else 200, then=then, error=error, members=members)

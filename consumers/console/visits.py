@@ -14,7 +14,7 @@ from consumers.http import tokens
 from consumers.http.access import Caller, check_local, holder_of
 from consumers.http.problems import ProblemError
 from consumers.http.service import Service, service_of
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
 
 COOKIE = "rledger"
 NAME_COOKIE = "rledger_name"

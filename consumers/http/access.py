@@ -9,8 +9,8 @@ from msgspec import Struct
 from consumers.http.problems import ProblemError
 from consumers.http.tokens import SCOPES, Token
 from ledger.intake import Delivery
-from ledger.rules.events import Data, Decision, Note, Provided, Review
-from ledger.rules.reading import UnreadableError, address, read_event
+from ledger.rules.events.decode import UnreadableError, address, read_event
+from ledger.rules.events.types import Data, Decision, Note, Provided, Review
 
 _PEOPLE_ALSO_SEND = (Note, Review, Provided)
 

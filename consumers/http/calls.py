@@ -17,10 +17,10 @@ from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
 from consumers.submitting import Answer, compose
 from ledger.intake import Delivery
-from ledger.rules.events import MAX_DEPTH, Decision, Failed, Name, Readback, Requested, Succeeded
-from ledger.rules.reading import UnreadableError, read_event
-from ledger.rules.times import Zoned, parse_time
-from ledger.rules.values import Fields, depth, from_json
+from ledger.rules.events.decode import UnreadableError, read_event
+from ledger.rules.events.times import Zoned, parse_time
+from ledger.rules.events.types import MAX_DEPTH, Decision, Failed, Name, Readback, Requested, Succeeded
+from ledger.rules.events.values import Fields, depth, from_json
 
 
 class PermitCall(Requested, frozen=True, kw_only=True):

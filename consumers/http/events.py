@@ -16,8 +16,8 @@ from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
 from consumers.submitting import Answer, answer
 from ledger.intake import Delivery
-from ledger.rules.entry import DEAD_LETTER, GRANTED
-from ledger.rules.events import MAX_EVENT_BYTES, Data, Decision, Requested
+from ledger.rules.events.entry import DEAD_LETTER, GRANTED
+from ledger.rules.events.types import MAX_EVENT_BYTES, Data, Decision, Requested
 
 VIA = "http"
 STRUCTURED = "application/cloudevents+json"

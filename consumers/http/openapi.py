@@ -12,9 +12,9 @@ from litestar.openapi import OpenAPIConfig
 
 from consumers.http.events import BATCHED, MAX_BATCH_EVENTS, STRUCTURED
 from consumers.http.problems import PROBLEM_JSON, Problem
-from ledger.rules.events import TYPES
-from ledger.rules.reading import Envelope
-from ledger.rules.values import Fields
+from ledger.rules.events.decode import Envelope
+from ledger.rules.events.types import TYPES
+from ledger.rules.events.values import Fields
 
 _EVENT = {"$ref": "#/components/schemas/Event"}
 _BATCH = {"type": "array", "items": _EVENT, "maxItems": MAX_BATCH_EVENTS}

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from ledger.errors import LedgerError, StoreError, UnknownActionError
-from ledger.rules.values import Fields, to_json
+from ledger.rules.events.values import Fields, to_json
 
 T = TypeVar("T")
 

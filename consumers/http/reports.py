@@ -8,12 +8,13 @@ from litestar.params import QueryParameter
 from msgspec import Struct
 
 from consumers.http.service import Call, service_of
-from ledger.rules.events import MAX_NAME, NO_CONTROLS
+from ledger.rules.events.types import MAX_NAME, NO_CONTROLS
 from ledger.store import schema
-from projections import prometheus, queries
-from projections.packet import Packet, packet
-from projections.queries import Blocker, DeadLetterRow, Listed
-from projections.replay import Replayed, replay
+from projections.case.packet import Packet, packet
+from projections.case.replay import Replayed, replay
+from projections.queries import lists
+from projections.queries.lists import Blocker, DeadLetterRow, Listed
+from projections.render import prometheus
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ def _page(found: Sequence[T], limit: int, offset: int) -> Page[T]:
 def show_case(request: Call, action: ActionId) -> Packet:
     """The decision packet, with the choices that the token's actor may make now."""
     ledger = service_of(request).ledger
-    return packet(ledger.case(action), ledger.edition(), ledger.clock(), request.user.actor)
+    return packet(ledger.case(action), ledger.contract_version(), ledger.clock(), request.user.actor)
 
 
 @get("/v1/history", scopes=_READ, sync_to_thread=True)
@@ -55,7 +56,7 @@ def list_actions(
 ) -> Page[Listed]:
     """Every action, by ID."""
     ledger = service_of(request).ledger
-    found = queries.list_actions(
+    found = lists.list_actions(
         ledger.store, ledger.clock(), limit=limit + 1, offset=offset, state=in_state, workflow=workflow
     )
     return _page(found, limit, offset)
@@ -72,7 +73,7 @@ def list_queue(
 ) -> Page[Listed]:
     """The actions that someone must act on, most pressing first."""
     ledger = service_of(request).ledger
-    found = queries.queue(
+    found = lists.queue(
         ledger.store, ledger.clock(), limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next
     )
     return _page(found, limit, offset)
@@ -83,14 +84,14 @@ def list_blockers(request: Call, owner: Filter = None, limit: Limit = 100, offse
     """The queue grouped by cause, most pressing first."""
     ledger = service_of(request).ledger
     return _page(
-        queries.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)[offset:], limit, offset
+        lists.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)[offset:], limit, offset
     )
 
 
 @get("/v1/dead-letters", scopes=_READ, sync_to_thread=True)
 def list_dead_letters(request: Call, limit: Limit = 100, offset: Offset = 0) -> Page[DeadLetterRow]:
     """What could not be read, oldest first."""
-    return _page(queries.dead_letters(service_of(request).ledger.store, limit=limit + 1, offset=offset), limit, offset)
+    return _page(lists.dead_letters(service_of(request).ledger.store, limit=limit + 1, offset=offset), limit, offset)
 
 
 @get("/metrics", scopes=_READ, sync_to_thread=True, media_type="text/plain")

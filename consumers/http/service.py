@@ -19,10 +19,10 @@ from ledger.batch import Batch
 from ledger.errors import UnknownActionError
 from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
-from ledger.rules.contract import Edition
-from ledger.rules.events import Event, Requested
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.types import Event, Requested
 from ledger.store.base import Transaction
-from projections.prometheus import Lag
+from projections.render.prometheus import Lag
 
 Call = Request[Caller, Any, Any]
 KafkaStatus = Callable[[], tuple[Sequence[Lag] | None, int | None]]
@@ -57,7 +57,7 @@ class Service:
         if not (isinstance(event, Event) and isinstance(request := event.data, Requested)):
             return False
 
-        def follows(case: Case, _: Edition) -> bool:
+        def follows(case: Case, _: ContractVersion) -> bool:
             step = case.known.plan.steps.get(request.step)
             return step is not None and step.silent
 

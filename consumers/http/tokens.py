@@ -8,9 +8,9 @@ from hashlib import sha256
 from msgspec import Struct
 
 from ledger.errors import LedgerError
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
 from ledger.store.base import Row, Store, Transaction
-from projections.columns import instant, micros
+from projections.tables.columns import instant, micros
 
 SCOPES = ("publish", "read", "decide")
 SIGN_IN_LASTS = timedelta(hours=12)

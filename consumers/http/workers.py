@@ -8,14 +8,14 @@ import msgspec
 from litestar import get, post
 from litestar.params import QueryParameter
 
-from consumers import working
+from consumers import worker_turn
 from consumers.http.events import MAX_BATCH_BYTES, VIA, need_json, read_body
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Filter
 from consumers.http.service import Call, service_of
-from consumers.working import Reply, Turn
-from ledger.rules.reading import UnreadableError
-from projections.work import Due, due
+from consumers.worker_turn import Reply, Turn
+from ledger.rules.events.decode import UnreadableError
+from projections.queries.worker import Due, due
 
 _read_turn = msgspec.json.Decoder(Turn, float_hook=Decimal).decode
 
@@ -28,11 +28,11 @@ async def take_turn(request: Call) -> Reply:
     try:
         turn = _read_turn(await read_body(request, MAX_BATCH_BYTES))
         if not turn.events:
-            return await asyncio.to_thread(working.take_turn, service.ledger, turn, via=VIA)
-        deliveries = working.deliveries_of(turn, via=VIA, principal=caller.principal)
+            return await asyncio.to_thread(worker_turn.take_turn, service.ledger, turn, via=VIA)
+        deliveries = worker_turn.deliveries_of(turn, via=VIA, principal=caller.principal)
         for delivery in deliveries:
             caller.vet(delivery)
-        work = working.recording(turn, deliveries)
+        work = worker_turn.recording(turn, deliveries)
     except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
         raise ProblemError(422, "invalid_request", str(error)) from None
     await service.let_heartbeats_go_first(deliveries)

@@ -6,10 +6,10 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from consumers.importers.facts import REPEATED, Imported, Options
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Standing
-from ledger.rules.plan import Step
-from ledger.rules.verdicts import Assessment
-from ledger.rules.wording import explain
+from ledger.rules.state.plan import Step
 
 # Worst first.
 Kind = Literal["maybe_twice", "maybe_done", "partly_done", "unfinished", "running"]
@@ -42,22 +42,22 @@ def concerns_of(imported: Imported, standing: Standing, options: Options) -> lis
 
 
 def _of_step(view: Assessment, step: Step, imported: Imported) -> Iterator[_Found]:
-    found, name = view.finding(step), step.name
+    summary, name = view.summary(step), step.name
     # The history may count more attempts than were recorded, and an old export fewer.
-    tries = max(found.attempts, imported.steps[name].attempts[-1].number if name in imported.steps else 0)
-    if found.done:
+    tries = max(summary.attempts, imported.steps[name].attempts[-1].number if name in imported.steps else 0)
+    if summary.done:
         if view.verdict_of(step).reason in ("possible_duplicate", "duplicate_effect"):
             yield "maybe_twice", [name], f"{name} succeeded, but another of its {tries:,} attempts may have worked too."
-    elif found.several:
+    elif summary.several:
         yield "maybe_twice", [name], f"{name} shows no success, but several of its {tries:,} attempts may have worked."
-    elif found.in_doubt and (found.silent is None or found.doubts > 1):
+    elif summary.in_doubt and (summary.silent is None or summary.doubts > 1):
         yield "maybe_done", [name], f"{name} shows no success, but may have worked. Run status: {imported.run.status}."
 
 
 def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
     view, verdict, run = standing.view, standing.span.verdict, imported.run
     steps = view.known.plan.listed()
-    done = [step.name for step in steps if view.finding(step).done and step.effect != "read"]
+    done = [step.name for step in steps if view.summary(step).done and step.effect != "read"]
     left = [step.name for step in steps if view.is_left(step)]
     if verdict.closed and verdict.reason != "confirmed":
         return  # A person has dealt with it.

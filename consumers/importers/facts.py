@@ -15,10 +15,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from consumers.importers.runs import Attempt, Run, Step
-from ledger.rules.events import MAX_STEPS
-from ledger.rules.plan import default_key
-from ledger.rules.values import natural
+from consumers.importers.runs import Attempt, Step, WorkflowRun
+from ledger.rules.events.types import MAX_STEPS
+from ledger.rules.events.values import natural
+from ledger.rules.state.plan import default_key
 
 REPEATED = "work_repeated"
 _MAX_ACTION, _MAX_STEP = 230, 160  # Each leaves room, within a name's limit, for what is appended to it.
@@ -42,7 +42,7 @@ class Options(Struct, frozen=True, kw_only=True):
     def destination(self, step: Step) -> str:
         return next((name for pattern, name in self.destinations.items() if matches(step.kind, pattern)), "default")
 
-    def unmatched(self, runs: list[Run]) -> list[str]:
+    def unmatched(self, runs: list[WorkflowRun]) -> list[str]:
         kinds = {step.kind for run in runs for step in run.steps}
         patterns = dict.fromkeys((*self.read_only, *self.keyed, *self.destinations))
         return [pattern for pattern in patterns if not any(matches(kind, pattern) for kind in kinds)]
@@ -68,14 +68,14 @@ class Imported(Struct, frozen=True):
     """The action that holds a run, or one part of a run with more steps than an action may have."""
 
     action: str
-    run: Run
+    run: WorkflowRun
     steps: dict[str, Step]
 
     def repeats(self, options: Options) -> dict[str, str]:
         return {name: step.repeats for name, step in self.steps.items() if step.repeats and not options.reads(step)}
 
 
-def actions_of(run: Run) -> list[Imported]:
+def actions_of(run: WorkflowRun) -> list[Imported]:
     action, named = _fit(f"{run.engine}:{run.id}", _MAX_ACTION), list(_named(run.steps))
     parts = [dict(named[start : start + MAX_STEPS]) for start in range(0, len(named) or 1, MAX_STEPS)]
     return [Imported(action if n == 1 else f"{action}:part{n}", run, steps) for n, steps in enumerate(parts, 1)]

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, ValidationError
 
 from consumers.importers import stepfunctions, temporal
-from consumers.importers.runs import BadHistory, Run
+from consumers.importers.runs import BadHistory, WorkflowRun
 
 MAX_FILE_BYTES = 128 * 2**20  # Parsed, it takes about six times that.
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -25,7 +25,7 @@ class Format(Struct, frozen=True):
     id_key: str
     type_key: str
     export: str
-    read: Callable[[list[Event]], Run]
+    read: Callable[[list[Event]], WorkflowRun]
 
     def recognises(self, event: Event) -> bool:
         return self.id_key in event and self.type_key in event
@@ -44,9 +44,9 @@ class _Page(Struct):
     more: bool = False
 
 
-def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[Run], list[str]]:
+def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[WorkflowRun], list[str]]:
     """The latest export of each run in these files and folders, and a message for each file that cannot be used."""
-    runs: dict[str, Run] = {}
+    runs: dict[str, WorkflowRun] = {}
     errors = []
     for given in paths:
         if not (files := _files(given)):
@@ -62,7 +62,7 @@ def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[Run], list[str]]
     return list(runs.values()), errors
 
 
-def read_file(engine: str, path: Path) -> list[Run]:
+def read_file(engine: str, path: Path) -> list[WorkflowRun]:
     form = FORMATS[engine]
     try:
         pages = [page for document in _documents(path, form) for page in _pages(document, form)]
@@ -90,7 +90,7 @@ def _files(path: Path) -> list[Path]:
     )
 
 
-def _later(held: Run, other: Run) -> Run:
+def _later(held: WorkflowRun, other: WorkflowRun) -> WorkflowRun:
     shorter, longer = sorted((other, held), key=lambda run: len(run.trail))
     if longer.trail[: len(shorter.trail)] != shorter.trail:
         raise BadHistory(f"it starts exactly as {held.file} does but goes on differently, so they cannot be told apart")

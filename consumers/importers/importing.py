@@ -6,16 +6,16 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from consumers.files import BATCH_EVENTS
+from consumers.files.read import BATCH_EVENTS
 from consumers.importers.concerns import KINDS, Concern, concerns_of
 from consumers.importers.facts import Imported, Options, actions_of, facts_of
-from consumers.importers.runs import Run
+from consumers.importers.runs import WorkflowRun
 from ledger import intake
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
 from ledger.intake import Counts, Delivery, Outcome
 from ledger.rules.case import Case
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 
 
 class Summary(Struct):
@@ -55,7 +55,7 @@ class Importer:
         self._summary = Summary()
         self._held_otherwise = 0
 
-    def run(self, runs: list[Run], progress: Callable[[int], None] = lambda _: None) -> Summary:
+    def run(self, runs: list[WorkflowRun], progress: Callable[[int], None] = lambda _: None) -> Summary:
         for actions, deliveries in self._batches(runs, progress):
             self._record(actions, deliveries)
         self._summary.concerns.sort(key=lambda concern: KINDS.index(concern.kind))
@@ -63,7 +63,7 @@ class Importer:
         return self._summary
 
     def _batches(
-        self, runs: Iterable[Run], progress: Callable[[int], None]
+        self, runs: Iterable[WorkflowRun], progress: Callable[[int], None]
     ) -> Iterator[tuple[list[Imported], list[Delivery]]]:
         """No action is split, so that a dry run sees each one whole before it rolls back."""
         actions: list[Imported] = []
@@ -90,7 +90,7 @@ class Importer:
             for imported in actions:
                 case = batch.action(imported.action).case
                 if case.known.plan.prepared and not case.erased:
-                    standing = case.standing(batch.edition, self._now or batch.now)
+                    standing = case.standing(batch.contract_version, self._now or batch.now)
                     concerns += concerns_of(imported, standing, self._options)
                     held_otherwise += self._is_held_otherwise(imported, case)
             if self._dry_run:
@@ -114,10 +114,10 @@ class Importer:
             if name in held
         )
 
-    def _warnings(self, runs: list[Run]) -> Iterator[str]:
+    def _warnings(self, runs: list[WorkflowRun]) -> Iterator[str]:
         for pattern in self._options.unmatched(runs):
             yield f"No step matches {pattern!r}."
-        options, contract = self._options, self._ledger.edition().contract
+        options, contract = self._options, self._ledger.contract_version().contract
         for name in sorted({options.destination(s) for run in runs for s in run.steps if options.is_keyed(s)}):
             if not contract.destination(name).key_lifetime:
                 yield f"A key counts for nothing at {name!r}: the contract gives that destination no key_lifetime."
@@ -130,5 +130,5 @@ class Importer:
             yield f"Runs with {what}: {count:,}."
 
 
-def _origin(run: Run) -> str:
+def _origin(run: WorkflowRun) -> str:
     return run.file.encode(errors="backslashreplace").decode()

@@ -35,7 +35,7 @@ class Step(Struct):
     repeats: str = ""  # why this pass may redo an earlier one's work
 
 
-class Run(Struct, kw_only=True):
+class WorkflowRun(Struct, kw_only=True):
     engine: str
     id: str
     execution: str | None = None  # what the engine calls it, if the history says

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct, convert
 
-from consumers.importers.runs import Attempt, BadHistory, Ending, Run, Step, Timestamp, instant
+from consumers.importers.runs import Attempt, BadHistory, Ending, Step, Timestamp, WorkflowRun, instant
 
 _TASK_EVENT = re.compile(
     "(?:Task|Activity|LambdaFunction)"
@@ -44,12 +44,12 @@ class _Event(Struct, rename="camel"):
     previous_event_id: int = 0
 
 
-def read(raw_events: list[dict[str, Any]]) -> Run:
+def read(raw_events: list[dict[str, Any]]) -> WorkflowRun:
     events = convert([{**raw, "details": _details(raw)} for raw in raw_events], list[_Event], strict=False)
     if events[0].type != "ExecutionStarted":
         raise BadHistory("event 1 is not ExecutionStarted")
     times = [instant(event.timestamp, event.id) for event in events]
-    reader = _Reader(Run(engine="stepfunctions", id=_identity(events[0], times[0]), started=times[0]))
+    reader = _Reader(WorkflowRun(engine="stepfunctions", id=_identity(events[0], times[0]), started=times[0]))
     for event, time in zip(events, times, strict=True):
         reader.take(event, time)
     reader.run.trail = tuple(hash((event.type, _millis(time))) for event, time in zip(events, times, strict=True))
@@ -76,7 +76,7 @@ def _millis(time: datetime) -> int:
 
 
 class _Reader:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: WorkflowRun) -> None:
         self.run = run
         self._steps: dict[int, Step] = {}  # by the ID of each event that belongs to one
         self._submitted: set[int] = set()

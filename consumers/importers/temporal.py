@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from msgspec import ValidationError, convert
 
 from consumers.importers import temporal_history as history
-from consumers.importers.runs import Attempt, BadHistory, Ending, Run, Step, instant
+from consumers.importers.runs import Attempt, BadHistory, Ending, Step, WorkflowRun, instant
 
 # The default policy retries for ever, and a case has room for only so many records.
 MAX_HIDDEN_ATTEMPTS = 100
@@ -33,7 +33,7 @@ _LOCAL_MARKERS = ("LocalActivity", "core_local_activity")
 T = TypeVar("T")
 
 
-def read(raw_events: list[dict[str, Any]]) -> Run:
+def read(raw_events: list[dict[str, Any]]) -> WorkflowRun:
     events = [history.event(raw) for raw in raw_events]
     reader = _Reader(events[0])
     for event in events[1:]:
@@ -52,7 +52,7 @@ class _Reader:
         if not start.original_execution_run_id:
             raise BadHistory("event 1 has no originalExecutionRunId, so the run cannot be told from others")
         self._prefix = f"{start.workflow_id}:" if start.workflow_id else ""
-        self.run = Run(
+        self.run = WorkflowRun(
             engine="temporal",
             id=self._prefix + start.original_execution_run_id,
             workflow=start.workflow_type.name if start.workflow_type else None,

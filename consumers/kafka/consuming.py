@@ -7,17 +7,17 @@ from functools import partial
 from kafka.consumer.fetcher import ConsumerRecord
 
 from consumers.kafka import positions
+from consumers.kafka.client.outages import AWAY, Every, Outages, log
+from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.member import Member
 from consumers.kafka.messages import delivery_of
-from consumers.kafka.outages import AWAY, Every, Outages, log
-from consumers.kafka.relay import Relay
-from consumers.kafka.topics import Topic, Topics
+from consumers.kafka.relay.loop import Relay
 from ledger import intake
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
 from ledger.errors import LedgerError
 from ledger.intake import KAFKA, Counts, Delivery, Outcome
-from ledger.rules.entry import DEAD_LETTER
+from ledger.rules.events.entry import DEAD_LETTER
 
 
 class RelayStuckError(LedgerError):

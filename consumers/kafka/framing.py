@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ledger.rules.events import MAX_EVENT_BYTES
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
+from ledger.rules.events.types import MAX_EVENT_BYTES
 
 _ADVICE = "the ledger reads plain JSON, so send the event with a string or byte serializer"
 _GLUE_WITH_ZLIB = b"\x03\x05"

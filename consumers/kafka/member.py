@@ -6,7 +6,7 @@ from contextlib import suppress
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, errors
 from kafka.consumer.fetcher import ConsumerRecord
 
-from consumers.kafka.cluster import Cluster
+from consumers.kafka.client.cluster import Cluster
 
 _POLL_MS = 100
 _COMMIT_MS = 3_000

@@ -9,8 +9,8 @@ from kafka.record.default_records import DefaultRecordBatch
 from consumers.envelopes import in_envelope
 from consumers.kafka import framing
 from ledger.intake import KAFKA, Delivery
-from ledger.rules.reading import address
-from ledger.rules.times import EPOCH
+from ledger.rules.events.decode import address
+from ledger.rules.events.times import EPOCH
 
 # `publish` sets it on a part of a file that was no event, so that the dead letter still names the file and line.
 PROBLEM = "rledger-problem"

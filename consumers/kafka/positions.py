@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from consumers.kafka.topics import Topic
+from consumers.kafka.client.topics import Topic
 from ledger.store.base import Transaction
 
 

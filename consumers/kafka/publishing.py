@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from consumers.files import batches
+from consumers.files.read import batches
+from consumers.kafka.client.sending import Message, Sender
 from consumers.kafka.messages import PROBLEM
-from consumers.kafka.sending import Message, Sender
 from ledger import intake
 from ledger.errors import LedgerError
 from ledger.intake import DeadLetter, Delivery

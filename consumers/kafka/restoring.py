@@ -3,15 +3,15 @@
 from functools import cache
 
 from consumers.kafka import positions
+from consumers.kafka.client.reading import messages_in
+from consumers.kafka.client.topics import Topics
 from consumers.kafka.messages import origin
 from consumers.kafka.positions import Checked, Relayed
-from consumers.kafka.reading import messages_in
-from consumers.kafka.topics import Topics
 from ledger import records
 from ledger.audit.lines import read_record
 from ledger.audit.restoring import Opener, Restored, restore
 from ledger.errors import LedgerError
-from ledger.projecting import Progress
+from ledger.rebuild import Progress
 
 
 def restore_topic(

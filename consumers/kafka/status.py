@@ -5,8 +5,8 @@ from contextlib import closing
 from msgspec import Struct
 
 from consumers.kafka import positions
-from consumers.kafka.cluster import Cluster
-from consumers.kafka.topics import Topics
+from consumers.kafka.client.cluster import Cluster
+from consumers.kafka.client.topics import Topics
 from ledger.application import RecoveryLedger
 
 

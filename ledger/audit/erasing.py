@@ -10,11 +10,11 @@ from ledger.batch import Batch
 from ledger.errors import LedgerError, StoreError, UnknownActionError
 from ledger.intake import Delivery
 from ledger.records import DEAD_LETTERS
-from ledger.rules.entry import Ruling
 from ledger.rules.erasure import judge_erasure
-from ledger.rules.events import Erased
-from ledger.rules.reading import action_id
-from ledger.rules.values import to_json
+from ledger.rules.events.decode import action_id
+from ledger.rules.events.entry import Ruling
+from ledger.rules.events.types import Erased
+from ledger.rules.events.values import to_json
 from ledger.store.base import Transaction
 
 
@@ -34,7 +34,7 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
             raise UnknownActionError(action, ledger.store.name)
         if before := aggregate.case.erased:
             return Erasure(action, before.data.state, before.data.reason, 0)
-        data = judge_erasure(aggregate.case, batch.edition, batch.now, actor, why)
+        data = judge_erasure(aggregate.case, batch.contract_version, batch.now, actor, why)
         if isinstance(data, Ruling):
             raise LedgerError(f"{action!r} was not erased: {data.why}")
         streams = [action, *_letters_that_name(batch.tx, action)]

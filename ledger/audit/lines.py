@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from ledger.errors import DamageError, LedgerError
 from ledger.records import Record, decode_header
-from ledger.rules.formats import FORMAT
+from ledger.rules.events.formats import FORMAT
 
 LONGEST_LINE = 32 * 1024 * 1024
 

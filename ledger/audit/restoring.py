@@ -6,17 +6,17 @@ from itertools import islice
 
 from msgspec import Struct
 
-from ledger import hold, records
+from ledger import records, restore_hold
 from ledger.aggregate import topic_of
 from ledger.application import RecoveryLedger
 from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
-from ledger.projecting import Progress
+from ledger.rebuild import Progress
 from ledger.records import OWN_SOURCE, Record
 from ledger.store.base import Row, Transaction
-from ledger.store.sqlite import scratch
+from ledger.store.sqlite.store import scratch
 
 _ROWS_AT_ONCE = 100
 Opener = Callable[[], RecoveryLedger]
@@ -125,7 +125,7 @@ def _fill(ledger: RecoveryLedger, source: Iterator[Record], actor: str) -> None:
     def hold_if_empty(tx: Transaction) -> None:
         if head := tx.head():
             raise StoreError(f"{ledger.store.name} is in use: it holds {head[0]:,} records; restore into a new store")
-        hold.place(tx, ledger.clock(), actor=actor, why="the store was restored")
+        restore_hold.place(tx, ledger.clock(), actor=actor, why="the store was restored")
 
     def insert(tx: Transaction) -> None:
         hold_if_empty(tx)

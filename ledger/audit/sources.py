@@ -9,7 +9,7 @@ from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
 from ledger.errors import DamageError, LedgerError, UnknownActionError
 from ledger.records import CONTRACT, HOLD, Record
-from ledger.rules.reading import action_id
+from ledger.rules.events.decode import action_id
 from ledger.store.base import Row, Transaction
 
 

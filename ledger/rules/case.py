@@ -9,12 +9,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules import breaches, erasure, timeline
-from ledger.rules.breaches import Breach
-from ledger.rules.contract import Edition
-from ledger.rules.decisions import NEVER_STALE, Hearing, judge_decision
-from ledger.rules.entry import GRANTED, Entry, Ruling
-from ledger.rules.events import (
+from ledger.rules import erasure, timeline
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.entry import GRANTED, Entry, Ruling
+from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.events.types import (
     MAX_RECORDS,
     AboutAttempt,
     Data,
@@ -30,12 +30,13 @@ from ledger.rules.events import (
     Unreadable,
     Usage,
 )
-from ledger.rules.knowledge import Knowledge
 from ledger.rules.owners import Duty, duty
-from ledger.rules.permits import judge_permit
+from ledger.rules.requests import breaches
+from ledger.rules.requests.breaches import Breach
+from ledger.rules.requests.decisions import NEVER_STALE, DecisionContext, judge_decision
+from ledger.rules.requests.permits import judge_permit
+from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
-from ledger.rules.times import LONG_AGO, NEVER
-from ledger.rules.verdicts import Assessment
 
 _NO_NEWS = (Note, Review, Usage, Heartbeat)
 
@@ -67,7 +68,7 @@ class Case:
 
     def __init__(self, action: str) -> None:
         self.action = action
-        self.known = Knowledge(action)
+        self.known = ActionState(action)
         self.entries: list[Entry[Any]] = []
         self.spans: list[Span] = []  # The timeline up to the latest record. Late facts only add to it.
         self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters have no say in it.
@@ -102,7 +103,7 @@ class Case:
             at = self._span.start if self._span else entry.time
         elif self.latest is LONG_AGO and self.spans:
             self._date_undated(at)
-        self._catch_up(entry.edition, at)
+        self._catch_up(entry.contract_version, at)
         self._fold(entry, dated)
         if dated:
             self.latest = at
@@ -120,11 +121,11 @@ class Case:
             self.spans = [replace(span, start=at, since=at, clock=at) for span in self.spans]
             self._span = self.spans[-1]
 
-    def _catch_up(self, edition: Edition, at: datetime) -> None:
+    def _catch_up(self, version: ContractVersion, at: datetime) -> None:
         span = self._span
-        if span is None or (span.until >= at and span.edition is edition):
+        if span is None or (span.until >= at and span.contract_version is version):
             return
-        if passed := list(timeline.onward(self.known, span, edition.since(span.edition), self.latest, at)):
+        if passed := list(timeline.onward(self.known, span, version.since(span.contract_version), self.latest, at)):
             self.spans += passed
             self._span = passed[-1]
 
@@ -159,19 +160,19 @@ class Case:
     def _watch_for_breach(self, entry: Entry[AboutAttempt]) -> None:
         evidence = self.known.plan.steps[entry.data.step].evidence
         assert evidence
-        run = evidence.by_name[entry.data.attempt]
-        if run.permit is not None or run.n != entry.n:
+        facts = evidence.by_name[entry.data.attempt]
+        if facts.permit is not None or facts.n != entry.n:
             return
-        self._lone_unpermitted = (entry.data.step, run.name) if entry.time > self._last_unpermitted else None
+        self._lone_unpermitted = (entry.data.step, facts.name) if entry.time > self._last_unpermitted else None
         self._last_unpermitted = max(self._last_unpermitted, entry.time)
         if self._breaches is None or entry.time < self.latest:
             self._breaches = None
-        elif breach := breaches.judge_attempt(self.known, entry.data.step, run, entry):
+        elif breach := breaches.judge_attempt(self.known, entry.data.step, facts, entry):
             self._breaches.append(breach)
 
     def _mark(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
-        span = timeline.follow(self.known, last, entry.edition, at, self.latest, "record")
+        span = timeline.follow(self.known, last, entry.contract_version, at, self.latest, "record")
         choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
         if choice == "assign":
             span = timeline.assigned(span, entry.data.to)
@@ -186,59 +187,69 @@ class Case:
             self._breaches = breaches.judge_all(self.known, self.entries)
         return sorted(self._breaches + breaches.shown_by_evidence(self.known), key=breaches.oldest_first)
 
-    def forecast(self, edition: Edition, before: datetime = NEVER) -> list[Span]:
+    def forecast(self, version: ContractVersion, before: datetime = NEVER) -> list[Span]:
         """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""
-        return list(timeline.onward(self.known, self.span, edition.since(self.span.edition), self.latest, before))
+        return list(
+            timeline.onward(self.known, self.span, version.since(self.span.contract_version), self.latest, before)
+        )
 
-    def outlook(self, edition: Edition) -> list[Span]:
+    def outlook(self, version: ContractVersion) -> list[Span]:
         """The answer for each time from the last record on, under the current contract."""
         span = self.span
         if span.verdict.closed:
             return [span]
-        spans = [span, *self.forecast(edition)]
+        spans = [span, *self.forecast(version)]
         if spans[-1].verdict.closed:
             return [replace(spans[-1], start=span.start)]
-        if span.edition is not edition:
+        if span.contract_version is not version:
             # Asked about a time before the current contract, an open action still answers under it.
-            current = [each for each in spans if each.edition is edition]
-            early = timeline.follow(self.known, span, edition, span.start, self.latest, "contract")
+            current = [each for each in spans if each.contract_version is version]
+            early = timeline.follow(self.known, span, version, span.start, self.latest, "contract")
             spans = [early, *timeline.onward(self.known, early, (), self.latest, current[0].start), *current]
         return [each for each, then in pairwise(spans) if then.start > each.start] + spans[-1:]
 
-    def standing(self, edition: Edition, now: datetime) -> Standing:
+    def standing(self, version: ContractVersion, now: datetime) -> Standing:
         """Where the case stands at `now`, which is never taken to lie before its last record."""
         span, now, ends = self.span, max(now, self.span.start), NEVER
         # Under one contract the future is worked out only as far as it is needed.
-        ahead = timeline.onward(self.known, span, (), self.latest) if span.edition is edition else self.outlook(edition)
+        ahead = (
+            timeline.onward(self.known, span, (), self.latest)
+            if span.contract_version is version
+            else self.outlook(version)
+        )
         for each in ahead:
             if each.start > now:
                 ends = each.start
                 break
             span = each
         held_by = None if span.verdict.closed else duty(span, ends)
-        return Standing(now, span, held_by, Assessment(self.known, span.edition.contract, now))
+        return Standing(now, span, held_by, Assessment(self.known, span.contract_version.contract, now))
 
-    def judge(self, request: Requested | Decision, edition: Edition, own_time: datetime, by_topic: bool) -> Ruling:
+    def judge(
+        self, request: Requested | Decision, version: ContractVersion, own_time: datetime, by_topic: bool
+    ) -> Ruling:
         if self.erased:
             return erasure.ERASED
         if isinstance(request, Requested):
-            return judge_permit(self.assess(edition, own_time), request)
-        return judge_decision(self.hear(request, edition, own_time, by_topic=by_topic))
+            return judge_permit(self.assess(version, own_time), request)
+        return judge_decision(self.decision_context(request, version, own_time, by_topic=by_topic))
 
-    def assess(self, edition: Edition, now: datetime) -> Assessment:
-        return Assessment(self.known, edition.contract, max(now, self.latest))
+    def assess(self, version: ContractVersion, now: datetime) -> Assessment:
+        return Assessment(self.known, version.contract, max(now, self.latest))
 
-    def hear(self, decision: Decision, edition: Edition, own_time: datetime, *, by_topic: bool = False) -> Hearing:
+    def decision_context(
+        self, decision: Decision, version: ContractVersion, own_time: datetime, *, by_topic: bool = False
+    ) -> DecisionContext:
         now = max(own_time, self.latest)
-        last = self.standing(edition, now).span if self._span else None
+        last = self.standing(version, now).span if self._span else None
         closed = last if last and last.verdict.closed else None
-        span = closed or timeline.follow(self.known, last, edition, now, self.latest, "record")
-        return Hearing(
+        span = closed or timeline.follow(self.known, last, version, now, self.latest, "record")
+        return DecisionContext(
             decision=decision,
             own_time=own_time,
             by_topic=by_topic,
-            authority=edition.contract,
-            view=self.assess(span.edition, now),
+            authority=version.contract,
+            view=self.assess(span.contract_version, now),
             span=span,
             news_n=self._news_n,
             news_time=self._news_time,

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from ledger.rules.assessment.view import Verdict
 from ledger.rules.case import Case
-from ledger.rules.contract import Edition
-from ledger.rules.view import Verdict
+from ledger.rules.contract.model import ContractVersion
 
 
 class BriefVerdict(Struct, frozen=True):
@@ -37,8 +37,8 @@ class Impact(Struct):
     verdicts: list[ChangedVerdict] = []
     ready: list[FreedStep] = []
 
-    def add(self, case: Case, old: Edition, new: Edition, now: datetime) -> None:
-        (before, steps_before), (after, steps_after) = (_verdicts(case, edition, now) for edition in (old, new))
+    def add(self, case: Case, old: ContractVersion, new: ContractVersion, now: datetime) -> None:
+        (before, steps_before), (after, steps_after) = (_verdicts(case, version, now) for version in (old, new))
         if before != after:
             self.verdicts.append(ChangedVerdict(case.action, before, after))
         if case.known.imported:  # It gets no permit under any contract.
@@ -48,8 +48,8 @@ class Impact(Struct):
                 self.ready.append(FreedStep(case.action, step.name, step.destination, step.effect, was.reason))
 
 
-def _verdicts(case: Case, edition: Edition, now: datetime) -> tuple[BriefVerdict, list[Verdict]]:
-    view = case.assess(edition, now)
+def _verdicts(case: Case, version: ContractVersion, now: datetime) -> tuple[BriefVerdict, list[Verdict]]:
+    view = case.assess(version, now)
     verdict = view.verdict()
     steps = [view.verdict_of(step) for step in case.known.plan.listed()]
     return BriefVerdict(verdict.state, verdict.reason, verdict.next, verdict.step), steps

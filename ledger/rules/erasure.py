@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ledger.rules.contract import Edition
-from ledger.rules.entry import DROPPED, Entry, Ruling
-from ledger.rules.events import Data, Decision, Erased, Prepared, Requested
-from ledger.rules.knowledge import Knowledge
+from ledger.rules.assessment.view import Verdict
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.entry import DROPPED, Entry, Ruling
+from ledger.rules.events.times import NEVER, stamp
+from ledger.rules.events.types import Data, Decision, Erased, Prepared, Requested
+from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
-from ledger.rules.times import NEVER, stamp
-from ledger.rules.view import Verdict
 
 if TYPE_CHECKING:
     from ledger.rules.case import Case
@@ -22,9 +22,9 @@ ERASED = Ruling("erased", "this action was erased, and its ID stays used; new wo
 _DROPPED = Ruling(DROPPED, "this action was erased, so nothing more is kept about it")
 
 
-def judge_erasure(case: Case, edition: Edition, now: datetime, actor: str, why: str) -> Erased | Ruling:
+def judge_erasure(case: Case, version: ContractVersion, now: datetime, actor: str, why: str) -> Erased | Ruling:
     """An open action still needs its evidence: without it, nobody could say whether a retry is safe."""
-    span = case.standing(edition, now).span
+    span = case.standing(version, now).span
     verdict, prepared = span.verdict, case.known.prepared
     if not verdict.closed:
         return Ruling("not_closed", f"it is {verdict.state} ({verdict.reason}), and only a closed action can be erased")
@@ -47,9 +47,9 @@ def ruling_after(data: Data) -> Ruling:
     return ERASED if isinstance(data, Requested | Decision) else _DROPPED
 
 
-def remains(action: str, entry: Entry[Erased]) -> tuple[Knowledge, Span]:
+def remains(action: str, entry: Entry[Erased]) -> tuple[ActionState, Span]:
     """A plan with no steps, and the final verdict, which no clock and no contract will change."""
-    data, known = entry.data, Knowledge(action)
+    data, known = entry.data, ActionState(action)
     plan = Prepared(workflow=data.workflow, priority=data.priority, steps=(), open=True)
     known.plan.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
     known.plan.sealed, known.records = data.closed, entry.n
@@ -59,7 +59,7 @@ def remains(action: str, entry: Entry[Erased]) -> tuple[Knowledge, Span]:
         n=entry.n,
         by="record",
         verdict=Verdict(25 if data.state == "completed" else 23, data.state, data.reason, "none"),
-        edition=entry.edition,
+        contract_version=entry.contract_version,
         destination="default",
         since=data.closed,
         stalled=False,

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from ledger.rules.contract import Owners
-from ledger.rules.events import PRIORITIES
+from ledger.rules.assessment.view import Verdict
+from ledger.rules.contract.model import Owners
+from ledger.rules.events.times import NEVER
+from ledger.rules.events.types import PRIORITIES
 from ledger.rules.timeline import Span
-from ledger.rules.times import NEVER
-from ledger.rules.view import Verdict
 
 _CATEGORIES = {
     **dict.fromkeys((1, 2, 3, 5, 6, 7, 8, 9), "unknown_outcome"),
@@ -24,7 +24,7 @@ def category(verdict: Verdict) -> str:
 
 
 def owners_of(span: Span) -> Owners:
-    return span.edition.contract.owners_of(category(span.verdict), span.verdict.reason)
+    return span.contract_version.contract.owners_of(category(span.verdict), span.verdict.reason)
 
 
 def blocker_id(span: Span, workflow: str) -> str:
@@ -61,7 +61,7 @@ class Duty(Struct, frozen=True, kw_only=True, gc=False):
 
 
 def duty(span: Span, next_change: datetime = NEVER) -> Duty:
-    owners, away = owners_of(span), span.edition.contract.operations.away
+    owners, away = owners_of(span), span.contract_version.contract.operations.away
     first, second, third = span.assignee or owners.owner, owners.backup, owners.escalate_to
     # Whoever is last stays, away or not: an open action always has an owner.
     second = third if second in away or span.escalated else second

@@ -8,11 +8,11 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules.contract import Edition
-from ledger.rules.knowledge import Knowledge
-from ledger.rules.times import NEVER
-from ledger.rules.verdicts import Assessment
-from ledger.rules.view import Verdict
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.view import Verdict
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.times import NEVER
+from ledger.rules.state.action_state import ActionState
 
 QUEUED = ("decide", "reconcile", "provide_information")
 
@@ -26,7 +26,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
     by: str
     """What brought it: "record", "clock" or "contract"."""
     verdict: Verdict
-    edition: Edition
+    contract_version: ContractVersion
     destination: str
     since: datetime
     """When the verdict's reason began."""
@@ -43,9 +43,11 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
         return self.stalled or self.verdict.next in QUEUED
 
 
-def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, latest: datetime, by: str) -> Span:
+def follow(
+    known: ActionState, last: Span | None, version: ContractVersion, at: datetime, latest: datetime, by: str
+) -> Span:
     """The span that comes after `last`, from `at`. The owner's clock runs on while the reason lasts."""
-    view = Assessment(known, edition.contract, at)
+    view = Assessment(known, version.contract, at)
     verdict = view.verdict()
     kept = last if last is not None and last.verdict.cause == verdict.cause else None
     since = min(kept.since, at) if kept else at
@@ -53,7 +55,7 @@ def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, 
     idle_from = None
     if verdict.next == "attempt" or verdict.row == 24:
         idle_from = max(since, latest)
-    elif verdict.row == 6 and step and (running := view.finding(step).silent):
+    elif verdict.row == 6 and step and (running := view.summary(step).silent):
         idle_from = running.start
     stalled = idle_from is not None and view.reached(idle_from + view.workflow.stall_after)
     return Span(
@@ -61,7 +63,7 @@ def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, 
         n=known.records,
         by=by,
         verdict=verdict,
-        edition=edition,
+        contract_version=version,
         destination=step.destination if step else "default",
         since=since,
         stalled=stalled,
@@ -73,17 +75,17 @@ def follow(known: Knowledge, last: Span | None, edition: Edition, at: datetime, 
 
 
 def onward(
-    known: Knowledge, span: Span, editions: Sequence[Edition], latest: datetime, before: datetime = NEVER
+    known: ActionState, span: Span, versions: Sequence[ContractVersion], latest: datetime, before: datetime = NEVER
 ) -> Iterator[Span]:
     """The changes that the clock and these newer contracts bring after `span`. A closed action has none."""
-    waiting = list(reversed(editions))
+    waiting = list(reversed(versions))
     while not span.verdict.closed:
         applied = max(waiting[-1].applied, span.start) if waiting else NEVER
         at = min(applied, span.until)
         if at >= before:
             return
-        edition, by = (waiting.pop(), "contract") if applied == at else (span.edition, "clock")
-        last, span = span, follow(known, span, edition, at, latest, by)
+        version, by = (waiting.pop(), "contract") if applied == at else (span.contract_version, "clock")
+        last, span = span, follow(known, span, version, at, latest, by)
         if differs(last, span):
             yield span
 
@@ -93,7 +95,7 @@ def differs(one: Span, other: Span) -> bool:
         one.verdict != other.verdict
         or one.stalled != other.stalled
         or one.destination != other.destination
-        or one.edition is not other.edition
+        or one.contract_version is not other.contract_version
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from ledger.errors import StoreError
 from ledger.store.base import LOCK_TIMEOUT, SERVER_TIMEOUT, Store
-from ledger.store.sqlite import SQLiteStore
+from ledger.store.sqlite.store import SQLiteStore
 
 _MEANT_FOR_A_SERVER = re.compile(r"://|^\W*postgres(ql)?:|\b(password|dbname)\s*=", re.IGNORECASE)
 
@@ -15,7 +15,7 @@ def open_store(
     """An empty store would permit everything again, so none is made unless `create` asks for it."""
     if location.startswith(("postgresql://", "postgres://")):
         try:
-            from ledger.store.postgres import PostgresStore
+            from ledger.store.postgres.store import PostgresStore
         except ImportError as error:
             raise StoreError(
                 "PostgreSQL needs the extra `postgres`; run pip install '.[postgres]' in a clone"

@@ -63,7 +63,7 @@ class Transaction(ABC):
         rows = self.rows("SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1")
         return (rows[0][0], rows[0][1]) if rows else None
 
-    def holds(self, seq: int, state: bytes) -> bool:
+    def has_record(self, seq: int, state: bytes) -> bool:
         """Whether this record is stored. Erasing changes its bytes, and not its hash."""
         for (stored,) in self.rows("SELECT state FROM stored_events WHERE notification_id = ?", [seq]):
             with suppress(msgspec.DecodeError):

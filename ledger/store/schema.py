@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from ledger.errors import MissingStoreError, StoreError
-from ledger.rules.formats import FORMAT
+from ledger.rules.events.formats import FORMAT
 from ledger.store.base import Store, Transaction
 
 # `stored_events` is the library's table, which each store defines in its own dialect.

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from ledger.rules.contract import Contract
-from ledger.rules.contract_text import read_contract, tables
+from ledger.rules.contract.model import Contract
+from ledger.rules.contract.parse import read_contract, tables
 
 BANK = '[destinations."the bank.eu"]\nlookup = "authoritative"\n'
 

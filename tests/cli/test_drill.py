@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from cli.drill.faults import FAULTS
 from cli.drill.running import Counted, nature_of, problem_with
 from cli.main import main
-from ledger.rules.contract_text import read_contract
+from ledger.rules.contract.parse import read_contract
 
 AUTHORITATIVE = '[destinations.bank]\nlookup = "authoritative"\n'
 RESENDING = '[destinations.bank]\nlookup = "none"\nresend_unknown = true\nkey_lifetime = "24h"\n'

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 import pytest
 
-from ledger.rules.events import MAX_DEPTH, MAX_EVENT_BYTES, MAX_NAME, MAX_RECORDS, MAX_STEPS
+from ledger.rules.events.types import MAX_DEPTH, MAX_EVENT_BYTES, MAX_NAME, MAX_RECORDS, MAX_STEPS
 from tests.cli.running import failed
 from tests.story import event
 

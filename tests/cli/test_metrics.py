@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from cli.main import main
 from ledger.intake import Delivery
-from ledger.rules.times import stamp
+from ledger.rules.events.times import stamp
 from tests.office import Office, ratio
 from tests.story import at, event
 

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from cli.main import main
-from ledger.rules.situation import INPUTS
+from ledger.rules.planner.inputs import INPUTS
 from tests.story import Story
 
 DOC = (Path(__file__).parents[2] / "docs" / "planner.md").read_text(encoding="utf-8")

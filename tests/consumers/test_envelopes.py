@@ -1,7 +1,7 @@
 import pytest
 
 from consumers.envelopes import in_envelope
-from ledger.rules.reading import UnreadableError, address, read_event
+from ledger.rules.events.decode import UnreadableError, address, read_event
 
 HEADERS = [("ce_specversion", "1.0"), ("CE_ID", "e1"), ("ce_type", "action.prepared"), ("ce_subject", "R-1")]
 WHOLE = b'{"id":"e1","type":"action.prepared","subject":"R-1","data":{"workflow":"returns"}}'

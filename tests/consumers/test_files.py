@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consumers.files import batches, deliveries
-from consumers.splitting import Splitter
+from consumers.files.read import batches, deliveries
+from consumers.files.splitting import Splitter
 from ledger.errors import LedgerError
 from ledger.intake import DeadLetter, read
 

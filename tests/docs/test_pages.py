@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from msgspec.structs import fields
 
-from ledger.rules.contract import Contract
-from ledger.rules.contract_text import SECTIONS, read_contract
-from ledger.rules.events import TYPES
+from ledger.rules.contract.model import Contract
+from ledger.rules.contract.parse import SECTIONS, read_contract
+from ledger.rules.events.types import TYPES
 from tests.docs.pages import ROOT, rows, tokens
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

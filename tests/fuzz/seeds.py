@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ledger.audit.checkpoint import Checkpoint
 from ledger.audit.lines import encode_line, line_of
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 from tests.consumers.importers.histories import charged_twice, redriven
 from tests.fuzz.targets import DEMO, new_ledger, split
 
@@ -25,7 +25,7 @@ def files():
 
 
 def contracts():
-    return [(DEMO / "contract.toml").read_bytes(), (DEMO.parent / "starter.toml").read_bytes()]
+    return [(DEMO / "contract.toml").read_bytes(), (DEMO.parent / "commands/admins/starter.toml").read_bytes()]
 
 
 def exports():

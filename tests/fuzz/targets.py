@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from consumers.files import deliveries
+from consumers.files.read import deliveries
 from consumers.importers.facts import Options
 from consumers.importers.files import read_runs
 from consumers.importers.importing import Importer
@@ -18,13 +18,13 @@ from ledger.audit.checkpoint import read_checkpoints
 from ledger.audit.lines import Export, encode_line, line_of
 from ledger.audit.restoring import restore_export
 from ledger.errors import LedgerError
-from ledger.rules.contract_text import ContractError, read_contract, tables
-from ledger.rules.values import to_json
-from projections.case_file import case_file
-from projections.metrics import measure
+from ledger.rules.contract.parse import ContractError, read_contract, tables
+from ledger.rules.events.values import to_json
+from projections.case.replay import replay
+from projections.metrics.measures import measure
 from projections.opening import open_ledger
-from projections.queries import blockers, dead_letters, list_actions
-from projections.replay import replay
+from projections.queries.lists import blockers, dead_letters, list_actions
+from projections.render.case_file import case_file
 from projections.verifying import verify_export, verify_store
 from tests.cli.running import Shell, failed, planned
 
@@ -49,7 +49,7 @@ def look_at(ledger):
     for row in list_actions(ledger.store, NOW):
         told = replay(ledger, row.action, NOW)
         to_json([told.packet, told.records])
-        case_file(told, ledger.edition).encode()
+        case_file(told, ledger.contract_version).encode()
     to_json([blockers(ledger.store, NOW), dead_letters(ledger.store), measure(ledger, NOW)])
     verified = verify_store(ledger, [], lambda _: None)
     assert verified.passed, verified

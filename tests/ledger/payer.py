@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 
 import httpx
 
-from consumers.http.server import Server
+from consumers.server.listen import Server
 from ledger.application import RecoveryLedger
 from ledger.intake import Delivery
 from ledger.store import open_store
-from projections.tables import Tables
+from projections.tables.write import Tables
 from tests.story import event
 
 NEVER = 60  # Seconds after which a test takes something for hung.

@@ -8,9 +8,10 @@ import pytest
 from ledger import batch
 from ledger.audit.lines import encode_line, line_of, read_record
 from ledger.errors import DamageError
-from ledger.rules import admission, contract_text, formats, reading
-from ledger.rules.events import TYPES, Readback, StepSpec
-from ledger.rules.formats import FORMAT, fields_in
+from ledger.rules.contract import parse
+from ledger.rules.events import admission, decode, formats
+from ledger.rules.events.formats import FORMAT, fields_in
+from ledger.rules.events.types import TYPES, Readback, StepSpec
 from projections.opening import open_ledger
 from tests.story import Story, event
 
@@ -40,19 +41,19 @@ def test_a_field_that_a_later_format_added_stays_unread_in_an_older_record(monke
     monkeypatch.setattr(formats, "fields_in", fields_in.__wrapped__)
     readback = event("0:00", "readback.recorded", {"result": "found", "observed": "the publisher's own"})
     plan = event("0:00", "action.prepared", {"steps": [{"name": "pay", "approval": "by post"}]})
-    assert reading.read_stored_event(readback, 1).data == Readback(result="found")
-    assert reading.read_stored_event(plan, 1).data.steps == (StepSpec(name="pay"),)
-    with pytest.raises(reading.UnreadableError):
-        reading.read_stored_event(readback, FORMAT)
+    assert decode.read_stored_event(readback, 1).data == Readback(result="found")
+    assert decode.read_stored_event(plan, 1).data.steps == (StepSpec(name="pay"),)
+    with pytest.raises(decode.UnreadableError):
+        decode.read_stored_event(readback, FORMAT)
 
 
 def test_a_tighter_check_or_limit_leaves_what_is_stored_alone(story, monkeypatch):
     body = event("0:00", "action.prepared", {"input": [[[["deep"]]]]}, id="1")
     story.deliver(body)
     monkeypatch.setattr(admission, "problems", lambda _: iter(["no longer allowed"]))
-    monkeypatch.setattr(reading, "MAX_DEPTH", 2)
-    monkeypatch.setattr(reading, "MAX_EVENT_BYTES", 20)
-    monkeypatch.setattr(contract_text, "MAX_CONTRACT_BYTES", 20)
+    monkeypatch.setattr(decode, "MAX_DEPTH", 2)
+    monkeypatch.setattr(decode, "MAX_EVENT_BYTES", 20)
+    monkeypatch.setattr(parse, "MAX_CONTRACT_BYTES", 20)
     story.ledger = open_ledger(story.ledger.store.name)
     assert (story.ledger.rebuild(), story.show("1:00").input) == (2, [[[["deep"]]]])
     assert story.deliver(event("0:00", "action.prepared", action="B")).ruling == "dead_letter"

@@ -5,12 +5,12 @@ import random
 from datetime import timedelta
 
 from ledger.intake import Delivery
-from ledger.rules import breaches
 from ledger.rules.case import Case
-from projections import queries
+from ledger.rules.requests import breaches
+from projections.case.packet import packet
 from projections.opening import open_ledger
-from projections.packet import packet
-from projections.tables import TABLES
+from projections.queries import lists
+from projections.tables.write import TABLES
 from tests.histories import CONTRACTS, history
 from tests.story import Story, at
 
@@ -36,7 +36,7 @@ def interleaved(chance):
 
 def packets(story, seed):
     case = story.ledger.case(f"seed-{seed}")
-    return [packet(case, story.ledger.edition(), at(time)) for time in TIMES]
+    return [packet(case, story.ledger.contract_version(), at(time)) for time in TIMES]
 
 
 def tables(ledger):
@@ -83,7 +83,7 @@ def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
     record(story, interleaved(random.Random(1)))
     for seed in SEEDS:
         case = story.ledger.case(f"seed-{seed}")
-        quick = packet(case, story.ledger.edition(), at("6:00"))
+        quick = packet(case, story.ledger.contract_version(), at("6:00"))
         judged = sorted(
             breaches.judge_all(case.known, case.entries) + breaches.shown_by_evidence(case.known),
             key=breaches.oldest_first,
@@ -91,26 +91,26 @@ def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
         assert case.breaches() == judged, f"seed {seed}"
         for step in case.known.plan.steps.values():
             step.forget()
-        case.known.reconsider()
-        assert packet(case, story.ledger.edition(), at("6:00")) == quick, f"seed {seed}"
+        case.known.invalidate_all()
+        assert packet(case, story.ledger.contract_version(), at("6:00")) == quick, f"seed {seed}"
 
 
 def test_what_is_remembered_between_records_changes_no_verdict(tmp_path):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
     record(story, interleaved(random.Random(1)))
-    edition = story.ledger.edition()
+    version = story.ledger.contract_version()
     for seed in SEEDS:
         remembering, forgetful = Case(f"seed-{seed}"), Case(f"seed-{seed}")
         for entry in story.ledger.case(f"seed-{seed}").entries:
             remembering.add(entry)
             forgetful.add(entry)
             for ahead in (timedelta(0), timedelta(minutes=seed % 3)):
-                forgetful.known.reconsider()
-                assert verdicts(remembering, edition, ahead) == verdicts(forgetful, edition, ahead), f"seed {seed}"
+                forgetful.known.invalidate_all()
+                assert verdicts(remembering, version, ahead) == verdicts(forgetful, version, ahead), f"seed {seed}"
 
 
-def verdicts(case, edition, ahead):
-    view = case.assess(edition, case.span.start + ahead)
+def verdicts(case, version, ahead):
+    view = case.assess(version, case.span.start + ahead)
     return view.verdict(), [view.verdict_of(step) for step in case.known.plan.listed()], view.until
 
 
@@ -135,7 +135,7 @@ def test_the_projections_answer_as_the_rules_do(location):
     record(story, interleaved(random.Random(3)))
     story.now = at("30:00")
     story.apply(CONTRACTS[0])
-    listed = [{row.action: row for row in queries.list_actions(story.ledger.store, at(time))} for time in TIMES]
+    listed = [{row.action: row for row in lists.list_actions(story.ledger.store, at(time))} for time in TIMES]
     fields = ("state", "reason", "next", "step", "not_before", "owner", "due", "blocker")
     for seed in SEEDS:
         for rows, shown in zip(listed, packets(story, seed), strict=True):

@@ -9,8 +9,8 @@ import pytest
 from ledger.errors import MissingStoreError, StoreError, StoreUnavailableError
 from ledger.intake import Delivery, read
 from ledger.store import open_store, schema
-from projections import queries
 from projections.opening import open_ledger
+from projections.queries import lists
 from tests.ledger.writers import at_once, open_all, writers
 from tests.story import Story, event
 
@@ -65,7 +65,7 @@ def test_threads_share_a_ledger_and_one_gets_each_permit(location):
 
     def ask(turn):
         [outcome] = ledger.record([sent("attempt.requested", str(turn // 8), attempt=turn)])
-        assert len(queries.list_actions(ledger.store, ledger.clock())) == 20
+        assert len(lists.list_actions(ledger.store, ledger.clock())) == 20
         assert ledger.history(outcome.action)[outcome.n - 1].record.header.ruling == outcome.ruling
         return outcome
 
@@ -161,7 +161,7 @@ def test_a_running_process_forgets_what_an_older_backup_lacks_and_holds_the_stor
         other.tell("0:02", "usage.recorded", model_calls=1)
 
     outcome = story.tell("0:03", "attempt.requested", attempt=2)
-    assert (outcome.ruling, outcome.n, story.ledger.edition().number) == ("restored", 2, 0)
+    assert (outcome.ruling, outcome.n, story.ledger.contract_version().number) == ("restored", 2, 0)
     assert seqs(story.ledger) == list(range(1, written_since + 4))  # The hold is a record too.
     assert other.tell("0:04", "attempt.requested", attempt=1).ruling == "restored"
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from ledger.errors import StoreError
-from ledger.store import open_store, sqlite
+from ledger.store import open_store
+from ledger.store.sqlite import store as sqlite
 from projections.opening import open_ledger
 from tests.ledger.payer import NEVER, client_of, in_background, pay, send, wait_until
 from tests.ledger.writers import at_once, open_all, writers

@@ -13,7 +13,7 @@ import pytest
 from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError
 from ledger.intake import Delivery
 from ledger.store import open_store
-from projections import queries
+from projections.queries import lists
 from tests.cli.running import Shell, planned
 from tests.ledger.proxy import proxied
 from tests.story import Story, event
@@ -192,7 +192,7 @@ def test_text_is_ordered_by_bytes_whatever_the_locale(database):
     story = Story(url)
     for name in reversed(names):
         story.deliver(event("0:00", "action.prepared", action=name))
-    assert [each.action for each in queries.list_actions(story.ledger.store, story.now)] == names
+    assert [each.action for each in lists.list_actions(story.ledger.store, story.now)] == names
 
 
 def test_an_encoding_that_cannot_hold_every_id_is_refused(database):
@@ -238,7 +238,7 @@ def test_the_urls_options_reach_the_server(postgres_url):
 def test_a_stores_name_is_its_url_without_the_secrets(url):
     from psycopg.conninfo import conninfo_to_dict
 
-    from ledger.store.postgres_connections import Datastore
+    from ledger.store.postgres.connections import Datastore
 
     with closing(Datastore(url)) as datastore:
         expected = {key: value for key, value in conninfo_to_dict(url).items() if value != "Zq7"}

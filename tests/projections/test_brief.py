@@ -5,8 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from ledger.rules.situation import EXAMPLE
-from projections.brief import as_html, as_html_fragment, as_markdown, as_text, write_brief
+from ledger.rules.planner.inputs import EXAMPLE
+from projections.render.brief import as_html, as_html_fragment, as_markdown, as_text, write_brief
 from tests.ledger.rules.test_planner import SAFE, safe
 
 MARKUP = '<script>alert("x")</script> [a](http://example.com) *b* `c` &amp; \\ {{ 1 }} #'

@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from cli.main import main
-from projections.case_file import packet_html, passages, timeline_html
-from projections.replay import replay
+from projections.case.replay import replay
+from projections.render.case_file import packet_html, passages, timeline_html
 from tests.story import Story, at
 
 MARKUP = '"><script>alert(1)</script></style>'

@@ -3,9 +3,9 @@
 import pytest
 
 from ledger.audit.erasing import erase
-from projections.columns import micros
-from projections.gate import gate
-from projections.past import Window, read_past
+from projections.metrics.gate import gate
+from projections.metrics.history import Window, read_past
+from projections.tables.columns import micros
 from tests.office import Office
 from tests.story import at
 

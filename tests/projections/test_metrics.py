@@ -2,8 +2,8 @@
 
 import pytest
 
-from projections.capacity import pause_expansion
-from projections.figures import Ratio, Spread, duration, number, percent
+from projections.metrics.capacity import pause_expansion
+from projections.metrics.figures import Ratio, Spread, duration, number, percent
 from tests.office import AUTHORITATIVE, Office, ratio
 from tests.story import at
 

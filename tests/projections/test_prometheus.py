@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from projections.prometheus import exposition
+from projections.render.prometheus import exposition
 from tests.office import Office
 from tests.story import at, event
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ledger.errors import LedgerError
-from projections.replay import replay
+from projections.case.replay import replay
 from tests.story import Story, at
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projections.charts import peak_age, peak_backlog
-from projections.report import dashboard, report
+from projections.render.charts import peak_age, peak_backlog
+from projections.render.report import dashboard, report
 from tests.office import Office
 from tests.story import at
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from ledger.rules.contract_text import ContractError, read_contract
-from ledger.rules.reading import UnreadableError, read_event
-from projections.schemas import contract_schema, event_schema
+from ledger.rules.contract.parse import ContractError, read_contract
+from ledger.rules.events.decode import UnreadableError, read_event
+from projections.render.schemas import contract_schema, event_schema
 
 CLI = Path(__file__).parents[2] / "cli"
 EVENTS, CONTRACTS = Draft202012Validator(event_schema()), Draft202012Validator(contract_schema())
@@ -69,7 +69,7 @@ def test_the_demos_events_are_valid():
     ("valid", "text"),
     [
         (True, ""),
-        (True, (CLI / "starter.toml").read_text()),
+        (True, (CLI / "commands/admins/starter.toml").read_text()),
         (True, (CLI / "demo/contract.toml").read_text()),
         (True, '[destinations.a]\nlookup = "None"\nsettle = "1h 30m"'),
         (True, '[workflows.a]\napproval_lifetime = "2d"\nmax_model_calls = 0'),

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from projections.spreadsheet import to_csv
+from projections.render.csv import to_csv
 from tests.story import START
 
 

@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from ledger.intake import Delivery
-from projections import finding
-from projections.breaches import LONGEST_JUDGED
 from projections.opening import open_ledger
-from projections.queries import queue
-from projections.tables import TABLES
+from projections.queries import search
+from projections.queries.lists import queue
+from projections.tables.breaches import LONGEST_JUDGED
+from projections.tables.write import TABLES
 from tests.office import AUTHORITATIVE, Office
 from tests.story import at, event
 
@@ -108,9 +108,9 @@ def test_an_action_is_found_by_each_whole_key_and_reference(location):
     office.choose("1:00", "amend", fields={"a": 1}).succeed("2:00")
     office.open("B", steps=[{"name": f"s{n}"} for n in range(40)]).succeed("0:00", step="s0")
     keys = {"k%": ["A"], "k%-v2": ["A"], "k": [], "K%": [], "B:s0:v1": ["B"], "B:s39:v1": ["B"], "ref-A": []}
-    assert {key: found(office, finding.with_key(key)) for key in keys} == keys
+    assert {key: found(office, search.with_key(key)) for key in keys} == keys
     references = {"ref-A": ["A"], "ref-B": ["B"], "ref": [], "k%": []}
-    assert {each: found(office, finding.with_reference(each)) for each in references} == references
+    assert {each: found(office, search.with_reference(each)) for each in references} == references
 
 
 def test_the_breaches_of_a_long_case_are_judged_when_asked_for(tmp_path):
@@ -120,4 +120,4 @@ def test_the_breaches_of_a_long_case_are_judged_when_asked_for(tmp_path):
     for count in (1, 2):
         office.tell(f"{count}:00", "attempt.started", attempt=count)
         assert office.measure("9:00")["breaches"] == {"already_done": count}
-    assert [finding.with_breach(office.ledger, name) for name in (None, "already_done", "x")] == [{"A"}, {"A"}, set()]
+    assert [search.with_breach(office.ledger, name) for name in (None, "already_done", "x")] == [{"A"}, {"A"}, set()]

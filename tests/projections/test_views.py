@@ -10,9 +10,10 @@ import pytest
 
 from ledger.errors import StoreError
 from ledger.intake import Delivery
-from ledger.rules.values import to_json
-from projections import queries, tables
+from ledger.rules.events.values import to_json
 from projections.opening import open_ledger
+from projections.queries import lists
+from projections.tables import write as tables
 
 PAGE = (Path(__file__).parents[2] / "docs" / "stores.md").read_text()
 CONTRACT = '[owners.default]\nowner = "desk"\nbackup = "lead"\nescalate_to = "head"\nrespond_within = "1h"'
@@ -62,9 +63,9 @@ def ledger(location):
 @pytest.mark.parametrize(
     ("view", "query", "count"),
     [
-        ("rledger_actions ORDER BY action", queries.list_actions, 5),
-        ("rledger_queue ORDER BY place", queries.queue, 3),
-        ("rledger_blockers ORDER BY place", queries.blockers, 2),
+        ("rledger_actions ORDER BY action", lists.list_actions, 5),
+        ("rledger_queue ORDER BY place", lists.queue, 3),
+        ("rledger_blockers ORDER BY place", lists.blockers, 2),
     ],
 )
 def test_a_view_gives_what_its_command_gives(location, ledger, view, query, count):
@@ -153,4 +154,4 @@ def test_a_rebuild_brings_back_what_was_dropped(location, ledger):
     select(location, "DROP TABLE dead_letters")
     ledger.rebuild()
     assert len(select(location, "SELECT * FROM rledger_queue")) == 3
-    assert queries.dead_letters(ledger.store) == []
+    assert lists.dead_letters(ledger.store) == []

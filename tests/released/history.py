@@ -3,7 +3,7 @@
 from consumers.alerts import outbox
 from consumers.http import tokens
 from consumers.kafka import positions
-from ledger import hold
+from ledger import restore_hold
 from ledger.audit import erasing
 from ledger.batch import Batch
 from tests.story import Story, at, event
@@ -192,8 +192,8 @@ def write(location):
     assert story.deliver(backdated).ruling == "granted"
     erasing.erase(ledger, "erased", actor="privacy", why="erasure request")
     with ledger.store.writing() as tx:
-        hold.place(tx, story.now, actor="ops", why="a drill")
-        hold.release(tx, ledger.store.name, story.now, "ops")
+        restore_hold.place(tx, story.now, actor="ops", why="a drill")
+        restore_hold.release(tx, ledger.store.name, story.now, "ops")
     ledger.write(Batch.record_hold_changes)
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)

@@ -14,9 +14,9 @@ from msgspec import inspect as types
 
 import rledger
 from cli.reference import contexts
-from ledger.rules.contract_text import SECTIONS
-from ledger.rules.events import TYPES
-from ledger.rules.reading import Envelope
+from ledger.rules.contract.parse import SECTIONS
+from ledger.rules.events.decode import Envelope
+from ledger.rules.events.types import TYPES
 from projections.opening import open_ledger
 from tests.released import printed
 from tests.servers import KafkaBroker, NotInstalled

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 from ledger.store.schema import FORMAT
 from tests.cli.running import Shell
 from tests.released import history

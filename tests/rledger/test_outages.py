@@ -11,7 +11,7 @@ import pytest
 import rledger
 from consumers.http import service
 from ledger.intake import Delivery
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 from projections.opening import open_ledger
 from tests.guarding import CONTRACT, LEASE, SETTLE, Shop
 from tests.rledger.test_permits import RESENDING, Beating, beats
@@ -33,7 +33,7 @@ def test_a_worker_that_was_cut_off_is_heard_before_a_rival_calls(world, caplog):
     beating.until(back - 0.05)
     world.sleep(back - world.seconds)
     rival, calls = world.guard(), []
-    rival._line.sleep = lambda seconds: beating.until(world.seconds + seconds)
+    rival._connection.sleep = lambda seconds: beating.until(world.seconds + seconds)
     with pytest.raises(rledger.Halted) as caught, rival.action("A") as action:
         action.step("main", lambda *_: calls.append(1), readback=lambda *_: [])
     assert (calls, caught.value.verdict.reason, world.show().breaches) == ([], "attempt_running", ["permit_overrun"])

@@ -20,7 +20,7 @@ class Beating:
     def __init__(self, world, *, renewable=True):
         world.story.tell(None, "action.prepared")
         world.story.tell(None, "attempt.requested", attempt="1")
-        self.world, self.permit = world, Permit(world.guard()._line, "A", "main", "1", LEASE, renewable, LEASE)
+        self.world, self.permit = world, Permit(world.guard()._connection, "A", "main", "1", LEASE, renewable, LEASE)
         self.script = self.permit.heartbeats()
         self.wanted = next(self.script)
 

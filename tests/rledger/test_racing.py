@@ -11,7 +11,7 @@ from cli.drill.destination import HANG_UP, Conduct, Destination
 from cli.drill.worker import Job
 from ledger.application import system_clock
 from projections.opening import open_ledger
-from projections.queries import list_actions
+from projections.queries.lists import list_actions
 from tests.serving import serving
 
 ACTIONS = [f"R-{n}" for n in range(300)]

@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 import rledger
-from consumers.working import Turn, deliveries_of, recording
-from ledger.rules.values import to_json
+from consumers.worker_turn import Turn, deliveries_of, recording
+from ledger.rules.events.values import to_json
 from rledger._script import Pause, Send, expired
 
 CRASH, MISHAP, LONG_CALL = 0.015, 0.02, 0.04

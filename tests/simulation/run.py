@@ -13,11 +13,11 @@ from contextlib import suppress
 import rledger
 from consumers.submitting import compose
 from ledger.errors import UnknownActionError
-from ledger.rules.reading import read_event
+from ledger.rules.events.decode import read_event
+from projections.case.packet import packet
 from projections.opening import open_ledger
-from projections.packet import packet
 from rledger._block import Block
-from rledger._script import Line
+from rledger._script import Connection
 from tests.simulation.network import Network
 from tests.simulation.world import DESTINATIONS, SETTLE, Clock, Destinations, contract
 
@@ -62,8 +62,8 @@ class Simulation:
         self.truth.effects.clear()
 
     def _ask(self, action):
-        def standing(case, edition):
-            return case.standing(edition, self.clock.now()).span.verdict, len(case.entries)
+        def standing(case, version):
+            return case.standing(version, self.clock.now()).span.verdict, len(case.entries)
 
         with suppress(UnknownActionError):
             return self.ledger.ask(action, standing)
@@ -86,7 +86,7 @@ class Simulation:
         self.clock.after(self.chance.randint(10, 70), self._visit, action)
 
     def _worker(self, action):
-        block = Block(Line(None, 5, timer=lambda: self.clock.seconds), action, "simulated", {}, True)
+        block = Block(Connection(None, 5, timer=lambda: self.clock.seconds), action, "simulated", {}, True)
         wait = self.chance.choice([0, 0, 8])
         yield from block.enter()
         try:
@@ -129,7 +129,7 @@ class Simulation:
             self.decisions.clear()
 
     def _audit(self, action):
-        shown = self.ledger.ask(action, lambda case, edition: packet(case, edition, self.clock.now()))
+        shown = self.ledger.ask(action, lambda case, version: packet(case, version, self.clock.now()))
         effects = {step.name: len(self.truth.effects[action, step.name]) for step in shown.steps}
         undone = Counter(step.undoes for step in shown.steps if step.undoes for _ in range(effects[step.name]))
         self.counts.update({shown.state: 1, "records": shown.seen, "effects": sum(effects.values())})

@@ -1,7 +1,8 @@
 import pytest
 
-from projections import work
-from rledger import _proof, _script
+from projections.queries import worker
+from rledger import _script
+from rledger._failures import proof
 from tests.simulation import world
 from tests.simulation.run import simulate
 
@@ -25,9 +26,9 @@ def test_without_the_wait_for_settling_effects_are_doubled(tmp_path):
 
 
 SAFEGUARDS = {
-    "doubting other packages": lambda patch: patch.setattr(_proof, "is_own", lambda *_: True),
+    "doubting other packages": lambda patch: patch.setattr(proof, "is_own", lambda *_: True),
     "the contract's statuses": lambda patch: patch.setitem(world.DESTINATIONS, "gateway", world.DESTINATIONS["shop"]),
-    "asking under earlier keys": lambda patch: patch.setattr(work.Step, "earlier_keys", lambda _: {}),
+    "asking under earlier keys": lambda patch: patch.setattr(worker.Step, "earlier_keys", lambda _: {}),
     "heartbeats": lambda patch: patch.setattr(_script.Permit, "heartbeats", lambda _: (yield _script.Pause(999))),
 }
 

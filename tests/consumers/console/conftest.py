@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from ledger.intake import Delivery
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 from tests.serving import Clock, envelope, serving
 
 

@@ -4,7 +4,7 @@ from base64 import b64encode
 import pytest
 
 from consumers.http import tokens
-from consumers.http.app import GUARDED
+from consumers.server.app import GUARDED
 from tests.serving import envelope, problem
 
 NEEDS = {

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from ledger.rules.times import stamp
+from ledger.rules.events.times import stamp
 from tests.serving import envelope, problem
 
 AUTHORITATIVE = '[destinations.default]\nlookup = "authoritative"'

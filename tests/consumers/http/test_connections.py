@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from consumers.http.server import Server
+from consumers.server.listen import Server
 from projections.opening import open_ledger
 from tests.serving import envelope
 

@@ -6,9 +6,9 @@ import pytest
 from consumers.importers.facts import Options
 from consumers.importers.files import read_runs
 from consumers.importers.importing import Importer
-from ledger.rules.events import MAX_STEPS
+from ledger.rules.events.types import MAX_STEPS
+from projections.case.replay import replay
 from projections.opening import open_ledger
-from projections.replay import replay
 from tests.consumers.importers.histories import FAILURE, PAYLOADS, SECRET, Temporal, charged_twice, redriven
 from tests.ledger.proxy import proxied
 

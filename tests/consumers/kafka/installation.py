@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
+from projections.case.packet import packet
 from projections.opening import open_ledger
-from projections.packet import packet
 from tests.story import at, event
 
 PROGRAM = [sys.executable, "-c", "from cli.main import main; main()"]
@@ -38,7 +38,7 @@ def cases(store):
             if not record.header.action.startswith("$"):
                 found.setdefault(record.header.action, []).append((record.header.id, record.header.ruling))
         for action, rulings in found.items():
-            shown = packet(ledger.case(action), ledger.edition(), at("1:00:00"), None)
+            shown = packet(ledger.case(action), ledger.contract_version(), at("1:00:00"), None)
             found[action] = (rulings, shown.state, shown.reason, shown.next, shown.steps, shown.breaches)
         return found
 

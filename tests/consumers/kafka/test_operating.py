@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from consumers.kafka.cluster import Cluster
-from consumers.kafka.properties import client_options, read_properties
-from consumers.kafka.topics import Topics
+from consumers.kafka.client.cluster import Cluster
+from consumers.kafka.client.properties import client_options, read_properties
+from consumers.kafka.client.topics import Topics
 from ledger.errors import LedgerError
 from tests.consumers.kafka.installation import Site, plans
 

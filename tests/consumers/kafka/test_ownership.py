@@ -10,11 +10,11 @@ import pytest
 from kafka import TopicPartition
 from kafka.record import MemoryRecordsBuilder
 
-from consumers.kafka import claiming
-from consumers.kafka.cluster import Cluster
-from consumers.kafka.properties import client_options
-from consumers.kafka.relay import Relay
-from consumers.kafka.topics import Topics
+from consumers.kafka.client.cluster import Cluster
+from consumers.kafka.client.properties import client_options
+from consumers.kafka.client.topics import Topics
+from consumers.kafka.relay import claiming
+from consumers.kafka.relay.loop import Relay
 from ledger.audit.lines import encode_line, line_of
 from ledger.errors import LedgerError
 from ledger.intake import Delivery

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
 
-from consumers.kafka.cluster import Cluster
-from consumers.kafka.properties import client_options, read_properties
+from consumers.kafka.client.cluster import Cluster
+from consumers.kafka.client.properties import client_options, read_properties
 from ledger.errors import LedgerError
 from tests.consumers.kafka.installation import Site, plans
 

@@ -6,9 +6,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from consumers.kafka.answers import Replay
+from consumers.kafka.relay.answers import Replay
 from ledger.intake import Delivery
-from ledger.rules.events import MAX_EVENT_BYTES
+from ledger.rules.events.types import MAX_EVENT_BYTES
 from tests.consumers.kafka.installation import cases, eventually, plans, stored
 from tests.histories import CONTRACTS, history
 from tests.story import Story, event

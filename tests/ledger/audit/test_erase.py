@@ -13,9 +13,9 @@ from ledger.audit.erasing import erase, scrub
 from ledger.errors import LedgerError
 from ledger.intake import Counts, Delivery
 from ledger.store import open_store
-from projections.case_file import case_file
-from projections.replay import replay
-from projections.tables import Tables
+from projections.case.replay import replay
+from projections.render.case_file import case_file
+from projections.tables.write import Tables
 from tests.histories import CONTRACTS, history
 from tests.story import Story, at, event
 
@@ -251,7 +251,7 @@ def test_random_histories_keep_their_verdicts_and_verify_once_the_closed_ones_ar
     found = json.loads(rledger(location, "verify", "--json").stdout)
     assert (found["passed"], found["erased"]) == (True, closed) and len(closed) > 5
     for action in actions:
-        page = case_file(replay(ledger, action, at("9:00:00")), ledger.edition)
+        page = case_file(replay(ledger, action, at("9:00:00")), ledger.contract_version)
         assert ("The event was erased" in page) == (action in closed), action
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ledger.audit.lines import LONGEST_LINE, Line, encode_line, fields_of, line_of, read_record
-from ledger.rules.values import to_json
+from ledger.rules.events.values import to_json
 from tests.story import event
 
 PAGE = (Path(__file__).parents[3] / "docs" / "audit.md").read_text()

@@ -1,7 +1,7 @@
 import pytest
 
-from ledger.rules.case_situation import inputs_of
-from ledger.rules.situation import Situation, read_situation
+from ledger.rules.planner.from_case import inputs_of
+from ledger.rules.planner.inputs import Situation, read_situation
 from tests.story import Story, at
 
 CONTRACT = '[destinations.bank]\nlookup = "authoritative"\nkey_lifetime = "24h"\nmax_attempts = 4'
@@ -17,7 +17,7 @@ def story(tmp_path):
 
 
 def situation(story):
-    return read_situation(inputs_of(story.ledger.case("A"), story.ledger.edition(), at("1:00")))
+    return read_situation(inputs_of(story.ledger.case("A"), story.ledger.contract_version(), at("1:00")))
 
 
 def test_a_timeout_is_an_unknown_outcome_that_the_ledger_does_not_retry(story):

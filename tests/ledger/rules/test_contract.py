@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from ledger.rules.contract_text import ContractError, duration_text, parse_duration, read_contract
+from ledger.rules.contract.parse import ContractError, duration_text, parse_duration, read_contract
 
 
 def test_a_destination_inherits_from_the_default_table():
@@ -54,7 +54,7 @@ def test_a_mistake_is_named_with_its_place(text, message):
 
 
 def test_applying_the_same_contract_again_does_nothing(story, contract):
-    edition, applied = story.apply(f"# With a comment.\n{contract}")
-    assert (edition.number, applied) == (1, False)
-    edition, applied = story.apply("")
-    assert (edition.number, edition.actor, applied) == (2, "ops", True)
+    version, applied = story.apply(f"# With a comment.\n{contract}")
+    assert (version.number, applied) == (1, False)
+    version, applied = story.apply("")
+    assert (version.number, version.actor, applied) == (2, "ops", True)

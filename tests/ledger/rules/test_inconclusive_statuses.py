@@ -2,7 +2,7 @@
 
 import pytest
 
-from ledger.rules.contract_text import ContractError, read_contract
+from ledger.rules.contract.parse import ContractError, read_contract
 
 LISTED = '[destinations.gateway]\nlookup = "authoritative"\ninconclusive_statuses = [400, 422]\n'
 

@@ -7,12 +7,13 @@ import pytest
 
 from consumers.alerts import outbox
 from consumers.alerts.messages import decision_needed
-from consumers.bulk import LEFT
-from ledger.rules import own_words, wording
-from ledger.rules.own_words import OWN_WORDS
-from projections import queries
-from projections.gate import gate
-from projections.past import Window, read_past
+from consumers.blocker_decisions import LEFT
+from ledger.rules import refusals as own_words
+from ledger.rules.assessment import explain as wording
+from ledger.rules.refusals import OWN_WORDS
+from projections.metrics.gate import gate
+from projections.metrics.history import Window, read_past
+from projections.queries import lists
 from tests.story import Story, at
 
 ONLY_RESOLVES = '[roles.operations]\nmembers = ["ops"]\nmay = ["resolve"]'
@@ -29,7 +30,7 @@ def failed_checks(story):
 
 
 def test_every_reason_refusal_and_breach_is_listed():
-    source = "".join(file.read_text() for file in Path(own_words.__file__).parent.glob("*.py"))
+    source = "".join(file.read_text() for file in Path(own_words.__file__).parent.rglob("*.py"))
     named = set(re.findall(r'(?:Ruling|Breach)\(\s*"(\w+)"', source))
     assert len(named) > 20
     assert {*named, *wording._REASONS, LEFT} - OWN_WORDS == set()
@@ -64,7 +65,7 @@ def test_it_shares_no_blocker_and_no_clock_with_its_namesake(story):
     story.action = "B"
     raised(story, "held").decide("0:10", "assign", to="quality")
     story.decide("0:20", "hold")
-    blockers = [(each.id, each.owner, each.oldest) for each in queries.blockers(story.ledger.store, at("1:00"))]
+    blockers = [(each.id, each.owner, each.oldest) for each in lists.blockers(story.ledger.store, at("1:00"))]
     assert blockers == [
         ("exception_held@default", "operations", at("0:01")),
         ("held@default", "operations", at("0:20")),

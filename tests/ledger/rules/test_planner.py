@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import asdict, replace
 
-from ledger.rules.planner import assess
-from ledger.rules.situation import EXAMPLE, INPUTS, BadInput, Situation, read_situation
+from ledger.rules.planner.inputs import EXAMPLE, INPUTS, BadInput, Situation, read_situation
+from ledger.rules.planner.score import assess
 
 # Each control's values, from least to most.
 LADDERS = {

@@ -8,10 +8,10 @@ from decimal import Decimal
 import pytest
 
 from ledger.records import read_dead_letter
-from ledger.rules.events import MAX_DEPTH, MAX_EVENT_BYTES
-from ledger.rules.reading import UnreadableError, read_event
-from ledger.rules.values import same, to_json
-from projections import queries
+from ledger.rules.events.decode import UnreadableError, read_event
+from ledger.rules.events.types import MAX_DEPTH, MAX_EVENT_BYTES
+from ledger.rules.events.values import same, to_json
+from projections.queries import lists
 from tests.story import at, event
 
 CLEAN = {
@@ -114,7 +114,7 @@ def test_of_an_oversized_event_the_start_length_and_digest_are_kept(story):
 )
 def test_a_dead_letter_holds_the_action_that_it_names_and_is_kept_once(story, body, key, holds):
     assert [story.deliver(body, key=key).action for _ in range(2)] == [holds, holds]
-    assert [each.action for each in queries.dead_letters(story.ledger.store)] == [holds]
+    assert [each.action for each in lists.dead_letters(story.ledger.store)] == [holds]
 
 
 def test_a_repeat_is_a_duplicate_only_with_the_same_content(story):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from projections.finding import with_breach
-from projections.replay import replay
+from projections.case.replay import replay
+from projections.queries.search import with_breach
 from tests.story import at
 
 PAYMENT = {"effect": "payment"}

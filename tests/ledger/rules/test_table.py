@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from ledger.intake import Delivery
-from ledger.rules import events
+from ledger.rules.events import types as events
 from tests.story import at, event
 
 DONE = ("completed", "confirmed", "none")

@@ -1,0 +1,22 @@
+"""`rledger rebuild`."""
+
+import click
+
+from cli.output.terminal import print_json, progress
+from cli.settings import Settings, json_option, pass_settings
+
+
+@click.command()
+@json_option
+@pass_settings
+def rebuild(settings: Settings, as_json: bool) -> None:
+    """Make the lists, the queue and the metrics again from the records alone. Writers wait meanwhile."""
+    ledger = settings.open()
+    with ledger.store.reading() as tx:
+        total = (tx.head() or (0,))[0]
+    with progress("Rebuilding", total) as advance:
+        count = ledger.rebuild(advance)
+    if as_json:
+        print_json({"records": count})
+    else:
+        click.echo(f"Rebuilt the projections from {count:,} records.")

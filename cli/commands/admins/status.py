@@ -1,0 +1,69 @@
+"""`rledger status`."""
+
+from typing import Any
+
+import click
+
+from cli.kafka_settings import cluster_of
+from cli.output.terminal import Failure, plain, print_json, print_table
+from cli.settings import Settings, json_option, pass_settings
+from ledger import restore_hold
+from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
+
+
+@click.command()
+@json_option
+@pass_settings
+def status(settings: Settings, as_json: bool) -> None:
+    """The store's format and counts; with --kafka, each partition's lag and the relay's backlog.
+
+    The exit status is 1 if the store or Kafka does not answer, or if Kafka has deleted events that were never read.
+    """
+    ledger = settings.open()
+    report, problem = _of_store(ledger) | {"relay_backlog": None, "partitions": None}, None
+    if settings.kafka or settings.kafka_config:
+        from consumers.kafka.status import lag, relay_backlog
+
+        try:
+            cluster = cluster_of(settings)
+            report |= {"partitions": lag(ledger, cluster), "relay_backlog": relay_backlog(ledger, cluster)}
+        except LedgerError as error:
+            problem = str(error)
+    if lost := sum(each.lost for each in report["partitions"] or ()):
+        problem = f"{lost:,} offsets of {settings.topic} were deleted before this store read them"
+    if as_json:
+        print_json(report)
+    else:
+        _print(report)
+    if problem:
+        raise Failure(problem)
+
+
+def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
+    contract = ledger.contract_version().number
+    with ledger.store.reading() as tx:
+        marks, head = tx.marks(), tx.head()
+        ((actions, closed),) = tx.rows("SELECT COUNT(*), COUNT(state) FROM actions")
+        ((dead_letters,),) = tx.rows("SELECT COUNT(*) FROM dead_letters")
+    return {
+        "store": ledger.store.name,
+        "format": int(marks["format"]),
+        "contract": contract,
+        "records": head[0] if head else 0,
+        "actions": actions,
+        "open_actions": actions - closed,
+        "duplicates": int(marks.get("duplicates", 0)),
+        "dead_letters": dead_letters,
+        "permits_held_since": restore_hold.held_since(marks),
+    }
+
+
+def _print(report: dict[str, Any]) -> None:
+    for name, value in report.items():
+        if name != "partitions" and value is not None:
+            click.echo(f"{name.replace('_', ' '):<20}{f'{value:,}' if isinstance(value, int) else plain(value)}")
+    if partitions := report["partitions"]:
+        click.echo()
+        headings = partitions[0].__struct_fields__
+        print_table(headings, ([getattr(each, name) for name in headings] for each in partitions))

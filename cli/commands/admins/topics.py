@@ -1,0 +1,81 @@
+"""`rledger topics` and `rledger publish`."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import BinaryIO, cast
+
+import click
+
+from cli.kafka_settings import connect, topic_for_use
+from cli.output.terminal import DONE_WITH_DEAD_LETTERS, print_json, progress, warn
+from cli.settings import Settings, json_option, pass_settings
+from consumers.files.read import deliveries
+from ledger.intake import Delivery
+
+_MOST_NAMED = 10
+
+
+@click.group()
+def topics() -> None:
+    """Set up Kafka's topics."""
+
+
+@topics.command()
+@click.option("--partitions", type=click.IntRange(1, 10_000), default=6, metavar="N", help="[default: 6]")
+@click.option("--replication", type=click.IntRange(1, 100), metavar="N", help="[default: the broker's]")
+@json_option
+@pass_settings
+def create(settings: Settings, partitions: int, replication: int | None, as_json: bool) -> None:
+    """Create the events topic and the ledger topic. They keep all messages, and have room for the largest record.
+
+    A topic that exists is left as it is. New or not, each gets a warning for every setting that could lose or refuse
+    a message.
+    """
+    kafka, rows = connect(settings), []
+    for name in (settings.topic, settings.ledger_topic):
+        created = kafka.create(name, partitions, replication)
+        count, concerns = len(kafka.get(name).partitions), kafka.concerns(name)
+        rows.append({"topic": name, "created": created, "partitions": count, "warnings": concerns})
+        if not as_json:
+            click.echo(f"{name} {'created' if created else 'exists'}, with {count} partition{'s' * (count != 1)}")
+        for concern in concerns:
+            warn(f"Warning: on {name}, {concern}.")
+    if as_json:
+        print_json(rows)
+
+
+@click.command()
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True), metavar="FILE…"
+)
+@json_option
+@pass_settings
+def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
+    """Send the events in files to Kafka, keyed by action. It reads what `ingest` reads, and is as safe to repeat."""
+    from consumers.kafka import publishing
+    from consumers.kafka.client.sending import Sender
+
+    kafka, named = connect(settings), iter(range(_MOST_NAMED))
+
+    def complain(problem: str) -> None:
+        if next(named, None) is not None:
+            warn(f"Will be a dead letter: {problem}")
+
+    with closing(Sender(kafka.cluster, topic_for_use(kafka, settings.topic))) as sender:
+        counts = publishing.publish(sender, _read(files), complain)
+    if as_json:
+        print_json(counts)
+    else:
+        unreadable = f", {counts.dead_letters:,} of them unreadable" if counts.dead_letters else ""
+        click.echo(f"{counts.published:,} published to {settings.topic}{unreadable}")
+    if counts.dead_letters:
+        raise click.exceptions.Exit(DONE_WITH_DEAD_LETTERS)
+
+
+def _read(files: tuple[str, ...]) -> Iterator[Delivery]:
+    for path in files:
+        name = "<stdin>" if path == "-" else click.format_filename(path)
+        with click.open_file(path, "rb") as file, progress(name) as advance:
+            for delivery in deliveries(cast(BinaryIO, file), name):
+                advance(1)
+                yield delivery

@@ -1,0 +1,150 @@
+"""`rledger checkpoint`, `export`, `verify` and `erase`."""
+
+import json
+import sys
+from contextlib import closing
+from typing import BinaryIO
+
+import click
+
+from cli.commands.operators.annotate import actor_option, stated
+from cli.output.terminal import plain, print_json, print_wrapped, progress
+from cli.settings import Settings, json_option, pass_settings, system_user
+from ledger.application import RecoveryLedger
+from ledger.audit import erasing
+from ledger.audit.chain import Chains
+from ledger.audit.checkpoint import read_checkpoints
+from ledger.audit.lines import Export, encode_line, line_of
+from ledger.audit.sources import records_of, stored_records
+from ledger.store import open_store
+from projections.tables.write import Tables
+from projections.verifying import Verification, verify_export, verify_store
+
+_MOST_NAMED = 10
+_LONGEST_REASON = 2_000
+
+
+def _as_it_is(settings: Settings) -> closing[RecoveryLedger]:
+    """Opening the ledger may rebuild its projections. Evidence is read without touching it."""
+    return closing(RecoveryLedger(open_store(settings.store), Tables()))
+
+
+@click.command()
+@json_option
+@pass_settings
+def checkpoint(settings: Settings, as_json: bool) -> None:
+    """Print a count and a digest of all records, to keep outside the store."""
+    chains = Chains()
+    with _as_it_is(settings) as ledger, ledger.store.reading() as tx, progress("Reading") as advance:
+        for _ in chains.checked(stored_records(tx)):
+            advance(1)
+    if as_json:
+        print_json(chains.checkpoint())
+    else:
+        click.echo(chains.checkpoint())
+
+
+@click.command()
+@click.argument("actions", nargs=-1, metavar="[ACTION…]")
+@pass_settings
+def export(settings: Settings, actions: tuple[str, ...]) -> None:
+    """Write all records, or those of some actions, as JSON Lines."""
+    output, watched = sys.stdout.buffer, sys.stdout.isatty()
+    with _as_it_is(settings) as ledger, ledger.store.reading() as tx:
+        for record in records_of(tx, actions, ledger.store.name) if actions else stored_records(tx):
+            line = encode_line(line_of(record, extract=bool(actions)))
+            if watched:  # In ASCII, so that nothing in it can act on the terminal.
+                line = json.dumps(json.loads(line)).encode()
+            output.write(line + b"\n")
+    output.flush()
+
+
+@click.command()
+@click.argument("file", required=False, type=click.File("rb"), metavar="[EXPORT]")
+@click.option("--checkpoint", "kept", multiple=True, type=click.File("rb"), metavar="FILE", help="Earlier checkpoints.")
+@json_option
+@pass_settings
+def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...], as_json: bool) -> None:
+    """Check that no record was changed: in the store, or in an export, which needs no store."""
+    checkpoints = [each for one in kept for each in read_checkpoints(one, _name(one))]
+    with progress("Verifying") as advance:
+        if file:
+            result = verify_export(Export(file, _name(file)), checkpoints, advance)
+        else:
+            with _as_it_is(settings) as ledger:
+                result = verify_store(ledger, checkpoints, advance)
+    if as_json:
+        print_json(result)
+    else:
+        _print_verification(result)
+        if result.passed and not file and result.projections is None:
+            click.echo("The projections were not compared: another version made them, and they are due to be rebuilt.")
+    if not result.passed:
+        raise click.exceptions.Exit(1)
+
+
+def _name(file: BinaryIO) -> str:
+    return click.format_filename(getattr(file, "name", "<stdin>"))
+
+
+def _print_verification(result: Verification) -> None:
+    if result.damage:
+        click.echo(click.style("DAMAGED: ", fg="red", bold=True) + plain(result.damage.message))
+        return
+    click.echo(f"The hashes hold for {_some(result.records, 'record')} of {_some(result.actions, 'action')}.")
+    if result.erased:
+        more = len(result.erased) - _MOST_NAMED
+        names = ", ".join(result.erased[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        print_wrapped("Erased, so without bodies: ", names)
+    if result.extract:
+        click.echo("This is an extract. It cannot show that a case has no further records.")
+    elif result.checkpoint is None:
+        click.echo("Without --checkpoint, a cut tail or a rewrite with new hashes would not show.")
+    else:
+        later = result.records - result.checkpoint
+        click.echo(f"The checkpoint of {_some(result.checkpoint, 'record')} matches; {later:,} came after it.")
+    for each in result.projections or ():
+        click.echo(
+            click.style("DIFFERS: ", fg="red", bold=True) + plain(f"the projection {each.table}: {each.message}")
+        )
+    if result.projections is not None:
+        click.echo(
+            "`rledger rebuild` makes them again." if result.projections else "The projections match the records."
+        )
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@click.command()
+@click.argument("action")
+@actor_option
+@click.option("--reason", metavar="TEXT", help="Why. It is kept for ever, so put no personal data in it.")
+@click.option("--yes", is_flag=True, help="At a terminal, do not ask first.")
+@click.option("--scrub/--no-scrub", default=True, help="Rewrite the database's files. Of many, only the last needs to.")
+@json_option
+@pass_settings
+def erase(
+    settings: Settings, action: str, actor: str | None, reason: str | None, yes: bool, scrub: bool, as_json: bool
+) -> None:
+    """Remove the events of a closed action for good. --actor defaults to the system's user."""
+    ledger = settings.open()
+    ledger.case(action)  # A mistyped ID is refused before any question.
+    actor, why = stated(actor or system_user(), "actor", "Who are you?"), stated(reason, "reason", "Why?")
+    if max(len(actor), len(why)) > _LONGEST_REASON:
+        raise click.UsageError(f"--actor and --reason may have at most {_LONGEST_REASON:,} characters.")
+    if sys.stdin.isatty() and not yes:
+        click.confirm(f"Erase the events of {plain(action)}? It cannot be undone.", abort=True, err=True)
+    actor, why = click.format_filename(actor), click.format_filename(why)  # An argument need not be valid Unicode.
+    done = erasing.erase(ledger, action, actor=actor, why=why, principal=system_user())
+    if scrub:
+        erasing.scrub(ledger)
+    if as_json:
+        print_json(done)
+        return
+    what = f"Erased {_some(done.records, 'record')} of {action}" if done.records else f"{action} was already erased"
+    print_wrapped("", f"{what}. It stays {done.state} ({done.reason}), and its ID stays used.")
+    if not scrub:
+        print_wrapped("", "The bytes remain in the database's files until an erase runs without --no-scrub.")
+    print_wrapped("", "Copies in Kafka, backups, exports and ingested files are not touched.")

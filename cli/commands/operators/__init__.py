@@ -1,0 +1,1 @@
+"""Commands for those who work the queue and read its reports."""

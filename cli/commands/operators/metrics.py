@@ -1,0 +1,157 @@
+"""`rledger metrics`, `check` and `report`."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from cli.output.saving import save
+from cli.output.terminal import plain, print_json, print_table, print_wrapped, warn
+from cli.settings import Bound, Settings, json_option, now_option, pass_settings
+from projections.metrics.describe import flattened, listed, readings
+from projections.metrics.figures import duration, number, percent
+from projections.metrics.gate import Check, gate
+from projections.metrics.history import GROUPINGS, Window, read_past
+from projections.metrics.measures import Measures, Metrics, measure
+from projections.render.csv import to_csv
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_CAUSES_SHOWN = 10
+_CASES_SHOWN = 20
+
+
+def window_options(function: F) -> F:
+    start = click.option(
+        "--from", "start", type=Bound(), help="From this time or UTC date on. Default: the first record."
+    )
+    end = click.option(
+        "--to", "end", type=Bound(), help="Up to this time or date, which is left out. Default: all history."
+    )
+    return start(end(now_option(function)))
+
+
+def _checked(start: datetime | None, end: datetime | None) -> Window:
+    if start and end and start >= end:
+        raise click.UsageError("--from must be before --to.")
+    return Window.between(start, end)
+
+
+@click.command()
+@window_options
+@click.option("--by", type=click.Choice(GROUPINGS, case_sensitive=False), help="Also measure each group.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+@pass_settings
+def metrics(
+    settings: Settings,
+    start: datetime | None,
+    end: datetime | None,
+    now: datetime | None,
+    by: str | None,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Measure the exception path: its load, speed and safety. Nothing ranks people."""
+    if as_json and as_csv:
+        raise click.UsageError("Give --json or --csv, not both.")
+    _checked(start, end)
+    ledger = settings.open()
+    measured = measure(ledger, now or ledger.clock(), start=start, end=end, by=by)
+    if as_json:
+        print_json(measured)
+    elif as_csv:
+        click.echo(to_csv(("group", "metric", "value"), flattened(measured)).encode(), nl=False)
+    else:
+        _print_metrics(measured)
+
+
+def _print_metrics(measured: Metrics) -> None:
+    days = f"{number(measured.days)} day{'' if measured.days == 1 else 's'}"
+    click.echo(f"{plain(measured.start)} to {plain(measured.end)}; rates are over {days}")
+    for heading, rows in readings(measured).items():
+        click.secho(f"\n{heading}", bold=True)
+        for row in rows:
+            print_wrapped(f"  {row.name:<18}{row.value:>12}{'  ' if row.detail else ''}", row.detail, dim=True)
+    if causes := measured.patterns[:_CAUSES_SHOWN]:
+        more = f" (the first {len(causes)} of {len(measured.patterns):,})" if causes != measured.patterns else ""
+        click.secho(f"\nCauses{more}", bold=True)
+        print_table(
+            ("cause", "episodes", "open", "waited", "effect", "labels", "amended"),
+            (
+                (it.cause, it.episodes, it.open, duration(it.seconds), it.effect, *map(_top, (it.labels, it.amended)))
+                for it in causes
+            ),
+            spare=("amended", "labels", "effect"),
+        )
+    if measured.by:
+        click.secho(f"\nBy {measured.by}", bold=True)
+        headings = (measured.by, "actions", "reviewed", "reviews/day", "hours/day", "backlog", "oldest", "to decide")
+        print_table(headings, ((name, *_in_short(group)) for name, group in measured.groups.items()))
+
+
+def _top(counts: dict[str, int]) -> str | None:
+    return listed(counts, 2) or None
+
+
+def _in_short(m: Measures) -> tuple[object, ...]:
+    load = (percent(m.review_rate), number(m.reviews_per_day), number(m.staff_hours_per_day))
+    return (m.actions, *load, m.backlog, duration(m.oldest_open_seconds), duration(m.time_to_decision.p50))
+
+
+@click.command()
+@window_options
+@json_option
+@pass_settings
+def check(
+    settings: Settings, start: datetime | None, end: datetime | None, now: datetime | None, as_json: bool
+) -> None:
+    """Run the release gate. It names the cases at fault, and exits 1 if a check fails."""
+    window, ledger = _checked(start, end), settings.open()
+    result = gate(read_past(ledger, now or ledger.clock()), window)
+    if as_json:
+        print_json(result)
+    else:
+        for each in result.checks:
+            _print_check(each)
+    if not result.passed:
+        raise click.exceptions.Exit(1)
+
+
+def _print_check(result: Check) -> None:
+    mark = click.style("pass", fg="green") if result.passed else click.style("fail", fg="red", bold=True)
+    click.echo(f"{mark}  {result.name.replace('_', ' ')}")
+    lines = [*result.reasons, *(f"{each.action}: {each.why}" for each in result.cases[:_CASES_SHOWN])]
+    if len(result.cases) > _CASES_SHOWN:
+        lines.append(f"and {len(result.cases) - _CASES_SHOWN:,} more, which --json lists")
+    for line in lines:
+        print_wrapped("      ", line)
+
+
+@click.command()
+@window_options
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="report.html",
+    show_default=True,
+    help="The file to write; - is standard output.",
+)
+@pass_settings
+def report(settings: Settings, start: datetime | None, end: datetime | None, now: datetime | None, output: str) -> None:
+    """Write the metrics as one HTML file with charts, to send to someone who runs no commands."""
+    from projections.render import report as reports
+
+    _checked(start, end)
+    ledger, path = settings.open(), Path(output)
+    if path.exists() and Path(settings.store).exists() and path.samefile(settings.store):
+        raise click.UsageError("--output names the store itself.")
+    page = reports.report(ledger, now or ledger.clock(), start, end).encode()
+    if output == "-":
+        click.echo(page, nl=False)
+        return
+    save(output, page)
+    warn(f"Wrote {output}.")

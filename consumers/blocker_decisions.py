@@ -1,0 +1,187 @@
+"""One decision for all the cases of a blocker, each judged and recorded on its own."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from msgspec import Struct
+
+from consumers.submitting import Answer, answer, compose
+from ledger import intake
+from ledger.aggregate import Action
+from ledger.application import RecoveryLedger
+from ledger.batch import Batch
+from ledger.errors import LedgerError
+from ledger.intake import Delivery, Outcome
+from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.decode import read_event
+from ledger.rules.events.types import ABOUT_A_STEP, Decision
+from ledger.rules.events.values import Fields
+from ledger.rules.owners import blocker_id, holds_one_step
+from ledger.rules.state.reruns import unsent_payloads
+from ledger.rules.timeline import Span
+from projections.metrics.history import released_by
+from projections.queries import lists
+from projections.queries.search import with_step_given_again
+from projections.tables.columns import instant, micros
+
+LEFT = "left_blocker"
+"""In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
+_AT_ONCE = 500
+# Without a step, `retry` and `accept` would reach the steps that other causes hold.
+_MAY_NAME_A_STEP = (*ABOUT_A_STEP, "retry", "accept")
+
+
+class Shown(Struct, frozen=True, kw_only=True):
+    id: str
+    seen: str
+    """Names this list: the store's last record and the time. `decide_all` takes it back."""
+    cases: list[lists.Listed]
+    other_payloads: list[str]
+    """The cases that wait for an approval, and in which a rerun asked for another payload than the recorded one."""
+
+
+class Decided(Struct, frozen=True, kw_only=True):
+    dry_run: bool
+    seen: str
+    results: list[Answer]
+    """One for each case that was shown."""
+    not_shown: list[str]
+    """The cases that have joined the blocker since, and were left alone."""
+
+
+def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
+    with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
+        seq = (tx.head() or (0,))[0]
+    cases = lists.queue(ledger.store, now, blocker=blocker)
+    if not cases:
+        raise _not_open(ledger, blocker)
+    return Shown(
+        id=blocker, seen=f"{seq}-{micros(now)}", cases=cases, other_payloads=_with_other_payloads(ledger, cases)
+    )
+
+
+def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> list[str]:
+    def has_any(case: Case, _: ContractVersion) -> bool:
+        return any(unsent_payloads(case.known, step) for step in case.known.plan.steps.values())
+
+    waiting = [case.action for case in cases if case.state == "awaiting_approval"]
+    candidates = with_step_given_again(ledger.store) if waiting else set()
+    return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
+
+
+def decide_all(
+    ledger: RecoveryLedger,
+    blocker: str,
+    seen: str,
+    data: Callable[[Case, str | None], Fields],
+    *,
+    via: str,
+    principal: str,
+    dry_run: bool = False,
+    looked: datetime | None = None,
+) -> Decided:
+    """Decides the cases that were shown under `seen` and are still in the blocker.
+
+    `data` gives the decision's data for a case and the step that it is held at, which is also the default `step`.
+    `looked` dates the decisions to when the person looked at the destination.
+    Raises `UnreadableError`, before anything is recorded, if that is no decision.
+    """
+    if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
+        raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
+    seq, then = int(mark[1]), instant(int(mark[2]))
+    now = ledger.clock()
+    members = dict.fromkeys(case.action for case in lists.queue(ledger.store, now, blocker=blocker))
+    candidates = list(members | dict.fromkeys(released_by(ledger.store, blocker, seq, then, now)))
+
+    def prepare(names: list[str], batch: Batch) -> list[Delivery | str]:
+        batch.load(names)
+        version = batch.contract_version.in_force_at(then)
+        prepared: list[Delivery | str] = []
+        for name in names:
+            case = _as_shown(batch.action(name), seq)
+            if span := _held_by(blocker, case, version, then):
+                fields = data(case, span.verdict.step) | {"seen": len(case.entries)}
+                if fields.get("choice") in _MAY_NAME_A_STEP and not fields.get("step"):
+                    fields["step"] = span.verdict.step
+                # A look proves nothing of what settled later. Unless stated, it is taken to be as old as the list.
+                time = looked or (
+                    min(then, batch.now) if fields.get("choice") in ("confirm_done", "confirm_absent") else None
+                )
+                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal, time=time))
+            else:
+                prepared.append(name)
+        return prepared
+
+    prepared = [each for part in _chunks(candidates) for each in ledger.write(partial(prepare, candidates[part]))]
+    deliveries = [each for each in prepared if isinstance(each, Delivery)]
+    if not members and not deliveries:
+        raise _not_open(ledger, blocker)
+    judge = partial(_judge, blocker, dry_run)
+    outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
+    not_shown = [each for each in prepared if isinstance(each, str) and each in members]
+    return Decided(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
+
+
+def foresee(case: Case, version: ContractVersion, decision: Decision, now: datetime) -> Outcome:
+    """The ruling that a decision would get. The verdict is the one before it, and nothing is recorded."""
+    ruling = case.judge(decision, version, now, False)
+    return Outcome(ruling.name, case.action, 0, case.standing(version, now).span.verdict, ruling.why)
+
+
+def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch) -> list[Outcome]:
+    events = [read_event(delivery.body) for delivery in deliveries]
+    batch.load(event.subject for event in events)
+    outcomes = []
+    for delivery, event in zip(deliveries, events, strict=True):
+        case = batch.action(event.subject).case
+        assert isinstance(event.data, Decision)
+        # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
+        if why := _why_left_alone(blocker, case, event.data.step, batch):
+            outcomes.append(
+                Outcome(LEFT, case.action, 0, case.standing(batch.contract_version, batch.now).span.verdict, why)
+            )
+        elif dry_run:
+            outcomes.append(foresee(case, batch.contract_version, event.data, event.time or batch.now))
+        else:
+            outcomes += batch.receive([delivery], [intake.read(delivery)])
+    return outcomes
+
+
+def _why_left_alone(blocker: str, case: Case, named: str | None, batch: Batch) -> str | None:
+    span = _held_by(blocker, case, batch.contract_version, batch.now)
+    if span is None:
+        return "it is no longer held there, and was left alone"
+    step = case.known.plan.steps.get(named or "")
+    if step and named != span.verdict.step and holds_one_step(span.verdict):
+        reason = case.assess(batch.contract_version, batch.now).verdict_of(step).cause
+        if (reason, step.destination) != (span.verdict.cause, span.destination):
+            return f"this blocker holds the step {span.verdict.step!r}, so {named!r} was left alone"
+    return None
+
+
+def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:
+    return LedgerError(f"there is no open blocker {blocker!r} in {ledger.store.name}; `rledger blockers` lists them")
+
+
+def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
+    return [slice(start, start + _AT_ONCE) for start in range(0, len(items), _AT_ONCE)]
+
+
+def _as_shown(action: Action, seq: int) -> Case:
+    count = sum(record.header.seq <= seq for record in action.first.values())
+    if count == action.version:
+        return action.case
+    case = Case(action.id)
+    for entry in action.case.entries[:count]:
+        case.add(entry)
+    return case
+
+
+def _held_by(blocker: str, case: Case, version: ContractVersion, now: datetime) -> Span | None:
+    if not case.entries:
+        return None
+    span = case.standing(max(version, case.span.contract_version, key=lambda each: each.number), now).span
+    return span if span.queued and blocker_id(span, case.known.prepared.workflow) == blocker else None

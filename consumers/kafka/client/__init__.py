@@ -1,0 +1,1 @@
+"""Connections and topics, on top of kafka-python."""

@@ -1,0 +1,54 @@
+"""Waiting out a store or a broker that is away, with a log line when it goes and one when it is back."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from consumers.kafka.client.cluster import KafkaUnavailableError
+from ledger.errors import StoreUnavailableError
+
+AWAY = (StoreUnavailableError, KafkaUnavailableError)
+_PAUSE, _REMIND_AFTER = 0.5, 30.0
+
+log = logging.getLogger("rledger.kafka")
+
+
+class Every:
+    """True when first asked, and then once in each period."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._next = seconds, 0.0
+
+    def __bool__(self) -> bool:
+        if time.monotonic() < self._next:
+            return False
+        self._next = time.monotonic() + self._seconds
+        return True
+
+
+class Outages:
+    def __init__(self, part: str) -> None:
+        self._part = part
+        self._reminder: Every | None = None
+
+    @contextmanager
+    def waited_out(self) -> Iterator[None]:
+        """Ends the block early, after a pause, if something that it needs is away."""
+        try:
+            yield
+        except AWAY as error:
+            self.note(error)
+            time.sleep(_PAUSE)
+
+    def note(self, error: Exception) -> None:
+        if self._reminder is None:
+            self._reminder = Every(_REMIND_AFTER)
+        if self._reminder:
+            level = logging.WARNING if isinstance(error, AWAY) else logging.ERROR
+            log.log(level, "waiting", extra={"part": self._part, "error": str(error)})
+
+    def over(self) -> None:
+        if self._reminder is not None:
+            self._reminder = None
+            log.info("resumed", extra={"part": self._part})

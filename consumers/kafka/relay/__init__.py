@@ -1,0 +1,1 @@
+"""The relay, which copies every record to the ledger topic."""

@@ -1,0 +1,206 @@
+"""Sends every record to the ledger topic, in order and at least once."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from consumers.files.read import BATCH_BYTES, BATCH_EVENTS
+from consumers.kafka import positions
+from consumers.kafka.client.outages import AWAY, Every, Outages, log
+from consumers.kafka.client.sending import Message, Sender
+from consumers.kafka.client.topics import Topic, Topics
+from consumers.kafka.positions import Checked, Relayed
+from consumers.kafka.relay.answers import Replay, message_value
+from consumers.kafka.relay.ownership import ForeignRecordError, Ownership, holds
+from ledger import records, restore_hold
+from ledger.aggregate import Action
+from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
+from ledger.intake import Outcome
+from ledger.records import Record
+from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE
+from ledger.store.base import Transaction
+
+_TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
+_RETRY_AWAY, _RETRY_REFUSED = 1.0, 30.0
+
+
+class Relay:
+    """Several may run at once. Each goes on from a position that Kafka confirmed, so they only cause repeats."""
+
+    def __init__(self, ledger: RecoveryLedger, topics: Topics) -> None:
+        self.relayed = 0
+        self._ledger, self._topics = ledger, topics
+        self._topic = Topic(topics.cluster.ledger_topic, "", ())
+        self._sender: Sender | None = None
+        self._sent = self._confirmed = self._saved = Relayed()
+        self._unconfirmed = 0
+        self._ownership, self._saved_check = Ownership(ledger.store, topics, self._topic), Checked()
+        self._replay = Replay(ledger)
+        self._outcomes: dict[bytes, Outcome] = {}
+        self._outages, self._save_due, self._check_due = Outages("relay"), Every(1), Every(1)
+        self._retry_at = 0.0
+
+    def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
+        """Returns whether it ended because all was done."""
+        while not stopped():
+            with self._outages.waited_out():
+                if self.finish() if until_idle else self.advance():
+                    if until_idle:
+                        return True
+                    time.sleep(0.1)
+        return False
+
+    def try_to(self, work: Callable[[], object]) -> None:
+        """For a consumer, which must go on whatever ails the relay. After a fault it rests for a while."""
+        if time.monotonic() < self._retry_at:
+            return
+        try:
+            work()
+        except LedgerError as error:
+            self._outages.note(error)
+            self._retry_at = time.monotonic() + (_RETRY_AWAY if isinstance(error, AWAY) else _RETRY_REFUSED)
+
+    def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
+        """Answers that this process has just given, which need not be worked out again."""
+        given = {(each.action, each.n): each for each in outcomes if each.ruling not in (DUPLICATE, DEAD_LETTER)}
+        self._outcomes = {
+            event.record.hash: outcome
+            for event in events
+            if (outcome := given.get((event.originator_id, event.originator_version)))
+        }
+
+    def start(self) -> None:
+        self._topic = self._topics.get(self._topic.name)
+        self._ownership = Ownership(self._ledger.store, self._topics, self._topic)
+        with self._halted_by_faults():
+            self._ownership.check()
+        with self._ledger.store.reading() as tx:
+            self._sent = self._confirmed = self._saved = positions.relayed_to(tx, self._topic)
+        self._replay, self._unconfirmed = Replay(self._ledger), 0
+        self._sender = Sender(self._topics.cluster, self._topic)
+        self._outages.over()
+        log.info("relaying", extra={"topic": self._topic.name, "after": self._sent.seq})
+
+    def advance(self) -> bool:
+        """Sends for a short while. Returns whether all is sent, though the last of it may not be confirmed yet."""
+        with self._halted_by_faults():
+            deadline = time.monotonic() + _TURN
+            while time.monotonic() < deadline:
+                if self._sender is None:
+                    self.start()
+                if self._save_due:
+                    self._save()
+                if self._sender is not None and self._send_page(self._sender):
+                    return True
+        return False
+
+    def finish(self) -> bool:
+        """Returns whether every record is on the topic."""
+        if not (self.advance() and self.advance() and self._sent == self._confirmed):
+            return False
+        with self._halted_by_faults():
+            self._save()
+            if self._sender is not None:
+                self._ownership.check()
+        return self._sender is not None
+
+    def close(self) -> None:
+        with suppress(LedgerError):  # The next relay repeats what this one could not note.
+            if self._sender is not None:
+                self._confirm(self._sender, 3)
+                self._save()
+        self._drop_sender()
+
+    @contextmanager
+    def _halted_by_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except LedgerError as error:
+            self._drop_sender()  # After a failed message, later ones must not go ahead of it.
+            if isinstance(error, ForeignRecordError):
+                self._hold_if_set_back()
+            raise
+
+    def _send_page(self, sender: Sender) -> bool:
+        """Returns whether it was the last."""
+        with self._ledger.store.reading() as tx:
+            stored = positions.relayed_to(tx, self._topic)
+            if not (holds(tx, self._sent.seq, self._sent.hash) and self._ownership.still_holds(tx)):
+                self._drop_sender()  # The store was set back.
+                return False
+            page, is_last = _page(tx, max(self._sent.seq, stored.seq))
+        if not self._confirm(sender, _TURN if page else 0.05):
+            return False
+        if page or self._check_due:
+            self._ownership.check()
+        if page:
+            self._ledger.store.require_durable()  # A worker acts on a permit in the topic, so no failover may undo it.
+            if self._ownership.claim(self._message):
+                self._save()  # Or a relay that is stuck would claim again at every try.
+                return False
+            sender.send(map(self._message, page))
+            self._sent = Relayed(self._topic.id, page[-1].header.seq, page[-1].hash.hex())
+            self._unconfirmed = len(page)
+        return is_last
+
+    def _message(self, record: Record) -> Message:
+        outcome = self._outcomes.get(record.hash) if record.body is not None else None
+        return record.header.action, message_value(record, outcome or self._replay.outcome(record)), []
+
+    def _confirm(self, sender: Sender, seconds: float) -> bool:
+        if not sender.confirm(seconds, self._ownership.note_own):
+            return False
+        self.relayed += self._unconfirmed
+        self._confirmed, self._unconfirmed = self._sent, 0
+        return True
+
+    def _save(self) -> None:
+        if self._topics.get(self._topic.name) != self._topic:
+            self._drop_sender()  # It has more partitions now; or it is a new topic, which needs every record.
+            return
+        position, checked = self._confirmed, self._ownership.checked
+        if (position, checked) == (self._saved, self._saved_check):
+            return
+        with self._ledger.store.writing() as tx:
+            if holds(tx, position.seq, position.hash) and self._ownership.still_holds(tx):
+                if positions.relayed_to(tx, self._topic).seq < position.seq:
+                    positions.mark_relayed(tx, self._topic.name, position)
+                positions.mark_checked(tx, self._topic.name, checked)
+        self._saved, self._saved_check = position, checked
+
+    def _drop_sender(self) -> None:
+        if self._sender is not None:
+            self._sender.close()
+            self._sender = None
+
+    def _hold_if_set_back(self) -> None:
+        """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits.
+
+        So has, for all that we know, one that has no action yet.
+        """
+        relayed_here = self._confirmed.seq and self._confirmed.topic_id == self._topic.id
+        with self._ledger.store.writing() as tx:
+            set_back = bool(relayed_here or positions.relayed_to(tx, self._topic).seq)
+            if not set_back and tx.rows("SELECT 1 FROM actions LIMIT 1"):
+                return
+            restore_hold.place(tx, self._ledger.clock(), but_for_kafka=not set_back)
+            positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
+        self._confirmed = Relayed()
+        log.error(
+            "permits_held",
+            extra={"error": "the store may lack records that were made before; see `rledger restore --help`"},
+        )
+
+
+def _page(tx: Transaction, after: int) -> tuple[list[Record], bool]:
+    """The next records, bounded in number and in bytes, and whether they are the last."""
+    source = "FROM stored_events WHERE notification_id > ? ORDER BY notification_id LIMIT ?"
+    sizes = tx.rows(f"SELECT length(state) {source}", [after, BATCH_EVENTS + 1])
+    count = total = 0
+    for (size,) in sizes[:BATCH_EVENTS]:
+        count, total = count + 1, total + size
+        if total > BATCH_BYTES:
+            break
+    rows = tx.rows(f"SELECT state {source}", [after, count]) if count else []
+    return [records.unpack(state) for (state,) in rows], count == len(sizes)

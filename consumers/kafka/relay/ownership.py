@@ -1,0 +1,142 @@
+"""Keeps a ledger topic to one store's history. Two histories on one topic could never be restored."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from kafka.consumer.fetcher import ConsumerRecord
+
+from consumers.kafka import positions
+from consumers.kafka.client.cluster import KafkaUnavailableError
+from consumers.kafka.client.outages import log
+from consumers.kafka.client.reading import messages_in
+from consumers.kafka.client.sending import Message
+from consumers.kafka.client.topics import Topic, Topics
+from consumers.kafka.messages import origin
+from consumers.kafka.positions import Checked
+from consumers.kafka.relay import claiming
+from ledger import records
+from ledger.audit.lines import read_record
+from ledger.errors import DamageError, LedgerError
+from ledger.records import Record
+from ledger.store.base import Store, Transaction
+
+# A claim is a copy of the store's first record, so that every reader takes it for a repeat. Copies of one store share
+# that record, so this header names the store's newest as well, as SEQ:HASH.
+CLAIM = "rledger-claim"
+_LOOK_BACK = 10  # Messages at a partition's end, so that a stray one does not hide the last record.
+_AT_ONCE = 1_000
+
+
+class ForeignRecordError(LedgerError):
+    """The topic has a record that the store lacks."""
+
+
+class _Seen(NamedTuple):
+    """A record that a message holds or names."""
+
+    seq: int = 0
+    hash: str = ""
+    origin: str = ""
+
+
+class Ownership:
+    """Reads whatever this relay did not write itself, and requires the store to hold it."""
+
+    def __init__(self, store: Store, topics: Topics, topic: Topic) -> None:
+        self._store, self._topics, self._topic = store, topics, topic
+        self._offsets: dict[int, int] = {}  # In each partition, the first that is not checked yet.
+        self._claimed = False
+        self._newest = _Seen()
+
+    @property
+    def checked(self) -> Checked:
+        return Checked(self._topic.id, dict(self._offsets), self._claimed)
+
+    def still_holds(self, tx: Transaction) -> bool:
+        """False if the store has lost a record since it was checked."""
+        return holds(tx, self._newest.seq, self._newest.hash)
+
+    def note_own(self, partition: int, offset: int) -> None:
+        """Passes over a message of this relay's, unless another writer's lies before it for `check` to read."""
+        if self._offsets.get(partition) == offset:
+            self._offsets[partition] = offset + 1
+
+    def check(self) -> None:
+        """Raises `ForeignRecordError`."""
+        if self._offsets and self._topics.ends(self._topic) == self._offsets:
+            return
+        with self._store.reading() as tx:
+            stored = positions.checked_in(tx, self._topic)
+        spans, known = self._topics.spans(self._topic), stored.offsets
+        if not self._offsets:
+            self._check_outline(spans, known)
+        if self._offsets or known:
+            unread = {
+                each: range(max(span.start, self._offsets.get(each, 0), known.get(each, 0)), span.stop)
+                for each, span in spans.items()
+            }
+            self._check_messages(unread, known)
+        self._offsets = {partition: span.stop for partition, span in spans.items()}
+        self._claimed |= stored.claimed
+
+    def claim(self, message_of: Callable[[Record], Message]) -> bool:
+        """Call it between `check` and sending. Of stores that do so at once, all but one get `ForeignRecordError`.
+
+        A store claims a topic once. Returns whether that was now.
+        """
+        if self._claimed:
+            return False
+        with self._store.reading() as tx:
+            source = "SELECT state FROM stored_events ORDER BY notification_id"
+            first, newest = (records.unpack(tx.rows(f"{source} {order} LIMIT 1")[0][0]) for order in ("ASC", "DESC"))
+        action, value, _ = message_of(first)
+        header = (CLAIM, f"{newest.header.seq}:{newest.hash.hex()}".encode())
+        offset = self._offsets[claiming.PARTITION]
+        claiming.write_unless_taken(self._topics, self._topic.name, offset, (action, value, [header]))
+        self.check()
+        if self._offsets[claiming.PARTITION] == offset:
+            raise KafkaUnavailableError(f"{self._topics.cluster.name} does not show who has {self._topic.name} yet")
+        self._claimed = True
+        return True
+
+    def _check_outline(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
+        """A topic may be too long to read. Its ends show whose it is, and its start holds the first claim."""
+        self._check_messages({partition: span[-_LOOK_BACK:] for partition, span in spans.items()}, known)
+        if not known and len(spans[claiming.PARTITION]) > _LOOK_BACK:
+            self._check_messages({claiming.PARTITION: spans[claiming.PARTITION][:1]}, known)
+
+    def _check_messages(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
+        with messages_in(self._topics.cluster, self._topic.name, spans) as messages:
+            found = (seen for each in messages for seen in _records_in(each, known.get(each.partition, 0)))
+            # Each view of the store begins after its messages were read, so it has all that another relay has sent.
+            while some := list(islice(found, _AT_ONCE)):
+                with self._store.reading() as tx:
+                    lacking = next((each for each in some if not holds(tx, each.seq, each.hash)), None)
+                if lacking:
+                    raise ForeignRecordError(
+                        f"{lacking.origin} shows a record (seq {lacking.seq}) that {self._store.name} lacks, so "
+                        "nothing is relayed to that topic; if it is another store's, name a new one with "
+                        "--ledger-topic; if this store has lost records, restore a store from the topic"
+                    )
+                self._newest = max(self._newest, *some)
+
+
+def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_Seen]:
+    """An old claim does not count: a store that was restored from the topic may lack the record that it names."""
+    where, is_new = origin(message), message.offset >= first_new
+    try:
+        record = read_record(message.value or b"", where)
+    except DamageError:
+        if is_new:
+            log.error("stray_message", extra={"origin": where, "error": "it is no record, and `restore` stops at it"})
+        return
+    yield _Seen(record.header.seq, record.hash.hex(), where)
+    seq, _, named = (dict(message.headers).get(CLAIM) or b"").partition(b":")
+    if is_new and seq.isdigit() and len(seq) < 20:
+        yield _Seen(int(seq), named.decode(errors="replace"), where)
+
+
+def holds(tx: Transaction, seq: int, record_hash: str) -> bool:
+    rows = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [min(max(seq, 0), 2**62)])
+    return not seq or any(records.unpack(state).hash.hex() == record_hash for (state,) in rows)

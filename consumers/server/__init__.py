@@ -1,0 +1,1 @@
+"""The web server, which carries the HTTP API and the console."""

@@ -1,0 +1,89 @@
+"""A worker's turn: it tells the ledger what it has, and hears what to do next. The guard speaks nothing else."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from consumers.submitting import Answer, answer, compose
+from ledger import intake
+from ledger.application import RecoveryLedger
+from ledger.batch import Batch
+from ledger.errors import UnknownActionError
+from ledger.intake import Delivery
+from ledger.rules.events.decode import UnreadableError, action_id
+from ledger.rules.events.times import Zoned
+from ledger.rules.events.types import Decision, Event, Name
+from ledger.rules.events.values import Fields
+from projections.queries.worker import Orders, orders
+
+SOURCE = "rledger/worker"
+
+
+class WorkerEvent(Struct, frozen=True):
+    """An event of the turn's action, without its envelope."""
+
+    id: Name
+    type: Name
+    data: Fields = {}
+    time: Zoned | None = None
+
+
+class Turn(Struct, frozen=True):
+    action: Name
+    step: Name | None = None
+    """The step whose orders are wanted."""
+    events: Annotated[list[WorkerEvent], Meta(max_length=100)] = []
+    seen: int | None = None
+    """If given, the events are recorded only if the action has exactly this many records."""
+
+
+class Reply(Struct, frozen=True):
+    answers: list[Answer]
+    """One for each event; none at all if the action had moved on from `seen`."""
+    orders: Orders
+    """As they stand after these events."""
+
+
+def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = "") -> Reply:
+    """Records all of the events or none. Raises `UnreadableError`: a worker's slip must not hold its action."""
+    if not action_id(turn.action):
+        raise UnreadableError("an action's ID has 1 to 255 characters, no control characters, and no $ at its start")
+    if not turn.events:
+        return Reply([], _read(ledger, turn))
+    return ledger.write(recording(turn, deliveries_of(turn, via=via, principal=principal)))
+
+
+def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
+    return [_delivery(turn.action, said, via, principal) for said in turn.events]
+
+
+def recording(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
+    """The part of a turn that runs under the write lock, where a server joins it with others in one commit."""
+    contents = list(map(intake.read, deliveries))
+    if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):
+        raise UnreadableError("a worker's turn cannot hold a decision")
+
+    def work(batch: Batch) -> Reply:
+        action = batch.action(turn.action)
+        outcomes = batch.receive(deliveries, contents) if turn.seen in (None, action.version) else []
+        return Reply(
+            list(map(answer, outcomes)), orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False)
+        )
+
+    return work
+
+
+def _delivery(action: str, said: WorkerEvent, via: str, principal: str) -> Delivery:
+    return compose(
+        action, said.type, said.data, via=via, principal=principal, time=said.time, event_id=said.id, source=SOURCE
+    )
+
+
+def _read(ledger: RecoveryLedger, turn: Turn) -> Orders:
+    try:
+        return ledger.ask(
+            turn.action, lambda case, version: orders(case, version, ledger.clock(), turn.step, inputs=not turn.step)
+        )
+    except UnknownActionError:
+        return Orders(now=ledger.clock())

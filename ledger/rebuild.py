@@ -1,0 +1,56 @@
+"""What the ledger asks of its read models, and how they are made again from the records alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from ledger.aggregate import Action, RecordMapper, weight_of
+from ledger.batch import Change
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.times import EPOCH
+from ledger.store.base import Transaction
+
+Progress = Callable[[int], None]
+
+_ACTIONS_AT_ONCE = 500
+_BYTES_AT_ONCE = 32 * 1024 * 1024
+
+
+class Projector(Protocol):
+    """Keeps the read models. Every call joins the transaction that stores the records."""
+
+    version: str
+
+    def reset(self, tx: Transaction) -> None: ...
+
+    def write(self, tx: Transaction, changes: Sequence[Change], version: ContractVersion) -> None: ...
+
+    def open_actions(self, tx: Transaction) -> list[str]: ...
+
+    def forget(self, tx: Transaction, streams: Sequence[str]) -> None: ...
+
+
+def every_action(tx: Transaction, mapper: RecordMapper) -> Iterator[list[Change]]:
+    """Every stream with all its records, in groups that fit into memory however long the cases are."""
+    statement = """SELECT originator_id, COUNT(*), SUM(LENGTH(state)) FROM stored_events WHERE originator_id > ?
+        GROUP BY originator_id ORDER BY originator_id LIMIT ?"""
+    after = ""
+    while page := tx.rows(statement, [after, _ACTIONS_AT_ONCE]):
+        group, weight = list[str](), 0
+        for name, count, size in page:
+            if group and weight + weight_of(count, size) > _BYTES_AT_ONCE:
+                yield from afresh(tx, mapper, group)
+                group, weight = [], 0
+            group.append(name)
+            weight += weight_of(count, size)
+        yield from afresh(tx, mapper, group)
+        after = group[-1]
+
+
+def afresh(tx: Transaction, mapper: RecordMapper, names: Sequence[str]) -> Iterator[list[Change]]:
+    """These actions folded from their first record, a few at a time and past the cache."""
+    for start in range(0, len(names), _ACTIONS_AT_ONCE):
+        actions = {name: Action.blank(name, EPOCH) for name in names[start : start + _ACTIONS_AT_ONCE]}
+        changes = {name: Change(action, []) for name, action in actions.items()}
+        for record in mapper.fold(actions, tx.unseen(dict.fromkeys(actions, 0))):
+            changes[record.header.action].records.append(record)
+        yield list(changes.values())

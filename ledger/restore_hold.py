@@ -1,0 +1,97 @@
+"""A store that may lack its last permits grants none, until an operator has read back and released it.
+
+The store's marks say whether it is held. Each placing and release is also a record in the stream `$hold`.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+
+from ledger.errors import LedgerError
+from ledger.intake import KAFKA, Delivery
+from ledger.records import OWN_SOURCE
+from ledger.rules.events.times import parse_time, stamp
+from ledger.store.base import Transaction
+
+_ALL = "restored"
+# A new store that reads its history from the events topic must still grant the old requests that it finds there.
+_ALL_BUT_KAFKA = "replaying"
+_UNRECORDED = "hold_changes"
+
+PLACED, RELEASED = "$hold.placed", "$hold.released"
+
+
+class HoldChange(Struct, frozen=True, kw_only=True):
+    """The body of a record in `$hold`."""
+
+    type: str
+    time: datetime
+    actor: str
+    why: str
+
+
+def held_since(marks: Mapping[str, str]) -> datetime | None:
+    since = marks.get(_ALL) or marks.get(_ALL_BUT_KAFKA)
+    return parse_time(since) if since else None
+
+
+def refuses(marks: Mapping[str, str], request: Delivery) -> bool:
+    if _ALL in marks:
+        return True
+    if _ALL_BUT_KAFKA not in marks:
+        return False
+    sent_since = request.time is not None and request.time > parse_time(marks[_ALL_BUT_KAFKA])
+    return request.via != KAFKA or sent_since
+
+
+def place(
+    tx: Transaction,
+    now: datetime,
+    *,
+    actor: str = OWN_SOURCE,
+    why: str = "the store lacks records that were made before",
+    but_for_kafka: bool = False,
+) -> bool:
+    """Returns whether that changed anything, as `release` does."""
+    name = _ALL_BUT_KAFKA if but_for_kafka else _ALL
+    if name in tx.marks():
+        return False
+    tx.mark(name, stamp(now))
+    _note(tx, HoldChange(type=PLACED, time=now, actor=actor, why=why))
+    return True
+
+
+def release(tx: Transaction, store: str, now: datetime, actor: str) -> bool:
+    if held_since(tx.marks()) is None:
+        return False
+    if tx.head() is None:
+        raise LedgerError(f"{store} is empty, and would permit everything again; restore it first")
+    tx.mark(_ALL, None)
+    tx.mark(_ALL_BUT_KAFKA, None)
+    _note(tx, HoldChange(type=RELEASED, time=now, actor=actor, why="restore --release"))
+    return True
+
+
+def has_unrecorded(marks: Mapping[str, str]) -> bool:
+    return _UNRECORDED in marks
+
+
+def take_unrecorded(tx: Transaction) -> list[HoldChange]:
+    """The caller must record them in this transaction."""
+    changes = _unrecorded(tx)
+    tx.mark(_UNRECORDED, None)
+    return changes
+
+
+def _note(tx: Transaction, change: HoldChange) -> None:
+    """It is recorded just before the store's next record.
+
+    Until then a restored store equals its source hash for hash, and an empty one can still be restored into.
+    """
+    tx.mark(_UNRECORDED, msgspec.json.encode([*_unrecorded(tx), change]).decode())
+
+
+def _unrecorded(tx: Transaction) -> list[HoldChange]:
+    return msgspec.json.decode(tx.marks().get(_UNRECORDED, "[]"), type=list[HoldChange])

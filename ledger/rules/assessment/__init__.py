@@ -1,0 +1,1 @@
+"""Works out an action's verdict at one instant, and puts it into words."""

@@ -1,0 +1,146 @@
+"""An action seen at one instant under one contract: the questions that the verdict's rows ask."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.contract.model import Contract, Destination
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.refusals import set_apart
+from ledger.rules.state.action_state import ActionState
+from ledger.rules.state.plan import Step
+from ledger.rules.state.step_summary import StepSummary
+
+
+class Verdict(Struct, frozen=True, gc=False):
+    row: int
+    """The row of the table that gave it; 0 for a step that is confirmed, pending, skipped or stopped."""
+    state: str
+    reason: str
+    next: str
+    step: str | None = None
+    not_before: datetime | None = None
+    raised_as: str | None = None
+    """An exception's own category."""
+    clash_format: int = 0
+    """For an exception whose code is one of the ledger's own words: the format of its record."""
+
+    @property
+    def refusal(self) -> str:
+        """The name under which it refuses a permit."""
+        return set_apart(self.reason) if self.clash_format else self.reason
+
+    @property
+    def cause(self) -> str:
+        """What names its blocker, and keeps its owner's clock running. Format 1 set no code apart here."""
+        return set_apart(self.reason) if self.clash_format > 1 else self.reason
+
+    @property
+    def closed(self) -> bool:
+        return self.row in (23, 25)
+
+
+class OpenException(Struct, frozen=True):
+    """An exception, or a request for information, that still holds the action."""
+
+    entry: Entry[Any]
+    code: str
+    category: str
+    missing: tuple[str, ...]
+
+
+class View:
+    __slots__ = ("_open", "contract", "known", "now", "past", "since", "until", "workflow")
+
+    def __init__(self, known: ActionState, contract: Contract, now: datetime) -> None:
+        self.known, self.contract, self.now = known, contract, now
+        self.workflow = contract.workflow(known.prepared.workflow)
+        self.since, self.until = LONG_AGO, NEVER  # What has been concluded from this view holds between these.
+        self._open: list[OpenException] | None = None
+        self.past: tuple[Step, StepSummary] | None = None  # In judging a breach: its step, without that attempt.
+
+    def reached(self, instant: datetime) -> bool:
+        """The only way in which a row reads the clock, so that no change of verdict needs a timer."""
+        if self.now >= instant:
+            self.since = max(self.since, instant)
+            return True
+        if instant < self.until:
+            self.until = instant
+        return False
+
+    def terms(self, step: Step) -> Destination:
+        return self.contract.destination(step.destination)
+
+    def summary(self, step: Step) -> StepSummary:
+        if self.past is not None and self.past[0] is step:
+            return self.past[1]
+        return step.summary(self.contract.destination(step.destination))
+
+    def in_flight(self, summary: StepSummary) -> bool:
+        return summary.silent is not None and not self.reached(summary.silent.end)
+
+    def unaccepted(self, reason: str, n: int, step: Step | None = None) -> bool:
+        """Whether record `n` (0: there is none) came after the last `accept` of this reason that covered the step."""
+        accepted = self.known.accepted
+        return n > accepted.get((reason, None), 0) and (step is None or n > accepted.get((reason, step.name), 0))
+
+    def is_stopped(self, step: Step | None) -> bool:
+        if step is None or step.undoes is None:
+            return self.known.stopped is not None
+        # One that was given up may turn out to have worked, and then its successor would undo the step twice.
+        return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
+
+    def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
+        """The compensation that stands for this step, done or not."""
+        for compensation in self._covering(step):
+            summary = self.summary(compensation)
+            if not compensation.given_up or summary.done or summary.in_doubt:
+                return compensation
+        return or_else
+
+    def _covering(self, step: Step) -> list[Step]:
+        return [each for each in step.compensations if each.defined_n > self.summary(step).effect_n]
+
+    def duplicate_n(self, step: Step) -> int:
+        """The last record to show that the step, or the undoing that it stands for, happened once more; or 0."""
+        references = self.references(step)
+        n = next(reversed(references.values())) if len(references) > 1 else 0
+        if step.undoes:
+            done = [self.summary(each).done_n for each in self._covering(step.undoes) if self.summary(each).done]
+            n = max(n, *done) if len(done) > 1 else n
+        return n
+
+    def references(self, step: Step) -> dict[str, int]:
+        """The step's references, each with the record that first gave it."""
+        evidence = step.evidence
+        if evidence is None:
+            return {}
+        return evidence.sighted if self.terms(step).verify else evidence.references
+
+    def open_exceptions(self) -> list[OpenException]:
+        if self._open is None:
+            self._open = list(self._open_exceptions())
+        return self._open
+
+    def _open_exceptions(self) -> Iterator[OpenException]:
+        """Of each kind: the earliest that lacks something, and the earliest that only waits for a decision."""
+        for (code, category, needs), raised in self.known.exceptions.items():
+            if category != "request":
+                needs = tuple(dict.fromkeys(needs + self.contract.owners_of(category, code).needs))
+            met = bisect_right(raised, self.known.provided_since(needs), key=_time) if needs else len(raised)
+            if met < len(raised):
+                last = raised[-1].time
+                missing = tuple(name for name in needs if self.known.provided_since((name,)) < last)
+                yield OpenException(raised[met], code, category, missing)
+            if met and not (needs and category in ("invalid", "request")):
+                yield OpenException(raised[0], code, category, ())
+
+
+def _time(entry: Entry[Any]) -> datetime:
+    return entry.time

@@ -1,0 +1,1 @@
+"""The operator's contract: its keys, and how its TOML is read."""

@@ -1,0 +1,1 @@
+"""What an event says, how it is read, and the record that the rules see of it."""

@@ -1,0 +1,54 @@
+"""What an arriving event must satisfy, beyond the types of its fields.
+
+A stored record is never put to these checks again, so a new or tighter check belongs here and not in `events.py`.
+"""
+
+from collections.abc import Iterator
+
+from ledger.rules.events.types import NEEDED_FIELD, Decision, Event, Prepared, Readback, StepSpec
+
+
+def problems(event: Event) -> Iterator[str]:
+    """Each reason why the event may not be recorded."""
+    if event.source == "$ledger":
+        yield "the `source` $ledger is the ledger's own"
+    if event.subject.startswith("$"):
+        yield "a `subject` that starts with $ is the ledger's own"
+    data = event.data
+    if isinstance(data, Prepared):
+        yield from _of_plan(data)
+    elif isinstance(data, StepSpec):
+        yield from _of_step(data, "data")
+    elif isinstance(data, Decision):
+        yield from _of_decision(data)
+    elif isinstance(data, Readback) and data.result == "absent" and data.references:
+        yield "an `absent` readback cannot list matches in `references` (at `data`)"
+
+
+def _of_step(step: StepSpec, place: str) -> Iterator[str]:
+    if step.after and step.name in step.after:
+        yield f"the step {step.name!r} cannot come after itself (at `{place}`)"
+
+
+def _of_plan(plan: Prepared) -> Iterator[str]:
+    if plan.steps == () and not plan.open:
+        yield "a plan that is not open needs at least one step (at `data`)"
+    earlier: set[str] = set()
+    for place, step in enumerate(plan.steps or ()):
+        yield from _of_step(step, f"data.steps[{place}]")
+        if step.name in earlier:
+            yield f"two steps are named {step.name!r} (at `data`)"
+        for name in step.after or ():
+            if name not in earlier:
+                yield f"the step {step.name!r} comes after {name!r}, which is no earlier step (at `data`)"
+        earlier.add(step.name)
+
+
+def _of_decision(decision: Decision) -> Iterator[str]:
+    if decision.with_:
+        yield from _of_step(decision.with_, "data.with")
+    if not decision.reason.strip():
+        yield "a decision needs a `reason` that is not blank (at `data`)"
+    needed = NEEDED_FIELD.get(decision.choice)
+    if needed and not getattr(decision, "with_" if needed == "with" else needed):
+        yield f"`{decision.choice}` needs `{needed}` (at `data`)"

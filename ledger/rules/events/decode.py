@@ -1,0 +1,225 @@
+"""Bytes to an event, or to the reason why they are none."""
+
+import re
+from base64 import b64decode
+from codecs import BOM_UTF8
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+import msgspec
+
+from ledger.rules.events import admission
+from ledger.rules.events.formats import FORMAT, as_read_in
+from ledger.rules.events.times import Zoned, in_utc
+from ledger.rules.events.types import MAX_DEPTH, MAX_EVENT_BYTES, MAX_NAME, NO_CONTROLS, TYPES, Data, Event, Name
+from ledger.rules.events.values import Fields, depth, from_json, same
+
+T = TypeVar("T")
+
+
+class UnreadableError(ValueError):
+    """The bytes are no event. The message names the cause."""
+
+
+class Envelope(msgspec.Struct, kw_only=True):
+    id: Name
+    type: Name
+    subject: Name
+    source: Name = "unknown"
+    time: Zoned | None = None
+    data: Fields | None = None
+    data_base64: str | None = None
+
+
+_NAMES = frozenset(
+    {"id", "source", "subject", "workflow", "workflow_version", "name", "destination", "key", "step", "attempt"}
+    | {"reference", "references", "after", "needs", "code", "actor", "to", "cause"}
+)
+_WORDS = frozenset({"result", "choice", "error", "effect", "category", "priority", "recommendation"})
+_QUANTITIES = frozenset({"minutes", "retry_after"})
+_OUR_NOUNS = frozenset(
+    {"action", "step", "source", "attempt", "readback", "exception", "information", "usage", "decision"}
+)
+_TOO_DEEP = f"the event is nested more than {MAX_DEPTH} levels deep"
+_BETTER_WORDS = {
+    f"Expected `str` matching regex {NO_CONTROLS!r}": "An ID or name may hold no control characters",
+    f"Expected `str` of length <= {MAX_NAME}": f"An ID or name may have at most {MAX_NAME} characters",
+    "Expected `str` of length >= 1": "An ID or name may not be empty",
+    "Expected `datetime` with a timezone component": "A time needs a zone, such as Z or +01:00",
+    "Invalid RFC3339 encoded datetime": "A time must be RFC 3339, such as 2026-03-02T09:00:00Z",
+}
+
+
+def read_event(body: bytes) -> Event:
+    """An event that has just arrived: read in the current format, and held to today's limits and checks."""
+    if len(body) > MAX_EVENT_BYTES:
+        raise UnreadableError(too_large(len(body)))
+    event = _event(*_open(body, MAX_DEPTH))
+    if problem := next(admission.problems(event), None):
+        raise UnreadableError(problem)
+    return event
+
+
+def read_stored_event(body: bytes, record_format: int) -> Event:
+    """A record's body, read as it was when it arrived. No limit or check that came later applies to it."""
+    envelope, kind, data = _open(body, None)
+    return _event(envelope, kind, data if record_format == FORMAT else as_read_in(record_format, kind, data))
+
+
+def same_content(one: bytes, other: bytes) -> bool:
+    """Whether two readable events have the same type and data, fields that the ledger does not know included."""
+    if one == other:
+        return True
+    (_, kind, data), (_, other_kind, other_data) = _open(one, None), _open(other, None)
+    return kind is other_kind and same(data, other_data)
+
+
+def too_large(size: int) -> str:
+    return f"the event has {size:,} bytes, and the limit is {MAX_EVENT_BYTES:,}"
+
+
+def _open(body: bytes, levels: int | None) -> tuple[Envelope, type[Data], Fields]:
+    """`levels` is the limit on nesting, if there is one."""
+    envelope = _convert(_tidy(_object(body, "the event", levels)), Envelope, "event")
+    return envelope, _kind(envelope.type), _tidy(_data(envelope, levels))
+
+
+def _event(envelope: Envelope, kind: type[Data], data: Fields) -> Event:
+    time = envelope.time and in_utc(envelope.time)
+    content = _convert(data, kind, "data")
+    return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
+
+
+def _object(body: bytes, what: str, levels: int | None) -> Fields:
+    try:
+        value = from_json(body.removeprefix(BOM_UTF8))
+    except RecursionError:
+        raise UnreadableError(_TOO_DEEP) from None
+    except InvalidOperation:
+        raise UnreadableError(f"{what} holds a number with too large an exponent") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UnreadableError(_why_not_json(body, what, error)) from None
+    if not isinstance(value, dict):
+        raise UnreadableError(f"{what} is not a JSON object")
+    if levels and body.count(b"{") + body.count(b"[") > levels and depth(value) > levels:
+        raise UnreadableError(_TOO_DEEP)
+    return value
+
+
+def _why_not_json(body: bytes, what: str, error: Exception) -> str:
+    try:
+        body.decode()
+    except UnicodeDecodeError as bad:
+        return f"{what} is not UTF-8 (byte {bad.start})"
+    if "truncated" in str(error):
+        return f"{what} is cut short: its JSON does not end"
+    return f"{what} is not JSON: {str(error).removeprefix('JSON is malformed: ')}"
+
+
+def _data(envelope: Envelope, levels: int | None) -> Fields:
+    if envelope.data_base64 is None:
+        return envelope.data or {}
+    if envelope.data is not None:
+        raise UnreadableError("the event has both `data` and `data_base64`")
+    try:
+        decoded = b64decode(envelope.data_base64, validate=True)
+    except ValueError:
+        raise UnreadableError("`data_base64` is not base64") from None
+    return _object(decoded, "`data_base64`", levels and levels - 1)
+
+
+def _kind(name: str) -> type[Data]:
+    if kind := TYPES.get(name):
+        return kind
+    tail = ".".join(name.lower().split(".")[-2:])
+    if kind := TYPES.get(tail):
+        return kind
+    hint = "".join(f"; did you mean {match!r}?" for match in get_close_matches(tail, TYPES, 1, 0.7))
+    raise UnreadableError(f"unknown type {name!r}{hint}")
+
+
+def _tidy(fields: Fields) -> Fields:
+    """One spelling for each value: no nulls, names as text, fixed words in lower case. Payloads stay as written."""
+    tidy = {}
+    for name, value in fields.items():
+        kind = type(value)
+        if kind is str:
+            tidy[name] = value.lower() if name in _WORDS else value
+        elif value is not None:
+            tidy[name] = _tidy_member(name, value)
+    return tidy
+
+
+def _tidy_member(name: str, value: Any) -> Any:
+    if name in _NAMES:
+        return list(map(_as_name, value)) if isinstance(value, list) else _as_name(value)
+    if name in _QUANTITIES and isinstance(value, Decimal):
+        return float(value)
+    if name == "sources" and isinstance(value, dict):
+        return {source: _as_name(version) for source, version in value.items() if version is not None}
+    if name == "with" and isinstance(value, dict):
+        return _tidy(value)
+    if name == "steps" and isinstance(value, list):
+        return [_tidy(step) if isinstance(step, dict) else step for step in value]
+    return value
+
+
+def _as_name(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _convert(fields: Fields, kind: type[T], root: str) -> T:
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `")
+        cause = _BETTER_WORDS.get(cause, cause)[:400].replace("Object missing required field", "Missing")
+        raise UnreadableError(f"{cause} (at `{place.replace('$', root, 1) or root + '`'})") from None
+
+
+class _Address(msgspec.Struct):
+    subject: Any = None
+    type: Any = None
+
+
+_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[][{}:,]|-?[0-9]++', re.DOTALL)
+_MOST_TOKENS = 500_000
+
+
+def address(body: bytes) -> tuple[str | None, str | None]:
+    """The `subject` and `type` of bytes that are no event, as far as they can be told."""
+    try:
+        found = msgspec.json.decode(body, type=_Address)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        found = _salvage(body)
+    return action_id(_as_name(found.subject)), found.type if isinstance(found.type, str) else None
+
+
+def _salvage(body: bytes) -> _Address:
+    """Reads the outermost members of broken JSON. A payload's own "subject" lies deeper and is passed over."""
+    found, level, before = _Address(), 0, [b"", b""]
+    for _, match in zip(range(_MOST_TOKENS), _TOKEN.finditer(body), strict=False):
+        token = match[0]
+        if token in (b"{", b"[", b"}", b"]"):
+            level += 1 if token in b"{[" else -1
+        elif level == 1 and before[1] == b":" and before[0] in (b'"subject"', b'"type"') and match.end() < len(body):
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                setattr(found, before[0][1:-1].decode(), from_json(token))
+        before = [before[1], token]
+    return found
+
+
+def action_id(value: object) -> str | None:
+    """The value, if it can be an action's ID."""
+    with suppress(msgspec.ValidationError, UnicodeEncodeError):
+        name: str = msgspec.convert(value, Name)
+        name.encode()
+        return None if name.startswith("$") else name
+    return None
+
+
+def is_foreign(type_name: str | None) -> bool:
+    """Whether a type is plainly another system's, so that its dead letter cannot be missing evidence."""
+    return bool(type_name) and _OUR_NOUNS.isdisjoint((type_name or "").lower().split(".")[:-1])

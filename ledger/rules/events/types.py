@@ -1,0 +1,337 @@
+"""What each type of event carries in its `data`, once read.
+
+Stored records are read with these types too, so a field's type may widen and never narrow. A new field is listed in
+`formats.py`, and a new check goes into `admission.py`.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+from msgspec import Meta, Struct, field
+
+from ledger.rules.events.times import Zoned
+from ledger.rules.events.values import Fields
+
+MAX_EVENT_BYTES = 1024 * 1024
+MAX_DEPTH = 64
+MAX_NAME = 255
+MAX_STEPS = 1_000
+MAX_RECORDS = 50_000
+MAX_OPEN_EXCEPTIONS = 1_000  # Different ones: repeats of one code cost nothing.
+
+NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
+
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS)]
+# A default key joins two names, with three characters for each colon of the step's.
+Key = Annotated[str, Meta(min_length=1, max_length=5 * MAX_NAME, pattern=NO_CONTROLS)]
+
+Priority = Literal["low", "normal", "high", "critical"]
+Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
+Result = Literal["found", "absent", "pending", "mismatch", "inconclusive"]
+Category = Literal["invalid", "business", "policy"]
+Choice = Literal[
+    "approve",
+    "resolve",
+    "amend",
+    "retry",
+    "skip",
+    "request_information",
+    "confirm_done",
+    "confirm_absent",
+    "compensate",
+    "accept",
+    "cancel",
+    "reject",
+    "hold",
+    "release",
+    "assign",
+    "escalate",
+    "classify",
+]
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)
+EFFECTS: tuple[Effect, ...] = get_args(Effect)
+CHOICES: tuple[Choice, ...] = get_args(Choice)
+
+ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
+
+# The field that a choice cannot do without.
+NEEDED_FIELD = {
+    "amend": "fields",
+    "request_information": "needs",
+    "compensate": "with",
+    "assign": "to",
+    "classify": "cause",
+}
+
+
+class Data(Struct, frozen=True, kw_only=True):
+    TYPE: ClassVar[str]
+
+
+class StepSpec(Data, frozen=True, kw_only=True):
+    """One outside effect of an action."""
+
+    TYPE = "step.added"
+    name: Name
+    destination: Name = "default"
+    payload: Fields = {}
+    key: Name | None = None
+    approval: bool = False
+    after: tuple[Name, ...] | None = None
+    effect: Effect = "record"
+
+
+class Rerun(Data, frozen=True, kw_only=True):
+    """A worker ran a recorded step again with another payload. The recorded payload stands."""
+
+    TYPE = "step.rerun"
+    step: Name = "main"
+    payload: Fields
+
+
+class Prepared(Data, frozen=True, kw_only=True):
+    """The intent and its plan."""
+
+    TYPE = "action.prepared"
+    workflow: Name = "default"
+    workflow_version: Name | None = None
+    intent: Any = None
+    input: Any = None
+    execution: Any = None
+    link: str | None = None
+    priority: Priority = "normal"
+    deadline: Zoned | None = None
+    sources: dict[Name, Name] = {}
+    open: bool = False
+    steps: tuple[StepSpec, ...] | None = None
+
+    @property
+    def plan(self) -> tuple[StepSpec, ...]:
+        if self.steps is None:
+            return () if self.open else _ONLY_MAIN
+        return self.steps
+
+
+_ONLY_MAIN = (StepSpec(name="main"),)
+
+
+class Sealed(Data, frozen=True, kw_only=True):
+    """An open plan has all its steps."""
+
+    TYPE = "action.sealed"
+
+
+class SourceChanged(Data, frozen=True, kw_only=True):
+    """Something that the plan was made from has a new version."""
+
+    TYPE = "source.changed"
+    sources: dict[Name, Name]
+
+
+class AboutAttempt(Data, frozen=True, kw_only=True):
+    step: Name = "main"
+    attempt: Name
+
+
+class Started(AboutAttempt, frozen=True, kw_only=True):
+    """An attempt began."""
+
+    TYPE = "attempt.started"
+    key: Key | None = None
+    payload: Fields | None = None
+
+
+class Requested(Started, frozen=True, kw_only=True):
+    """Asks for a permit. Granted, it is the attempt's start."""
+
+    TYPE = "attempt.requested"
+
+
+class Heartbeat(AboutAttempt, frozen=True, kw_only=True):
+    """The attempt is still running."""
+
+    TYPE = "attempt.heartbeat"
+
+
+class Ended(AboutAttempt, frozen=True, kw_only=True):
+    within_permit: bool | None = None
+    """The worker's word that the call ended before its permit expired, however late this report arrives."""
+
+
+class Succeeded(Ended, frozen=True, kw_only=True):
+    """The destination answered that the effect exists."""
+
+    TYPE = "attempt.succeeded"
+    reference: Name | None = None
+    response: Any = None
+
+
+class Failed(Ended, frozen=True, kw_only=True):
+    """The attempt ended without a success, which need not mean without an effect."""
+
+    TYPE = "attempt.failed"
+    error: str | None = None
+    status: int | None = None
+    effect: Literal["none", "unknown"] | None = None
+    retry_after: float | str | None = None
+    message: str | None = None
+
+
+class Readback(Data, frozen=True, kw_only=True):
+    """What the destination said when asked. The event's time is when it was asked."""
+
+    TYPE = "readback.recorded"
+    step: Name = "main"
+    result: Result
+    reference: Name | None = None
+    references: tuple[Name, ...] | None = None
+    observed: Fields | None = None
+
+    @property
+    def matches(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*(self.references or ()), *filter(None, [self.reference])]))
+
+
+class Raised(Data, frozen=True, kw_only=True):
+    """Something that a person must look at before the action goes on."""
+
+    TYPE = "exception.raised"
+    code: Name
+    category: Category
+    message: str | None = None
+    step: Name | None = None
+    evidence: Any = None
+    impact: Any = None
+    needs: tuple[Name, ...] = ()
+    recommendation: Choice | None = None
+
+
+class Provided(Data, frozen=True, kw_only=True):
+    """Information that was asked for."""
+
+    TYPE = "information.provided"
+    fields: Fields
+
+
+class Usage(Data, frozen=True, kw_only=True):
+    """Model calls made since the last report."""
+
+    TYPE = "usage.recorded"
+    model_calls: Annotated[int, Meta(ge=0, le=10**12)]
+
+
+class Note(Data, frozen=True, kw_only=True):
+    """A remark on the case."""
+
+    TYPE = "note.added"
+    actor: Name
+    text: str
+
+
+class Timed(Data, frozen=True, kw_only=True):
+    actor: Name
+    minutes: Annotated[float, Meta(ge=0, le=10**6)] | None = None
+
+
+class Review(Timed, frozen=True, kw_only=True):
+    """An incident review."""
+
+    TYPE = "review.recorded"
+    expected: bool | None = None
+    detectable: bool | None = None
+    contained: bool | None = None
+    classified_correctly: bool | None = None
+    work_preserved: bool | None = None
+    evidence_visible: bool | None = None
+    target_met: bool | None = None
+    follow_up: str | None = None
+
+
+class Decision(Timed, frozen=True, kw_only=True):
+    """A person's choice, with that choice's own fields."""
+
+    TYPE = "decision.made"
+    choice: Choice
+    reason: str
+    seen: Annotated[int, Meta(ge=0)] | None = None
+    step: Name | None = None
+    code: Name | None = None
+    fields: Fields | None = None
+    new_key: bool = False
+    needs: tuple[Name, ...] = ()
+    reference: Name | None = None
+    with_: StepSpec | None = field(default=None, name="with")
+    to: Name | None = None
+    cause: Name | None = None
+
+    @property
+    def step_name(self) -> str:
+        return self.step or "main"
+
+    @property
+    def readback(self) -> Readback | None:
+        """What the person saw at the destination, for the two choices that say so."""
+        if self.choice == "confirm_done":
+            return Readback(step=self.step_name, result="found", reference=self.reference)
+        return Readback(step=self.step_name, result="absent") if self.choice == "confirm_absent" else None
+
+
+class Unreadable(Data, frozen=True, kw_only=True):
+    """A dead letter. It is the ledger's own record: no outside event has this type."""
+
+    TYPE = "$dead-letter"
+    error: str
+    subject: str | None = None
+    size: int
+    sha256: str
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+class Erased(Data, frozen=True, kw_only=True, omit_defaults=True):
+    """The last record of an erased action, and all that the rules still know of it. It is the ledger's own."""
+
+    TYPE = "$action.erased"
+    actor: str
+    why: str
+    state: str
+    reason: str
+    workflow: str
+    priority: Priority
+    opened: Zoned
+    closed: Zoned
+    breaches: tuple[str, ...]
+    duplicated: Zoned | None = None
+    """When it was first seen to have had an effect twice."""
+
+
+TYPES: dict[str, type[Data]] = {
+    kind.TYPE: kind
+    for kind in (
+        Prepared,
+        StepSpec,
+        Rerun,
+        Sealed,
+        SourceChanged,
+        Started,
+        Heartbeat,
+        Succeeded,
+        Failed,
+        Readback,
+        Raised,
+        Provided,
+        Usage,
+        Note,
+        Review,
+        Requested,
+        Decision,
+    )
+}
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """A CloudEvent that the ledger has read."""
+
+    id: str
+    source: str
+    subject: str
+    time: Zoned | None
+    data: Data

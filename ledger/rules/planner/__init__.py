@@ -1,0 +1,1 @@
+"""The retry planner, which scores a proposed recovery and records nothing."""

@@ -1,0 +1,1 @@
+"""Judges what is asked of the ledger: permits and decisions."""

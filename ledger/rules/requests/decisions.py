@@ -1,0 +1,365 @@
+"""Whether a person's decision is granted. What a granted one does is in `knowledge.py`."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from msgspec import Struct
+
+from ledger.rules.assessment import conditions
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.contract.model import Contract
+from ledger.rules.events.entry import GRANTED, Covers, Ruling
+from ledger.rules.events.times import spoken
+from ledger.rules.events.types import Decision
+from ledger.rules.events.values import same
+from ledger.rules.owners import is_escalated
+from ledger.rules.state.plan import Step, key_of, next_key
+from ledger.rules.timeline import Span
+
+# These only stop work or hand it on, which is safe whatever the decider has not seen.
+NEVER_STALE = frozenset({"cancel", "reject", "hold", "request_information", "assign", "escalate", "classify"})
+TAKEN_WHEN_CLOSED = ("compensate", "confirm_done", "classify")
+ACCEPTABLE = (
+    "duplicate_effect",
+    "wrong_effect",
+    "unauthorized_step",
+    "unreadable_event",
+    "plan_changed",
+    "effects_standing",
+)
+_GRANTED = Ruling(GRANTED)
+
+
+class DecisionContext(Struct, frozen=True, kw_only=True):
+    """A decision, and all by which it is judged."""
+
+    decision: Decision
+    own_time: datetime
+    by_topic: bool = False
+    authority: Contract
+    """The contract in force. A closed action is viewed under the one that it closed under."""
+    view: Assessment
+    span: Span
+    news_n: int
+    """The number and the time of the last record that a decider has to have seen."""
+    news_time: datetime
+
+    @property
+    def step(self) -> Step | None:
+        return self.view.known.plan.steps.get(self.decision.step_name)
+
+    @property
+    def code(self) -> str:
+        return self.decision.code or self.span.verdict.reason
+
+
+def judge_decision(context: DecisionContext, *, anyone: bool = False) -> Ruling:
+    """With `anyone`, who decides is left out of it: could somebody make this decision now?"""
+    decision = context.decision
+    if not anyone and (refusal := _not_authorized(context) or _stale(context) or _not_theirs(context)):
+        return refusal
+    ruling = _CHOICES[decision.choice](context)
+    if ruling.granted and context.span.verdict.closed and decision.choice not in TAKEN_WHEN_CLOSED:
+        return _nothing(f"the action is closed, and takes only {', '.join(TAKEN_WHEN_CLOSED)}")
+    return ruling
+
+
+def _not_authorized(context: DecisionContext) -> Ruling | None:
+    decision, contract = context.decision, context.authority
+    if context.by_topic and not contract.operations.topic_decisions:
+        return Ruling("not_authorized", "the contract takes no decisions from Kafka; use the command or the console")
+    if contract.allows(decision.actor, decision.choice):
+        return None
+    roles = ", ".join(name for name, role in contract.roles.items() if decision.choice in role.may)
+    who = f"ask a member of {roles}" if roles else "no role in the contract may"
+    return Ruling("not_authorized", f"{decision.actor} may not {decision.choice}; {who}")
+
+
+def _stale(context: DecisionContext) -> Ruling | None:
+    decision = context.decision
+    if decision.choice in NEVER_STALE:
+        return None
+    if decision.seen is not None and context.news_n > decision.seen:
+        return Ruling("stale", f"record {context.news_n} came after the {decision.seen} seen; read the case again")
+    if context.news_time > context.own_time:
+        when = spoken(context.news_time)
+        return Ruling("stale", f"the case has a record of {when}, after you looked; look again, and decide as of then")
+    return None
+
+
+def _not_theirs(context: DecisionContext) -> Ruling | None:
+    """The limits that roles put on three of the choices."""
+    decision, contract = context.decision, context.authority
+    if not contract.roles:
+        return None
+    roles = contract.roles_of(decision.actor)
+    if decision.choice == "approve" and context.view.known.changed_by == decision.actor:
+        return Ruling("own_change", f"{decision.actor} made the latest change, so another person must approve")
+    if decision.choice == "amend":
+        allowed = {name for role in roles.values() if "amend" in role.may for name in role.amend}
+        if barred := [name for name in decision.fields or () if name not in allowed]:
+            may = ", ".join(sorted(allowed)) or "no field"
+            return Ruling("field_not_allowed", f"{decision.actor} may amend {may}, not {', '.join(barred)}")
+    if decision.choice == "resolve":
+        for resolvers in resolvers_of(context.view, context.span, context.code):
+            if decision.actor not in resolvers and roles.keys().isdisjoint(resolvers):
+                return Ruling("not_authorized", f"only {', '.join(resolvers)} may resolve {context.code}")
+    return None
+
+
+def resolvers_of(view: Assessment, span: Span, code: str) -> list[list[str]]:
+    """For each open exception with this code: its three owning roles and its assignee."""
+    assignee = [span.assignee] if span.assignee and span.verdict.raised_as and span.verdict.reason == code else []
+    owners = (view.contract.owners_of(each.category, code) for each in view.open_exceptions() if each.code == code)
+    return [list(dict.fromkeys([*assignee, each.owner, each.backup, each.escalate_to])) for each in owners]
+
+
+def approve(context: DecisionContext) -> Ruling:
+    view = context.view
+    left = filter(view.is_left, view.known.plan.steps.values())
+    if not any(conditions.awaiting_approval(view, step, view.summary(step)) for step in left):
+        return _nothing("no step that is left needs an approval")
+    return _GRANTED
+
+
+def resolve(context: DecisionContext) -> Ruling:
+    raised = [each for each in context.view.open_exceptions() if each.code == context.code]
+    if missing := dict.fromkeys(name for each in raised for name in each.missing):
+        return Ruling("condition_unmet", f"provide {', '.join(missing)} first")
+    if not raised or context.view.known.stopped:
+        return _nothing(f"no exception {context.code!r} holds the action")
+    return Ruling(GRANTED, covers=Covers(code=context.code))
+
+
+def amend(context: DecisionContext) -> Ruling:
+    if refusal := _not_left(context):
+        return refusal
+    step, fields = context.step, context.decision.fields or {}
+    assert step
+    if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
+        return _nothing("the payload already has these values")
+    return _key_taken(context.view, next_key(step.key)) or Ruling(
+        GRANTED, covers=Covers(restarted=(step.name,), model_calls=context.view.known.model_calls)
+    )
+
+
+def retry(context: DecisionContext) -> Ruling:
+    view, named = context.view, context.decision.step
+    steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
+    if names := tuple(name for name in retriable_now(view) if named in (None, name)):
+        lifts = any(conditions.deadline_passed(view, view.known.plan.steps[name]) for name in names)
+        stays_on = _overdue_beside(view, named) if lifts and named else ()
+        covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=lifts, steps=stays_on)
+        keys = [next_key(view.known.plan.steps[name].key) for name in names if context.decision.new_key]
+        return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
+    if steps and all(view.summary(step).done for step in steps):
+        return Ruling("already_done", "there is nothing left to try")
+    for step in steps:
+        if not view.summary(step).done and (refusal := _unknown(view, step)):
+            return refusal
+    return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(context)
+
+
+def retriable_now(view: Assessment) -> list[str]:
+    """The steps that are stopped by an error, a budget or the deadline."""
+    return [step.name for step in view.known.plan.listed() if 16 <= view.verdict_of(step).row <= 18]
+
+
+def _overdue_beside(view: Assessment, name: str) -> tuple[str, ...]:
+    """The steps past the deadline that do not wait for this one. A decision about it says nothing of them."""
+    steps = view.known.plan.listed()
+    followers: dict[str, list[str]] = {}
+    for step in steps:
+        for before in step.after:
+            followers.setdefault(before, []).append(step.name)
+    reached, waiting = {name}, [name]
+    while waiting:
+        waiting += (new := set(followers.get(waiting.pop(), ())) - reached)
+        reached |= new
+    beside = (step for step in steps if step.name not in reached and view.is_left(step))
+    return tuple(step.name for step in beside if conditions.deadline_passed(view, step))
+
+
+def skip(context: DecisionContext) -> Ruling:
+    return _not_left(context) or (_nothing("the action is stopped") if context.view.known.stopped else _GRANTED)
+
+
+def request_information(context: DecisionContext) -> Ruling:
+    if context.view.known.stopped:
+        return _nothing("the action is stopped")
+    awaited = {name for each in context.view.open_exceptions() if each.category == "request" for name in each.missing}
+    return _nothing("that has been asked for already") if awaited.issuperset(context.decision.needs) else _GRANTED
+
+
+def confirm_done(context: DecisionContext) -> Ruling:
+    view, step, reference = context.view, context.step, context.decision.reference
+    if step is None:
+        return _no_such_step(context)
+    summary = view.summary(step)
+    if conditions.possible_duplicate(view, step, summary):
+        return _too_early(summary.settles) if context.own_time < summary.settles else _GRANTED
+    in_question = conditions.evidence_conflict(view, step, summary) or conditions.unverified(view, step, summary)
+    if not summary.done or in_question or (reference is not None and reference not in view.references(step)):
+        return _GRANTED
+    return _nothing(f"the step {step.name!r} is known to be done")
+
+
+def confirm_absent(context: DecisionContext) -> Ruling:
+    view, step = context.view, context.step
+    if step is None:
+        return _no_such_step(context)
+    summary = view.summary(step)
+    if summary.silent and view.in_flight(summary):
+        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {spoken(summary.silent.end)}")
+    if view.verdict_of(step).state == "confirmed":
+        return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
+    if context.own_time < (settles := conditions.settles(view, step, summary)):
+        return _too_early(settles)
+    return _GRANTED if summary.done or _unknown(view, step) else _nothing(f"no attempt of {step.name!r} is in doubt")
+
+
+def compensate(context: DecisionContext) -> Ruling:
+    view, step, new = context.view, context.step, context.decision.with_
+    assert new
+    if step is None or not view.summary(step).done:
+        return Ruling("not_done", f"the step {context.decision.step_name!r} is not known to be done")
+    unfinished = (each for each in step.compensations if view.is_left(each) or _unknown(view, each))
+    if standing := view.compensation_of(step) or next(
+        (each for each in unfinished if not view.summary(each).done), None
+    ):
+        return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
+    summary, steps = view.summary(step), view.known.plan.steps
+    if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
+        return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
+    if step.undoes:
+        return _nothing("to undo a compensation, start a new action")
+    if new.name in steps:
+        return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
+    if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
+        return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
+    return _key_taken(view, key_of(view.known.action, new)) or _GRANTED
+
+
+def _will_be_done(view: Assessment, step: Step | None) -> bool:
+    """Once the action is stopped."""
+    return step is not None and step.planned and (view.summary(step).done or bool(step.undoes and view.is_left(step)))
+
+
+def _key_taken(view: Assessment, key: str) -> Ruling | None:
+    return _nothing(f"that needs a key of its own, and {key!r} is taken") if view.known.plan.has_key(key) else None
+
+
+def accept(context: DecisionContext) -> Ruling:
+    code, named = context.code, context.decision.step
+    if code not in ACCEPTABLE:
+        return _nothing(f"{code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
+    steps = acceptable_now(context.view).get(code)
+    if steps is None:
+        return _nothing(f"{code} does not hold the action")
+    if named and steps:
+        if named not in steps:
+            return _nothing(f"{code} does not hold the step {named!r}")
+        return Ruling(GRANTED, covers=Covers(code=code, steps=(named,)))
+    # Which steps are unauthorized depends on the contract, so a later one must not widen what was accepted.
+    return Ruling(GRANTED, covers=Covers(code=code, steps=tuple(steps) if code == "unauthorized_step" else ()))
+
+
+def acceptable_now(view: Assessment) -> dict[str, list[str]]:
+    """Each reason that could be accepted, with the steps that it holds. One that is about the action has none."""
+    reasons: dict[str, list[str]] = {}
+    for step in view.known.plan.listed():
+        for row in (conditions.duplicate_effect, conditions.wrong_effect, conditions.unauthorized_step):
+            if verdict := row(view, step, view.summary(step)):
+                reasons.setdefault(verdict.reason, []).append(step.name)
+    if standing := conditions.unaccepted_effects(view):
+        reasons["effects_standing"] = [step.name for step in standing]
+    for verdict in (conditions.unreadable_event(view), None if view.known.stopped else conditions.plan_changed(view)):
+        if verdict:
+            reasons[verdict.reason] = []
+    return reasons
+
+
+def stop(context: DecisionContext) -> Ruling:
+    view = context.view
+    given_up = tuple(step.name for step in view.known.plan.compensations if view.is_left(step))
+    if view.known.stopped and not given_up:
+        return _nothing("the action is stopped already")
+    return Ruling(GRANTED, covers=Covers(given_up=given_up))
+
+
+def hold(context: DecisionContext) -> Ruling:
+    return _nothing("the action is on hold already") if context.view.known.held else _GRANTED
+
+
+def release(context: DecisionContext) -> Ruling:
+    return _GRANTED if context.view.known.held else _nothing("the action is not on hold")
+
+
+def assign(context: DecisionContext) -> Ruling:
+    return _GRANTED
+
+
+def escalate(context: DecisionContext) -> Ruling:
+    return _nothing("the case has been escalated already") if is_escalated(context.span, context.view.now) else _GRANTED
+
+
+def classify(context: DecisionContext) -> Ruling:
+    return (
+        _nothing("the case has that cause already") if context.view.known.cause == context.decision.cause else _GRANTED
+    )
+
+
+def _not_left(context: DecisionContext) -> Ruling | None:
+    view, step = context.view, context.step
+    if step is None:
+        return _no_such_step(context)
+    if view.summary(step).done:
+        return Ruling("already_done", f"the step {step.name!r} is done; to undo it, `compensate`")
+    if refusal := _unknown(view, step):
+        return refusal
+    return None if view.is_left(step) else _nothing(f"the step {step.name!r} is skipped, stopped or not in the plan")
+
+
+def _unknown(view: Assessment, step: Step) -> Ruling | None:
+    summary = view.summary(step)
+    if not (summary.in_doubt or conditions.earlier_key_unchecked(view, step, summary)):
+        return None
+    settles = spoken(conditions.settles(view, step, summary))
+    return Ruling(
+        "outcome_unknown",
+        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}",
+    )
+
+
+def _too_early(settles: datetime) -> Ruling:
+    return Ruling("too_early", f"the attempt settles at {spoken(settles)}; look again from then")
+
+
+def _no_such_step(context: DecisionContext) -> Ruling:
+    names = ", ".join(step.name for step in context.view.known.plan.listed()[:20]) or "none"
+    return _nothing(f"there is no step {context.decision.step_name!r}; the steps are: {names}")
+
+
+def _nothing(why: str) -> Ruling:
+    return Ruling("nothing_to_decide", why)
+
+
+_CHOICES: dict[str, Callable[[DecisionContext], Ruling]] = {
+    "approve": approve,
+    "resolve": resolve,
+    "amend": amend,
+    "retry": retry,
+    "skip": skip,
+    "request_information": request_information,
+    "confirm_done": confirm_done,
+    "confirm_absent": confirm_absent,
+    "compensate": compensate,
+    "accept": accept,
+    "cancel": stop,
+    "reject": stop,
+    "hold": hold,
+    "release": release,
+    "assign": assign,
+    "escalate": escalate,
+    "classify": classify,
+}

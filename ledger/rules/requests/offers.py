@@ -1,0 +1,128 @@
+"""What may be decided now, and what must not be done. Both come from asking the rules, so neither can drift."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.explain import CONSEQUENCES
+from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.times import spoken
+from ledger.rules.events.types import ABOUT_A_STEP, CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
+from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
+from ledger.rules.requests.permits import judge_permit
+from ledger.rules.state.plan import Step
+
+# No name can hold a control character, so these stand for "something new" in a trial decision.
+_NEW = "\0"
+_TRIAL: dict[str, dict[str, Any]] = {
+    "amend": {"fields": {_NEW: _NEW}},
+    "request_information": {"needs": (_NEW,)},
+    "compensate": {"with_": StepSpec(name=_NEW)},
+    "assign": {"to": _NEW},
+    "classify": {"cause": _NEW},
+}
+_STOP = ("cancel", "reject")
+_CONFIRM = ("confirm_done", "confirm_absent")
+# The choices that lift each reason whose next is `decide`.
+_LIFTS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("duplicate_effect", "unauthorized_step", "unreadable_event"), ("accept",)),
+    **dict.fromkeys(("wrong_effect", "effects_standing"), ("accept", "compensate")),
+    **dict.fromkeys(("evidence_conflict", "possible_duplicate", "cannot_verify", "unverified"), _CONFIRM),
+    **dict.fromkeys(
+        ("permission_denied", "policy_denied", "rejected_input", "conflict", "not_found", "budget_exhausted"),
+        ("retry", "amend", "skip", *_STOP),
+    ),
+    **dict.fromkeys(("inputs_changed", "approval_required", "approval_expired"), ("approve", "skip", *_STOP)),
+    "deadline_passed": ("retry", "skip", *_STOP),
+    "plan_changed": ("accept", *_STOP),
+    "held": ("release",),
+    "action_full": _STOP,
+}
+
+
+class Offer(Struct, frozen=True, kw_only=True):
+    """A decision that would be granted now."""
+
+    choice: Choice
+    step: str | None
+    code: str | None
+    needs: str | None
+    """The field that the decider must fill in."""
+    does: str
+
+
+class Prohibition(Struct, frozen=True, kw_only=True):
+    step: str
+    do_not: str
+    why: str
+
+
+def choices_that_lift(reason: str, *, by_exception: bool) -> tuple[str, ...]:
+    return ("resolve", *_STOP) if by_exception else _LIFTS[reason]
+
+
+def offers(case: Case, version: ContractVersion, now: datetime, actor: str | None = None) -> list[Offer]:
+    """For `actor`, or for anyone whom the contract authorises."""
+    if case.erased:
+        return []
+    context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
+    contract = version.contract
+    return [
+        Offer(
+            choice=choice, step=trial.step, code=trial.code, needs=NEEDED_FIELD.get(choice), does=CONSEQUENCES[choice]
+        )
+        for choice in CHOICES
+        if not contract.roles or any(choice in role.may for role in contract.roles.values())
+        for trial in _trials(context, choice)
+        if judge_decision(replace(context, decision=trial), anyone=actor is None).granted
+    ]
+
+
+def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
+    view, fields = context.view, _TRIAL.get(choice, {})
+    if choice == "amend" and context.authority.roles:
+        roles = context.authority.roles_of(context.decision.actor).values()
+        amendable = [name for role in roles if "amend" in role.may for name in role.amend]
+        fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
+    trial = Decision(actor=context.decision.actor, choice=choice, reason=_NEW, **fields)
+    if choice in ABOUT_A_STEP:
+        yield from (replace(trial, step=step.name) for step in view.known.plan.listed())
+    elif choice == "resolve":
+        yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
+    elif choice == "accept":
+        for code, steps in sorted(acceptable_now(view).items()):
+            yield from _one_step_each(replace(trial, code=code), steps)
+    elif choice == "retry":
+        yield from _one_step_each(trial, retriable_now(view))
+    else:
+        yield trial
+
+
+def _one_step_each(trial: Decision, steps: list[str]) -> list[Decision]:
+    """A decision that names no step covers them all, so it is offered only where there is no choice of step."""
+    return [replace(trial, step=name) for name in steps] if len(steps) > 1 else [trial]
+
+
+def prohibitions(view: Assessment) -> list[Prohibition]:
+    return [each for step in view.known.plan.listed() for each in _prohibited(view, step)]
+
+
+def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
+    summary, name = view.summary(step), step.name
+    permit = judge_permit(view, Started(step=name, attempt=_NEW))
+    if summary.done:
+        yield Prohibition(step=name, do_not=f"run {name!r} again", why="it is done, so that makes a second effect")
+    elif summary.in_doubt and permit.granted:
+        yield Prohibition(step=name, do_not=f"send {name!r} under another key", why="only its own key makes that safe")
+    elif summary.in_doubt:
+        why = f"it may have taken effect, and an absence proves nothing before {spoken(summary.settles)}"
+        if view.now >= summary.settles:
+            why = "it may have taken effect, and nothing has ruled that out"
+        yield Prohibition(step=name, do_not=f"retry {name!r}, or treat it as failed", why=why)
+    elif not permit.granted:
+        yield Prohibition(step=name, do_not=f"run {name!r}", why=permit.why)

@@ -1,0 +1,1 @@
+"""What is known of an action, folded from its records. Nothing here reads the clock."""

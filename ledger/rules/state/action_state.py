@@ -1,0 +1,257 @@
+"""All that is known of an action: the fold of its records."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.events import types as events
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.times import LONG_AGO
+from ledger.rules.events.types import Decision, Prepared, Raised, Readback
+from ledger.rules.events.values import to_json
+from ledger.rules.state.plan import Plan, Step
+from ledger.rules.state.verdict_cache import VerdictCache
+
+INFORMATION_REQUESTED = "information_requested"
+_UNPREPARED = Prepared()
+
+# An exception's code, category and needs. Exceptions that share them open and close alike.
+Kind = tuple[str, str, tuple[str, ...]]
+
+
+class Approval(Struct, frozen=True):
+    n: int
+    time: datetime
+    sources: str | None
+    """A digest of the versions that were approved."""
+
+
+class ActionState:
+    """Facts are kept by their time and decisions cover records by their number, so any order of folding ends alike."""
+
+    __slots__ = (
+        "_digest",
+        "accepted",
+        "action",
+        "approval",
+        "cache",
+        "cause",
+        "changed_by",
+        "changed_sources",
+        "dead_letter_n",
+        "deadline_lifted",
+        "deadline_stays_on",
+        "exceptions",
+        "held",
+        "model_calls",
+        "offered",
+        "plan",
+        "provided",
+        "records",
+        "stopped",
+    )
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+        self.plan = Plan(action)
+        self.records = self.model_calls = self.dead_letter_n = 0
+        self.changed_sources: dict[str, Entry[events.SourceChanged]] = {}
+        self.exceptions: dict[Kind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
+        self.provided: dict[str, datetime] = {}
+        # A reason with a step, or with None for every step, and the decision that last accepted it.
+        self.accepted: dict[tuple[str, str | None], int] = {}
+        self.offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
+        self.approval: Approval | None = None
+        self.stopped: str | None = None  # The choice that stopped it.
+        self.changed_by: str | None = None
+        self.cause: str | None = None
+        self.held = self.deadline_lifted = False
+        self.deadline_stays_on: tuple[str, ...] = ()
+        self.cache = VerdictCache({})
+        self._digest: str | None = None
+
+    @property
+    def prepared(self) -> Prepared:
+        return self.plan.prepared.data if self.plan.prepared else _UNPREPARED
+
+    @property
+    def imported(self) -> bool:
+        """It was read from another engine's history, and that engine alone runs it."""
+        return self.plan.prepared is not None and self.plan.prepared.source.startswith("import:")
+
+    @property
+    def full(self) -> bool:
+        return (
+            self.records > events.MAX_RECORDS
+            or len(self.plan.steps) - len(self.plan.compensations) > events.MAX_STEPS
+            or len(self.exceptions) > events.MAX_OPEN_EXCEPTIONS
+        )
+
+    def sources(self) -> dict[str, str]:
+        planned, prepared = self.prepared.sources, self.plan.prepared
+        return planned | {
+            name: change.data.sources[name]
+            for name, change in self.changed_sources.items()
+            if name not in planned or prepared is None or prepared.time <= change.time
+        }
+
+    def sources_digest(self) -> str:
+        if self._digest is None:
+            self._digest = sha256(to_json(sorted(self.sources().items()))).hexdigest()
+        return self._digest
+
+    def inputs_changed(self) -> bool:
+        if self.approval is None:
+            return bool(self.changed_sources) and self.sources() != self.prepared.sources
+        return self.sources_digest() != self.approval.sources
+
+    def provided_since(self, needs: tuple[str, ...]) -> datetime:
+        """Everything in `needs` has been provided at this time or later."""
+        return min(self.provided.get(name, LONG_AGO) for name in needs)
+
+    def invalidate_all(self) -> None:
+        self.cache = VerdictCache(dict(self.plan.steps), self.cache.contract, self.cache.assessments + 1)
+
+    def invalidate_step(self, name: str) -> Step:
+        step = self.cache.stale[name] = self.plan.step(name)
+        undone = step.undoes or step
+        if undone.compensations:
+            self.cache.stale |= {each.name: each for each in (undone, *undone.compensations)}
+        return step
+
+    def add(self, entry: Entry[Any]) -> None:
+        self.records += 1
+        if not entry.refused and (fold := _FOLDS.get(type(entry.data))):
+            fold(self, entry)
+        if type(entry.data) in _ABOUT_THE_ACTION or self.full:
+            self.cache.invalidate_action_wide()
+
+    def _prepare(self, entry: Entry[Prepared]) -> None:
+        if self.plan.prepare(entry):
+            self._digest = None
+            self.invalidate_all()
+
+    def _add_step(self, entry: Entry[events.StepSpec]) -> None:
+        if entry.format > 1:
+            self.offered.setdefault(entry.data.name, []).append(entry)
+        for step in list(self.plan.add(entry)):
+            self.invalidate_step(step.name)
+        self.cache.invalidate_waiters(entry.data.name)
+        self.cache.hold_is_stale = True
+
+    def _rerun(self, entry: Entry[events.Rerun]) -> None:
+        self.offered.setdefault(entry.data.step, []).append(entry)
+
+    def _seal(self, entry: Entry[events.Sealed]) -> None:
+        self.plan.seal(entry.time, entry.n)
+
+    def _change_sources(self, entry: Entry[events.SourceChanged]) -> None:
+        self._digest = None
+        for name in entry.data.sources:
+            self.changed_sources[name] = max(self.changed_sources.get(name, entry), entry)
+
+    def _permit(self, entry: Entry[events.Requested]) -> None:
+        step = self.invalidate_step(entry.data.step)
+        step.evidence_to_change().add_permit(entry, step.key, step.payload)
+
+    def _attempt_fact(self, entry: Entry[events.AboutAttempt]) -> None:
+        self.invalidate_step(entry.data.step).evidence_to_change().add_attempt_fact(entry)
+
+    def _read_back(self, entry: Entry[Readback]) -> None:
+        self.invalidate_step(entry.data.step).evidence_to_change().add_readback(entry, entry.data)
+
+    def _raise(self, entry: Entry[Raised]) -> None:
+        insort(self.exceptions.setdefault((entry.data.code, entry.data.category, entry.data.needs), []), entry)
+
+    def _provide(self, entry: Entry[events.Provided]) -> None:
+        for name, value in entry.data.fields.items():
+            if value is not None:
+                self.provided[name] = max(self.provided.get(name, LONG_AGO), entry.time)
+
+    def _use_model(self, entry: Entry[events.Usage]) -> None:
+        self.model_calls += entry.data.model_calls
+
+    def _dead_letter(self, entry: Entry[events.Unreadable]) -> None:
+        self.dead_letter_n = entry.n
+
+    def _decide(self, entry: Entry[Decision]) -> None:
+        decision, covers = entry.data, entry.covers
+        match decision.choice:
+            case "approve":
+                self.approval = Approval(entry.n, entry.time, covers.sources or entry.sources)
+            case "resolve":
+                self._resolve(covers.code, entry.n)
+            case "amend" | "retry":
+                self._restart(entry)
+            case "skip":
+                self.plan.step(decision.step_name).skipped = True
+            case "request_information":
+                insort(self.exceptions.setdefault((INFORMATION_REQUESTED, "request", decision.needs), []), entry)
+            case "confirm_done" | "confirm_absent":
+                assert decision.readback
+                step = self.plan.step(decision.step_name)
+                step.evidence_to_change().add_readback(entry, decision.readback, by_person=True)
+                step.invalidate_summary()
+            case "compensate":
+                assert decision.with_
+                self.plan.compensate(self.plan.step(decision.step_name), decision.with_, entry.n)
+                self.stopped, self.changed_by = self.stopped or "compensate", decision.actor
+            case "accept":
+                self.accepted |= {(covers.code or "", name): entry.n for name in covers.steps or [None]}
+            case "cancel" | "reject":
+                self.stopped = decision.choice
+                for step in self.plan.compensations:
+                    step.given_up = step.given_up or step.name in covers.given_up
+            case "hold" | "release":
+                self.held = decision.choice == "hold"
+            case "classify":
+                self.cause = decision.cause
+        self.invalidate_all()
+
+    def _resolve(self, code: str | None, n: int) -> None:
+        for kind, raised in list(self.exceptions.items()):
+            if kind[0] == code and kind[1] != "request":
+                raised[:] = [entry for entry in raised if entry.n > n]
+                if not raised:
+                    del self.exceptions[kind]
+
+    def _restart(self, entry: Entry[Decision]) -> None:
+        decision, covers = entry.data, entry.covers
+        if covers.lifts_deadline:
+            self.deadline_lifted, self.deadline_stays_on = True, covers.steps
+        for step in map(self.plan.step, covers.restarted):
+            step.restart(entry.n, covers.model_calls)
+            if decision.choice == "amend":
+                step.revise(entry.n, step.payload | (decision.fields or {}))
+                self.changed_by = decision.actor
+            elif decision.new_key:
+                step.revise(entry.n, step.payload)
+
+
+_ABOUT_THE_ACTION = frozenset(
+    {Prepared, events.Sealed, events.SourceChanged, Raised, events.Provided, events.Usage, events.Unreadable}
+)
+_FOLDS: dict[type[events.Data], Callable[[ActionState, Entry[Any]], None]] = {
+    events.Prepared: ActionState._prepare,
+    events.StepSpec: ActionState._add_step,
+    events.Rerun: ActionState._rerun,
+    events.Sealed: ActionState._seal,
+    events.SourceChanged: ActionState._change_sources,
+    events.Requested: ActionState._permit,
+    events.Started: ActionState._attempt_fact,
+    events.Heartbeat: ActionState._attempt_fact,
+    events.Succeeded: ActionState._attempt_fact,
+    events.Failed: ActionState._attempt_fact,
+    events.Readback: ActionState._read_back,
+    events.Raised: ActionState._raise,
+    events.Provided: ActionState._provide,
+    events.Usage: ActionState._use_model,
+    events.Unreadable: ActionState._dead_letter,
+    events.Decision: ActionState._decide,
+}

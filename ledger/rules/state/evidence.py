@@ -1,0 +1,164 @@
+"""One step's attempts and readbacks, kept so that their order of arrival does not matter."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections.abc import Hashable
+from datetime import datetime
+from functools import reduce
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.events.types import AboutAttempt, Data, Failed, Heartbeat, Readback, Requested, Started, Succeeded
+from ledger.rules.events.values import Fields, frozen
+from ledger.rules.state.attempts import AttemptFacts
+
+
+class Sighting(Struct, frozen=True, kw_only=True):
+    """A `found` or `mismatch`, and all the repeats of it."""
+
+    mismatch: bool
+    observed: Fields
+    first: datetime
+    last: datetime
+    first_n: int
+    last_n: int
+
+
+def _together(one: Sighting | None, other: Sighting) -> Sighting:
+    if one is None:
+        return other
+    first_n, last_n = min(one.first_n, other.first_n), max(one.last_n, other.last_n)
+    return replace(
+        one, first=min(one.first, other.first), last=max(one.last, other.last), first_n=first_n, last_n=last_n
+    )
+
+
+class Evidence:
+    __slots__ = (
+        "absent",
+        "attempt_facts",
+        "by_name",
+        "first_under",
+        "last_readback",
+        "last_result",
+        "listed",
+        "pendings",
+        "references",
+        "seen",
+        "sighted",
+        "sightings",
+        "unchanged",
+        "voided",
+        "vouched",
+        "vouched_absent",
+    )
+
+    def __init__(self) -> None:
+        self.attempt_facts: list[AttemptFacts] = []  # In the order of their start.
+        self.by_name: dict[str, AttemptFacts] = {}
+        self.unchanged = 0  # How many runs, from the first, are as they were when last tallied.
+        self.first_under: dict[str, datetime] = {}  # The first start under each key.
+        self.references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
+        self.sighted: dict[str, int] = {}  # Those of them that a readback gave.
+        self.sightings: dict[Hashable, Sighting] = {}
+        self.seen: Sighting | None = None  # All the sightings as one.
+        self.pendings: list[datetime] = []
+        self.absent = LONG_AGO  # The latest `absent` that said when it asked.
+        self.listed = LONG_AGO  # The latest readback that listed every match, and said when it asked.
+        self.vouched = LONG_AGO  # The latest readback by a person.
+        self.vouched_absent = LONG_AGO
+        self.voided = 0  # A person ruled out the signs of an effect in the records before this one.
+        self.last_readback: tuple[datetime, Entry[Data]] | None = None
+        self.last_result = ""
+
+    def add_attempt_fact(self, entry: Entry[AboutAttempt]) -> AttemptFacts:
+        facts = self._take_out(entry)
+        facts.n = min(facts.n, entry.n)
+        if facts.permit is None:
+            facts.begun = min(facts.begun, entry.time)
+        match entry.data:
+            case Succeeded(reference=reference):
+                facts.succeed(entry)  # type: ignore[arg-type]
+                if reference is not None:
+                    self.references.setdefault(reference, entry.n)
+            case Failed():
+                facts.fail(entry)  # type: ignore[arg-type]
+            case Heartbeat():
+                facts.beat(entry)  # type: ignore[arg-type]
+            case Started(key=key):
+                facts.start(entry)  # type: ignore[arg-type]
+                self._use(key, entry.time)
+        self._put_back(facts)
+        return facts
+
+    def add_permit(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
+        facts = self._take_out(permit)
+        facts.grant(permit, key, payload)
+        self._use(key, permit.time)
+        self._put_back(facts)
+
+    def add_readback(self, entry: Entry[Data], readback: Readback, *, by_person: bool = False) -> None:
+        time = entry.own_time
+        if self.last_readback is None or self.last_readback < (time, entry):
+            self.last_readback, self.last_result = (time, entry), readback.result
+            if readback.result == "absent" and not (entry.timed or by_person):
+                self.last_result = "inconclusive"
+        if by_person:
+            self.vouched = max(self.vouched, time)
+        if readback.result == "pending":
+            insort(self.pendings, time)
+        elif readback.result in ("found", "mismatch"):
+            self._sight(entry.n, time, readback)
+            if readback.references and entry.timed:
+                self.listed = max(self.listed, time)
+        elif readback.result == "absent" and by_person:
+            self._void(entry.n, time)
+        elif readback.result == "absent" and entry.timed:
+            self.absent = max(self.absent, time)
+
+    def _sight(self, n: int, time: datetime, readback: Readback) -> None:
+        references = readback.matches
+        for reference in references:
+            self.references.setdefault(reference, n)
+            self.sighted.setdefault(reference, n)
+        mismatch, observed = readback.result == "mismatch", readback.observed or {}
+        new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
+        content = (mismatch, frozenset(references), frozen(observed))
+        self.sightings[content] = _together(self.sightings.get(content), new)
+        self.seen = _together(self.seen, new)
+
+    def _void(self, n: int, time: datetime) -> None:
+        self.voided, self.vouched_absent, self.unchanged = n, max(self.vouched_absent, time), 0
+        self.references = {reference: first for reference, first in self.references.items() if first > n}
+        self.sighted = {reference: first for reference, first in self.sighted.items() if first > n}
+        self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}
+        self.seen = reduce(_together, self.sightings.values(), None)
+
+    def _use(self, key: str | None, time: datetime) -> None:
+        if key is not None and time < self.first_under.get(key, NEVER):
+            self.first_under[key] = time
+
+    def _take_out(self, entry: Entry[AboutAttempt]) -> AttemptFacts:
+        """A new fact may move a run's start, and so its place."""
+        facts = self.by_name.get(entry.data.attempt)
+        if facts is None:
+            facts = self.by_name[entry.data.attempt] = AttemptFacts(entry)
+        else:
+            place = self.place_of(facts)
+            del self.attempt_facts[place]
+            self.unchanged = min(self.unchanged, place)
+        return facts
+
+    def _put_back(self, facts: AttemptFacts) -> None:
+        place = bisect_left(self.attempt_facts, facts)
+        self.attempt_facts.insert(place, facts)
+        self.unchanged = min(self.unchanged, place)
+
+    def place_of(self, facts: AttemptFacts) -> int:
+        return (
+            len(self.attempt_facts) - 1 if self.attempt_facts[-1] is facts else bisect_left(self.attempt_facts, facts)
+        )

@@ -1,0 +1,36 @@
+"""Payloads that a rerun gave for a step, and that were not taken because the step was already recorded."""
+
+from collections.abc import Hashable
+
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.types import Rerun, StepSpec
+from ledger.rules.events.values import Fields, frozen, same
+from ledger.rules.state.action_state import ActionState
+from ledger.rules.state.plan import Step
+
+
+def other_payloads(known: ActionState, step: Step) -> list[Entry[Rerun | StepSpec]]:
+    """The first record of each, oldest first. A payload that the step had, planned or amended, is none of them."""
+    firsts: dict[Hashable, Entry[Rerun | StepSpec]] = {}
+    for entry in sorted(known.offered.get(step.name, ())) if step.spec else ():
+        payload = entry.data.payload
+        if entry.data is step.spec or (isinstance(entry.data, StepSpec) and not payload):
+            continue  # A `step.added` without a payload only names the step.
+        had = (each for each in step.versions() if each.n < entry.n or not each.is_revision)
+        if not any(same(payload, each.payload) for each in had):
+            firsts.setdefault(frozen(payload), entry)
+    return list(firsts.values())
+
+
+def unsent_payloads(known: ActionState, step: Step) -> list[Fields]:
+    """The other payloads, but for one that a person has since amended the step to."""
+    payloads = (entry.data.payload for entry in other_payloads(known, step))
+    return [payload for payload in payloads if not same(payload, step.payload)]
+
+
+def record_that_has(known: ActionState, rerun: Rerun) -> int | None:
+    """The number of a record that already gave the step this payload, or asked for it."""
+    step = known.plan.steps.get(rerun.step)
+    given = [(each.n, each.payload) for each in step.versions()] if step else []
+    given += ((entry.n, entry.data.payload) for entry in known.offered.get(rerun.step, ()))
+    return next((n for n, payload in given if same(payload, rerun.payload)), None)

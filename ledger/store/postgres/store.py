@@ -1,0 +1,183 @@
+"""The store in one schema of a PostgreSQL database. Writers take turns on an advisory lock; readers never wait."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from zlib import crc32
+
+from eventsourcing.postgres import PostgresApplicationRecorder
+from psycopg import errors, sql
+
+from ledger.errors import StoreError, StoreUnavailableError
+from ledger.store import schema
+from ledger.store.base import LOCK_TIMEOUT, SERVER_TIMEOUT, Store, Transaction
+from ledger.store.pool import Loan
+from ledger.store.postgres.connections import BEGIN_READING, SESSION, Datastore
+from ledger.store.postgres.transaction import PostgresTransaction
+from ledger.store.postgres.waiting import Connection
+
+# Below LOCK_TIMEOUT, so that whoever waits behind a stopped writer gets the lock, and no error.
+SILENCE_TIMEOUT = 25
+
+# Not the library's table lock, which waits for every vacuum and cannot guard a table that is yet to be made.
+_LOCK_CLASS = int.from_bytes(b"rldg")
+
+# The library's table, with no sequence: a rollback would leave a gap in it.
+_EVENTS = """CREATE TABLE stored_events (
+    originator_id TEXT NOT NULL, originator_version BIGINT NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
+    notification_id BIGINT PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
+_SURROUNDINGS = """SELECT
+    COALESCE((SELECT nspname FROM pg_class JOIN pg_namespace AS space ON space.oid = relnamespace
+        WHERE pg_class.oid = to_regclass('marks') AND to_regclass('stored_events') IS NOT NULL), current_schema()),
+    current_setting('server_encoding'), current_setting('lock_timeout'),
+    current_setting('idle_in_transaction_session_timeout')"""
+_RELATIONS = """SELECT relname FROM pg_class JOIN pg_namespace AS space ON space.oid = relnamespace
+    WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT EXISTS (
+        SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')"""
+_SECONDS = "SELECT EXTRACT(epoch FROM CAST(? AS interval))"
+# `off` waits for no disk, and `local` for no synchronous standby.
+_DURABLY = """CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
+    THEN set_config('synchronous_commit', 'on', true) END"""
+_HAS_STANDBY = "SELECT current_setting('synchronous_standby_names') <> ''"
+_OWN_TABLES = """SELECT relname, (
+    SELECT index.relname FROM pg_index JOIN pg_class AS index ON index.oid = indexrelid
+    WHERE indrelid = own.oid AND indisprimary)
+    FROM pg_class AS own WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+    AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')"""
+_NOW = "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text"
+# A writer in any database holds back the rewrite's own snapshot. A reader matters in this one, or on a standby.
+_OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
+    AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
+    age(backend_xid) > age(CAST(? AS xid))
+    OR age(backend_xmin) > age(CAST(? AS xid)) AND COALESCE(datname = current_database(), true))"""
+_LOCK_HOLDER = """FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND classid = ? AND objid = ? AND objsubid = 2
+    AND datname = current_database() AND usename = current_user"""
+_END_SILENT_WRITER = f"""SELECT pg_terminate_backend(pid) {_LOCK_HOLDER}
+    AND wait_event_type = 'Client' AND state_change < clock_timestamp() - CAST(? AS interval)"""
+_WAITS_FOR_STANDBY = f"SELECT pid {_LOCK_HOLDER} AND wait_event = 'SyncRep'"
+
+
+class PostgresStore(Store, PostgresApplicationRecorder):
+    datastore: Datastore
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        create: bool = False,
+        lock_timeout: int = LOCK_TIMEOUT,
+        server_timeout: float = SERVER_TIMEOUT,
+    ) -> None:
+        self.datastore, self.server_timeout = Datastore(url, server_timeout), server_timeout
+        self.name = self.datastore.name
+        try:
+            self._look_around(lock_timeout)
+            PostgresApplicationRecorder.__init__(self, self.datastore)
+            self.created = schema.prepare(self, _EVENTS, create=create)
+        except BaseException:
+            self.close()
+            raise
+
+    def _look_around(self, lock_timeout: int) -> None:
+        """Chooses the schema and each transaction's settings. A timeout that the URL or the server sets stands."""
+        with self.reading() as tx:
+            [(space, encoding, lock_wait, silence)] = tx.rows(_SURROUNDINGS)
+            lock_wait = f"{lock_timeout}s" if lock_wait == "0" else lock_wait
+            self.datastore.lock_seconds = float(tx.rows(_SECONDS, [lock_wait])[0][0])
+        if space is None:
+            raise StoreError(f"{self.name} has no schema that this role may use; create the one in its search_path")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise StoreError(f"{self.name} is encoded in {encoding}; create the database with ENCODING 'UTF8'")
+        self.datastore.schema = space
+        self._lock_key = (_LOCK_CLASS, crc32(space.encode()) >> 1)
+        self._silence = f"{SILENCE_TIMEOUT}s" if silence == "0" else silence
+        # One schema alone, so that a table of the same name in another is never read or dropped.
+        common = f"SET LOCAL search_path = {sql.Identifier(space).as_string()}; SET LOCAL jit = off"
+        self.datastore.begin_reading = f"{BEGIN_READING}; {common}; {SESSION}"
+        # READ COMMITTED, whatever the default: a snapshot would date from before the wait for the lock.
+        self._begin_unlocked = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {common};
+            SET LOCAL client_min_messages = warning; SET LOCAL lock_timeout = '{lock_wait}';
+            SET LOCAL idle_in_transaction_session_timeout = '{self._silence}'; {SESSION}, {_DURABLY}"""
+        self._begin_writing = f"{self._begin_unlocked}, pg_advisory_xact_lock{self._lock_key}"
+
+    def relations(self, tx: Transaction) -> set[str]:
+        return {name for (name,) in tx.rows(_RELATIONS, [self.datastore.schema])}
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.lend(self._reading)
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.lend(partial(self._writing, begin=self._begin_writing))
+
+    def require_durable(self) -> None:
+        with self.reading() as tx:
+            [(has_standby,)] = tx.rows(_HAS_STANDBY)
+        if has_standby:
+            with self.writing():
+                pass
+
+    def scrub(self) -> None:
+        self._outwait_older_transactions()
+        with self.reading() as tx:
+            tables = tx.rows(_OWN_TABLES)
+        for table, key in tables:
+            with self.datastore.lend(partial(self._writing, begin=self._begin_unlocked)) as tx:
+                tx.run(_rewriting(table, key))
+
+    def close(self) -> None:
+        self.datastore.close()
+
+    @contextmanager
+    def _reading(self, loan: Loan[Connection]) -> Iterator[Transaction]:
+        with self.datastore.faults(connection := self.datastore.begin(loan, self.datastore.begin_reading)):
+            yield PostgresTransaction(connection)
+
+    @contextmanager
+    def _writing(self, loan: Loan[Connection], begin: str) -> Iterator[Transaction]:
+        try:
+            connection = self.datastore.begin(loan, begin, writes=True)
+        except StoreUnavailableError as error:
+            loan.end(interrupted=False)
+            if not (isinstance(error.__cause__, errors.LockNotAvailable) and self._free_the_lock()):
+                raise
+            connection = self.datastore.begin(loan, begin, writes=True)
+        with self.datastore.faults(connection):
+            began, tx = time.monotonic(), PostgresTransaction(connection)
+            yield tx
+            with self.datastore.committing(connection, time.monotonic() - began):
+                tx.commit()
+
+    def _outwait_older_transactions(self) -> None:
+        """A rewrite copies a deleted row for as long as any transaction could still see it, and does not say so."""
+        with self.reading() as tx:
+            [(now,)] = tx.rows(_NOW)
+        deadline = time.monotonic() + self.datastore.lock_seconds
+        while True:
+            with self.reading() as tx:
+                if not tx.rows(_OLDER, [now, now]):
+                    return
+            if time.monotonic() > deadline:
+                raise StoreUnavailableError(f"{self.name} is held by an older transaction; try again when it has ended")
+            time.sleep(0.1)
+
+    def _free_the_lock(self) -> bool:
+        """The server ends a writer that falls silent between statements, but not one that does so inside a COPY."""
+        with self.reading() as tx:
+            if tx.rows(_WAITS_FOR_STANDBY, self._lock_key):
+                raise StoreUnavailableError(f"{self.name} is waiting for its synchronous standby; bring that back")
+            return bool(tx.rows(_END_SILENT_WRITER, [*self._lock_key, self._silence]))
+
+
+def _rewriting(table: str, primary_key: str | None) -> str:
+    """Statements that do what VACUUM FULL does. That takes no transaction, so it could have no SET LOCAL timeout."""
+    if primary_key:
+        statements = "CLUSTER {table} USING {index}; ALTER TABLE {table} SET WITHOUT CLUSTER"
+    else:  # CLUSTER needs some index, and any order will do.
+        statements = "CREATE INDEX {index} ON {table} ((1)); CLUSTER {table} USING {index}; DROP INDEX {index}"
+    names = {"table": sql.Identifier(table), "index": sql.Identifier(primary_key or "rledger_scrub")}
+    # ANALYZE too, because the planner's statistics hold sample values.
+    return sql.SQL(statements + "; ANALYZE {table}").format(**names).as_string()

@@ -1,0 +1,117 @@
+"""One transaction's statements, in PostgreSQL's dialect and in few round trips."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import StoredEvent
+from psycopg import ClientCursor, errors
+from psycopg.pq import TransactionStatus
+from psycopg.rows import tuple_row
+
+from ledger.store.base import Row, Transaction
+from ledger.store.postgres.waiting import Connection
+
+_PULSE_SECONDS = 0.25
+_COPY_FROM_ROWS = 20
+_ROWS_AT_ONCE = 500
+_TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA"}
+
+# OFFSET 0 keeps this one index search for each aggregate, however stale the planner's statistics are.
+_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each_text(%s::json) AS seen, LATERAL (
+    SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint OFFSET 0
+    ) AS unseen ORDER BY notification_id"""
+# A commit is visible on the primary even if its wait for the standby was cut short, so an answer that was only read
+# may still be lost. A commit that changed a row waits until the standby has it, and with it all that came before.
+_WAIT_FOR_STANDBY = """UPDATE marks SET value = value
+    WHERE name = 'format' AND current_setting('synchronous_standby_names') <> ''"""
+
+
+@lru_cache(256)
+def _with_placeholders(statement: str) -> str:
+    return re.sub(r"'[^']*'|\?", lambda match: "%s" if match[0] == "?" else match[0], statement.replace("%", "%%"))
+
+
+class PostgresTransaction(Transaction):
+    """Small inserts and deletes wait, and travel with the next statement: an event's writes are one round trip."""
+
+    dialect = "postgresql"
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._cursor = ClientCursor(connection, row_factory=tuple_row)
+        self._waiting: list[str] = []
+        self._inserted = False
+        self._numbers = count()
+        self._pulsed = time.monotonic()
+
+    def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        self.run(statement, parameters)
+        return self._cursor.fetchall()
+
+    def stream(self, statement: str, parameters: Sequence[Any] = ()) -> Iterator[Row]:
+        name = f"stream_{next(self._numbers)}"
+        self.run(f"DECLARE {name} NO SCROLL CURSOR FOR {statement}", parameters)
+        while page := self.rows(f"FETCH {_ROWS_AT_ONCE} FROM {name}"):
+            yield from page
+        self.run(f"CLOSE {name}")
+
+    def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        self._waiting.append(self._bound(statement, parameters))
+        self._send()
+
+    def define(self, statement: str) -> None:
+        self.run(re.sub(r"\b(TEXT|BLOB)\b", lambda match: _TYPES[match[0]], statement))
+
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        self._inserted |= bool(rows)
+        if len(rows) >= _COPY_FROM_ROWS:
+            self._send()
+            with self._cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        elif rows:
+            places = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
+            values = [value for row in rows for value in row]
+            self._waiting.append(self._cursor.mogrify(f"INSERT INTO {table} VALUES {places}", values))
+
+    def delete(self, table: str, column: str, values: Sequence[str]) -> None:
+        if values:
+            self._waiting.append(self._cursor.mogrify(f"DELETE FROM {table} WHERE {column} = ANY(%s)", [list(values)]))
+
+    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+        self._send()
+        with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
+            rows = cursor.execute(_UNSEEN, [msgspec.json.encode(versions).decode()]).fetchall()
+        for row in rows:
+            self.pulse()  # The caller folds each one.
+            yield StoredEvent(*row)
+
+    def pulse(self) -> None:
+        if time.monotonic() - self._pulsed > _PULSE_SECONDS:
+            self.run("SELECT")
+            self._pulsed = time.monotonic()
+
+    def commit(self) -> None:
+        if self._connection.info.transaction_status == TransactionStatus.INERROR:
+            # Someone caught an error. COMMIT would only roll back, and raise nothing.
+            raise errors.InFailedSqlTransaction("the transaction was rolled back")
+        self.run("COMMIT" if self._inserted else f"{_WAIT_FOR_STANDBY}; COMMIT")
+
+    def _bound(self, statement: str, parameters: Sequence[Any]) -> str:
+        # PostgreSQL's text holds no NUL, so a search for one finds nothing.
+        values = [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in parameters]
+        return self._cursor.mogrify(_with_placeholders(statement), values) if values else statement
+
+    def _send(self) -> None:
+        if self._waiting:
+            statements, self._waiting = ";".join(self._waiting), []
+            self._cursor.execute(statements)
+            while self._cursor.nextset():
+                pass

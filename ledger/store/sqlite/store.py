@@ -1,0 +1,130 @@
+"""The store on one SQLite file, in WAL mode, with every commit synced."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any
+
+import msgspec
+from eventsourcing.persistence import StoredEvent
+from eventsourcing.sqlite import SQLiteApplicationRecorder
+
+from ledger.errors import StoreError, StoreUnavailableError
+from ledger.store import schema
+from ledger.store.base import LOCK_TIMEOUT, Row, Store, Transaction
+from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
+
+# The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
+_EVENTS = """CREATE TABLE stored_events (
+    originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
+    notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
+_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen CROSS JOIN stored_events
+    ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
+_WATCH_SECONDS = 0.25
+
+
+class _Transaction(Transaction):
+    dialect = "sqlite"
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._cursor = connection, connection.new_cursor()
+
+    def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self._cursor.execute(statement, parameters).fetchall()
+
+    def stream(self, statement: str, parameters: Sequence[Any] = ()) -> Iterator[Row]:
+        return self._connection.new_cursor().execute(statement, parameters)
+
+    def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
+        self._cursor.execute(statement, parameters)
+
+    def define(self, statement: str) -> None:
+        self.run(statement)
+
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            self._cursor.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+
+    def delete(self, table: str, column: str, values: Sequence[str]) -> None:
+        if values:
+            self._cursor.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(values))
+
+    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+        return [StoredEvent(*row) for row in self.rows(_UNSEEN, [msgspec.json.encode(versions).decode()])]
+
+
+@contextmanager
+def scratch() -> Iterator[Transaction]:
+    """A database with no name. It lies in a temporary file that is gone when the process ends, however it ends."""
+    with closing(sqlite3.connect("", factory=Connection)) as connection:
+        try:
+            yield _Transaction(connection)
+        except sqlite3.OperationalError as error:
+            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_CANTOPEN")):
+                raise
+            raise StoreError(f"a temporary file failed ({error}); set TMPDIR to a folder with room") from error
+        finally:
+            connection.reset(interrupted=False)
+
+
+class SQLiteStore(Store, SQLiteApplicationRecorder):
+    datastore: Datastore
+
+    def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
+        self.name, self._closing = path, Event()
+        if not create and not Path(path).exists():
+            raise schema.missing(path)
+        SQLiteApplicationRecorder.__init__(self, Datastore(path, create=create, lock_timeout=lock_timeout))
+        try:
+            self.created = schema.prepare(self, _EVENTS, create=create, before_writing=self._use_wal)
+            self.datastore.finish_recovery()
+        except BaseException:
+            self.close()
+            raise
+
+    def relations(self, tx: Transaction) -> set[str]:
+        return {name for (name,) in tx.rows("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")}
+
+    def _use_wal(self) -> None:
+        # SQLite does not wait for the lock that this switch needs, so simultaneous first starts take turns here.
+        for tries_left in reversed(range(100)):
+            try:
+                with self.datastore.begin(None, Connection.new_cursor) as cursor:
+                    cursor.execute("PRAGMA journal_mode=WAL").fetchall()
+                return
+            except StoreUnavailableError:
+                if not tries_left:
+                    raise
+                time.sleep(0.05)
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.begin(READ, _Transaction)
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return self.datastore.begin(WRITE, _Transaction)
+
+    def keep_watch(self) -> None:
+        # While the log is empty, a process that starts later cannot tell that the main file was overwritten.
+        with suppress(StoreError):  # The work that follows meets the same fault, and reports it.
+            self.datastore.fill_empty_log(lambda connection: _Transaction(connection).mark("watched", str(time.time())))
+        Thread(target=self._watch, name="rledger-files", daemon=True).start()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(_WATCH_SECONDS):
+            with suppress(StoreError), self.reading():
+                pass  # Each transaction checks the files, and notes any damage for the other processes.
+
+    def scrub(self) -> None:
+        with self.datastore.begin(None, Connection.new_cursor) as cursor:
+            cursor.execute("VACUUM")
+            if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+                raise StoreUnavailableError(f"{self.name} is held by a reader; try again when it has finished")
+
+    def close(self) -> None:
+        self._closing.set()
+        self.datastore.close()

@@ -1,0 +1,1 @@
+"""One case for a person to read: its packet and its replay."""

@@ -1,0 +1,250 @@
+"""The decision packet: all that a person who has never seen a case needs in order to act on it."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.explain import explain
+from ledger.rules.assessment.view import OpenException
+from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.erasure import explain_erasure
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.times import in_utc
+from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
+from ledger.rules.events.values import Fields, natural
+from ledger.rules.owners import blocker_id, category, owners_of
+from ledger.rules.requests.offers import Offer, Prohibition, offers, prohibitions
+from ledger.rules.state.attempts import Attempt, error_of
+from ledger.rules.state.plan import Step
+from ledger.rules.state.reruns import unsent_payloads
+from ledger.rules.state.step_summary import StepSummary, outcome_of
+
+
+class Tried(Struct, frozen=True, kw_only=True):
+    attempt: str
+    permitted: bool
+    started: datetime
+    ended: datetime
+    """Its result's time, else the end of its lease."""
+    settles: datetime
+    outcome: str
+    """`succeeded`, `no_effect`, `in_flight`, `in_doubt` or `ruled_out`."""
+    error: str | None
+    message: str | None
+    reference: str | None
+
+
+class Asked(Struct, frozen=True, kw_only=True):
+    time: datetime
+    result: str
+    references: list[str]
+    observed: Fields | None
+    by: str
+    """The event's source, or the person who looked."""
+
+
+class StepPacket(Struct, frozen=True, kw_only=True):
+    name: str
+    state: str
+    reason: str
+    next: str
+    not_before: datetime | None
+    planned: bool
+    destination: str
+    effect: str
+    key: str | None
+    payload: Fields
+    earlier_keys: dict[str, Fields]
+    """The other keys that an attempt has used, each with the payload that was sent under it."""
+    other_payloads: list[Fields]
+    """What reruns asked for instead, oldest first. None of them is sent."""
+    undoes: str | None
+    attempts: int
+    references: list[str]
+    tries: list[Tried]
+    readbacks: list[Asked]
+
+
+class ExceptionPacket(Struct, frozen=True, kw_only=True):
+    code: str
+    time: datetime
+    missing: tuple[str, ...]
+    message: str | None = None
+    evidence: Any = None
+    impact: Any = None
+    recommendation: str | None = None
+
+
+class Packet(Struct, frozen=True, kw_only=True):
+    action: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    why: str
+    now: datetime
+    seen: int
+    contract: int
+    workflow: str
+    priority: str
+    intent: Any
+    input: Any
+    link: str | None
+    deadline: datetime | None
+    sources: dict[str, str]
+    open: bool
+    since: datetime
+    category: str | None
+    blocker: str | None
+    stalled: bool
+    owner: str | None
+    backup: str | None
+    escalate_to: str | None
+    due: datetime | None
+    steps: list[StepPacket]
+    exceptions: list[ExceptionPacket]
+    provided: Fields
+    dead_letters: list[str]
+    breaches: list[str]
+    refusals: list[str]
+    prohibited: list[Prohibition]
+    choices: list[str]
+    offers: list[Offer]
+    erased: datetime | None
+    """When its events were erased. Only the final verdict, the workflow and the breaches are left."""
+
+
+def packet(case: Case, version: ContractVersion, now: datetime, actor: str | None = None) -> Packet:
+    """With `actor`, it offers only what that person may decide."""
+    standing = case.standing(version, now)
+    span, view, duty, known = standing.span, standing.view, standing.duty, case.known
+    verdict, prepared, owners = span.verdict, known.prepared, owners_of(span)
+    asked = _readbacks(case)
+    steps = [_step(view, step, asked.get(step.name, [])) for step in known.plan.listed()]
+    erased, prohibited = case.erased, prohibitions(view)
+    why = explain_erasure(erased) if erased else explain(view, verdict)
+    # Last, because it may look at a closed case under a newer contract, which ends the life of `view`.
+    offered = offers(case, version, standing.now, actor)
+    return Packet(
+        action=case.action,
+        state=verdict.state,
+        reason=verdict.reason,
+        next=verdict.next,
+        step=verdict.step,
+        not_before=verdict.not_before,
+        now=standing.now,
+        seen=case.entries[-1].n,
+        contract=span.contract_version.number,
+        workflow=prepared.workflow,
+        priority=prepared.priority,
+        intent=prepared.intent,
+        input=prepared.input,
+        link=prepared.link,
+        deadline=prepared.deadline and in_utc(prepared.deadline),
+        sources=known.sources(),
+        open=known.plan.open,
+        since=span.since,
+        category=category(verdict) if duty else None,
+        blocker=blocker_id(span, prepared.workflow) if span.queued else None,
+        stalled=span.stalled,
+        owner=duty.owner(standing.now) if duty else None,
+        backup=owners.backup if duty else None,
+        escalate_to=owners.escalate_to if duty else None,
+        due=duty.due(standing.now) if duty else None,
+        provided=provided_fields(case),
+        dead_letters=[entry.data.error for entry in case.entries if isinstance(entry.data, Unreadable)],
+        breaches=list(erased.data.breaches) if erased else [breach.name for breach in case.breaches()],
+        refusals=[entry.ruling for entry in case.entries if entry.refused],
+        choices=list(dict.fromkeys(offer.choice for offer in offered)),
+        offers=offered,
+        why=why,
+        steps=steps,
+        exceptions=list(map(_exception, sorted(view.open_exceptions(), key=lambda each: each.entry))),
+        prohibited=prohibited,
+        erased=erased.time if erased else None,
+    )
+
+
+def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
+    verdict, summary, evidence = view.verdict_of(step), view.summary(step), step.evidence
+    tries = [
+        _tried(view, attempt, summary, facts.permit is not None and not place, facts.last_success_n > evidence.voided)
+        for facts in (evidence.attempt_facts if evidence else ())
+        for place, attempt in enumerate(facts.attempts(view.terms(step)))
+        if evidence
+    ]
+    return StepPacket(
+        name=step.name,
+        state=verdict.state,
+        reason=verdict.reason,
+        next=verdict.next,
+        not_before=verdict.not_before,
+        planned=step.planned,
+        destination=step.destination,
+        effect=step.effect,
+        key=step.key or None,
+        payload=step.payload,
+        earlier_keys=step.earlier_keys(),
+        other_payloads=unsent_payloads(view.known, step),
+        undoes=step.undoes.name if step.undoes else None,
+        attempts=summary.attempts,
+        references=sorted(view.references(step), key=natural),
+        tries=sorted(tries, key=lambda tried: tried.started),
+        readbacks=sorted(asked, key=lambda each: each.time),
+    )
+
+
+def _tried(view: Assessment, attempt: Attempt, summary: StepSummary, permitted: bool, success_stands: bool) -> Tried:
+    failure = attempt.failure.data if attempt.failure else None
+    outcome = outcome_of(attempt, summary.denied, success_stands)
+    return Tried(
+        attempt=attempt.name,
+        permitted=permitted,
+        started=attempt.start,
+        ended=attempt.end,
+        settles=attempt.settles,
+        outcome="in_flight" if outcome == "in_doubt" and not failure and view.now < attempt.end else outcome,
+        error=error_of(failure) if failure else None,
+        message=failure.message if failure else None,
+        reference=attempt.success.data.reference if attempt.success else None,
+    )
+
+
+def _readbacks(case: Case) -> dict[str, list[Asked]]:
+    asked: dict[str, list[Asked]] = {}
+    for entry in case.entries:
+        data = entry.data
+        if isinstance(data, Readback):
+            asked.setdefault(data.step, []).append(_asked(entry, data, entry.source))
+        elif isinstance(data, Decision) and not entry.refused and (readback := data.readback):
+            asked.setdefault(data.step_name, []).append(_asked(entry, readback, data.actor))
+    return asked
+
+
+def _asked(entry: Entry[Any], readback: Readback, by: str) -> Asked:
+    references = list(readback.matches)
+    return Asked(time=entry.own_time, result=readback.result, references=references, observed=readback.observed, by=by)
+
+
+def _exception(raised: OpenException) -> ExceptionPacket:
+    data, time = raised.entry.data, raised.entry.time
+    if isinstance(data, Decision):
+        return ExceptionPacket(code=raised.code, time=time, missing=raised.missing, message=data.reason)
+    return ExceptionPacket(
+        code=raised.code,
+        time=time,
+        missing=raised.missing,
+        message=data.message,
+        evidence=data.evidence,
+        impact=data.impact,
+        recommendation=data.recommendation,
+    )
+
+
+def provided_fields(case: Case) -> Fields:
+    provided = sorted(entry for entry in case.entries if isinstance(entry.data, Provided))
+    return {name: value for entry in provided for name, value in entry.data.fields.items() if value is not None}

@@ -1,0 +1,215 @@
+"""A case told record by record: each ruling, and each change of verdict, also those that no record brought."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.aggregate import Action
+from ledger.application import RecoveryLedger
+from ledger.errors import DamageError, LedgerError
+from ledger.intake import KAFKA
+from ledger.records import Record
+from ledger.rules.case import Case
+from ledger.rules.events.entry import Entry
+from ledger.rules.events.times import stamp
+from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Unreadable
+from ledger.rules.events.values import from_json
+from ledger.rules.requests.permits import RESTORED
+from ledger.rules.state.reruns import other_payloads
+from ledger.rules.timeline import Span
+from projections.case.packet import Packet, packet
+from projections.case.summaries import summary
+
+_TICK = timedelta(microseconds=1)
+
+
+class Shift(Struct, frozen=True, kw_only=True):
+    """A change that came with no record of the action."""
+
+    time: datetime
+    by: str
+    """`clock` or `contract`."""
+    contract: int
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    stalled: bool
+
+
+class Replayed(Struct, kw_only=True, omit_defaults=True):
+    """One record, and the verdict after it. Its fields are `replay --json`."""
+
+    n: int
+    type: str
+    time: datetime
+    received: datetime
+    late: bool
+    """A fact dated before something that the case already held."""
+    summary: str
+    ruling: str
+    why: str | None
+    """What would have made a refused request possible."""
+    breaches: list[str]
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    changed: bool
+    then: list[Shift]
+    """What followed before the next record."""
+    source: str
+    via: str
+    origin: str
+    principal: str
+    contract: int
+    hash: str
+    event: Any
+    """As it was sent; for a dead letter, what was wrong with it; None once erased."""
+    packet: Packet | None = None
+    """On the last record of a replay that stops early."""
+
+
+class Replay(Struct, frozen=True, kw_only=True):
+    action: str
+    records: list[Replayed]
+    total: int
+    """How many records the case has today."""
+    packet: Packet
+    """As it stands now or, with `until`, as it stood then under the contract then in force."""
+
+
+def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | datetime | None = None) -> Replay:
+    history = ledger.history(action)
+    events, version = history, ledger.contract_version()
+    if until is not None:
+        events = _until(history, until)
+        if events[-1].entry is None:
+            raise LedgerError(f"{action!r} was erased, so what was known at that point is gone; leave out --until")
+        last = events[-1].record.header
+        now = until if isinstance(until, datetime) else last.judged or last.time
+        recorded_under = ledger.contract_version(last.contract)
+        then = version.in_force_at(now) if isinstance(until, datetime) else recorded_under
+        version = then if then.number > recorded_under.number else recorded_under
+    case, told = Case(action), list[Replayed]()
+    for event in events:
+        told.append(_tell(case, event.record, event.entry, told))
+    if not case.entries:
+        raise DamageError("its body is missing; run `rledger verify`", action=action, n=1)
+    _add_shifts(told, case.forecast(version, now + _TICK))
+    _mark_breaches(case, told)
+    shown = packet(case, version, now)
+    if until is not None:
+        told[-1].packet = shown
+    return Replay(action=action, records=told, total=len(history), packet=shown)
+
+
+def _until(history: list[Action.Event], until: int | datetime) -> list[Action.Event]:
+    headers = [event.record.header for event in history]
+    if isinstance(until, int):
+        if not 1 <= until <= len(history):
+            raise LedgerError(f"{headers[0].action!r} has records 1 to {len(history)}, and no record {until}")
+        return history[:until]
+    # What was known is what had been received. A history that was loaded afterwards has only its own dates to go by.
+    live = headers[0].received <= until
+    count = next((i for i, each in enumerate(headers) if (each.received if live else each.time) > until), len(headers))
+    if not count:
+        raise LedgerError(f"{headers[0].action!r} had no record yet; its first is of {stamp(headers[0].time)}")
+    return history[:count]
+
+
+def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Replayed]) -> Replayed:
+    header, why, late = record.header, None, False
+    state: tuple[str, str, str, str | None] = ("erased", "erased", "none", None)
+    if entry is not None:
+        why = _why_refused(case, entry, header.via) if entry.refused else None
+        late = entry.time < case.latest and not isinstance(entry.data, Requested | Decision | Unreadable)
+        known = len(case.spans)
+        case.add(entry)
+        _add_shifts(told, (span for span in case.spans[known:] if span.by != "record"))
+        verdict = (case.standing(entry.contract_version, entry.time).span if entry.refused else case.span).verdict
+        state = (verdict.state, verdict.reason, verdict.next, verdict.step)
+    before = (told[-1].then or told)[-1] if told else None
+    refused = entry is not None and entry.refused
+    changed = before is None or (not refused and state != (before.state, before.reason, before.next, before.step))
+    event = _event(record, entry)
+    return Replayed(
+        n=header.n,
+        type=header.type,
+        time=header.time,
+        received=header.received,
+        late=late,
+        summary=summary(entry.data) + " [time inferred]" * _is_inferred(event) if entry else f"{header.type} (erased)",
+        ruling=header.ruling,
+        why=why,
+        breaches=[],
+        state=state[0],
+        reason=state[1],
+        next=state[2],
+        step=state[3],
+        changed=entry is not None and changed,
+        then=[],
+        source=header.source,
+        via=header.via,
+        origin=header.origin,
+        principal=header.principal,
+        contract=header.contract,
+        hash=record.hash.hex(),
+        event=event,
+    )
+
+
+def _event(record: Record, entry: Entry[Any] | None) -> Any:
+    if entry and isinstance(entry.data, Unreadable | Erased):
+        return {"type": entry.data.TYPE, "subject": record.header.action, "data": entry.data}
+    return from_json(record.body.removeprefix(BOM_UTF8)) if record.body else None
+
+
+def _is_inferred(event: Any) -> bool:
+    """An importer's estimate must not pass for the engine's own time."""
+    data = event.get("data") if event else None
+    return isinstance(data, dict) and data.get("time_inferred") is True
+
+
+def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:
+    """Only a ruling's name is stored. The rules word it again, and are not heard if they now rule otherwise."""
+    if entry.ruling == RESTORED.name:
+        return RESTORED.why
+    ruling = case.judge(entry.data, entry.contract_version, entry.own_time, via == KAFKA)
+    return ruling.why if ruling.name == entry.ruling else None
+
+
+def _add_shifts(told: Sequence[Replayed], spans: Iterable[Span]) -> None:
+    for span in spans:
+        # A refused request does not move the timeline on, so what the clock did before it comes to light only now.
+        place = len(told) - 1
+        while place and told[place].ruling not in ("recorded", "granted") and told[place].time >= span.start:
+            place -= 1
+        verdict = span.verdict
+        told[place].then.append(
+            Shift(
+                time=span.start,
+                by=span.by,
+                contract=span.contract_version.number,
+                state=verdict.state,
+                reason=verdict.reason,
+                next=verdict.next,
+                step=verdict.step,
+                stalled=span.stalled,
+            )
+        )
+
+
+def _mark_breaches(case: Case, told: Sequence[Replayed]) -> None:
+    first: dict[tuple[str, str, datetime], int] = {}
+    for entry in case.entries:
+        data = entry.data
+        if isinstance(data, AboutAttempt) and not entry.refused:
+            first.setdefault((data.step, data.attempt, entry.time), entry.n)
+    for step in case.known.plan.steps.values():
+        first |= {(step.name, "", entry.time): entry.n for entry in other_payloads(case.known, step)}
+    for breach in case.breaches():
+        told[first[breach.step, breach.attempt, breach.time] - 1].breaches.append(breach.name)

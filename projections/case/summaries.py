@@ -1,0 +1,83 @@
+"""What an event says, in one line."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import asdict
+
+from ledger.rules.events import types as events
+from ledger.rules.events.values import Fields, to_json
+from ledger.rules.state.attempts import error_of
+
+
+def summary(data: events.Data) -> str:
+    match data:
+        case events.AboutAttempt():
+            return f"{data.step}: attempt {data.attempt} {_attempt(data)}"
+        case events.Readback():
+            return _words(f"{data.step}: readback {data.result}", ", ".join(data.matches), _pairs(data.observed))
+        case events.Decision():
+            return f"decision by {data.actor}: {_choice(data)} ({data.reason})"
+        case events.Prepared():
+            steps = ", ".join([*(step.name for step in data.plan), *(["more to come"] if data.open else [])])
+            return f"prepared by workflow {data.workflow}: {steps}"
+        case events.StepSpec():
+            return f"step {data.name} added, to {data.destination}"
+        case events.Rerun():
+            return f"{data.step}: a rerun gave another payload, which is not sent: {to_json(data.payload).decode()}"
+        case events.SourceChanged():
+            return f"source changed: {_pairs(data.sources)}"
+        case events.Raised():
+            return _words(f"exception {data.code} raised", data.message and f"({data.message})")
+        case events.Provided():
+            return f"provided {_pairs(data.fields)}"
+        case events.Usage():
+            return f"model calls: {data.model_calls:,}"
+        case events.Note():
+            return f"{data.actor} noted: {data.text}"
+        case events.Review():
+            return _words(f"{data.actor} reviewed the incident", _pairs(asdict(data) | {"actor": None}))
+        case events.Unreadable():
+            return f"dead letter {data.sha256[:16]}: {data.error}"
+        case events.Erased():
+            return f"{data.actor} erased the events ({data.why})"
+        case events.Sealed():
+            return "the plan is sealed"
+    return data.TYPE
+
+
+def _attempt(data: events.AboutAttempt) -> str:
+    match data:
+        case events.Requested():
+            return "asks for a permit"
+        case events.Started():
+            return "started"
+        case events.Succeeded():
+            return _words("succeeded", data.reference and f"as {data.reference}")
+        case events.Failed():
+            details = ", ".join(filter(None, [f"HTTP {data.status}" if data.status else None, data.message]))
+            return _words("failed:", error_of(data), details and f"({details})")
+    return "is still running"
+
+
+def _choice(data: events.Decision) -> str:
+    return _words(
+        data.choice,
+        data.step,
+        data.code,
+        data.cause,
+        _pairs(data.fields),
+        ", ".join(data.needs),
+        data.reference and f"as {data.reference}",
+        data.with_ and f"with {data.with_.name}",
+        data.to and f"to {data.to}",
+        "under a new key" if data.new_key else None,
+    )
+
+
+def _words(*parts: object) -> str:
+    return " ".join(map(str, filter(None, parts)))
+
+
+def _pairs(fields: Fields | None) -> str:
+    stated: Iterable[tuple[str, object]] = (fields or {}).items()
+    return ", ".join(f"{name}={to_json(value).decode()}" for name, value in stated if value is not None)

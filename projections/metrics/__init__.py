@@ -1,0 +1,1 @@
+"""Metrics, capacity and the release gate, worked out from the tables."""

@@ -1,0 +1,214 @@
+"""Reads what the metrics are made from, as it stands at one instant. Times are microseconds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from sys import intern
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ledger.application import RecoveryLedger
+from ledger.errors import LedgerError
+from ledger.rules.contract.model import Contract
+from ledger.store.base import Row, Store, Transaction
+from projections.tables.breaches import Breached, breached_actions
+from projections.tables.collect import Remark
+from projections.tables.columns import micros
+from projections.tables.episodes import BLOCKER, Episode, Stretch
+from projections.tables.sql_views import open_now
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+GROUPINGS = ("workflow", "destination", "reason", "category")
+
+_decode_ahead = msgspec.json.Decoder(tuple[list[Episode], list[Stretch]]).decode
+
+
+class Window(Struct, frozen=True):
+    """It includes `start` and excludes `end`. Either may be left open."""
+
+    start: int | None = None
+    end: int | None = None
+
+    @classmethod
+    def between(cls, start: datetime | None, end: datetime | None) -> Window:
+        if start and end and start >= end:
+            raise LedgerError("the window is empty: `from` must be before `to`")
+        return cls(micros(start) if start else None, micros(end) if end else None)
+
+    def __contains__(self, time: int) -> bool:
+        return (self.start is None or self.start <= time) and (self.end is None or time < self.end)
+
+    def days(self, first: int, last: int, now: int) -> float:
+        """`first` and `last` bound the history. It counts in whole days, so ten busy minutes are not a day's rate."""
+        if self.start is None:
+            return float(max(-((first - (last if self.end is None else self.end)) // DAY), 1))
+        return (max(now - self.start, DAY) if self.end is None else self.end - self.start) / DAY
+
+
+class Summary(Struct, gc=False):
+    """What the metrics take from a row of `actions`. `state` is an open action's too."""
+
+    action: str
+    workflow: str
+    priority: int
+    opened: int
+    latest: int
+    state: str
+    planned: int
+    attempts: int
+    attempted: int
+    known_n: int
+    reopened: int
+    harmed: int
+    duplicated: int | None
+    destinations: str
+    held: Held | None = None
+    """None once it is closed."""
+
+
+class Held(Struct, gc=False):
+    """Who holds an open action, and why."""
+
+    state: str
+    reason: str
+    next: str
+    owner: str
+    waited: int
+    due: int | None
+    by_exception: int
+
+
+class Past(Struct, kw_only=True):
+    now: int
+    contract: Contract
+    closings: dict[str, list[int]]
+    """For each blocker, the times at which its last case let go."""
+    actions: dict[str, Summary] = {}
+    episodes: list[Episode] = []
+    doubts: list[Stretch] = []
+    remarks: list[Remark] = []
+    breaches: dict[str, list[Breached]] = {}
+
+    def moment(self, action: str) -> int:
+        """The clock never stands before a case's last record."""
+        return max(self.now, self.actions[action].latest)
+
+    def split(self, by: str) -> dict[str, Past]:
+        """An action is in each group that it had an episode in, and in those of its workflow and destinations."""
+        groups: dict[str, Past] = defaultdict(
+            lambda: Past(now=self.now, contract=self.contract, closings=self.closings)
+        )
+        names: dict[str, tuple[str, ...]] = {}
+        for action, summary in self.actions.items():
+            stated = {"workflow": summary.workflow, "destination": summary.destinations}.get(by)
+            names[action] = tuple(map(intern, stated.split("\n"))) if stated else ()
+        for episode in self.episodes:
+            own = names[episode.action]
+            name = own[0] if by == "workflow" else getattr(episode, by)
+            if by == "destination" and own and name not in own:
+                name = own[0]  # It held the action as a whole, and no one step.
+            groups[name].episodes.append(episode)
+            if name not in names[episode.action]:
+                names[episode.action] += (name,)
+        for action, summary in self.actions.items():
+            for name in names[action]:
+                groups[name].actions[action] = summary
+                if action in self.breaches:
+                    groups[name].breaches[action] = self.breaches[action]
+        for doubt in self.doubts:
+            for name in names[doubt.action]:
+                groups[name].doubts.append(doubt)
+        for remark in self.remarks:
+            for name in names[remark.action]:
+                groups[name].remarks.append(remark)
+        return dict(sorted(groups.items()))
+
+
+def read_past(ledger: RecoveryLedger, now: datetime) -> Past:
+    past = Past(now=micros(now), contract=ledger.contract_version().contract, closings={})
+    stays: dict[str, list[tuple[int, int | None]]] = defaultdict(list)
+
+    def sort_out(stretches: Iterable[Stretch]) -> None:
+        for each in stretches:
+            if each.kind == BLOCKER:
+                stays[each.name].append((each.began, each.ended))
+            else:
+                past.doubts.append(each)
+
+    with ledger.store.reading() as tx:
+        past.actions = _summaries(tx, past.now)
+        past.episodes = [Episode(*row) for row in _shared(tx, "SELECT * FROM episodes")]
+        past.remarks = [Remark(*row) for row in _shared(tx, "SELECT * FROM remarks ORDER BY time, action, n, place")]
+        sort_out(Stretch(*row) for row in _shared(tx, "SELECT * FROM stretches"))
+        for _, _, episodes, stretches in unfinished(tx, past.now):
+            past.episodes += episodes
+            sort_out(stretches)
+    past.closings = {blocker: _closings(held) for blocker, held in stays.items()}
+    past.breaches = {action: found for action, found in breached_actions(ledger) if action in past.actions}
+    return past
+
+
+def unfinished(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
+    """What no record has ended, as far as the clock has brought it, after its action's priority and moment."""
+    statement = "SELECT priority, latest, ahead FROM actions WHERE ahead_from <= ? OR ahead_from <= latest"
+    for priority, latest, ahead in tx.stream(statement, [now]):
+        moment = max(now, latest)
+        episodes, stretches = _decode_ahead(ahead)
+        for episode in episodes:
+            episode.ended, episode.review = _by(episode.ended, moment), _by(episode.review, moment)
+            episode.escalated = _by(episode.escalated, moment)
+        for stretch in stretches:
+            stretch.ended = _by(stretch.ended, moment)
+        begun = [each for each in episodes if each.began <= moment]
+        yield priority, moment, begun, [each for each in stretches if each.began <= moment]
+
+
+def released_by(store: Store, blocker: str, seq: int, then: datetime, now: datetime) -> list[str]:
+    """The actions that this blocker may have let go since the store had `seq` records, at `then`.
+
+    A record ends a stay whatever its date, and the clock or a contract ends one without a record.
+    """
+    with store.reading() as tx:
+        rows = tx.rows(
+            "SELECT action FROM stretches WHERE kind = ? AND name = ?"
+            " AND action IN (SELECT originator_id FROM stored_events WHERE notification_id > ?)",
+            [BLOCKER, blocker, seq],
+        )
+        stays = (each for *_, stretches in unfinished(tx, micros(now)) for each in stretches if each.kind == BLOCKER)
+        ended = {each.action for each in stays if each.name == blocker and (each.ended or 0) >= micros(then)}
+    return sorted(ended.union(action for (action,) in rows))
+
+
+def _by(time: int | None, moment: int) -> int | None:
+    return None if time is None or time > moment else time
+
+
+def _summaries(tx: Transaction, now: int) -> dict[str, Summary]:
+    columns = ", ".join(Summary.__struct_fields__[:-1])
+    summaries = {row[0]: Summary(*row) for row in _shared(tx, f"SELECT {columns} FROM actions")}
+    columns = ", ".join(Held.__struct_fields__)
+    for action, *row in _shared(tx, f"SELECT action, {columns} FROM ({open_now(str(now))}) AS open"):
+        held = summaries[action].held = Held(*row)
+        summaries[action].state = held.state
+    return summaries
+
+
+def _shared(tx: Transaction, statement: str) -> Iterator[list[Any]]:
+    """Rows that share one copy of each text, which halves the memory that a long history takes."""
+    rows: Iterator[Row] = tx.stream(statement)
+    return ([intern(value) if value.__class__ is str else value for value in row] for row in rows)
+
+
+def _closings(stays: list[tuple[int, int | None]]) -> list[int]:
+    closings: list[int] = []
+    for began, ended in sorted(stays, key=lambda stay: stay[0]):
+        until = closings.pop() if closings and began <= closings[-1] else began
+        if ended is None:
+            break
+        closings.append(max(until, ended))
+    return closings

@@ -1,0 +1,236 @@
+"""Measures of the exception path. They judge its design, so none groups or ranks by actor."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct, field
+
+from ledger.application import RecoveryLedger
+from projections.metrics.capacity import Backlog, Load, load_of, pause_of
+from projections.metrics.figures import Ratio, Spread
+from projections.metrics.history import DAY, SECOND, Past, Window, read_past
+from projections.metrics.patterns import IncidentReviews, Pattern, counted, incident_reviews, patterns
+from projections.metrics.staffing import can_act
+from projections.tables.collect import REFUSAL
+from projections.tables.columns import instant
+from projections.tables.episodes import Episode, Stretch
+
+RECURRENCE_DAYS = 30
+
+
+class UnknownOutcomes(Struct, frozen=True, kw_only=True):
+    count: int
+    found: int
+    absent: int
+    person: int
+    open: int
+    seconds: Spread
+
+
+class Measures(Struct, frozen=True, kw_only=True):
+    actions: int
+    by_state: dict[str, int]
+    exceptions_per_day: float
+    reviews_per_day: float
+    review_rate: Ratio
+    handling_minutes: float | None
+    staff_hours_per_day: float | None
+    backlog: int
+    oldest_open_seconds: float | None
+    by_priority: dict[str, Backlog]
+    pause_expansion: bool
+    pause_reasons: list[str]
+    time_to_decision: Spread
+    undecided: int
+    target_met: Ratio
+    successful_return_rate: Ratio
+    recurrence_rate: Ratio
+    escalation_rate: Ratio
+    complete_trail_rate: Ratio
+    rerouted_rate: Ratio
+    unowned: int
+    acceptance_rate: Ratio
+    retry_amplification: Ratio
+    unknown_outcomes: UnknownOutcomes
+    duplicate_effects: int
+    breaches: dict[str, int]
+    permits_refused: dict[str, int]
+    reopened_rate: Ratio
+    compensated_rate: Ratio
+    patterns: list[Pattern]
+    incident_reviews: IncidentReviews
+
+
+class Metrics(Measures, frozen=True, kw_only=True):
+    start: datetime = field(name="from")
+    end: datetime = field(name="to")
+    days: float
+    now: datetime
+    by: str | None
+    groups: dict[str, Measures]
+
+
+def measure(
+    ledger: RecoveryLedger,
+    now: datetime,
+    *,
+    start: datetime | None = None,
+    end: datetime | None = None,
+    by: str | None = None,
+) -> Metrics:
+    window = Window.between(start, end)
+    return metrics_of(read_past(ledger, now), window, by)
+
+
+def metrics_of(past: Past, window: Window, by: str | None = None) -> Metrics:
+    first, days = extent(past, window)
+    latest = max(past.now, max((each.latest for each in past.actions.values()), default=0))
+    end = max(latest, window.start or 0) if window.end is None else window.end
+    groups = past.split(by) if by else {}
+    return Metrics(
+        **_measures(past, window, days),
+        start=instant(min(first, end) if window.start is None else window.start),
+        end=instant(end),
+        days=days,
+        now=instant(past.now),
+        by=by,
+        groups={name: Measures(**_measures(group, window, days)) for name, group in groups.items()},
+    )
+
+
+def extent(past: Past, window: Window) -> tuple[int, float]:
+    """When the history begins, and the window's days."""
+    opened = [each.opened for each in past.actions.values()] or [past.now]
+    last = max(max(opened), max((each.began for each in past.episodes), default=0))
+    return min(opened), window.days(min(opened), last, past.now)
+
+
+def reviews_in(past: Past, window: Window) -> list[Episode]:
+    return [each for each in past.episodes if each.review is not None and each.began in window]
+
+
+def load_in(past: Past, reviews: Sequence[Episode], days: float) -> Load:
+    still_open = (each for each in past.episodes if each.ended is None)
+    waiting = ((past.actions[each.action].priority, past.moment(each.action) - each.began) for each in still_open)
+    minutes = [each.minutes for each in reviews if each.minutes is not None]
+    return load_of(waiting, len(reviews) / days, sum(minutes), len(minutes))
+
+
+def _measures(past: Past, window: Window, days: float) -> dict[str, Any]:
+    episodes, reviews = [each for each in past.episodes if each.began in window], reviews_in(past, window)
+    load = load_in(past, reviews, days)
+    pause = pause_of(load, past.contract.operations)
+    return {
+        "exceptions_per_day": len(episodes) / days,
+        "reviews_per_day": load.reviews_per_day,
+        "handling_minutes": load.handling_minutes,
+        "staff_hours_per_day": load.staff_hours_per_day,
+        "backlog": load.queue.backlog,
+        "oldest_open_seconds": load.queue.oldest_open_seconds,
+        "by_priority": load.by_priority,
+        "pause_expansion": pause.value,
+        "pause_reasons": pause.reasons,
+        "recurrence_rate": Ratio.true_in(_recurs(past, each) for each in episodes),
+        "unowned": sum(_is_unowned(past, each) for each in past.episodes),
+        "patterns": patterns(past, episodes),
+        "incident_reviews": incident_reviews(past, window, reviews),
+        **_of_cohort(past, window),
+        **_of_reviews(past, reviews),
+        **_of_safety(past, window),
+    }
+
+
+def _of_cohort(past: Past, window: Window) -> dict[str, Any]:
+    cohort = [each for each in past.actions.values() if each.opened in window]
+    troubled = {each.action for each in past.episodes}
+    reviewed = {each.action for each in past.episodes if each.review is not None}
+    returned = (each for each in cohort if each.held is None and each.action in troubled)
+    ever_closed = [each for each in cohort if each.held is None or each.reopened]
+    attempts, attempted = sum(each.attempts for each in cohort), sum(each.attempted for each in cohort)
+    return {
+        "actions": len(cohort),
+        "by_state": counted(each.state for each in cohort),
+        "review_rate": Ratio.true_in(each.action in reviewed for each in cohort),
+        "successful_return_rate": Ratio.true_in(each.state == "completed" and not each.harmed for each in returned),
+        "retry_amplification": Ratio.between(attempts, attempted),
+        "reopened_rate": Ratio.true_in(each.reopened for each in ever_closed),
+        "compensated_rate": Ratio.true_in(each.state == "compensated" for each in ever_closed),
+    }
+
+
+def _of_reviews(past: Past, reviews: Sequence[Episode]) -> dict[str, Any]:
+    ended = [each for each in reviews if each.ended is not None]
+    waits = decision_seconds(reviews)
+    met = (_met_target(past, each) for each in reviews)
+    advised = (each for each in reviews if each.choice and each.recommendation)
+    return {
+        "time_to_decision": Spread.over(waits),
+        "undecided": len(reviews) - len(waits),
+        "target_met": Ratio.true_in(each for each in met if each is not None),
+        "escalation_rate": Ratio.true_in(each.escalated is not None for each in reviews),
+        "complete_trail_rate": Ratio.true_in(_has_trail(past, each) for each in ended),
+        "rerouted_rate": Ratio.true_in(each.handovers >= 2 for each in ended),
+        "acceptance_rate": Ratio.true_in(each.choice == each.recommendation for each in advised),
+    }
+
+
+def decision_seconds(reviews: Sequence[Episode]) -> list[float]:
+    return [(each.resolved - each.began) / SECOND for each in reviews if each.resolved is not None]
+
+
+def _of_safety(past: Past, window: Window) -> dict[str, Any]:
+    return {
+        "unknown_outcomes": _unknown_outcomes(past, [each for each in past.doubts if each.began in window]),
+        "duplicate_effects": len(duplicated(past, window)),
+        "breaches": counted(each.name for found in past.breaches.values() for each in found if each.time in window),
+        "permits_refused": counted(each.value for each in past.remarks if each.kind == REFUSAL and each.time in window),
+    }
+
+
+def duplicated(past: Past, window: Window) -> list[str]:
+    return [name for name, each in past.actions.items() if each.duplicated is not None and each.duplicated in window]
+
+
+def _met_target(past: Past, review: Episode) -> bool | None:
+    """None while there is still time."""
+    answered = review.ended if review.resolved is None else review.resolved
+    if answered is None:
+        return None if past.moment(review.action) <= review.began + review.target else False
+    return answered <= review.began + review.target
+
+
+def _has_trail(past: Past, review: Episode) -> bool:
+    action = past.actions[review.action]
+    return review.answered_n is not None and (action.held is None or action.known_n >= review.answered_n)
+
+
+def _recurs(past: Past, episode: Episode) -> bool:
+    closings = past.closings[episode.cause]
+    earlier = bisect_left(closings, episode.began)
+    return earlier > 0 and closings[earlier - 1] >= episode.began - RECURRENCE_DAYS * DAY
+
+
+def _is_unowned(past: Past, episode: Episode) -> bool:
+    if episode.ended is not None or episode.review is None or not (held := past.actions[episode.action].held):
+        return False
+    return held.waited >= 3 or not can_act(past.contract, held)
+
+
+def _unknown_outcomes(past: Past, doubts: list[Stretch]) -> UnknownOutcomes:
+    """A step that came into doubt twice counts once, with both waits and the later ending."""
+    steps: dict[tuple[str, str], tuple[int, str | None]] = {}
+    for each in sorted(doubts, key=lambda each: each.place):
+        end, ending = (past.moment(each.action), "open") if each.ended is None else (each.ended, each.ending)
+        before, _ = steps.get((each.action, each.name), (0, None))
+        steps[each.action, each.name] = (before + end - each.began, ending)
+    endings = Counter(ending for _, ending in steps.values())
+    return UnknownOutcomes(
+        count=len(steps),
+        **{ending: endings[ending] for ending in ("found", "absent", "person", "open")},
+        seconds=Spread.over(lasted / SECOND for lasted, _ in steps.values()),
+    )

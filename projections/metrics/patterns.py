@@ -1,0 +1,107 @@
+"""What keeps coming back, and what people learnt from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ledger.rules.events.types import EFFECTS
+from projections.metrics.figures import Ratio
+from projections.metrics.history import SECOND, Past, Window
+from projections.tables.collect import AMENDED, LABEL, REVIEW, REVIEW_QUESTIONS, Remark
+from projections.tables.columns import instant
+from projections.tables.episodes import Episode
+
+
+class FollowUp(Struct, frozen=True):
+    action: str
+    time: datetime
+    cause: str | None
+    text: str
+
+
+class Pattern(Struct, frozen=True, kw_only=True):
+    cause: str
+    episodes: int
+    reviews: int
+    open: int
+    seconds: float
+    """In the queue."""
+    minutes: float
+    """Of people's work, as their decisions reported it."""
+    effect: str | None
+    labels: dict[str, int]
+    amended: dict[str, int]
+    follow_ups: list[str]
+
+
+class IncidentReviews(Struct, frozen=True, kw_only=True):
+    count: int
+    answers: dict[str, Ratio]
+    unreviewed: int
+    follow_ups: list[FollowUp]
+
+
+def counted(names: Iterable[str]) -> dict[str, int]:
+    """Most frequent first."""
+    return dict(sorted(Counter(names).items(), key=lambda each: (-each[1], each[0])))
+
+
+def patterns(past: Past, episodes: Sequence[Episode]) -> list[Pattern]:
+    by_cause: dict[str, list[Episode]] = defaultdict(list)
+    for episode in episodes:
+        by_cause[episode.cause].append(episode)
+    remarks: dict[str | None, list[Remark]] = defaultdict(list)
+    for remark in past.remarks:
+        remarks[remark.cause].append(remark)
+    found = (_pattern(past, cause, held, remarks[cause]) for cause, held in by_cause.items())
+    return sorted(found, key=lambda each: (-each.episodes, each.cause))
+
+
+def _pattern(past: Past, cause: str, episodes: list[Episode], remarks: list[Remark]) -> Pattern:
+    actions = {each.action for each in episodes}
+    remarks = [each for each in remarks if each.action in actions]
+    risk = max(each.effect for each in episodes)
+    labels = {each.action: each.value for each in remarks if each.kind == LABEL}  # A later label corrects an earlier.
+    follow_ups = (_answers(each)["follow_up"] for each in remarks if each.kind == REVIEW)
+    waited = sum((past.moment(each.action) if each.ended is None else each.ended) - each.began for each in episodes)
+    return Pattern(
+        cause=cause,
+        episodes=len(episodes),
+        reviews=sum(each.review is not None for each in episodes),
+        open=sum(each.ended is None for each in episodes),
+        seconds=waited / SECOND,
+        minutes=round(sum(each.minutes or 0.0 for each in episodes), 9),
+        effect=EFFECTS[risk] if risk >= 0 else None,
+        labels=counted(labels.values()),
+        amended=counted(each.value for each in remarks if each.kind == AMENDED),
+        follow_ups=list(dict.fromkeys(filter(None, follow_ups))),
+    )
+
+
+def incident_reviews(past: Past, window: Window, reviews: Sequence[Episode]) -> IncidentReviews:
+    held = [(each, _answers(each)) for each in past.remarks if each.kind == REVIEW]
+    last_n: dict[str, int] = defaultdict(int)
+    for remark, _ in held:
+        last_n[remark.action] = max(last_n[remark.action], remark.n)
+    held = [each for each in held if each[0].time in window]
+    return IncidentReviews(
+        count=len(held),
+        answers={
+            question: Ratio.true_in(answers[question] for _, answers in held if answers[question] is not None)
+            for question in REVIEW_QUESTIONS
+        },
+        unreviewed=sum(each.ended is not None and last_n.get(each.action, 0) <= each.n for each in reviews),
+        follow_ups=[
+            FollowUp(remark.action, instant(remark.time), remark.cause, answers["follow_up"])
+            for remark, answers in reversed(held)
+            if answers["follow_up"]
+        ],
+    )
+
+
+def _answers(review: Remark) -> dict[str, Any]:
+    return msgspec.json.decode(review.value, type=dict[str, Any])

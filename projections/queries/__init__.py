@@ -1,0 +1,1 @@
+"""Current state, the queue and searches, read from the tables."""

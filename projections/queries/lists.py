@@ -1,0 +1,176 @@
+"""Current state, the queue, blockers and dead letters, read from the projections."""
+
+from collections.abc import Container, Sequence
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.events.types import PRIORITIES
+from ledger.store.base import Row, Store
+from projections.queries.search import matching, with_key, with_reference
+from projections.tables.columns import instant, micros
+from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_now, open_now
+
+_NO_LIMIT = 2**62
+_HOLDING = {"reference": with_reference, "key": with_key, "search": matching}
+_OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
+
+
+class Listed(Struct, frozen=True):
+    action: str
+    workflow: str
+    priority: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    owner: str | None
+    due: datetime | None
+    since: datetime | None
+    blocker: str | None
+
+
+class Blocker(Struct, frozen=True):
+    id: str
+    reason: str
+    state: str
+    next: str
+    owner: str
+    due: datetime
+    oldest: datetime
+    """When the reason began for the case that has had it longest. Owner and due time are that case's."""
+    count: int
+
+
+class Group(Struct, frozen=True):
+    count: int
+    oldest: list[Listed]
+
+
+class DeadLetterRow(Struct, frozen=True):
+    id: str
+    origin: str
+    error: str
+    action: str | None
+    """The action that it holds, or held."""
+    size: int
+    received: datetime
+
+
+def list_actions(
+    store: Store,
+    now: datetime,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    period: tuple[datetime | None, datetime | None] = (None, None),
+    among: Container[str] | None = None,
+    **equal: str | None,
+) -> list[Listed]:
+    """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference`, `key` and `search`.
+
+    An action is in a `period` if the time from its first record to its last overlaps it. The end is left out.
+    """
+    where, values = _conditions(equal)
+    for bound, test in zip(period, ("latest >=", "opened <"), strict=True):
+        if bound:
+            where += f" AND action IN (SELECT action FROM actions WHERE {test} {micros(bound)})"
+    closed = "action, workflow, priority, state, reason, 'none', NULL, NULL, NULL, NULL, NULL, NULL"
+    statement = f"""SELECT * FROM (
+            SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+            UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
+        ) AS listed WHERE {where} ORDER BY action"""
+    if among is not None:
+        rows = [row for row in page_of(store, statement, values, None, 0) if row[0] in among]
+        return list(map(_listed, rows[offset:][:limit]))
+    return list(map(_listed, page_of(store, statement, values, limit, offset)))
+
+
+def queue(
+    store: Store, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+) -> list[Listed]:
+    """The actions that someone must act on, most pressing first."""
+    where, values = _conditions(equal)
+    statement = f"""SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+        WHERE blocker IS NOT NULL AND {where} ORDER BY {QUEUE_ORDER}"""
+    return list(map(_listed, page_of(store, statement, values, limit, offset)))
+
+
+def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: str | None) -> list[Blocker]:
+    where, values = _conditions(equal)
+    statement = f"""SELECT id, reason, state, next, owner, due, oldest, count
+        FROM ({blockers_now(str(micros(now)))}) AS causes
+        WHERE {where} ORDER BY {BLOCKER_ORDER}"""
+    return [
+        Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
+        for name, reason, state, then, owner, due, oldest, count in page_of(store, statement, values, limit, 0)
+    ]
+
+
+def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
+    """The cases of the queue that match, by blocker and in the blockers' order, with the `each` oldest of a group."""
+    where, values = _conditions(equal)
+    queued = f"({open_now(str(micros(now)))}) AS open WHERE blocker IS NOT NULL AND {where}"
+    # Only narrow rows are sorted, and whole ones are fetched for the few that are shown.
+    statement = f"""SELECT {_OPEN_COLUMNS}, count FROM ({open_now(str(micros(now)))}) AS open JOIN (
+            SELECT blocker AS id, COUNT(*) AS count, MAX(urgent) AS any_urgent, MAX(raised) AS top, MIN(since) AS oldest
+            FROM {queued} GROUP BY blocker
+        ) AS causes ON id = blocker WHERE action IN (
+            SELECT action FROM (
+                SELECT action, ROW_NUMBER() OVER (PARTITION BY blocker ORDER BY since, action) AS place FROM {queued}
+            ) AS placed WHERE place <= ?
+        ) ORDER BY {BLOCKER_ORDER}, since, action"""
+    groups: dict[str | None, Group] = {}
+    for row in page_of(store, statement, [*values, *values, each], None, 0):
+        case = _listed(row[:-1])
+        groups.setdefault(case.blocker, Group(row[-1], [])).oldest.append(case)
+    return list(groups.values())
+
+
+def dead_letters(
+    store: Store, *, limit: int | None = None, offset: int = 0, newest: bool = False
+) -> list[DeadLetterRow]:
+    order = "seq DESC" if newest else "seq"
+    statement = f"SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY {order}"
+    return [
+        DeadLetterRow(name, origin, error, None if stream.startswith("$") else stream, size, instant(received))
+        for name, origin, error, stream, size, received in page_of(store, statement, [], limit, offset)
+    ]
+
+
+def dead_letter_seq(store: Store, name: str) -> int | None:
+    """The `seq` of the record that keeps this dead letter."""
+    rows = page_of(store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
+    return rows[0][0] if rows else None
+
+
+def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
+    tests, values = ["1 = 1"], []
+    for name, value in equal.items():
+        assert name.isidentifier()
+        if value is not None and name in _HOLDING:
+            query, parameters = _HOLDING[name](value)
+            tests.append(f"action IN ({query})")
+            values += parameters
+        elif value is not None:
+            tests.append(f"{name} = ?")
+            values.append(value)
+    return " AND ".join(tests), values
+
+
+def page_of(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
+    with store.reading() as tx:
+        return tx.rows(f"{statement} LIMIT ? OFFSET ?", [*values, _NO_LIMIT if limit is None else limit, offset])
+
+
+def _listed(row: Row) -> Listed:
+    action, workflow, priority, state, reason, then, step, *times = row
+    not_before, owner, due, since, blocker = times
+    when = (_instant(not_before), owner, _instant(due), _instant(since))
+    return Listed(action, workflow, PRIORITIES[priority], state, reason, then, step, *when, blocker)
+
+
+def _instant(value: int | None) -> datetime | None:
+    return None if value is None else instant(value)

@@ -1,0 +1,173 @@
+"""What a worker needs in order to go on: one step's orders, and the actions that are due."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.explain import explain
+from ledger.rules.assessment.view import Verdict
+from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.values import Fields, natural, same
+from ledger.rules.state.plan import Step
+from ledger.store.base import Store
+from projections.case.packet import provided_fields
+from projections.queries.lists import page_of
+from projections.tables.columns import instant, micros
+
+
+class Told(Struct, frozen=True, kw_only=True):
+    """A verdict, with its reason in words."""
+
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    not_before: datetime | None
+    why: str
+
+
+class EarlierKey(Struct, frozen=True):
+    key: str
+    payload: Fields
+    amended: bool
+    """Whether the step has another payload now, so that an effect under this key is the wrong one."""
+
+
+class StepOrders(Struct, frozen=True, kw_only=True):
+    name: str
+    verdict: Told
+    destination: str
+    key: str
+    payload: Fields
+    attempts: int
+    permitted: str | None
+    """The attempt that was granted last."""
+    lease: float
+    """In seconds: that permit's, else the destination's."""
+    renewable: bool
+    """Whether a heartbeat can renew a permit."""
+    result: Any
+    """The response of the success that stands, else a reference, else null."""
+    earlier: list[EarlierKey]
+    """The other keys that an attempt has used. A readback of the step must ask under each of them too."""
+    key_used: bool
+    """Whether an attempt has used `key`."""
+    silent: bool
+    """Whether the last attempt has reported no result, so that its worker may still be calling."""
+
+
+class Orders(Struct, frozen=True, kw_only=True):
+    """An action that has no record yet has `seen` 0."""
+
+    now: datetime
+    """The ledger's clock. A readback that begins after this answer has arrived may state it as its time."""
+    seen: int = 0
+    verdict: Told | None = None
+    workflow: str | None = None
+    """Null until the plan has arrived."""
+    open: bool = False
+    stopped: bool = False
+    imported: bool = False
+    steps: list[str] = []
+    compensations: dict[str, str] = {}
+    """Each step that a person has ordered undone, and the step that undoes it."""
+    exceptions: list[str] = []
+    """The codes of those that are open."""
+    step: StepOrders | None = None
+    input: Any = None
+    provided: Fields = {}
+
+
+class Due(Struct, frozen=True):
+    action: str
+    workflow: str
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    since: datetime
+
+
+def orders(case: Case, version: ContractVersion, now: datetime, step: str | None, *, inputs: bool) -> Orders:
+    """`step` is the one step to tell of in full. `input` and `provided` may be large, and come only with `inputs`."""
+    if not case.entries:
+        return Orders(now=now)
+    known, plan = case.known, case.known.plan
+    view = case.assess(version, now) if case.span.contract_version is version else case.standing(version, now).view
+    asked_for = plan.steps.get(step or "")
+    return Orders(
+        now=now,
+        seen=case.entries[-1].n,
+        verdict=_told(view, case.span.verdict if case.erased else view.verdict()),
+        workflow=known.prepared.workflow if plan.prepared else None,
+        open=plan.open,
+        stopped=known.stopped is not None,
+        imported=known.imported,
+        steps=[each.name for each in plan.steps.values() if each.planned and not each.undoes],
+        compensations={each.undoes.name: each.name for each in plan.compensations if each.undoes},
+        exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
+        step=_step(view, asked_for) if asked_for and asked_for.planned else None,
+        input=known.prepared.input if inputs else None,
+        provided=provided_fields(case) if inputs and known.provided else {},
+    )
+
+
+def _told(view: Assessment, verdict: Verdict) -> Told:
+    return Told(
+        state=verdict.state,
+        reason=verdict.reason,
+        next=verdict.next,
+        step=verdict.step,
+        not_before=verdict.not_before,
+        why=explain(view, verdict) if verdict.row or verdict.state == "pending" else f"the step is {verdict.state}",
+    )
+
+
+def _step(view: Assessment, step: Step) -> StepOrders:
+    terms, runs = view.terms(step), step.evidence.attempt_facts if step.evidence else []
+    permit = next((facts.permit for facts in reversed(runs) if facts.permit), None)
+    return StepOrders(
+        name=step.name,
+        verdict=_told(view, view.verdict_of(step)),
+        destination=step.destination,
+        key=step.key,
+        payload=step.payload,
+        attempts=view.summary(step).attempts,
+        permitted=permit.data.attempt if permit else None,
+        lease=((permit and permit.covers.lease) or terms.lease).total_seconds(),
+        renewable=not terms.resend_unknown,
+        result=_result(view, step),
+        earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
+        key_used=step.evidence is not None and step.key in step.evidence.first_under,
+        silent=step.silent,
+    )
+
+
+def _result(view: Assessment, step: Step) -> Any:
+    evidence = step.evidence
+    if evidence is None or not view.summary(step).done:
+        return None
+    for facts in evidence.attempt_facts:
+        if facts.success and facts.last_success_n > evidence.voided:
+            success = facts.success.data
+            if success.response is not None or success.reference is not None:
+                return success.reference if success.response is None else success.response
+    return min(view.references(step), key=natural, default=None)
+
+
+def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
+    """The actions that a worker can move on now, by priority and then oldest first.
+
+    An open plan with nothing left to run is one of them: its worker may have died between two steps.
+    """
+    moment = micros(now)
+    statement = f"""SELECT action, workflow, state, reason, next, step, since FROM standings
+        WHERE starts <= {moment} AND {moment} < ends AND imported = 0 AND COALESCE(not_before, 0) <= {moment}
+            AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open'))
+            {"" if workflow is None else "AND workflow = ?"}
+        ORDER BY priority DESC, since, action"""
+    rows = page_of(store, statement, [] if workflow is None else [workflow], limit, 0)
+    return [Due(*row[:6], instant(row[6])) for row in rows]  # type: ignore[call-arg]

@@ -1,0 +1,101 @@
+"""A case as HTML: its packet and its timeline for the console, and both in one printable file."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment
+from markupsafe import Markup
+from msgspec import Struct
+
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.entry import NOT_REFUSALS
+from ledger.rules.events.times import LONG_AGO, stamp
+from ledger.rules.events.types import Unreadable
+from ledger.rules.events.values import to_json
+from projections.case.packet import Packet
+from projections.case.replay import Replay, Replayed, Shift
+from projections.metrics.figures import duration
+from projections.render.pages import templates
+
+# Controls, and the marks that reorder text: with one of those, a payload could be made to read as another.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WEB_ADDRESS = re.compile(r"https?://[!-~]+", re.IGNORECASE)
+
+
+class Passage(Struct):
+    """A run of the timeline. A window of doubt ends with the moment that ended the doubt."""
+
+    doubt: bool
+    start: datetime
+    moments: list[Replayed | Shift]
+    end: datetime | None = None
+
+
+def passages(records: Sequence[Replayed]) -> list[Passage]:
+    found: list[Passage] = []
+    for time, moment in _moments(records):
+        doubt = moment.state == "outcome_unknown"
+        if not found or found[-1].end or (doubt and not found[-1].doubt):
+            found.append(Passage(doubt, time, []))
+        found[-1].moments.append(moment)
+        # A further attempt hides the doubt about the earlier one, and does not end it.
+        if found[-1].doubt and not doubt and moment.state != "in_flight":
+            found[-1].end = time
+    return found
+
+
+def _moments(records: Sequence[Replayed]) -> Iterator[tuple[datetime, Replayed | Shift]]:
+    """Each with its time on the timeline, where a late fact counts from the latest time before it."""
+    latest = LONG_AGO
+    for record in records:
+        if record.ruling in NOT_REFUSALS and record.type != Unreadable.TYPE:
+            latest = max(latest, record.time)
+        yield max(latest, record.time), record
+        yield from ((shift.time, shift) for shift in record.then)
+
+
+def packet_html(packet: Packet, *, choices: bool = True) -> Markup:
+    """A page that offers the choices as forms leaves out their list."""
+    return Markup(_macros().packet(packet, choices))
+
+
+def timeline_html(told: Replay, until_url: Callable[[int], str] | None = None) -> Markup:
+    """`until_url` gives the address of the case as it stood at a record."""
+    return Markup(_macros().timeline(passages(told.records), told.packet.now, until_url, False))
+
+
+def case_file(told: Replay, version: Callable[[int], ContractVersion]) -> str:
+    """`version` gives the contract with a number. Those that the case was judged under are part of the file."""
+    numbers = {told.packet.contract, *(moment.contract for _, moment in _moments(told.records))}
+    page = case_templates().get_template("case_page.html")
+    return page.render(told=told, passages=passages(told.records), versions=list(map(version, sorted(numbers))))
+
+
+def _macros() -> Any:
+    return case_templates().get_template("case.html").module
+
+
+@cache
+def case_templates() -> Environment:
+    environment = templates().overlay(finalize=_visible)
+    environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
+    environment.tests = environment.tests | {"web_address": _WEB_ADDRESS.fullmatch, "record": _is_record}
+    return environment
+
+
+def _visible(value: object) -> object:
+    if type(value) is not str:
+        return value
+    return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], value)
+
+
+def _json(value: Any) -> str:
+    return to_json(value).decode()
+
+
+def _is_record(moment: object) -> bool:
+    return isinstance(moment, Replayed)

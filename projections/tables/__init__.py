@@ -1,0 +1,1 @@
+"""The read models' tables and views, and how records become their rows."""

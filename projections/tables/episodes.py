@@ -1,0 +1,164 @@
+"""An action's timeline, cut into what the metrics count. Times are microseconds, as in the tables."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.rules.events.types import Decision
+from ledger.rules.owners import blocker_id, category, duty, is_urgent, owners_of
+from ledger.rules.timeline import Span
+from projections.tables.columns import micros, ticks
+
+NOT_RESOLVING = frozenset({"assign", "escalate", "hold", "classify", "request_information"})
+BLOCKER, DOUBT = "blocker", "doubt"
+_IN_DOUBT = (5, 7, 8)
+
+
+class Episode(Struct, array_like=True, gc=False):
+    """An unbroken stay in the queue, and a row of `episodes`. Its cause is its first blocker."""
+
+    action: str
+    place: int
+    n: int
+    """How many records the case had when it began."""
+    began: int
+    cause: str
+    reason: str
+    category: str
+    destination: str
+    target: int
+    """Its first `respond_within`."""
+    effect: int = -1
+    """The riskiest that was held up, as a place in `EFFECTS`."""
+    ended: int | None = None
+    review: int | None = None
+    """When it first needed a person."""
+    escalated: int | None = None
+    resolved: int | None = None
+    answered_n: int | None = None
+    """Its first resolving decision or provided information."""
+    choice: str | None = None
+    recommendation: str | None = None
+    minutes: float | None = None
+    handovers: int = 0
+
+    def hold(self, decision: Decision, time: int) -> None:
+        if self.review is None:
+            self.review = time
+        if decision.minutes is not None:
+            self.minutes = (self.minutes or 0.0) + decision.minutes
+        self.handovers += decision.choice in ("assign", "escalate")
+
+    def resolve(self, choice: str, time: int, n: int) -> None:
+        if self.resolved is None and choice not in NOT_RESOLVING:
+            self.resolved, self.choice, self.answered_n = time, choice, self.answered_n or n
+
+
+class Stretch(Struct, array_like=True, gc=False):
+    """An action's time under one blocker, or a step's time in doubt. A row of `stretches`."""
+
+    action: str
+    place: int
+    kind: str
+    name: str
+    began: int
+    ended: int | None = None
+    ending: str | None = None
+    """What settled a doubt: "found", "absent" or "person"."""
+
+
+class Course(Struct, gc=False):
+    """The fold of a timeline. What has ended goes to `episodes` and `stretches`, and never changes again."""
+
+    action: str
+    episode: Episode | None = None
+    stay: Stretch | None = None
+    doubts: dict[str, Stretch] = {}
+    episodes: list[Episode] = []
+    stretches: list[Stretch] = []
+    places: int = 0
+    cause: str | None = None
+    """That of the latest episode, ended or not."""
+    closed: bool = False
+    reopened: bool = False
+    harmed: bool = False
+    duplicated: int | None = None
+    known_n: int = 0
+    """The last record that gave a known result or closed the action."""
+
+    def fork(self) -> Course:
+        """A copy to carry into the forecast, which the next record may overturn."""
+        return replace(
+            self,
+            episode=self.episode and replace(self.episode),
+            stay=self.stay and replace(self.stay),
+            doubts={step: replace(doubt) for step, doubt in self.doubts.items()},
+            episodes=[],
+            stretches=[],
+        )
+
+    def pass_into(self, span: Span, workflow: str) -> None:
+        verdict = span.verdict
+        if verdict.closed:
+            self.closed, self.known_n = True, span.n
+        elif self.closed:
+            self.reopened = True
+        if span.queued:
+            self._wait(span, blocker_id(span, workflow), micros(span.start))
+        elif self.episode:
+            self._leave(self.episode, micros(span.start))
+        if verdict.row in _IN_DOUBT:
+            self.doubt(verdict.step or "", micros(span.start))
+        elif self.doubts and verdict.row > 8:
+            for step in list(self.doubts):
+                self.settle(step, micros(span.start), span.n)
+
+    def doubt(self, step: str, time: int) -> None:
+        if step not in self.doubts:
+            self.doubts[step] = Stretch(self.action, self._place(), DOUBT, step, time)
+
+    def settle(self, step: str, time: int, n: int) -> None:
+        doubt = self.doubts.pop(step)
+        doubt.ended, doubt.ending, self.known_n = max(time, doubt.began), doubt.ending or "absent", n
+        self.stretches.append(doubt)
+
+    def _wait(self, span: Span, blocker: str, time: int) -> None:
+        verdict, owners = span.verdict, owners_of(span)
+        period = ticks(owners.respond_within)
+        episode = self.episode
+        if episode is None:
+            cause = (blocker, verdict.reason, category(verdict), span.destination)
+            episode = self.episode = Episode(self.action, self._place(), span.n, time, *cause, period)
+            self.cause = blocker
+        if self.stay is None or self.stay.name != blocker:
+            self._end_stay(time)
+            self.stay = Stretch(self.action, self._place(), BLOCKER, blocker, time)
+        if episode.review is None and verdict.next in ("decide", "provide_information"):
+            episode.review = time
+        if episode.escalated is None or episode.escalated > time:
+            # An absence or an `assign` can bring the last owner in early, which shows if it is a role apart.
+            apart = owners.escalate_to not in (owners.owner, owners.backup)
+            periods = 0 if span.escalated else duty(span).holders.index(owners.escalate_to) if apart else 2
+            episode.escalated = max(time, micros(span.clock) + periods * period)
+        if is_urgent(verdict):
+            self.harmed = True
+            if verdict.row == 1 and self.duplicated is None:
+                self.duplicated = time
+
+    def _leave(self, episode: Episode, time: int) -> None:
+        self._end_stay(time)
+        episode.ended, self.episode = time, None
+        if episode.escalated is not None and episode.escalated > time:
+            episode.escalated = None
+        self.episodes.append(episode)
+
+    def _end_stay(self, time: int) -> None:
+        if self.stay:
+            self.stay.ended = time
+            self.stretches.append(self.stay)
+            self.stay = None
+
+    def _place(self) -> int:
+        self.places += 1
+        return self.places

@@ -1,0 +1,144 @@
+"""Whether an exception speaks for the whole call, or only for the last of several requests.
+
+A refusal shows that one request had no effect. It shows that of the call only if no request came before it.
+"""
+
+from __future__ import annotations
+
+import socket
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from traceback import walk_tb
+from types import FrameType
+
+from rledger._authorship import Module, is_own
+from rledger._failures.traffic import LOOK_UPS, Traffic
+from rledger._shapes import attribute, kinds, package_of
+
+_MOST_LINKS = 100
+_CLIENT_INSIDES = {"httpx", "httpcore", "anyio", "asyncio", "requests", "urllib3", "urllib", "http", "socket", "ssl"}
+_NO_HIDDEN_RETRIES = {"rledger", *_CLIENT_INSIDES, *sys.stdlib_module_names}
+_NEVER_CONNECTED = {"httpx.ConnectError", "httpx.ConnectTimeout", "httpx.PoolTimeout", "requests.ConnectTimeout"}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Where a call was made from."""
+
+    worker: Module | None
+    """The module that opened the action."""
+    traffic: Traffic
+
+    @property
+    def handling(self) -> BaseException | None:
+        return self.traffic.handling
+
+
+def never_connected(error: BaseException) -> bool:
+    names = kinds(error)
+    if "requests.ConnectionError" in names and error.args:
+        names |= kinds(attribute(error.args[0], "reason"))
+    if "urllib.URLError" in names:
+        return isinstance(attribute(error, "reason"), ConnectionRefusedError | socket.gaierror)
+    return bool(names & _NEVER_CONNECTED) or {"requests.ConnectionError", "urllib3.NewConnectionError"} <= names
+
+
+def answers_the_only_request(error: BaseException, caller: Caller) -> bool:
+    """Whether it is httpx's, requests' or urllib's error for a status, with no sign of an earlier request."""
+    if "urllib.HTTPError" in kinds(error):
+        return stands_alone(error, caller)
+    if not kinds(error) & {"httpx.HTTPStatusError", "requests.HTTPError"}:
+        return False
+    response = attribute(error, "response")
+    repeated = attribute(response, "history") or attribute(response, "raw", "retries", "history")
+    return response is not None and not repeated and not _is_look_up(response) and stands_alone(error, caller)
+
+
+def stands_alone(error: BaseException, caller: Caller) -> bool:
+    """Whether nothing shows that another request, which may have had an effect, came before the one that failed."""
+    if error is caller.handling or _other_packages_in(error, caller) or _other_requests_seen(error, caller):
+        return False
+    # Raising a kept exception again replaces its context with the one being handled, which may hide an earlier failure.
+    if caller.handling is not None and error.__context__ is caller.handling and not _raised_once(error):
+        return False
+    for place, link in enumerate(_chain(error, caller)):
+        frames = _frames(link)
+        if place >= _MOST_LINKS or _is_look_up(link) or _followed_another(frames):
+            return False
+        # A traceback begins where its exception was caught. The clients catch their own and raise them as others.
+        inner = bool(frames) and package_of(frames[0]) in _CLIENT_INSIDES
+        unraised = not frames and any(link is argument for argument in error.args)
+        if link is not error and not (inner or unraised):
+            return False
+    return True
+
+
+def passed_through_another_package(error: BaseException, caller: Caller) -> bool:
+    """Whether a package other than the worker and the one that raised it, such as a retry decorator, handed it on."""
+    raiser = Module.running_in(_frames(error)[-1])
+    return not all(is_own(module, raiser) for module in _other_packages_in(error, caller))
+
+
+def _other_packages_in(error: BaseException, caller: Caller) -> list[Module]:
+    return _other_packages(map(Module.running_in, _frames(error)), caller)
+
+
+def _other_requests_seen(error: BaseException, caller: Caller) -> bool:
+    traffic = caller.traffic
+    own_writes = 0 if never_connected(error) or "httpx.HTTPError" in kinds(error) else 1
+    others = traffic.writes > own_writes or any(
+        each is not attribute(error, "request") for each in traffic.connected_for
+    )
+    return others or traffic.tried_again or bool(_other_packages(traffic.callers, caller))
+
+
+def _other_packages(modules: Iterable[Module], caller: Caller) -> list[Module]:
+    return [each for each in modules if each.package not in _NO_HIDDEN_RETRIES and not is_own(each, caller.worker)]
+
+
+def _raised_once(error: BaseException) -> bool:
+    """Whether each frame of the call got the exception straight from a function that it had called."""
+    frames = [frame for frame in _frames(error) if package_of(frame) != "rledger"]
+    return all(inner.f_back is outer for outer, inner in pairwise(frames))
+
+
+def _followed_another(frames: list[FrameType]) -> bool:
+    """A failed connection carries no history. Only the client's frames show a redirect or a retry before it."""
+    tries = 0
+    for frame in frames:
+        package, function = package_of(frame), frame.f_code.co_name
+        if package == "httpx" and frame.f_locals.get("history"):
+            return True
+        if package == "requests" and function in ("resolve_redirects", "handle_401"):
+            return True
+        if package == "urllib" and hasattr(request := frame.f_locals.get("req"), "get_method"):
+            redirected = hasattr(request, "redirect_dict")
+            if redirected or request.get_method() in LOOK_UPS:  # type: ignore[union-attr]
+                return True
+        tries += package == "urllib3" and function == "urlopen"
+    return tries > 1
+
+
+def _chain(error: BaseException, caller: Caller) -> Iterator[BaseException]:
+    """Causes and contexts alike: `raise … from None` hides an earlier failure, and does not undo it.
+
+    What the worker was already handling is left out. It is older than the permit, so it is no part of this attempt.
+    """
+    waiting, seen = [error], {id(error), id(caller.handling)}
+    while waiting:
+        link = waiting.pop()
+        yield link
+        for earlier in (link.__cause__, link.__context__):
+            if earlier is not None and id(earlier) not in seen:
+                seen.add(id(earlier))
+                waiting.append(earlier)
+
+
+def _is_look_up(holder: object) -> bool:
+    return str(attribute(holder, "request", "method")).upper() in LOOK_UPS
+
+
+def _frames(error: BaseException) -> list[FrameType]:
+    return [frame for frame, _ in walk_tb(error.__traceback__)]
