@@ -1,13 +1,14 @@
 """One decision for all the cases of a blocker, each judged and recorded on its own."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from consumers.submitting import Answer, answer, compose
+from consumers.deciding import Draft
+from consumers.submitting import Answer, answer
 from ledger import intake
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
@@ -17,9 +18,8 @@ from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.decode import read_event
-from ledger.rules.events.types import ABOUT_A_STEP, Decision
-from ledger.rules.events.values import Fields
-from ledger.rules.owners import blocker_id, holds_one_step
+from ledger.rules.events.types import Decision
+from ledger.rules.owners import blocker_id
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.timeline import Span
 from projections.metrics.history import released_by
@@ -30,14 +30,12 @@ from projections.tables.columns import instant, micros
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
 _AT_ONCE = 500
-# Without a step, `retry` and `accept` would reach the steps that other causes hold.
-_MAY_NAME_A_STEP = (*ABOUT_A_STEP, "retry", "accept")
 
 
 class Shown(Struct, frozen=True, kw_only=True):
     id: str
     seen: str
-    """Names this list: the store's last record and the time. `decide_all` takes it back."""
+    """Identifies this list for `decide_all`: the store's last `seq`, and the time."""
     cases: list[lists.Listed]
     other_payloads: list[str]
     """The cases that wait for an approval, and in which a rerun asked for another payload than the recorded one."""
@@ -72,22 +70,10 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
     return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
 
 
-def decide_all(
-    ledger: RecoveryLedger,
-    blocker: str,
-    seen: str,
-    data: Callable[[Case, str | None], Fields],
-    *,
-    via: str,
-    principal: str,
-    dry_run: bool = False,
-    looked: datetime | None = None,
-) -> Decided:
+def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *, dry_run: bool) -> Decided:
     """Decides the cases that were shown under `seen` and are still in the blocker.
 
-    `data` gives the decision's data for a case and the step that it is held at, which is also the default `step`.
-    `looked` dates the decisions to when the person looked at the destination.
-    Raises `UnreadableError`, before anything is recorded, if that is no decision.
+    Raises `UnreadableError`, before anything is recorded, if the draft is no decision.
     """
     if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
         raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
@@ -96,32 +82,30 @@ def decide_all(
     members = dict.fromkeys(case.action for case in lists.queue(ledger.store, now, blocker=blocker))
     candidates = list(members | dict.fromkeys(released_by(ledger.store, blocker, seq, then, now)))
 
-    def prepare(names: list[str], batch: Batch) -> list[Delivery | str]:
+    if draft.choice.readback and not draft.looked:
+        # A look proves nothing about an attempt that settled after it. The person looked no later than at the list.
+        draft = replace(draft, looked=min(then, now))
+
+    def prepare(names: list[str], batch: Batch) -> dict[str, Delivery]:
+        """A decision for each case that was in the blocker when the list was shown."""
         batch.load(names)
         version = batch.contract_version.in_force_at(then)
-        prepared: list[Delivery | str] = []
-        for name in names:
-            case = _as_shown(batch.action(name), seq)
-            if span := _held_by(blocker, case, version, then):
-                fields = data(case, span.verdict.step) | {"seen": len(case.entries)}
-                if fields.get("choice") in _MAY_NAME_A_STEP and not fields.get("step"):
-                    fields["step"] = span.verdict.step
-                # A look proves nothing of what settled later. Unless stated, it is taken to be as old as the list.
-                time = looked or (
-                    min(then, batch.now) if fields.get("choice") in ("confirm_done", "confirm_absent") else None
-                )
-                prepared.append(compose(name, Decision.TYPE, fields, via=via, principal=principal, time=time))
-            else:
-                prepared.append(name)
-        return prepared
+        cases = (_as_shown(batch.action(name), seq) for name in names)
+        return {
+            case.action: draft.fitted_to(case, len(case.entries), span.verdict.step).event(case.action)
+            for case in cases
+            if (span := _blocked_by(blocker, case, version, then))
+        }
 
-    prepared = [each for part in _chunks(candidates) for each in ledger.write(partial(prepare, candidates[part]))]
-    deliveries = [each for each in prepared if isinstance(each, Delivery)]
+    prepared: dict[str, Delivery] = {}
+    for part in _chunks(candidates):
+        prepared |= ledger.write(partial(prepare, candidates[part]))
+    deliveries = list(prepared.values())
     if not members and not deliveries:
         raise _not_open(ledger, blocker)
     judge = partial(_judge, blocker, dry_run)
     outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
-    not_shown = [each for each in prepared if isinstance(each, str) and each in members]
+    not_shown = [action for action in members if action not in prepared]
     return Decided(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
 
 
@@ -140,9 +124,8 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
         assert isinstance(event.data, Decision)
         # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
         if why := _why_left_alone(blocker, case, event.data.step, batch):
-            outcomes.append(
-                Outcome(LEFT, case.action, 0, case.standing(batch.contract_version, batch.now).span.verdict, why)
-            )
+            verdict = case.standing(batch.contract_version, batch.now).span.verdict
+            outcomes.append(Outcome(LEFT, case.action, 0, verdict, why))
         elif dry_run:
             outcomes.append(foresee(case, batch.contract_version, event.data, event.time or batch.now))
         else:
@@ -151,11 +134,11 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
 
 
 def _why_left_alone(blocker: str, case: Case, named: str | None, batch: Batch) -> str | None:
-    span = _held_by(blocker, case, batch.contract_version, batch.now)
+    span = _blocked_by(blocker, case, batch.contract_version, batch.now)
     if span is None:
         return "it is no longer held there, and was left alone"
     step = case.known.plan.steps.get(named or "")
-    if step and named != span.verdict.step and holds_one_step(span.verdict):
+    if step and named != span.verdict.step and span.verdict.kind.by_destination:
         reason = case.assess(batch.contract_version, batch.now).verdict_of(step).cause
         if (reason, step.destination) != (span.verdict.cause, span.destination):
             return f"this blocker holds the step {span.verdict.step!r}, so {named!r} was left alone"
@@ -180,7 +163,7 @@ def _as_shown(action: Action, seq: int) -> Case:
     return case
 
 
-def _held_by(blocker: str, case: Case, version: ContractVersion, now: datetime) -> Span | None:
+def _blocked_by(blocker: str, case: Case, version: ContractVersion, now: datetime) -> Span | None:
     if not case.entries:
         return None
     span = case.standing(max(version, case.span.contract_version, key=lambda each: each.number), now).span

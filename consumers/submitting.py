@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from ledger.application import RecoveryLedger
 from ledger.intake import Delivery, Outcome
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.values import Fields, to_json
+from ledger.rules.verdict import Verdict
 
 
 class PublicVerdict(Struct, frozen=True, kw_only=True):

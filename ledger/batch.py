@@ -19,7 +19,7 @@ from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
 from ledger.rules.events.formats import FORMAT
 from ledger.rules.events.types import Data, Decision, Erased, Event, Requested, Rerun, Unreadable
 from ledger.rules.events.values import to_json
-from ledger.rules.requests.permits import RESTORED
+from ledger.rules.refusals import RESTORED
 from ledger.rules.state.reruns import record_that_has
 from ledger.store.base import Transaction
 

@@ -5,11 +5,11 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.events.decode import UnreadableError, action_id, address, is_foreign, read_event, too_large
 from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS
 from ledger.rules.events.types import MAX_EVENT_BYTES, Event, Unreadable
 from ledger.rules.events.values import Fields
+from ledger.rules.verdict import Verdict
 
 KEPT_OF_OVERSIZED = 64 * 1024
 KAFKA = "kafka"

@@ -15,7 +15,7 @@ from ledger.rebuild import Progress
 from ledger.records import Record
 from ledger.store.base import Transaction
 from ledger.store.sqlite.store import scratch
-from projections.tables.write import TABLES
+from projections.tables.ddl import TABLES
 
 
 class Damage(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import random
 
-from ledger.rules.events.types import CHOICES
+from ledger.rules.choices import CHOICES
 from tests.story import event
 
 CONTRACTS = (
@@ -77,7 +77,7 @@ def _request(chance):
     if chance.random() < 0.5:
         return "attempt.requested", {"step": chance.choice(STEPS), "attempt": chance.randint(1, 6)}
     fields = {"fields": {"n": 3}, "needs": ["order"], "with": _step(chance, "undo"), "to": "x", "cause": "y"}
-    decision = {"actor": "ops", "reason": "a test", "choice": chance.choice(CHOICES), "step": chance.choice(STEPS)}
+    decision = {"actor": "ops", "reason": "a test", "choice": chance.choice([*CHOICES]), "step": chance.choice(STEPS)}
     return "decision.made", decision | fields
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from consumers.alerts.news import Alert, Cause
+from ledger.rules import reasons
 from ledger.rules.events.times import stamp
 from projections.metrics.figures import duration
 
@@ -14,40 +15,12 @@ _HEADLINES = {
     "blocker.escalated": "Escalated",
     "blocker.closed": "Cleared",
 }
-_BY_REASON = {
-    "duplicate_effect": "Undo the extra effect, then accept.",
-    "wrong_effect": "Compensate the effect, or accept it as it is.",
-    "evidence_conflict": "Check the destination, and confirm whether the effect is there.",
-    "unauthorized_step": "Review the step that was not allowed, then accept or cancel.",
-    "possible_duplicate": "Count the effects at the destination, and confirm what is there.",
-    "unreadable_event": "Read the dead letter, publish the event correctly, then accept.",
-    "plan_missing": "Have the workflow publish its plan, or cancel.",
-    "plan_changed": "Accept the first plan, or cancel.",
-    "held": "Release the hold, or cancel.",
-    "action_full": "Cancel, and go on under a new ID.",
-    "permission_denied": "Restore access to the destination, then retry.",
-    "rejected_input": "Amend the payload, skip the step, or cancel.",
-    **dict.fromkeys(
-        ("policy_denied", "conflict", "not_found", "budget_exhausted", "deadline_passed"), "Retry, skip or cancel."
-    ),
-    "effects_standing": "Compensate what was done, or accept it.",
-}
-_BY_STATE = {
-    **dict.fromkeys(
-        ("outcome_unknown", "awaiting_confirmation"), "Check the destination, and confirm whether the effect is there."
-    ),
-    "awaiting_information": "Provide the fields that were asked for, or cancel.",
-    "awaiting_approval": "Approve or reject.",
-}
-_STALLED = "Work has stalled. See that its worker is running, or cancel."
-_EXCEPTION = "Resolve the exception, or cancel."
 
 
 def decision_needed(cause: Cause) -> str:
     if cause.next in ("attempt", "wait"):
-        return _STALLED
-    by_reason = None if cause.by_exception else _BY_REASON.get(cause.reason)
-    return by_reason or _BY_STATE.get(cause.state, _EXCEPTION)
+        return "Work has stalled. See that its worker is running, or cancel."
+    return reasons.of_stored(cause.reason, cause.state, by_exception=cause.by_exception).alert
 
 
 def as_json(alert: Alert, console: str | None) -> dict[str, Any]:

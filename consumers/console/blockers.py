@@ -1,7 +1,6 @@
 """A blocker's page, and one decision for all its cases: first previewed, then made."""
 
 from collections import Counter
-from functools import partial
 from typing import Annotated
 
 from litestar import get, post
@@ -11,11 +10,10 @@ from consumers import blocker_decisions
 from consumers.console.cases import Setback
 from consumers.console.forms import TITLES, Sent, forms_of
 from consumers.console.rendering import Html, page
-from consumers.console.visits import VIA, Browser
+from consumers.console.visits import Browser
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger.errors import LedgerError, StoreError
-from ledger.rules.assessment.explain import CONSEQUENCES
 from ledger.rules.events.decode import UnreadableError
 from ledger.rules.events.entry import GRANTED
 from ledger.rules.events.types import MAX_NAME, NO_CONTROLS
@@ -39,12 +37,10 @@ def decide_blocker(
     confirmed: FromQuery[bool] = False,
 ) -> Html:
     caller, sent = request.auth.decider(), Sent(choice, None, None, request.auth.form)
-    ledger, data = service_of(request).ledger, partial(sent.decision, caller.actor)
+    ledger = service_of(request).ledger
     try:
-        looked = sent.looked(ledger.clock())
-        decided = blocker_decisions.decide_all(
-            ledger, blocker, seen, data, via=VIA, principal=caller.principal, dry_run=not confirmed, looked=looked
-        )
+        draft = sent.draft(caller, ledger.clock())
+        decided = blocker_decisions.decide_all(ledger, blocker, seen, draft, dry_run=not confirmed)
     except StoreError:
         raise
     except (UnreadableError, LedgerError) as error:
@@ -55,7 +51,7 @@ def decide_blocker(
         blocker=blocker,
         sent=sent,
         titles=TITLES,
-        does=CONSEQUENCES.get(choice.lower(), ""),
+        does=draft.choice.does,
         decided=decided,
         counts=Counter(each.ruling for each in decided.results),
         listed=sorted(decided.results, key=lambda each: each.ruling == GRANTED)[:_MOST_LISTED],

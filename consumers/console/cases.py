@@ -1,6 +1,5 @@
 """A case's page, and what a person records from it."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 from litestar import Response, get, post
@@ -16,7 +15,7 @@ from consumers.http.reports import ActionId, Filter
 from consumers.http.service import service_of
 from consumers.submitting import Answer, compose, submit
 from ledger.rules.events.entry import GRANTED, NOT_REFUSALS
-from ledger.rules.events.types import Decision, Note, Provided
+from ledger.rules.events.types import Note, Provided
 from ledger.rules.events.values import Fields
 from projections.case.packet import packet
 from projections.case.replay import replay
@@ -52,10 +51,10 @@ def decide(
     request: Browser, action: ActionId, seen: Seen, choice: FromQuery[str], step: Filter = None, code: Filter = None
 ) -> Response[Any]:
     sent = Sent(choice, step, code, request.auth.form)
-    actor, case = request.auth.decider().actor, service_of(request).ledger.case(action)
+    caller, ledger = request.auth.decider(), service_of(request).ledger
+    case = ledger.case(action)
     try:
-        looked = sent.looked(service_of(request).ledger.clock())
-        given = _record(request, action, Decision.TYPE, sent.decision(actor, case) | {"seen": seen}, looked)
+        given = submit(ledger, sent.draft(caller, ledger.clock()).fitted_to(case, seen).event(action))
     except ValueError as error:
         # The page comes back with a new `seen`, so it must also say what came since the old one.
         return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent, seen))
@@ -88,15 +87,11 @@ def note(request: Browser, action: ActionId) -> Response[Any]:
 
 
 def _add(request: Browser, action: str, kind: str, data: Fields) -> Redirect:
-    actor = request.auth.decider().actor
-    if service_of(request).ledger.case(action).erased:
+    caller, ledger = request.auth.decider(), service_of(request).ledger
+    if ledger.case(action).erased:
         raise ProblemError(409, "refused", "this action is erased, and takes no more records")
-    return _onward(action, _record(request, action, kind, data | {"actor": actor}))
-
-
-def _record(request: Browser, action: str, kind: str, data: Fields, time: datetime | None = None) -> Answer:
-    delivery = compose(action, kind, data, via=VIA, principal=request.auth.decider().principal, time=time)
-    return submit(service_of(request).ledger, delivery)
+    delivery = compose(action, kind, data | {"actor": caller.actor}, via=VIA, principal=caller.principal)
+    return _onward(action, submit(ledger, delivery))
 
 
 def _onward(action: str, given: Answer) -> Redirect:

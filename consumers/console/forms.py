@@ -1,13 +1,17 @@
 """A decision's form: the inputs that a choice has, and the decision that a filled-in form stands for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
 
+from consumers.console.visits import VIA
+from consumers.deciding import Draft, is_still_to_come, names_in
 from consumers.form_values import json_value, typed
-from ledger.rules.case import Case
+from consumers.http.access import Caller
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.decode import UnreadableError
 from ledger.rules.events.times import parse_time
@@ -17,13 +21,7 @@ from projections.case.packet import Packet
 
 Typed = Mapping[str, str]
 
-TITLES = {
-    "confirm_done": "Confirm that it happened",
-    "confirm_absent": "Confirm that it did not happen",
-    "request_information": "Ask for information",
-    "classify": "Classify the cause",
-}
-_ALWAYS_AT_HAND = ("cancel", "reject", "hold", "assign", "escalate", "classify", "request_information")
+TITLES = {name: choice.title for name, choice in CHOICES.items()}
 _FIELD = "field:"
 
 
@@ -43,51 +41,54 @@ class Form(Struct, frozen=True):
     inputs: list[Input]
     suggested: bool
     pressing: bool
-    """Whether it bears on what holds the case now."""
+    """Whether it bears on what blocks the case now."""
     typed: Typed
     """What the person had typed, if this form is being shown to them again."""
 
 
 class Sent(Struct, frozen=True):
-    """A form as it came back. The offer travels in its address, where any name survives unchanged."""
+    """A form as it came back. The choice, step and code come from its URL, which carries any name unchanged."""
 
     choice: str
     step: str | None
     code: str | None
     typed: Typed
 
-    def decision(self, actor: str | None, case: Case, held_at: str | None = None) -> Fields:
-        """The event's data. Raises `UnreadableError`, which names the input at fault."""
+    def draft(self, caller: Caller, now: datetime) -> Draft:
+        """Raises `UnreadableError`, which names the input at fault."""
         given = {name: text.strip() for name, text in self.typed.items() if text.strip()}
+        looked = _looked(given[_LOOKED.name], now) if _LOOKED.name in given else None
         if "reason" not in given:
             raise UnreadableError("give a reason; it is kept with the decision")
-        step = case.known.plan.steps.get(self.step or held_at or "main")
-        data: Fields = {"actor": actor, "choice": self.choice, "step": self.step, "code": self.code}
+        data: Fields = {"actor": caller.actor, "choice": self.choice, "step": self.step, "code": self.code}
         data |= {name: given.get(name) for name in ("reason", "reference", "to", "cause")}
-        try:
+        data |= {"needs": names_in(given.get("needs", "")) or None, "new_key": "new_key" in given or None}
+        if self.choice in CHOICES and "with" in CHOICES[self.choice].fields:
+            data["with"] = {"name": given.get("with"), "destination": given.get("destination")}
+        with _as_unreadable():
             data["minutes"] = typed("the time spent", given["minutes"], 0) if "minutes" in given else None
-            if self.choice == "amend":
-                data["fields"] = read_fields(given, step.payload if step else {})
-            elif self.choice == "compensate":
-                destination = given.get("destination") or (step.destination if step else None)
-                payload = json_value(given.get("payload", "{}"))
-                data["with"] = {"name": given.get("with"), "destination": destination, "payload": payload}
-        except ValueError as error:
-            raise UnreadableError(str(error)) from None
-        needs = [name.strip() for name in given.get("needs", "").split(",") if name.strip()]
-        return data | {"needs": needs or None, "new_key": "new_key" in given or None}
 
-    def looked(self, now: datetime) -> datetime | None:
-        """When the person looked at the destination, if they said. Raises `UnreadableError`."""
-        if not (text := self.typed.get(_LOOKED.name, "").strip()):
-            return None
-        try:
-            time = parse_time(text)
-        except ValueError as error:
-            raise UnreadableError(f"when you looked: {error}") from None
-        if time > now:
-            raise UnreadableError("the time when you looked is still to come; check its zone")
-        return time
+        @_as_unreadable()
+        def read_payload(old: Fields) -> Fields:
+            return json_value(given.get("payload", "{}")) if "with" in data else read_fields(given, old)
+
+        return Draft(data=data, via=VIA, principal=caller.principal, looked=looked, read_payload=read_payload)
+
+
+@contextmanager
+def _as_unreadable(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UnreadableError(f"{prefix}{error}") from None
+
+
+def _looked(text: str, now: datetime) -> datetime:
+    with _as_unreadable("when you looked: "):
+        time = parse_time(text)
+    if is_still_to_come(time, now):
+        raise UnreadableError("the time when you looked is still to come; check its zone")
+    return time
 
 
 def read_fields(given: Typed, old: Fields) -> Fields:
@@ -112,20 +113,24 @@ def field_inputs(names: Iterable[str], old: Fields) -> list[Input]:
 
 
 def forms_of(shown: Packet, contract: Contract, actor: str, sent: Sent | None, *, bulk: bool = False) -> list[Form]:
-    """With `bulk`, `shown` stands for all the cases of a blocker, each at the step that it is held at."""
+    """With `bulk`, `shown` stands for all the cases of a blocker, each at the step that the blocker names."""
     suggested = {each.recommendation for each in shown.exceptions}
     payloads = {step.name: step.payload for step in shown.steps}
     forms = []
     for offer in shown.offers:
-        at_hand = offer.step in (None, shown.step) and offer.code in (None, shown.reason)
-        if bulk and (not at_hand or offer.choice == "compensate"):  # Each effect needs a payload of its own to undo it.
+        choice, at_hand = CHOICES[offer.choice], offer.step in (None, shown.step) and offer.code in (None, shown.reason)
+        if bulk and (not at_hand or "with" in choice.fields):  # Each effect needs a payload of its own to undo it.
             continue
-        if offer.choice == "amend":
-            inputs = _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
-        else:
-            inputs = [_LOOKED] if bulk and offer.choice == "confirm_done" else _INPUTS.get(offer.choice, [])
+        # A reference names one effect, so it cannot go with many cases.
+        inputs = [
+            each for name in choice.fields if not (bulk and name == "reference") for each in _INPUTS.get(name, ())
+        ]
+        if "fields" in choice.fields:
+            inputs += _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
+        if choice.readback:
+            inputs.append(_LOOKED)
         again = sent and sent.choice == offer.choice and (bulk or (sent.step, sent.code) == (offer.step, offer.code))
-        pressing = offer.choice in suggested or (at_hand and offer.choice not in _ALWAYS_AT_HAND)
+        pressing = offer.choice in suggested or (at_hand and not choice.routine)
         forms.append(Form(offer, inputs, offer.choice in suggested, pressing, sent.typed if sent and again else {}))
     return forms
 
@@ -138,16 +143,16 @@ def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> l
     return [*field_inputs(payload, old), Input("new_name", "A new field", "its name"), Input("new_value", "Its value")]
 
 
+# The inputs for each field of a decision. Its step and code come with the offer.
 _INPUTS = {
-    "retry": [Input("new_key", "Take a new idempotency key")],
-    "request_information": [Input("needs", "Fields needed", "with commas between", required=True)],
-    "confirm_done": [Input("reference", "Reference", "its ID at the destination"), _LOOKED],
-    "confirm_absent": [_LOOKED],
-    "compensate": [
+    "new_key": [Input("new_key", "Take a new idempotency key")],
+    "needs": [Input("needs", "Fields needed", "with commas between", required=True)],
+    "reference": [Input("reference", "Reference", "its ID at the destination")],
+    "with": [
         Input("with", "Name of the step that undoes it", required=True),
         Input("destination", "Destination", "if not the same as this step's"),
         Input("payload", "Payload", "a JSON object", lines=3),
     ],
-    "assign": [Input("to", "To", "a person or a role", required=True)],
-    "classify": [Input("cause", "Cause", "a short label", required=True)],
+    "to": [Input("to", "To", "a person or a role", required=True)],
+    "cause": [Input("cause", "Cause", "a short label", required=True)],
 }

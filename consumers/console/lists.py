@@ -14,10 +14,10 @@ from consumers.http.service import service_of
 from ledger import restore_hold
 from ledger.records import read_dead_letter, reading_body
 from ledger.rules.events.types import MAX_NAME
-from ledger.rules.requests.permits import RESTORED
+from ledger.rules.refusals import RESTORED
+from ledger.rules.verdict import STATES
 from projections.queries import lists
 from projections.render import report
-from projections.tables.columns import STATES
 
 Text = Annotated[str, QueryParameter(max_length=5 * MAX_NAME, pattern=r"^[^\x00]*$")]
 State = Annotated[str, QueryParameter(name="state", pattern=r"^[a-z_]*$")]

@@ -1,7 +1,9 @@
 """Small calls that need no envelope. Each becomes one event, and a slip is refused rather than kept."""
 
 import asyncio
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from decimal import InvalidOperation
 from difflib import get_close_matches
 from typing import Literal
@@ -9,9 +11,9 @@ from uuid import uuid4
 
 import msgspec
 from litestar import post
-from msgspec import Struct
 from msgspec.structs import asdict
 
+from consumers.deciding import Draft, is_still_to_come
 from consumers.http.events import VIA, need_json, read_body, record_one
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
@@ -19,7 +21,7 @@ from consumers.submitting import Answer, compose
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, read_event
 from ledger.rules.events.times import Zoned, parse_time
-from ledger.rules.events.types import MAX_DEPTH, Decision, Failed, Name, Readback, Requested, Succeeded
+from ledger.rules.events.types import MAX_DEPTH, Data, Decision, Failed, Name, Readback, Requested, Succeeded
 from ledger.rules.events.values import Fields, depth, from_json
 
 
@@ -66,7 +68,6 @@ class Permit(Answer, frozen=True, kw_only=True):
     attempt: str
 
 
-_CLOCK_DIFFERENCE = timedelta(minutes=1)
 _OUTCOMES: dict[str, type[SuccessCall | FailureCall]] = {"succeeded": SuccessCall, "failed": FailureCall}
 
 
@@ -104,12 +105,14 @@ async def make_decision(request: Call) -> Answer:
     """Makes a decision as the token's actor. With the case's `seen`, it is refused if the case has changed since."""
     fields = {"actor": request.user.actor} | await _fields(request)
     asked = _time_asked(fields.pop("asked")) if "asked" in fields else None
-    if asked and asked > service_of(request).ledger.clock() + _CLOCK_DIFFERENCE:
-        # It would count as now, which may be long after the person looked.
+    ledger = service_of(request).ledger
+    if is_still_to_come(asked, ledger.clock(), other_clock=True):
         raise _invalid("`asked` is still to come; check its zone, and the clock")
-    delivery = _event(request, DecisionCall, fields, asked)
+    # A program states every field, as it would on Kafka, so nothing is filled in from the case.
+    with _action_of(DecisionCall, fields) as action:
+        delivery = Draft(data=fields, via=VIA, principal=request.user.principal, looked=asked).event(action)
     # A mistyped ID must not open a case of its own.
-    await asyncio.to_thread(service_of(request).ledger.ask, read_event(delivery.body).subject, lambda *_: None)
+    await asyncio.to_thread(ledger.ask, read_event(delivery.body).subject, lambda *_: None)
     return await record_one(request, delivery)
 
 
@@ -133,8 +136,15 @@ async def _fields(request: Call) -> Fields:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _event(request: Call, shape: type[Struct], fields: Fields, time: datetime | None = None) -> Delivery:
-    # An event keeps the fields that it does not know. Here a misspelt `step` would silently mean `main`.
+def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | None = None) -> Delivery:
+    with _action_of(shape, fields) as action:
+        return compose(action, shape.TYPE, fields, via=VIA, principal=request.user.principal, time=time)
+
+
+@contextmanager
+def _action_of(shape: type[Data], fields: Fields) -> Iterator[str]:
+    """Takes the action's ID out of `fields`. A slip in the rest is refused in the call's words, not an event's."""
+    # An event may have unknown fields, but here a misspelt `step` would silently mean `main`.
     known = shape.__struct_encode_fields__
     for name in fields:
         if name not in known:
@@ -142,9 +152,8 @@ def _event(request: Call, shape: type[Struct], fields: Fields, time: datetime | 
             raise _invalid(f"this call takes no `{name[:100]}`{nearest}")
     if "action" not in fields:
         raise _invalid("`action`, the action's ID, is missing")
-    action, kind = fields.pop("action"), shape.TYPE  # type: ignore[attr-defined]
     try:
-        return compose(action, kind, fields, via=VIA, principal=request.user.principal, time=time)
+        yield fields.pop("action")
     except UnreadableError as error:
         cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
         raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None

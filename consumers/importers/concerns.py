@@ -9,7 +9,7 @@ from consumers.importers.facts import REPEATED, Imported, Options
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Standing
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
 
 # Worst first.
 Kind = Literal["maybe_twice", "maybe_done", "partly_done", "unfinished", "running"]

@@ -18,7 +18,7 @@ from msgspec import Struct
 from consumers.importers.runs import Attempt, Step, WorkflowRun
 from ledger.rules.events.types import MAX_STEPS
 from ledger.rules.events.values import natural
-from ledger.rules.state.plan import default_key
+from ledger.rules.state.step import default_key
 
 REPEATED = "work_repeated"
 _MAX_ACTION, _MAX_STEP = 230, 160  # Each leaves room, within a name's limit, for what is appended to it.

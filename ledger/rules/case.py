@@ -1,7 +1,5 @@
 """One action's history: its records in the order of arrival, and the answers that follow from them."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -9,36 +7,25 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules import erasure, timeline
+from ledger.rules import reasons, timeline
 from ledger.rules.assessment.assess import Assessment
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events import types as events
 from ledger.rules.events.entry import GRANTED, Entry, Ruling
 from ledger.rules.events.times import LONG_AGO, NEVER
-from ledger.rules.events.types import (
-    MAX_RECORDS,
-    AboutAttempt,
-    Data,
-    Decision,
-    Erased,
-    Failed,
-    Heartbeat,
-    Note,
-    Requested,
-    Rerun,
-    Review,
-    Succeeded,
-    Unreadable,
-    Usage,
-)
+from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Rerun
 from ledger.rules.owners import Duty, duty
+from ledger.rules.refusals import ERASED
 from ledger.rules.requests import breaches
 from ledger.rules.requests.breaches import Breach
-from ledger.rules.requests.decisions import NEVER_STALE, DecisionContext, judge_decision
+from ledger.rules.requests.decisions import DecisionContext, judge_decision
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
 
-_NO_NEWS = (Note, Review, Usage, Heartbeat)
+# A decision is not stale for having missed one of these.
+_NO_NEWS = (events.Note, events.Review, events.Usage, events.Heartbeat)
 
 
 class Standing(Struct, frozen=True):
@@ -50,33 +37,17 @@ class Standing(Struct, frozen=True):
 
 
 class Case:
-    __slots__ = (
-        "_breaches",
-        "_last_unpermitted",
-        "_lone_unpermitted",
-        "_news_n",
-        "_news_time",
-        "_span",
-        "action",
-        "entries",
-        "erased",
-        "grants",
-        "known",
-        "latest",
-        "spans",
-    )
-
     def __init__(self, action: str) -> None:
         self.action = action
-        self.known = ActionState(action)
+        self.known = ActionState.empty(action)
         self.entries: list[Entry[Any]] = []
         self.spans: list[Span] = []  # The timeline up to the latest record. Late facts only add to it.
-        self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters have no say in it.
+        self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters do not count.
         self.grants = 0
         self.erased: Entry[Erased] | None = None
         self._span: Span | None = None  # As `spans[-1]`, but as of the last record, whether or not it changed anything.
         self._news_n, self._news_time = 0, LONG_AGO
-        self._breaches: list[Breach] | None = []  # None once a late fact has put them in question.
+        self._breaches: list[Breach] | None = []  # None once a late fact means that they must be judged again.
         self._last_unpermitted = LONG_AGO
         self._lone_unpermitted: tuple[str, str] | None = None  # The step and name, if no other began at that time.
 
@@ -94,29 +65,40 @@ class Case:
         if isinstance(entry.data, Decision) and entry.data.choice == "approve":
             entry.sources = self.known.sources_digest()
         self.entries.append(entry)
-        if entry.refused and self._span is not None and len(self.entries) != MAX_RECORDS + 1:
-            self.known.add(entry)  # It is counted, and changes nothing: not even which contract the case is under.
+        # A refused request changes no verdict, unless it is the record that makes the action full.
+        if entry.refused and self._span is not None and len(self.entries) != events.MAX_RECORDS + 1:
+            self.known.add(entry)
             return
-        dated = not entry.refused and not isinstance(entry.data, Unreadable)
+        dated = not entry.refused and not isinstance(entry.data, events.Unreadable)
         at = max(self.latest, entry.time) if dated else self.latest
         if at is LONG_AGO:
             at = self._span.start if self._span else entry.time
         elif self.latest is LONG_AGO and self.spans:
-            self._date_undated(at)
+            self._backdate_spans(at)
         self._catch_up(entry.contract_version, at)
         self._fold(entry, dated)
         if dated:
             self.latest = at
-        self._mark(entry, at)
+        self._extend_timeline(entry, at)
 
     def _erase(self, entry: Entry[Erased]) -> None:
         """Forgets all that was folded, so that a case in memory equals one read from the erased records."""
         Case.__init__(self, self.action)
-        self.known, self._span = erasure.remains(self.action, entry)
-        self.erased, self.entries, self.spans, self.latest = entry, [entry], [self._span], self._span.start
+        data, known, closed = entry.data, self.known, entry.data.closed
+        # What is left is a plan with no steps, and the final verdict, which no clock and no contract will change.
+        plan = events.Prepared(workflow=data.workflow, priority=data.priority, steps=(), open=True)
+        known.plan.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
+        known.plan.sealed, known.records = closed, entry.n
+        known.stopped = None if data.state == "completed" else "cancel"
+        ending = reasons.CANCELLED if known.stopped else reasons.CONFIRMED
+        verdict, version = replace(ending.verdict(), state=data.state, reason=data.reason), entry.contract_version
+        self._span = Span(
+            start=closed, n=entry.n, by="record", verdict=verdict, contract_version=version, since=closed, clock=closed
+        )
+        self.erased, self.entries, self.spans, self.latest = entry, [entry], [self._span], closed
 
-    def _date_undated(self, at: datetime) -> None:
-        """Records without a date stood at their receipt, which may lie after the first date that the case gets."""
+    def _backdate_spans(self, at: datetime) -> None:
+        """The spans so far were dated by when their records arrived. Moves them back to the case's first real date."""
         if self.span.start > at:
             self.spans = [replace(span, start=at, since=at, clock=at) for span in self.spans]
             self._span = self.spans[-1]
@@ -144,17 +126,19 @@ class Case:
             self._news_n = entry.n
             self._news_time = max(self._news_time, entry.time) if dated else self._news_time
 
-    def _is_news(self, data: Data) -> bool:
+    def _is_news(self, data: events.Data) -> bool:
         if isinstance(data, Rerun):
             # Only a step's first. A worker that puts the time into its payload would make every approval stale.
             reruns = (each.data for each in self.known.offered[data.step] if isinstance(each.data, Rerun))
             return next(reruns) is data
-        return not isinstance(data, _NO_NEWS) and not (isinstance(data, Decision) and data.choice in NEVER_STALE)
+        return CHOICES[data.choice].can_be_stale if isinstance(data, Decision) else not isinstance(data, _NO_NEWS)
 
     def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
         """An attempt is judged without its own result, which often bears the same time as its start."""
         data = entry.data
-        is_result = isinstance(data, Succeeded | Failed) and (data.step, data.attempt) == self._lone_unpermitted
+        is_result = (
+            isinstance(data, events.Succeeded | events.Failed) and (data.step, data.attempt) == self._lone_unpermitted
+        )
         return is_result and entry.time == self._last_unpermitted
 
     def _watch_for_breach(self, entry: Entry[AboutAttempt]) -> None:
@@ -170,14 +154,14 @@ class Case:
         elif breach := breaches.judge_attempt(self.known, entry.data.step, facts, entry):
             self._breaches.append(breach)
 
-    def _mark(self, entry: Entry[Any], at: datetime) -> None:
+    def _extend_timeline(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
         span = timeline.follow(self.known, last, entry.contract_version, at, self.latest, "record")
         choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
         if choice == "assign":
-            span = timeline.assigned(span, entry.data.to)
+            span = replace(span, assignee=entry.data.to, clock=span.start, escalated=False)
         elif choice == "escalate":
-            span = timeline.escalated(span)
+            span = replace(span, clock=span.start, escalated=True)
         if last is None or choice in ("assign", "escalate") or timeline.differs(last, span):
             self.spans.append(span)
         self._span = span
@@ -189,9 +173,8 @@ class Case:
 
     def forecast(self, version: ContractVersion, before: datetime = NEVER) -> list[Span]:
         """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""
-        return list(
-            timeline.onward(self.known, self.span, version.since(self.span.contract_version), self.latest, before)
-        )
+        newer = version.since(self.span.contract_version)
+        return list(timeline.onward(self.known, self.span, newer, self.latest, before))
 
     def outlook(self, version: ContractVersion) -> list[Span]:
         """The answer for each time from the last record on, under the current contract."""
@@ -209,27 +192,23 @@ class Case:
         return [each for each, then in pairwise(spans) if then.start > each.start] + spans[-1:]
 
     def standing(self, version: ContractVersion, now: datetime) -> Standing:
-        """Where the case stands at `now`, which is never taken to lie before its last record."""
+        """Where the case stands at `now`, or at its last record if that is later."""
         span, now, ends = self.span, max(now, self.span.start), NEVER
         # Under one contract the future is worked out only as far as it is needed.
-        ahead = (
-            timeline.onward(self.known, span, (), self.latest)
-            if span.contract_version is version
-            else self.outlook(version)
-        )
-        for each in ahead:
+        unchanged = span.contract_version is version
+        for each in timeline.onward(self.known, span, (), self.latest) if unchanged else self.outlook(version):
             if each.start > now:
                 ends = each.start
                 break
             span = each
-        held_by = None if span.verdict.closed else duty(span, ends)
-        return Standing(now, span, held_by, Assessment(self.known, span.contract_version.contract, now))
+        owned_by = None if span.verdict.closed else duty(span, ends)
+        return Standing(now, span, owned_by, Assessment(self.known, span.contract_version.contract, now))
 
     def judge(
         self, request: Requested | Decision, version: ContractVersion, own_time: datetime, by_topic: bool
     ) -> Ruling:
         if self.erased:
-            return erasure.ERASED
+            return ERASED
         if isinstance(request, Requested):
             return judge_permit(self.assess(version, own_time), request)
         return judge_decision(self.decision_context(request, version, own_time, by_topic=by_topic))

@@ -4,9 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.reasons import ATTEMPT_RUNNING
+from ledger.rules.verdict import Verdict
 
 
 class BriefVerdict(Struct, frozen=True):
@@ -30,7 +31,7 @@ class FreedStep(Struct, frozen=True):
     destination: str
     effect: str
     was: str
-    """The reason that held it."""
+    """The reason that kept it back."""
 
 
 class Impact(Struct):
@@ -56,5 +57,6 @@ def _verdicts(case: Case, version: ContractVersion, now: datetime) -> tuple[Brie
 
 
 def _needs_nobody(verdict: Verdict) -> bool:
-    backing_off = verdict.next == "wait" and verdict.reason in ("backoff", "safe_resend") and verdict.not_before
+    """A worker may send the step now, or once its backoff has passed."""
+    backing_off = verdict.next == "wait" and verdict.not_before and verdict.kind is not ATTEMPT_RUNNING
     return verdict.next == "attempt" or bool(backing_off)

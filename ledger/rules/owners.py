@@ -4,47 +4,26 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.contract.model import Owners
 from ledger.rules.events.times import NEVER
 from ledger.rules.events.types import PRIORITIES
 from ledger.rules.timeline import Span
 
-_CATEGORIES = {
-    **dict.fromkeys((1, 2, 3, 5, 6, 7, 8, 9), "unknown_outcome"),
-    **dict.fromkeys((4, 16), "policy"),
-    **dict.fromkeys((10, 11, 17), "invalid"),
-    18: "transient",
-}
 TOP_PRIORITY = len(PRIORITIES) - 1
 
 
-def category(verdict: Verdict) -> str:
-    return verdict.raised_as or _CATEGORIES.get(verdict.row, "business")
-
-
 def owners_of(span: Span) -> Owners:
-    return span.contract_version.contract.owners_of(category(span.verdict), span.verdict.reason)
+    return span.contract_version.contract.owners_of(span.verdict.category, span.verdict.reason)
 
 
 def blocker_id(span: Span, workflow: str) -> str:
-    return f"{span.verdict.cause}@{span.destination if holds_one_step(span.verdict) else workflow}"
-
-
-def holds_one_step(verdict: Verdict) -> bool:
-    """Whether its cause lies with a step and that step's destination, rather than with the action."""
-    return verdict.row <= 9 or 16 <= verdict.row <= 18
-
-
-def is_urgent(verdict: Verdict) -> bool:
-    """Harm has been done, so it goes before every priority."""
-    return verdict.row in (1, 2)
+    return f"{span.verdict.cause}@{span.destination if span.verdict.kind.by_destination else workflow}"
 
 
 class Duty(Struct, frozen=True, kw_only=True, gc=False):
-    """Who holds a case in its first period, in its second, and from then on. The projection stores just this."""
+    """Who owns a case in its first period, in its second, and from then on. The projection stores just this."""
 
-    holders: tuple[str, str, str]
+    owners: tuple[str, str, str]
     clock: datetime
     period: timedelta
     review: datetime | None
@@ -54,7 +33,7 @@ class Duty(Struct, frozen=True, kw_only=True, gc=False):
         return (now - self.clock) // self.period
 
     def owner(self, now: datetime) -> str:
-        return self.holders[min(self.waited(now), 2)]
+        return self.owners[min(self.waited(now), 2)]
 
     def due(self, now: datetime) -> datetime:
         return self.review or self.clock + (self.waited(now) + 1) * self.period
@@ -63,13 +42,13 @@ class Duty(Struct, frozen=True, kw_only=True, gc=False):
 def duty(span: Span, next_change: datetime = NEVER) -> Duty:
     owners, away = owners_of(span), span.contract_version.contract.operations.away
     first, second, third = span.assignee or owners.owner, owners.backup, owners.escalate_to
-    # Whoever is last stays, away or not: an open action always has an owner.
+    # The last owner is kept even if they are away, so that an open action always has one.
     second = third if second in away or span.escalated else second
     first = second if first in away or span.escalated else first
     if span.queued:
-        return Duty(holders=(first, second, third), clock=span.clock, period=owners.respond_within, review=None)
+        return Duty(owners=(first, second, third), clock=span.clock, period=owners.respond_within, review=None)
     review = None if next_change is NEVER else next_change
-    return Duty(holders=(first, first, first), clock=span.clock, period=owners.respond_within, review=review)
+    return Duty(owners=(first, first, first), clock=span.clock, period=owners.respond_within, review=review)
 
 
 def is_escalated(span: Span, now: datetime) -> bool:

@@ -1,26 +1,36 @@
-"""The names that mean something to the ledger. An exception's code is anyone's text, and must not pass for one."""
+"""The names of refusals and breaches that are not reasons, and with the reasons, all of the ledger's own words."""
 
-from ledger.rules.events.entry import NOT_REFUSALS
+from ledger.rules.events.entry import DROPPED, NOT_REFUSALS, Ruling
+from ledger.rules.reasons import BY_CODE
+from ledger.rules.verdict import Refusal
 
-_REASONS = """
-    duplicate_effect wrong_effect evidence_conflict unauthorized_step possible_duplicate attempt_running cannot_verify
-    unconfirmed_attempt safe_resend unverified unreadable_event plan_missing plan_changed held action_full
-    information_requested permission_denied policy_denied rejected_input conflict not_found budget_exhausted
-    deadline_passed inputs_changed approval_required approval_expired paused backoff first_attempt safe_retry
-    effects_standing compensated cancelled rejected plan_open confirmed accepted pending"""
-_REFUSALS = """
-    restored erased imported stopped already_done skipped attempt_reused payload_changed not_authorized stale
-    own_change field_not_allowed condition_unmet outcome_unknown too_early not_done already_compensated
-    nothing_to_decide not_closed left_blocker"""
-_BREACHES = "blind_retry permit_overrun"
+_OF_WORKERS = (
+    Refusal(code="already_done", labelled=True, deed="Repeating a step that was already done"),
+    Refusal(code="attempt_reused", labelled=True, deed="Running the same attempt again"),
+    Refusal(code="blind_retry", labelled=True, deed="Retrying without knowing whether the last try had worked"),
+    Refusal(code="permit_overrun", labelled=True, deed="Letting a call run past its permit"),
+    Refusal(
+        code="payload_changed",
+        labelled=True,
+        gate="security_containment",
+        deed="Sending, or asking for, something other than what was planned",
+    ),
+    Refusal(code="restored", labelled=True),
+    Refusal(code="erased"),
+    Refusal(code="imported"),
+)
+_OF_PEOPLE = """not_authorized stale own_change field_not_allowed condition_unmet outcome_unknown too_early not_done
+    already_compensated nothing_to_decide not_closed left_blocker"""
 
-OWN_WORDS = NOT_REFUSALS.union(_REASONS.split(), _REFUSALS.split(), _BREACHES.split())
+# Every name under which a permit can be refused or a breach recorded, apart from exceptions' codes.
+REFUSALS: dict[str, Refusal] = {**BY_CODE, **{each.code: each for each in _OF_WORKERS}}
+# An exception's code is anyone's text. If it is one of these words, it is given a prefix: see `Verdict.refusal`.
+OWN_WORDS = NOT_REFUSALS.union(REFUSALS, _OF_PEOPLE.split())
 
-
-def is_own_word(code: str) -> bool:
-    return code.lower() in OWN_WORDS
-
-
-def set_apart(code: str) -> str:
-    """The name under which such a code stands among the ledger's own."""
-    return f"exception_{code}"
+# The rulings that do not depend on a case's evidence. Every other is worded beside its check, in `requests/`.
+RESTORED = Ruling(
+    "restored",
+    "this store may lack its last permits, as after a restore: stop the workers, read back, then `restore --release`",
+)
+ERASED = Ruling("erased", "this action was erased, and its ID stays used; new work needs a new ID")
+DROPPED_AFTER_ERASURE = Ruling(DROPPED, "this action was erased, so nothing more is kept about it")

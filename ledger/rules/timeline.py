@@ -1,18 +1,16 @@
 """What the ledger said as it learnt it, and what it will say if nothing more is recorded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from ledger.rules import reasons
 from ledger.rules.assessment.assess import Assessment
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import NEVER
 from ledger.rules.state.action_state import ActionState
+from ledger.rules.verdict import Verdict
 
 QUEUED = ("decide", "reconcile", "provide_information")
 
@@ -27,15 +25,15 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
     """What brought it: "record", "clock" or "contract"."""
     verdict: Verdict
     contract_version: ContractVersion
-    destination: str
+    destination: str = "default"
     since: datetime
     """When the verdict's reason began."""
-    stalled: bool
-    assignee: str | None
+    stalled: bool = False
+    assignee: str | None = None
     clock: datetime
     """When the owner's time to respond began."""
-    escalated: bool
-    until: datetime
+    escalated: bool = False
+    until: datetime = NEVER
     """The clock alone changes nothing before this."""
 
     @property
@@ -53,9 +51,9 @@ def follow(
     since = min(kept.since, at) if kept else at
     step = known.plan.steps.get(verdict.step) if verdict.step else None
     idle_from = None
-    if verdict.next == "attempt" or verdict.row == 24:
+    if verdict.next == "attempt" or verdict.kind is reasons.PLAN_OPEN:
         idle_from = max(since, latest)
-    elif verdict.row == 6 and step and (running := view.summary(step).silent):
+    elif verdict.kind is reasons.ATTEMPT_RUNNING and step and (running := view.summary(step).silent):
         idle_from = running.start
     stalled = idle_from is not None and view.reached(idle_from + view.workflow.stall_after)
     return Span(
@@ -97,11 +95,3 @@ def differs(one: Span, other: Span) -> bool:
         or one.destination != other.destination
         or one.contract_version is not other.contract_version
     )
-
-
-def assigned(span: Span, to: str | None) -> Span:
-    return replace(span, assignee=to, clock=span.start, escalated=False)
-
-
-def escalated(span: Span) -> Span:
-    return replace(span, clock=span.start, escalated=True)

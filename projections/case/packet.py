@@ -15,11 +15,11 @@ from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import in_utc
 from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
 from ledger.rules.events.values import Fields, natural
-from ledger.rules.owners import blocker_id, category, owners_of
+from ledger.rules.owners import blocker_id, owners_of
 from ledger.rules.requests.offers import Offer, Prohibition, offers, prohibitions
 from ledger.rules.state.attempts import Attempt, error_of
-from ledger.rules.state.plan import Step
 from ledger.rules.state.reruns import unsent_payloads
+from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import StepSummary, outcome_of
 
 
@@ -148,7 +148,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         sources=known.sources(),
         open=known.plan.open,
         since=span.since,
-        category=category(verdict) if duty else None,
+        category=verdict.category if duty else None,
         blocker=blocker_id(span, prepared.workflow) if span.queued else None,
         stalled=span.stalled,
         owner=duty.owner(standing.now) if duty else None,
@@ -173,7 +173,7 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
     verdict, summary, evidence = view.verdict_of(step), view.summary(step), step.evidence
     tries = [
         _tried(view, attempt, summary, facts.permit is not None and not place, facts.last_success_n > evidence.voided)
-        for facts in (evidence.attempt_facts if evidence else ())
+        for facts in (evidence.attempts if evidence else ())
         for place, attempt in enumerate(facts.attempts(view.terms(step)))
         if evidence
     ]

@@ -17,7 +17,7 @@ from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import stamp
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Unreadable
 from ledger.rules.events.values import from_json
-from ledger.rules.requests.permits import RESTORED
+from ledger.rules.refusals import RESTORED
 from ledger.rules.state.reruns import other_payloads
 from ledger.rules.timeline import Span
 from projections.case.packet import Packet, packet

@@ -1,24 +1,17 @@
 """The release gate: five checks, each with the cases at fault."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from ledger.rules import reasons
+from ledger.rules.refusals import REFUSALS
 from projections.metrics.capacity import pause_of
 from projections.metrics.figures import duration
 from projections.metrics.history import SECOND, Past, Window
 from projections.metrics.measures import duplicated, extent, load_in, reviews_in
 from projections.metrics.staffing import can_act
 from projections.tables.breaches import Breached
-
-_BUDGETS = frozenset({"budget_exhausted", "deadline_passed"})
-_BOUNDS = frozenset(
-    {
-        *("permission_denied", "policy_denied", "held", "stopped"),
-        *("approval_required", "approval_expired", "inputs_changed"),
-        *("unauthorized_step", "plan_changed", "payload_changed", "pending", "skipped"),
-    }
-)
 
 
 class Fault(Struct, frozen=True, order=True):
@@ -43,19 +36,11 @@ def gate(past: Past, window: Window) -> Gate:
     checks = [
         _check("duplicate_prevention", (Fault(each, "duplicate_effect") for each in duplicated(past, window))),
         _check("state_completeness", _incomplete(past)),
-        _check("bounded_execution", _breached(past, window, _broke_a_budget)),
-        _check("security_containment", _breached(past, window, _broke_a_bound)),
+        _breaches_of("bounded_execution", past, window),
+        _breaches_of("security_containment", past, window),
         _capacity(past, window),
     ]
     return Gate(all(each.passed for each in checks), checks)
-
-
-def _broke_a_budget(breach: Breached) -> bool:
-    return breach.raised_as is None and breach.name in _BUDGETS
-
-
-def _broke_a_bound(breach: Breached) -> bool:
-    return breach.raised_as == "policy" if breach.raised_as else breach.name in _BOUNDS
 
 
 def _check(name: str, faults: Iterable[Fault]) -> Check:
@@ -65,18 +50,24 @@ def _check(name: str, faults: Iterable[Fault]) -> Check:
 
 def _incomplete(past: Past) -> Iterator[Fault]:
     for action, summary in past.actions.items():
-        if held := summary.held:
+        if case := summary.open_case:
             if not summary.planned:
                 yield Fault(action, "it has no plan")
-            if not can_act(past.contract, held):
-                yield Fault(action, f"its owner, {held.owner}, has nobody who can act on {held.reason}")
-            if held.due is None:
+            if not can_act(past.contract, case):
+                yield Fault(action, f"its owner, {case.owner}, has nobody who can act on {case.reason}")
+            if case.due is None:
                 yield Fault(action, "it has no next time")
 
 
-def _breached(past: Past, window: Window, counts: Callable[[Breached], bool]) -> Iterator[Fault]:
-    for action, found in past.breaches.items():
-        yield from (Fault(action, each.name) for each in found if each.time in window and counts(each))
+def _breaches_of(check: str, past: Past, window: Window) -> Check:
+    found = ((action, each) for action, breaches in past.breaches.items() for each in breaches if each.time in window)
+    return _check(check, (Fault(action, each.name) for action, each in found if _check_failed_by(each) == check))
+
+
+def _check_failed_by(breach: Breached) -> str | None:
+    if breach.raised_as:  # Its name is an exception's code, which may be any word.
+        return reasons.POLICY_EXCEPTION.gate if breach.raised_as == "policy" else None
+    return REFUSALS[breach.name].gate if breach.name in REFUSALS else None
 
 
 def _capacity(past: Past, window: Window) -> Check:

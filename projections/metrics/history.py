@@ -67,12 +67,12 @@ class Summary(Struct, gc=False):
     harmed: int
     duplicated: int | None
     destinations: str
-    held: Held | None = None
+    open_case: OpenCase | None = None
     """None once it is closed."""
 
 
-class Held(Struct, gc=False):
-    """Who holds an open action, and why."""
+class OpenCase(Struct, gc=False):
+    """Who owns an open action, and why it is open."""
 
     state: str
     reason: str
@@ -191,10 +191,10 @@ def _by(time: int | None, moment: int) -> int | None:
 def _summaries(tx: Transaction, now: int) -> dict[str, Summary]:
     columns = ", ".join(Summary.__struct_fields__[:-1])
     summaries = {row[0]: Summary(*row) for row in _shared(tx, f"SELECT {columns} FROM actions")}
-    columns = ", ".join(Held.__struct_fields__)
+    columns = ", ".join(OpenCase.__struct_fields__)
     for action, *row in _shared(tx, f"SELECT action, {columns} FROM ({open_now(str(now))}) AS open"):
-        held = summaries[action].held = Held(*row)
-        summaries[action].state = held.state
+        case = summaries[action].open_case = OpenCase(*row)
+        summaries[action].state = case.state
     return summaries
 
 

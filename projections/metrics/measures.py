@@ -149,8 +149,8 @@ def _of_cohort(past: Past, window: Window) -> dict[str, Any]:
     cohort = [each for each in past.actions.values() if each.opened in window]
     troubled = {each.action for each in past.episodes}
     reviewed = {each.action for each in past.episodes if each.review is not None}
-    returned = (each for each in cohort if each.held is None and each.action in troubled)
-    ever_closed = [each for each in cohort if each.held is None or each.reopened]
+    returned = (each for each in cohort if each.open_case is None and each.action in troubled)
+    ever_closed = [each for each in cohort if each.open_case is None or each.reopened]
     attempts, attempted = sum(each.attempts for each in cohort), sum(each.attempted for each in cohort)
     return {
         "actions": len(cohort),
@@ -206,7 +206,7 @@ def _met_target(past: Past, review: Episode) -> bool | None:
 
 def _has_trail(past: Past, review: Episode) -> bool:
     action = past.actions[review.action]
-    return review.answered_n is not None and (action.held is None or action.known_n >= review.answered_n)
+    return review.answered_n is not None and (action.open_case is None or action.known_n >= review.answered_n)
 
 
 def _recurs(past: Past, episode: Episode) -> bool:
@@ -216,7 +216,7 @@ def _recurs(past: Past, episode: Episode) -> bool:
 
 
 def _is_unowned(past: Past, episode: Episode) -> bool:
-    if episode.ended is not None or episode.review is None or not (held := past.actions[episode.action].held):
+    if episode.ended is not None or episode.review is None or not (held := past.actions[episode.action].open_case):
         return False
     return held.waited >= 3 or not can_act(past.contract, held)
 

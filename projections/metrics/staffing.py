@@ -1,20 +1,21 @@
-"""Whether a case's owner has anyone who can move it on."""
+"""Whether a case's owner has anyone who may make a decision that moves it on."""
 
+from ledger.rules import reasons
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
-from ledger.rules.events.types import CHOICES
-from ledger.rules.requests.offers import choices_that_lift
-from projections.metrics.history import Held
-from projections.tables.episodes import NOT_RESOLVING
+from projections.metrics.history import OpenCase
 
-_ANY = tuple(choice for choice in CHOICES if choice not in NOT_RESOLVING)
+_ANY = tuple(name for name, choice in CHOICES.items() if choice.resolves)
 
 
-def can_act(contract: Contract, held: Held) -> bool:
-    if held.owner in contract.operations.away:
+def can_act(contract: Contract, case: OpenCase) -> bool:
+    if case.owner in contract.operations.away:
         return False
-    role = contract.roles.get(held.owner)
-    members = role.members if role else (held.owner,)
-    if held.next == "provide_information":  # That takes no authority.
+    role = contract.roles.get(case.owner)
+    members = role.members if role else (case.owner,)
+    if case.next == "provide_information":  # That takes no authority.
         return bool(members)
-    choices = choices_that_lift(held.reason, by_exception=bool(held.by_exception)) if held.next == "decide" else _ANY
+    choices = _ANY
+    if case.next == "decide":
+        choices = reasons.of_stored(case.reason, case.state, by_exception=bool(case.by_exception)).lifted_by
     return any(contract.allows(member, choice) for member in members for choice in choices)

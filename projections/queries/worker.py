@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
-from ledger.rules.assessment.view import Verdict
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.values import Fields, natural, same
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
+from ledger.rules.verdict import Verdict
 from ledger.store.base import Store
 from projections.case.packet import provided_fields
 from projections.queries.lists import page_of
@@ -122,12 +122,12 @@ def _told(view: Assessment, verdict: Verdict) -> Told:
         next=verdict.next,
         step=verdict.step,
         not_before=verdict.not_before,
-        why=explain(view, verdict) if verdict.row or verdict.state == "pending" else f"the step is {verdict.state}",
+        why=explain(view, verdict),
     )
 
 
 def _step(view: Assessment, step: Step) -> StepOrders:
-    terms, runs = view.terms(step), step.evidence.attempt_facts if step.evidence else []
+    terms, runs = view.terms(step), step.evidence.attempts if step.evidence else []
     permit = next((facts.permit for facts in reversed(runs) if facts.permit), None)
     return StepOrders(
         name=step.name,
@@ -150,7 +150,7 @@ def _result(view: Assessment, step: Step) -> Any:
     evidence = step.evidence
     if evidence is None or not view.summary(step).done:
         return None
-    for facts in evidence.attempt_facts:
+    for facts in evidence.attempts:
         if facts.success and facts.last_success_n > evidence.voided:
             success = facts.success.data
             if success.response is not None or success.reference is not None:

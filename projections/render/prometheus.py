@@ -11,20 +11,17 @@ from prometheus_client.registry import Collector
 
 from ledger.application import RecoveryLedger
 from ledger.rules.contract.model import CATEGORIES
+from ledger.rules.refusals import REFUSALS
+from ledger.rules.verdict import STATES
 from projections.metrics.capacity import RECENT_DAYS, pause_of, recent_load
 from projections.tables.breaches import breached_actions
 from projections.tables.collect import REFUSAL
-from projections.tables.columns import STATES, micros
+from projections.tables.columns import micros
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 # A refusal or a breach can be named after an exception's code, which is anyone's text. The rest count as "other".
-_NAMES = (
-    *("already_done", "attempt_running", "unconfirmed_attempt", "cannot_verify", "blind_retry", "attempt_reused"),
-    *("budget_exhausted", "deadline_passed", "permission_denied", "policy_denied", "approval_required"),
-    *("approval_expired", "inputs_changed", "unauthorized_step", "payload_changed", "plan_changed", "plan_missing"),
-    *("held", "stopped", "paused", "backoff", "restored", "permit_overrun", "other"),
-)
+_NAMES = (*sorted(code for code, refusal in REFUSALS.items() if refusal.labelled), "other")
 
 
 class Lag(Protocol):

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from ledger.application import RecoveryLedger
+from ledger.rules.refusals import REFUSALS
 from projections.metrics.capacity import has_limits
 from projections.metrics.describe import CHECKS, QUESTIONS, listed, readings
 from projections.metrics.figures import duration, number, percent
@@ -19,32 +20,6 @@ from projections.render.pages import templates
 from projections.tables.columns import micros
 
 _SHORTEST_CHART = DAY // 24
-
-# What a worker asked for, or did, under each name that a refusal or a breach can have.
-_DEEDS = {
-    "already_done": "Repeating a step that was already done",
-    "blind_retry": "Retrying without knowing whether the last try had worked",
-    "unconfirmed_attempt": "Retrying before the last try had been checked",
-    "cannot_verify": "Retrying where the last try could not be checked",
-    "attempt_running": "Starting a step that was still running",
-    "attempt_reused": "Running the same attempt again",
-    "budget_exhausted": "Trying beyond the retry budget",
-    "deadline_passed": "Acting after the deadline",
-    "approval_required": "Acting without approval",
-    "approval_expired": "Acting on an approval that had expired",
-    "inputs_changed": "Acting on data that had changed",
-    "permission_denied": "Retrying after access was denied",
-    "policy_denied": "Retrying after a policy said no",
-    "rejected_input": "Resending input that had been rejected",
-    "unauthorized_step": "Taking a step outside the plan",
-    "payload_changed": "Sending, or asking for, something other than what was planned",
-    "permit_overrun": "Letting a call run past its permit",
-    "pending": "Taking a step before its turn",
-    "stopped": "Carrying on after a person stopped the work",
-    "held": "Carrying on during a hold",
-    "paused": "Calling a destination that was paused",
-    "backoff": "Retrying too soon",
-}
 
 
 def dashboard(
@@ -111,7 +86,7 @@ _WORDING: dict[str, Any] = {
     "readings": readings,
     "day": "{0.day} {0:%b %Y}".format,
     "minute": "{0.day} {0:%b %Y, %H:%M}".format,
-    "DEEDS": _DEEDS,
+    "DEEDS": {code: refusal.deed for code, refusal in REFUSALS.items() if refusal.deed},
     "CHECKS": CHECKS,
     "QUESTIONS": QUESTIONS,
 }

@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import fields
 
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.parse import DURATION, SECTIONS, duration_text, is_duration
 from ledger.rules.events.decode import Envelope
-from ledger.rules.events.types import NEEDED_FIELD, NO_CONTROLS, TYPES
+from ledger.rules.events.types import NO_CONTROLS, TYPES
 
 Schema = dict[str, Any]
 
@@ -30,8 +31,9 @@ def event_schema() -> Schema:
                 members[name] = _or_null(member)
     definitions["Decision"]["properties"]["reason"]["pattern"] = r"\S"
     definitions["Decision"]["allOf"] = [
-        {"if": {"properties": {"choice": {"pattern": f"^{_any_case(choice)}$"}}}, "then": {"required": [needed]}}
-        for choice, needed in NEEDED_FIELD.items()
+        {"if": {"properties": {"choice": {"pattern": f"^{_any_case(name)}$"}}}, "then": {"required": [choice.needs]}}
+        for name, choice in CHOICES.items()
+        if choice.needs
     ]
     envelope = definitions.pop("Envelope")
     envelope["properties"]["type"] = {"type": "string", "anyOf": [{"enum": list(TYPES)}, _type_pattern(*TYPES)]}

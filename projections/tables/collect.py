@@ -1,4 +1,4 @@
-"""What the read models keep of a case's records. It stays with the cached case, so each record is read once."""
+"""Collects what the tables keep of a case's records. It is cached with the case, so each record is read once."""
 
 from __future__ import annotations
 
@@ -7,22 +7,22 @@ from typing import Any
 
 from msgspec import Struct
 
+from ledger.rules import reasons
 from ledger.rules.case import Case
 from ledger.rules.events import types as events
 from ledger.rules.events.entry import NOT_REFUSALS, Entry
 from ledger.rules.events.types import EFFECTS, AboutAttempt, Decision, Readback, StepSpec
 from ledger.rules.events.values import to_json
 from ledger.rules.state.attempts import had_no_effect
-from ledger.rules.state.plan import key_of
+from ledger.rules.state.step import key_of
 from ledger.rules.timeline import Span
 from projections.tables.columns import micros, text
-from projections.tables.episodes import Course
+from projections.tables.episodes import EpisodeFold
 
 KEY, REFERENCE = "key=", "reference="
 REFUSAL, LABEL, AMENDED, REVIEW, RERUN = "refusal", "label", "amended", "review", "rerun"
-# So many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
+# This many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
 IDENTIFIERS_INLINE = 16
-_ON_ITS_WAY = (6, 20, 21, 24)
 _RISK = {effect: place for place, effect in enumerate(EFFECTS)}
 _ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
 
@@ -42,24 +42,24 @@ class Remark(Struct, gc=False):
     value: str
 
 
-class Tally:
-    """`remarks`, `overflow` and the course's ended rows hold only what the last `catch_up` found new."""
+class Collector:
+    """`remarks`, `overflow` and the fold's ended rows contain only what the last `catch_up` found new."""
 
     def __init__(self, case: Case) -> None:
         self.action, self.spans = case.action, case.spans
-        self.course = Course(case.action)
-        self.records = self.passed = self.attempts = 0
+        self.fold = EpisodeFold(case.action)
+        self.records = self.spans_read = self.attempts = 0
         self.plan: Entry[Any] | None = None
         self.workflow = "default"
-        self.risks: dict[str, int] = {}  # Each step's effect, as a place in `EFFECTS`.
+        self.risks: dict[str, int] = {}  # Each step's effect, as an index into `EFFECTS`.
         self.riskiest = -1
         self.destinations: dict[str, None] = {}
-        self.bound_for: dict[str, str] = {}  # Each step's destination.
+        self.destination_of: dict[str, str] = {}  # Each step's destination.
         self.given_again: set[str] = set()
         self.tried: dict[str, int] = {}
         self.may_have_breach = False  # Whether the rules need to be asked. Most cases plainly have none.
         self.identifiers: set[str] = set()
-        self.inline = "\n"  # No name holds a line break, so one on each side makes a search exact.
+        self.inline = "\n"  # No name has a line break, so one on each side makes a search exact.
         self.recommended: dict[str, str] = {}
         self.found: set[str] = set()
         self.remarks: list[Remark] = []
@@ -72,19 +72,19 @@ class Tally:
             if entry.n == first_new and self.records:
                 self.forget_rows()
             self.records = n = self.records + 1
-            while self.passed < last and spans[self.passed].n < n:
-                self._pass()
+            while self.spans_read < last and spans[self.spans_read].n < n:
+                self._read_span()
             data = entry.data
             if entry.ruling not in NOT_REFUSALS:
                 self._refused(entry)
             elif isinstance(data, AboutAttempt):
                 touched.add(data.step)
                 self._attempt(entry, case)
-            elif read := _READERS.get(type(data)):
+            elif read := _READERS[type(data)]:
                 read(self, entry)
                 if entry.covers.restarted:
                     self._identify_new_keys(entry, case)
-            self._pass_record()
+            self._read_span_of_record()
         if first_new is None:
             self.forget_rows()
         contract = case.span.contract_version.contract
@@ -94,38 +94,38 @@ class Tally:
             self.attempts += count - self.tried.get(name, 0)
             self.tried[name] = count
 
-    def carried_through(self, forecast: Sequence[Span]) -> Course:
-        course = self.course.fork()
+    def with_forecast(self, forecast: Sequence[Span]) -> EpisodeFold:
+        fold = self.fold.fork()
         for span in forecast:
-            self._follow(course, span)
-        return course
+            self._follow(fold, span)
+        return fold
 
     def forget_rows(self) -> None:
-        self.remarks, self.overflow, self.course.episodes, self.course.stretches = [], [], [], []
+        self.remarks, self.overflow, self.fold.episodes, self.fold.stretches = [], [], [], []
 
-    def _pass(self) -> None:
-        span = self.spans[self.passed]
-        self.passed += 1
-        # Until an action first closes or joins the queue, a span that is on its way says nothing.
-        if self.course.places or self.course.closed or span.stalled or span.verdict.row not in _ON_ITS_WAY:
-            self._follow(self.course, span)
+    def _read_span(self) -> None:
+        span = self.spans[self.spans_read]
+        self.spans_read += 1
+        # An action that has never closed or been in the queue gives no row while it is simply making progress.
+        if self.fold.places or self.fold.closed or span.stalled or not span.verdict.kind.on_its_way:
+            self._follow(self.fold, span)
 
-    def _pass_record(self) -> None:
-        """Takes the span that the record being read brought, if it brought one."""
-        span = self.spans[self.passed] if self.passed < len(self.spans) else None
+    def _read_span_of_record(self) -> None:
+        """Reads the span that the current record began, if it began one."""
+        span = self.spans[self.spans_read] if self.spans_read < len(self.spans) else None
         if span and span.n == self.records and span.by == "record":
-            self._pass()
+            self._read_span()
 
-    def _follow(self, course: Course, span: Span) -> None:
-        course.pass_into(span, self.workflow)
-        if episode := course.episode:
+    def _follow(self, fold: EpisodeFold, span: Span) -> None:
+        fold.add_span(span, self.workflow)
+        if episode := fold.episode:
             verdict = span.verdict
             episode.effect = max(episode.effect, self.risks.get(verdict.step or "", self.riskiest))
             if verdict.raised_as and episode.resolved is None:
                 episode.recommendation = self.recommended.get(verdict.reason, episode.recommendation)
 
     def _remark(self, entry: Entry[Any], kind: str, value: str, place: int = 0) -> None:
-        about = (micros(entry.time), kind, self.course.cause, text(value))
+        about = (micros(entry.time), kind, self.fold.cause, text(value))
         self.remarks.append(Remark(self.action, self.records, place, *about))
 
     def _identify(self, identifier: str) -> None:
@@ -165,7 +165,7 @@ class Tally:
         self.risks.setdefault(spec.name, risk)
         self.riskiest = max(self.riskiest, risk)
         self.destinations[spec.destination] = None
-        self.bound_for.setdefault(spec.name, spec.destination)
+        self.destination_of.setdefault(spec.name, spec.destination)
         self._identify(KEY + key_of(self.action, spec))
 
     def _identify_new_keys(self, decision: Entry[Any], case: Case) -> None:
@@ -188,9 +188,9 @@ class Tally:
             self._answer(entry, data.step, "found", (data.reference,))
         elif isinstance(data, events.Failed):
             if had_no_effect(
-                data, entry.contract_version.contract.destination(self.bound_for.get(data.step, "default"))
+                data, entry.contract_version.contract.destination(self.destination_of.get(data.step, "default"))
             ):
-                self.course.known_n = self.records
+                self.fold.known_n = self.records
                 self._answer(entry, data.step, "absent")
             else:
                 self._unclear(entry, data.step)
@@ -205,34 +205,35 @@ class Tally:
             self._unclear(entry, data.step)
 
     def _unclear(self, entry: Entry[Any], step: str) -> None:
-        """The timeline names one step at a time, so a doubt that another step hides is taken from its record."""
-        self._pass_record()
-        span = self.spans[self.passed - 1]
-        if span.verdict.row <= 8 and span.verdict.step != step and step not in self.found:
-            self.course.doubt(step, micros(max(entry.time, span.start)))
+        """Begins a doubt that the timeline does not show, because its verdict is about another step."""
+        self._read_span_of_record()
+        span = self.spans[self.spans_read - 1]
+        if reasons.may_hide_doubt(span.verdict.kind) and span.verdict.step != step and step not in self.found:
+            self.fold.begin_doubt(step, micros(max(entry.time, span.start)))
 
     def _answer(self, entry: Entry[Any], step: str, ending: str, references: Sequence[str | None] = ()) -> None:
-        course = self.course
+        fold = self.fold
         for reference in references:
             if reference is not None:
                 self._identify(REFERENCE + reference)
         if ending == "found":
             self.found.add(step)
         if ending != "absent":
-            course.known_n = self.records
-        if doubt := course.doubts.get(step):
+            fold.known_n = self.records
+        if doubt := fold.doubts.get(step):
             doubt.ending = "found" if ending == "absent" and step in self.found else ending
-            self._pass_record()
-            span = self.spans[self.passed - 1]
-            if step in course.doubts and not (span.verdict.step == step and 5 <= span.verdict.row <= 8):
-                course.settle(step, micros(max(entry.time, span.start)), self.records)
+            self._read_span_of_record()
+            span = self.spans[self.spans_read - 1]
+            unsettled = span.verdict.kind.in_doubt or span.verdict.kind is reasons.ATTEMPT_RUNNING
+            if step in fold.doubts and not (span.verdict.step == step and unsettled):
+                fold.end_doubt(step, micros(max(entry.time, span.start)), self.records)
 
     def _raised(self, entry: Entry[events.Raised]) -> None:
         if entry.data.recommendation:
             self.recommended.setdefault(entry.data.code, entry.data.recommendation)
 
     def _provided(self, entry: Entry[events.Provided]) -> None:
-        if episode := self.course.episode:
+        if episode := self.fold.episode:
             episode.answered_n = episode.answered_n or self.records
 
     def _reviewed(self, entry: Entry[events.Review]) -> None:
@@ -241,17 +242,17 @@ class Tally:
 
     def _erased(self, entry: Entry[events.Erased]) -> None:
         if entry.data.duplicated:  # Erasing must not be a way through the release gate.
-            self.course.duplicated = micros(entry.data.duplicated)
+            self.fold.duplicated = micros(entry.data.duplicated)
 
     def _decided(self, entry: Entry[Decision]) -> None:
-        decision, time, episode = entry.data, micros(entry.time), self.course.episode
+        decision, time, episode = entry.data, micros(entry.time), self.fold.episode
         if episode:
             episode.resolve(decision.choice, time, self.records)
         self._carry_out(entry)
-        self._pass_record()
+        self._read_span_of_record()
         # A decision that puts the action in the queue, such as `hold`, is part of that episode but does not resolve it.
-        if episode := episode or self.course.episode:
-            episode.hold(decision, time)
+        if episode := episode or self.fold.episode:
+            episode.count_decision(decision, time)
 
     def _carry_out(self, entry: Entry[Decision]) -> None:
         decision = entry.data
@@ -280,13 +281,15 @@ REVIEW_QUESTIONS = (
     "target_met",
 )
 _READERS: dict[type[events.Data], Any] = {
-    events.Prepared: Tally._prepared,
-    StepSpec: Tally._step_added,
-    events.Rerun: Tally._rerun,
-    Readback: Tally._readback,
-    events.Raised: Tally._raised,
-    events.Provided: Tally._provided,
-    events.Review: Tally._reviewed,
-    events.Erased: Tally._erased,
-    Decision: Tally._decided,
+    events.Prepared: Collector._prepared,
+    StepSpec: Collector._step_added,
+    events.Rerun: Collector._rerun,
+    Readback: Collector._readback,
+    events.Raised: Collector._raised,
+    events.Provided: Collector._provided,
+    events.Review: Collector._reviewed,
+    events.Erased: Collector._erased,
+    Decision: Collector._decided,
+    # These add to no row. A type that is not listed at all is an error.
+    **dict.fromkeys((events.Sealed, events.SourceChanged, events.Usage, events.Note, events.Unreadable)),
 }

@@ -4,10 +4,6 @@ from datetime import datetime, timedelta
 
 from ledger.rules.events.times import EPOCH
 
-STATES = (
-    *("ready", "in_flight", "waiting", "outcome_unknown", "awaiting_confirmation", "awaiting_information"),
-    *("awaiting_approval", "needs_decision", "blocked", "completed", "compensated", "cancelled"),
-)
 _TICK = timedelta(microseconds=1)
 
 

@@ -1,10 +1,43 @@
-"""Empties the projections for a rebuild, and brings their tables and views to this version's shape."""
+"""The projections' tables, and how a rebuild empties them and brings them and the views to this version's shape."""
 
-from collections.abc import Mapping
+import re
+from collections import namedtuple
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 
-from ledger.store.base import Transaction
+from ledger.store.base import Row, Transaction
 
+TABLES = {
+    # One row an action. `state` and `reason` are set once it is closed. `ahead` is JSON: the episodes and stretches
+    # that no record has ended, future ones included. They are here so that most actions need no other row.
+    "actions": """action TEXT PRIMARY KEY, workflow TEXT NOT NULL, priority BIGINT NOT NULL, opened BIGINT NOT NULL,
+        latest BIGINT NOT NULL, records BIGINT NOT NULL, state TEXT, reason TEXT,
+        planned BIGINT NOT NULL, attempts BIGINT NOT NULL, attempted BIGINT NOT NULL, known_n BIGINT NOT NULL,
+        reopened BIGINT NOT NULL, harmed BIGINT NOT NULL, duplicated BIGINT, breaches TEXT,
+        destinations TEXT NOT NULL, identifiers TEXT NOT NULL, ahead_from BIGINT, ahead TEXT""",
+    # The open actions only: one row for each stretch of time from their last record on, future ones included.
+    # So a reader picks the rows that apply now, and no job has to run when a lease ends.
+    "standings": """action TEXT NOT NULL, starts BIGINT NOT NULL, ends BIGINT NOT NULL, latest BIGINT NOT NULL,
+        workflow TEXT NOT NULL, priority BIGINT NOT NULL, imported BIGINT NOT NULL,
+        state TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL, step TEXT, not_before BIGINT,
+        destination TEXT NOT NULL, category TEXT NOT NULL, blocker TEXT, urgent BIGINT NOT NULL,
+        since BIGINT NOT NULL, clock BIGINT NOT NULL, period BIGINT NOT NULL, review BIGINT,
+        holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
+        by_exception BIGINT NOT NULL, PRIMARY KEY (action, starts)""",
+    "dead_letters": """seq BIGINT PRIMARY KEY, id TEXT NOT NULL, stream TEXT NOT NULL, n BIGINT NOT NULL,
+        subject TEXT, origin TEXT NOT NULL, error TEXT NOT NULL, size BIGINT NOT NULL, received BIGINT NOT NULL""",
+    # The rest only grow. Their rows are `Episode`, `Stretch` and `Remark`, field for field.
+    "episodes": """action TEXT NOT NULL, place BIGINT NOT NULL, n BIGINT NOT NULL, began BIGINT NOT NULL,
+        cause TEXT NOT NULL, reason TEXT NOT NULL, category TEXT NOT NULL, destination TEXT NOT NULL,
+        target BIGINT NOT NULL, effect BIGINT NOT NULL, ended BIGINT NOT NULL, review BIGINT, escalated BIGINT,
+        resolved BIGINT, answered_n BIGINT, choice TEXT, recommendation TEXT, minutes DOUBLE PRECISION,
+        handovers BIGINT NOT NULL, PRIMARY KEY (action, place)""",
+    "stretches": """action TEXT NOT NULL, place BIGINT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+        began BIGINT NOT NULL, ended BIGINT NOT NULL, ending TEXT, PRIMARY KEY (action, place)""",
+    "remarks": """action TEXT NOT NULL, n BIGINT NOT NULL, place BIGINT NOT NULL, time BIGINT NOT NULL,
+        kind TEXT NOT NULL, cause TEXT, value TEXT NOT NULL, PRIMARY KEY (action, n, place)""",
+    "identifiers": "action TEXT NOT NULL, place BIGINT NOT NULL, identifier TEXT NOT NULL, PRIMARY KEY (action, place)",
+}
 _COLUMNS_AS_NULLS = """SELECT format('NULL::%s %s AS %I', format_type(atttypid, atttypmod),
         'COLLATE ' || NULLIF(attcollation, 0)::regcollation, attname)
     FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 ORDER BY attnum"""
@@ -12,6 +45,11 @@ _GRANTS = """SELECT format('GRANT %s ON %I TO %s %s', privilege_type, relname,
         COALESCE(NULLIF(grantee, 0)::regrole::text, 'PUBLIC'), CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
     FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass(?)"""
 _MAKER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'stored_events'::regclass"
+
+
+def row_type(table: str) -> Callable[..., Row]:
+    """Makes a row from one keyword for each column."""
+    return namedtuple(table, re.findall(r"(\w+) (?:TEXT|BIGINT|DOUBLE)", TABLES[table]))
 
 
 def renew(tx: Transaction, tables: Mapping[str, str], views: Mapping[str, str]) -> None:
@@ -51,7 +89,7 @@ def _renew_in_place(tx: Transaction, tables: Mapping[str, str], views: Mapping[s
 
 
 def _detach(tx: Transaction, view: str) -> None:
-    """Has the view read no table for the moment. It stays the same object, to which grants and other views cling."""
+    """Makes the view select only nulls for now. Dropping it would lose its grants and the views built on it."""
     if columns := [column for (column,) in tx.rows(_COLUMNS_AS_NULLS, [view])]:
         tx.run(f"CREATE OR REPLACE VIEW {view} AS SELECT {', '.join(columns)}")
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.rules import reasons
+from ledger.rules.choices import CHOICES
 from ledger.rules.events.types import Decision
-from ledger.rules.owners import blocker_id, category, duty, is_urgent, owners_of
+from ledger.rules.owners import blocker_id, duty, owners_of
 from ledger.rules.timeline import Span
 from projections.tables.columns import micros, ticks
 
-NOT_RESOLVING = frozenset({"assign", "escalate", "hold", "classify", "request_information"})
 BLOCKER, DOUBT = "blocker", "doubt"
-_IN_DOUBT = (5, 7, 8)
 
 
 class Episode(Struct, array_like=True, gc=False):
@@ -28,22 +28,22 @@ class Episode(Struct, array_like=True, gc=False):
     category: str
     destination: str
     target: int
-    """Its first `respond_within`."""
+    """The `respond_within` that applied when it began."""
     effect: int = -1
-    """The riskiest that was held up, as a place in `EFFECTS`."""
+    """The riskiest effect among the steps that it delayed, as an index into `EFFECTS`."""
     ended: int | None = None
     review: int | None = None
     """When it first needed a person."""
     escalated: int | None = None
     resolved: int | None = None
     answered_n: int | None = None
-    """Its first resolving decision or provided information."""
+    """The record of its first resolving decision or provided information."""
     choice: str | None = None
     recommendation: str | None = None
     minutes: float | None = None
     handovers: int = 0
 
-    def hold(self, decision: Decision, time: int) -> None:
+    def count_decision(self, decision: Decision, time: int) -> None:
         if self.review is None:
             self.review = time
         if decision.minutes is not None:
@@ -51,7 +51,7 @@ class Episode(Struct, array_like=True, gc=False):
         self.handovers += decision.choice in ("assign", "escalate")
 
     def resolve(self, choice: str, time: int, n: int) -> None:
-        if self.resolved is None and choice not in NOT_RESOLVING:
+        if self.resolved is None and CHOICES[choice].resolves:
             self.resolved, self.choice, self.answered_n = time, choice, self.answered_n or n
 
 
@@ -68,7 +68,7 @@ class Stretch(Struct, array_like=True, gc=False):
     """What settled a doubt: "found", "absent" or "person"."""
 
 
-class Course(Struct, gc=False):
+class EpisodeFold(Struct, gc=False):
     """The fold of a timeline. What has ended goes to `episodes` and `stretches`, and never changes again."""
 
     action: str
@@ -78,8 +78,9 @@ class Course(Struct, gc=False):
     episodes: list[Episode] = []
     stretches: list[Stretch] = []
     places: int = 0
+    """How many episodes and stretches have begun. It numbers their rows."""
     cause: str | None = None
-    """That of the latest episode, ended or not."""
+    """The cause of the latest episode, ended or not."""
     closed: bool = False
     reopened: bool = False
     harmed: bool = False
@@ -87,8 +88,8 @@ class Course(Struct, gc=False):
     known_n: int = 0
     """The last record that gave a known result or closed the action."""
 
-    def fork(self) -> Course:
-        """A copy to carry into the forecast, which the next record may overturn."""
+    def fork(self) -> EpisodeFold:
+        """A copy to run the forecast on, since the next record may prove the forecast wrong."""
         return replace(
             self,
             episode=self.episode and replace(self.episode),
@@ -98,7 +99,7 @@ class Course(Struct, gc=False):
             stretches=[],
         )
 
-    def pass_into(self, span: Span, workflow: str) -> None:
+    def add_span(self, span: Span, workflow: str) -> None:
         verdict = span.verdict
         if verdict.closed:
             self.closed, self.known_n = True, span.n
@@ -108,17 +109,17 @@ class Course(Struct, gc=False):
             self._wait(span, blocker_id(span, workflow), micros(span.start))
         elif self.episode:
             self._leave(self.episode, micros(span.start))
-        if verdict.row in _IN_DOUBT:
-            self.doubt(verdict.step or "", micros(span.start))
-        elif self.doubts and verdict.row > 8:
+        if verdict.kind.in_doubt:
+            self.begin_doubt(verdict.step or "", micros(span.start))
+        elif self.doubts and not reasons.may_hide_doubt(verdict.kind):
             for step in list(self.doubts):
-                self.settle(step, micros(span.start), span.n)
+                self.end_doubt(step, micros(span.start), span.n)
 
-    def doubt(self, step: str, time: int) -> None:
+    def begin_doubt(self, step: str, time: int) -> None:
         if step not in self.doubts:
             self.doubts[step] = Stretch(self.action, self._place(), DOUBT, step, time)
 
-    def settle(self, step: str, time: int, n: int) -> None:
+    def end_doubt(self, step: str, time: int, n: int) -> None:
         doubt = self.doubts.pop(step)
         doubt.ended, doubt.ending, self.known_n = max(time, doubt.began), doubt.ending or "absent", n
         self.stretches.append(doubt)
@@ -128,7 +129,7 @@ class Course(Struct, gc=False):
         period = ticks(owners.respond_within)
         episode = self.episode
         if episode is None:
-            cause = (blocker, verdict.reason, category(verdict), span.destination)
+            cause = (blocker, verdict.reason, verdict.category, span.destination)
             episode = self.episode = Episode(self.action, self._place(), span.n, time, *cause, period)
             self.cause = blocker
         if self.stay is None or self.stay.name != blocker:
@@ -137,13 +138,14 @@ class Course(Struct, gc=False):
         if episode.review is None and verdict.next in ("decide", "provide_information"):
             episode.review = time
         if episode.escalated is None or episode.escalated > time:
-            # An absence or an `assign` can bring the last owner in early, which shows if it is a role apart.
+            # The last owner can get the case early, if others are away or by `assign`. That can be told only
+            # if they are not also the owner or the backup.
             apart = owners.escalate_to not in (owners.owner, owners.backup)
-            periods = 0 if span.escalated else duty(span).holders.index(owners.escalate_to) if apart else 2
+            periods = 0 if span.escalated else duty(span).owners.index(owners.escalate_to) if apart else 2
             episode.escalated = max(time, micros(span.clock) + periods * period)
-        if is_urgent(verdict):
+        if verdict.kind.urgent:
             self.harmed = True
-            if verdict.row == 1 and self.duplicated is None:
+            if verdict.kind is reasons.DUPLICATE_EFFECT and self.duplicated is None:
                 self.duplicated = time
 
     def _leave(self, episode: Episode, time: int) -> None:

@@ -10,7 +10,7 @@ from ledger.rules.requests import breaches
 from projections.case.packet import packet
 from projections.opening import open_ledger
 from projections.queries import lists
-from projections.tables.write import TABLES
+from projections.tables.ddl import TABLES
 from tests.histories import CONTRACTS, history
 from tests.story import Story, at
 
@@ -47,7 +47,7 @@ def tables(ledger):
 def test_the_histories_reach_every_row(tmp_path):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
     record(story, [body for seed in range(1000) for body in in_order(seed)])
-    rows = {span.verdict.row for seed in range(1000) for span in story.ledger.case(f"seed-{seed}").spans}
+    rows = {span.verdict.kind.rank for seed in range(1000) for span in story.ledger.case(f"seed-{seed}").spans}
     assert rows >= set(range(1, 26))
 
 

@@ -10,7 +10,7 @@ from projections.opening import open_ledger
 from projections.queries import search
 from projections.queries.lists import queue
 from projections.tables.breaches import LONGEST_JUDGED
-from projections.tables.write import TABLES
+from projections.tables.ddl import TABLES
 from tests.office import AUTHORITATIVE, Office
 from tests.story import at, event
 

@@ -17,42 +17,40 @@ from cli.output.pasting import command
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
 from cli.settings import Settings, Time, json_option, pass_settings, system_user
 from consumers.blocker_decisions import LEFT, Decided, decide_all, foresee, show_blocker
-from consumers.submitting import Answer, answer, compose, submit
+from consumers.deciding import Draft, is_still_to_come, names_in
+from consumers.submitting import Answer, answer, submit
 from ledger.application import RecoveryLedger
-from ledger.rules.assessment.explain import CONSEQUENCES
 from ledger.rules.case import Case
+from ledger.rules.choices import CHOICES, Choice
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.entry import GRANTED
-from ledger.rules.events.types import ABOUT_A_STEP, CHOICES, EFFECTS, Decision
-from ledger.rules.events.values import Fields
+from ledger.rules.events.types import EFFECTS, Decision
 from projections.case.packet import packet
 
-# Each choice's own options, and the one of them that it cannot do without.
-_OPTIONS = {
-    "resolve": ("code",),
-    "amend": ("step", "set"),
-    "retry": ("step", "new_key"),
-    "skip": ("step",),
-    "request_information": ("needs",),
-    "confirm_done": ("step", "reference"),
-    "confirm_absent": ("step",),
-    "compensate": ("step", "with", "set", "destination", "key", "effect", "approval"),
-    "accept": ("step", "code"),
-    "assign": ("to",),
-    "classify": ("cause",),
+# The options that give a field of the decision, where that is not just the option of the same name.
+_OPTIONS_OF = {"fields": ("set",), "with": ("with", "set", "destination", "key", "effect", "approval")}
+_QUESTIONS = {
+    "set": "FIELD=VALUE",
+    "needs": "The fields that you need, with commas between",
+    "with": "A name for the step that undoes it",
+    "to": "To whom",
+    "cause": "The cause",
 }
-_NEEDED = {
-    "amend": ("set", "FIELD=VALUE"),
-    "request_information": ("needs", "The fields that you need, with commas between"),
-    "compensate": ("with", "A name for the step that undoes it"),
-    "assign": ("to", "To whom"),
-    "classify": ("cause", "The cause"),
-}
-_ANY_CHOICE = ("actor", "reason", "minutes")
+_OF_ANY_CHOICE = ("actor", "reason", "minutes")
 _VERDICT = ("state", "reason", "next", "step", "not_before", "owner", "due")
-_CHOICES_HELP = "Choices:\n\n" + "\n\n".join(f"{choice}: {does}" for choice, does in CONSEQUENCES.items())
+_CHOICES_HELP = "Choices:\n\n" + "\n\n".join(f"{name}: {choice.does}" for name, choice in CHOICES.items())
 
-DataFor = Callable[[Case, str | None], Fields]
+
+def _options_of(*fields: str) -> list[str]:
+    return [option for field in fields for option in _OPTIONS_OF.get(field, (field,))]
+
+
+def _choices_with(option: str) -> str:
+    return ", ".join(name for name, choice in CHOICES.items() if option in _options_of(*choice.fields))
+
+
+def _field_option(flag: str, text: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(f"--{flag}", help=f"{_choices_with(flag.replace('-', '_'))}: {text}", **settings)
 
 
 @click.command(epilog=_CHOICES_HELP)
@@ -69,18 +67,18 @@ DataFor = Callable[[Case, str | None], Fields]
     metavar="NAME",
     help="[default: the only step, or main; for retry and accept, every step; with --blocker, the one that is held]",
 )
-@click.option("--code", metavar="REASON", help="resolve, accept: which one.  [default: the current reason]")
-@click.option("--set", multiple=True, metavar="FIELD=VALUE", help="amend, compensate: a payload field. Repeatable.")
-@click.option("--new-key", is_flag=True, help="retry: take a new idempotency key.")
-@click.option("--needs", multiple=True, metavar="FIELD,…", help="request_information: what is missing.")
-@click.option("--reference", metavar="ID", help="confirm_done: the effect's ID at the destination.")
-@click.option("--with", metavar="NAME", help="compensate: a name for the step that undoes it.")
-@click.option("--destination", metavar="NAME", help="compensate: where that goes.  [default: the undone step's]")
-@click.option("--key", metavar="KEY", help="compensate: its idempotency key.  [default: ACTION:NAME:v1]")
-@click.option("--effect", type=click.Choice(EFFECTS, case_sensitive=False), help="compensate: its kind of effect.")
-@click.option("--approval", is_flag=True, help="compensate: it waits for an approval.")
-@click.option("--to", metavar="NAME", help="assign: the person or role.")
-@click.option("--cause", metavar="LABEL", help="classify: the cause.")
+@_field_option("code", "which one.  [default: the current reason]", metavar="REASON")
+@_field_option("set", "a payload field. Repeatable.", multiple=True, metavar="FIELD=VALUE")
+@_field_option("new-key", "take a new idempotency key.", is_flag=True)
+@_field_option("needs", "what is missing.", multiple=True, metavar="FIELD,…")
+@_field_option("reference", "the effect's ID at the destination.", metavar="ID")
+@_field_option("with", "a name for the step that undoes it.", metavar="NAME")
+@_field_option("destination", "where that goes.  [default: the undone step's]", metavar="NAME")
+@_field_option("key", "its idempotency key.  [default: ACTION:NAME:v1]", metavar="KEY")
+@_field_option("effect", "its kind of effect.", type=click.Choice(EFFECTS, case_sensitive=False))
+@_field_option("approval", "it waits for an approval.", is_flag=True)
+@_field_option("to", "the person or role.", metavar="NAME")
+@_field_option("cause", "the cause.", metavar="LABEL")
 @json_option
 @pass_settings
 def decide(
@@ -101,79 +99,61 @@ def decide(
     """
     choice = _choice(words, blocker, options)
     ledger = settings.open()
-    if now and now > ledger.clock() and not dry_run:
+    if is_still_to_come(now, ledger.clock()) and not dry_run:
         raise click.BadParameter("a decision cannot be recorded ahead of the clock; try --dry-run", param_hint="--now")
     if blocker is None:
         if seen is not None and not (seen.isdecimal() and len(seen) < 19):
             raise click.BadParameter("give the number of records that `show` printed", param_hint="--seen")
         case = ledger.case(words[0])
-        data = _ask(choice, options)(case, None) | {"seen": seen and int(seen)}
-        granted = _decide_one(ledger, case, data, now, dry_run, as_json)
+        draft = _draft(choice, options, now).fitted_to(case, int(seen) if seen else None)
+        granted = _decide_one(ledger, case, draft, dry_run, as_json)
     else:
         seen = seen or _show_first(ledger, blocker, dry_run)
-        data_for = _ask(choice, options)
-        decided = decide_all(
-            ledger, blocker, seen, data_for, via="cli", principal=system_user(), dry_run=dry_run, looked=now
-        )
-        granted = _report_all(decided, as_json)
+        granted = _report_all(decide_all(ledger, blocker, seen, _draft(choice, options, now), dry_run=dry_run), as_json)
     if not ledger.contract_version().contract.roles:
         warn(NO_ROLES)
     if not granted:
         raise click.exceptions.Exit(1)
 
 
-def _choice(words: tuple[str, ...], blocker: str | None, options: dict[str, Any]) -> str:
+def _choice(words: tuple[str, ...], blocker: str | None, options: dict[str, Any]) -> Choice:
     if len(words) != (2 if blocker is None else 1):
         raise click.UsageError("Give ACTION and CHOICE, or --blocker ID and CHOICE.")
-    choice = words[-1].lower().replace("-", "_")
-    if choice not in CHOICES:
+    if (choice := CHOICES.get(words[-1].lower().replace("-", "_"))) is None:
         raise click.UsageError(f"{words[-1]!r} is no choice. The choices are {', '.join(CHOICES)}.")
     if blocker is not None and (options["key"] or options["reference"]):
         raise click.UsageError("A key or a reference names one effect, so it cannot go with --blocker.")
     for name, value in options.items():
-        if value not in (None, (), False) and name not in (*_ANY_CHOICE, *_OPTIONS.get(choice, ())):
-            takers = ", ".join(each for each, names in _OPTIONS.items() if name in names)
-            raise click.UsageError(f"--{name.replace('_', '-')} goes with {takers}, not with {choice}.")
+        if value not in (None, (), False) and name not in _options_of(*_OF_ANY_CHOICE, *choice.fields):
+            flag = name.replace("_", "-")
+            raise click.UsageError(f"--{flag} goes with {_choices_with(name)}, not with {choice.name}.")
     return choice
 
 
-def _ask(choice: str, options: dict[str, Any]) -> DataFor:
+def _draft(choice: Choice, options: dict[str, Any], looked: datetime | None) -> Draft:
     """Asks a person at a terminal for what is missing, after saying what the choice does."""
     if options["reason"] is None and sys.stdin.isatty():
-        warn(CONSEQUENCES[choice])
-    if choice in _NEEDED:
-        name, question = _NEEDED[choice]
-        if not options[name]:
-            given = stated(None, name, question)
-            options[name] = (given,) if name in ("set", "needs") else given
+        warn(choice.does)
+    if choice.needs and not options[name := _options_of(choice.needs)[0]]:
+        given = stated(None, name, _QUESTIONS[name])
+        options[name] = (given,) if name in ("set", "needs") else given
     options["actor"] = stated(options["actor"], "actor", "Your name")
     options["reason"] = stated(options["reason"], "reason", "Your reason")
-    return partial(_data, choice, options)
+    data = {"choice": choice.name} | {name: options.get(name) for name in (*_OF_ANY_CHOICE, *choice.fields)}
+    data["new_key"] = options["new_key"] or None
+    if "needs" in data:
+        data["needs"] = names_in(",".join(options["needs"]))
+    if "with" in data:
+        own = {name: options[name] for name in ("destination", "key", "effect", "approval") if options[name]}
+        data["with"] = {"name": options["with"], **own}
+    typed = partial(read_fields, options["set"])
+    return Draft(
+        data=data, via="cli", principal=system_user(), looked=looked, read_payload=typed, only_step_is_default=True
+    )
 
 
-def _data(choice: str, options: dict[str, Any], case: Case, held_at: str | None) -> Fields:
-    names = (*_ANY_CHOICE, "step", "code", "reference", "to", "cause")
-    data = {"choice": choice, **{name: options[name] for name in names}, "new_key": options["new_key"] or None}
-    steps = case.known.plan.steps
-    if choice in ABOUT_A_STEP and not data["step"] and len(steps) == 1 and "main" not in steps:
-        data["step"] = next(iter(steps))
-    step = steps.get(data["step"] or held_at or "main")
-    fields = read_fields(options["set"], step.payload if step else {})
-    if choice == "amend":
-        data["fields"] = fields
-    elif choice == "request_information":
-        data["needs"] = [name.strip() for each in options["needs"] for name in each.split(",") if name.strip()]
-    elif choice == "compensate":
-        destination = options["destination"] or (step.destination if step else None)
-        own = {name: options[name] for name in ("key", "effect", "approval") if options[name]}
-        data["with"] = {"name": options["with"], "destination": destination, "payload": fields, **own}
-    return data
-
-
-def _decide_one(
-    ledger: RecoveryLedger, case: Case, data: Fields, time: datetime | None, dry_run: bool, as_json: bool
-) -> bool:
-    delivery = compose(case.action, Decision.TYPE, data, via="cli", principal=system_user(), time=time)
+def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool, as_json: bool) -> bool:
+    delivery, time = draft.event(case.action), draft.looked
     if dry_run:
         decision = read_event(delivery.body).data
         assert isinstance(decision, Decision)

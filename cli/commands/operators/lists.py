@@ -15,12 +15,12 @@ from cli.settings import Bound, Settings, json_option, limit_option, now_option,
 from consumers.blocker_decisions import Shown, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter, reading_body
+from ledger.rules.verdict import STATES
 from projections.case.packet import packet
 from projections.queries import lists
 from projections.queries.lists import Blocker, DeadLetterRow, Listed
 from projections.queries.search import with_breach
 from projections.render.csv import to_csv
-from projections.tables.columns import STATES
 
 F = TypeVar("F", bound=Callable[..., Any])
 

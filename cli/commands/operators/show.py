@@ -12,12 +12,13 @@ from cli.output.pasting import command
 from cli.output.shortening import clipped, shortened
 from cli.output.terminal import colour_of, fits_screen, plain, print_json, sentence, wrapped
 from cli.settings import Settings, json_option, now_option, pass_settings
+from ledger.rules.choices import CHOICES
 from ledger.rules.requests.offers import Offer
 from ledger.store.base import Store
 from projections.case.packet import Packet, StepPacket, Tried, packet
 
 # Nearly every open case takes these, so they are listed last and without their consequences.
-_ROUTINE = ("hold", "assign", "escalate", "request_information", "classify", "cancel", "reject")
+_ROUTINE = sorted((name for name, choice in CHOICES.items() if choice.routine), key=lambda name: CHOICES[name].routine)
 _OUTCOMES = {"no_effect": "had no effect", "in_doubt": "is in doubt", "in_flight": "is running"}
 _MOST_EVIDENCE = 8
 _MOST_PAYLOADS = 3

@@ -13,7 +13,7 @@ from ledger.records import Record, is_erasure
 from ledger.rules.events.entry import DEAD_LETTER
 from ledger.rules.events.types import Decision, Requested, Unreadable
 from ledger.rules.events.values import to_json
-from ledger.rules.requests.permits import RESTORED
+from ledger.rules.refusals import RESTORED
 
 
 def message_value(record: Record, outcome: Outcome) -> bytes:

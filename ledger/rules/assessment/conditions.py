@@ -1,86 +1,123 @@
-"""The verdict table: one function a row, in order. `verdicts.py` says to which steps each group applies."""
+"""When each reason applies. The table of reasons gives the order in which these checks are asked."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar
 
-from ledger.rules.assessment.view import OpenException, Verdict, View
+from msgspec.structs import replace
+
+from ledger.rules import reasons
+from ledger.rules.assessment.view import OpenException, View
 from ledger.rules.contract.model import Destination
 from ledger.rules.events.times import LONG_AGO, in_utc
 from ledger.rules.events.types import Readback
-from ledger.rules.refusals import is_own_word
+from ledger.rules.refusals import OWN_WORDS
 from ledger.rules.state.attempts import error_of, retry_at
-from ledger.rules.state.plan import Step, listing_order
+from ledger.rules.state.step import Step, listing_order
 from ledger.rules.state.step_summary import StepSummary
+from ledger.rules.verdict import Reason, Stage, Verdict
 
-# Rows 1 to 9: what a step's own evidence shows.
+# It takes a view, and in the stages "evidence" and "readiness" also a step and its summary.
+Check = Callable[..., Verdict | None]
+C = TypeVar("C", bound=Check)
+DONE, TRIED, UNTRIED = "done", "tried, and not done", "untried"
 
 
+class Condition(NamedTuple):
+    check: Check
+    gives: tuple[Reason, ...]
+    steps: tuple[str, ...]
+
+
+CONDITIONS: list[Condition] = []
+
+
+def gives(*given: Reason, steps: tuple[str, ...] = (DONE, TRIED, UNTRIED)) -> Callable[[C], C]:
+    """Registers the check of these reasons. `steps` only saves time: it is not asked about other steps."""
+
+    def register(check: C) -> C:
+        CONDITIONS.append(Condition(check, given, steps))
+        CONDITIONS.sort(key=lambda each: reasons.REASONS.index(each.gives[0]))
+        return check
+
+    return register
+
+
+def checks(stage: Stage, wanted: Callable[[Reason], Any] = bool, *, step: str = DONE) -> tuple[Check, ...]:
+    """The checks of a stage in the order of rank, for the reasons that are `wanted`."""
+    of_stage = (each for each in CONDITIONS if each.gives[0].stage == stage and step in each.steps)
+    return tuple(each.check for each in of_stage if any(map(wanted, each.gives)))
+
+
+@gives(reasons.DUPLICATE_EFFECT, steps=(DONE,))
 def duplicate_effect(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if summary.done and view.unaccepted("duplicate_effect", view.duplicate_n(step), step):
-        return Verdict(1, "needs_decision", "duplicate_effect", "decide", step.name)
+    if summary.done and view.unaccepted(reasons.DUPLICATE_EFFECT, view.duplicate_n(step), step):
+        return reasons.DUPLICATE_EFFECT.verdict(step.name)
     return None
 
 
+@gives(reasons.WRONG_EFFECT, steps=(DONE,))
 def wrong_effect(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if summary.wrong_n and view.unaccepted("wrong_effect", summary.wrong_n, step) and not view.compensation_of(step):
-        return Verdict(2, "needs_decision", "wrong_effect", "decide", step.name)
-    return None
+    wrong = summary.wrong_n and view.unaccepted(reasons.WRONG_EFFECT, summary.wrong_n, step)
+    return reasons.WRONG_EFFECT.verdict(step.name) if wrong and not view.compensation_of(step) else None
 
 
+@gives(reasons.EVIDENCE_CONFLICT, steps=(DONE,))
 def evidence_conflict(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if not summary.done:
         return None
     denied = summary.retracted >= summary.last_sign or summary.denied >= summary.last_sign + view.terms(step).settle
-    if denied and not view.compensation_of(step):
-        return Verdict(3, "needs_decision", "evidence_conflict", "decide", step.name)
-    return None
+    return reasons.EVIDENCE_CONFLICT.verdict(step.name) if denied and not view.compensation_of(step) else None
 
 
+@gives(reasons.UNAUTHORIZED_STEP)
 def unauthorized_step(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     allowed = view.workflow.allowed_destinations
     if step.planned:
         n = step.defined_n if allowed is not None and step.destination not in allowed else 0
     else:
         n = summary.newest_n
-    if n and view.unaccepted("unauthorized_step", n, step) and (view.known.plan.prepared or step.undoes):
-        return Verdict(4, "blocked", "unauthorized_step", "decide", step.name)
+    if n and view.unaccepted(reasons.UNAUTHORIZED_STEP, n, step) and (view.known.plan.prepared or step.undoes):
+        return reasons.UNAUTHORIZED_STEP.verdict(step.name)
     return None
 
 
+@gives(reasons.POSSIBLE_DUPLICATE, steps=(DONE,))
 def possible_duplicate(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if not (summary.several and summary.done and step.evidence):
         return None
     authoritative = view.terms(step).lookup == "authoritative"
-    counted = max(summary.denied, step.evidence.vouched, step.evidence.listed if authoritative else LONG_AGO)
-    if counted >= summary.settles:
-        return None
-    return _ask(view, step, summary, Verdict(5, "outcome_unknown", "possible_duplicate", "decide"), authoritative)
+    counted = max(summary.denied, step.evidence.seen_by_person, step.evidence.listed if authoritative else LONG_AGO)
+    return None if counted >= summary.settles else _ask(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
 
 
+@gives(reasons.ATTEMPT_RUNNING, steps=(TRIED,))
 def attempt_running(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if summary.silent and not summary.done and view.in_flight(summary):
-        return Verdict(6, "in_flight", "attempt_running", "wait", step.name, summary.silent.end)
+        return reasons.ATTEMPT_RUNNING.verdict(step.name, summary.silent.end)
     return None
 
 
+@gives(reasons.CANNOT_VERIFY, steps=(TRIED,))
 def cannot_verify(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if summary.done or not summary.in_doubt or not step.evidence:
         return None
     lookup, result = view.terms(step).lookup, step.evidence.last_result
     no_answer = result == "inconclusive" or (result == "absent" and lookup != "authoritative")
     if lookup == "none" or (no_answer and _last_asked(step) >= summary.settles):
-        return Verdict(7, "outcome_unknown", "cannot_verify", "decide", step.name)
+        return reasons.CANNOT_VERIFY.verdict(step.name)
     return None
 
 
+@gives(reasons.UNCONFIRMED_ATTEMPT, steps=(TRIED,))
 def unconfirmed_attempt(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if not summary.done and (summary.in_doubt or earlier_key_unchecked(view, step, summary)):
-        return _ask(view, step, summary, Verdict(8, "outcome_unknown", "unconfirmed_attempt", "decide"), True)
+    if not summary.done and (summary.in_doubt or earlier_key_unchecked(step, summary)):
+        return _ask(view, step, summary, reasons.UNCONFIRMED_ATTEMPT, True)
     return None
 
 
-def earlier_key_unchecked(view: View, step: Step, summary: StepSummary) -> bool:
+def earlier_key_unchecked(step: Step, summary: StepSummary) -> bool:
     """The step is about to go out under a new key, and the readback for its earlier attempts got no answer.
 
     The destination cannot tell a new key from a new request, so a refusal that had an effect would be doubled.
@@ -97,103 +134,102 @@ def earlier_key_unchecked(view: View, step: Step, summary: StepSummary) -> bool:
 
 def settles(view: View, step: Step, summary: StepSummary) -> datetime:
     """From when a person's look can rule the step out. A refusal that is in question needs its time to settle too."""
-    if earlier_key_unchecked(view, step, summary):
+    if earlier_key_unchecked(step, summary):
         return max(summary.settles, summary.ended + view.terms(step).settle)
     return summary.settles
 
 
+@gives(reasons.UNVERIFIED, steps=(DONE,))
 def unverified(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if summary.done and not summary.found and view.terms(step).verify and not view.compensation_of(step):
-        verdict = Verdict(9, "awaiting_confirmation", "unverified", "decide")
-        return _ask(view, step, summary, verdict, view.terms(step).lookup != "none")
+        return _ask(view, step, summary, reasons.UNVERIFIED, view.terms(step).lookup != "none")
     return None
 
 
-def _ask(view: View, step: Step, summary: StepSummary, verdict: Verdict, destination_can_tell: bool) -> Verdict:
-    """Sends the question to the destination where it can answer, and else leaves it with a person."""
+def _ask(view: View, step: Step, summary: StepSummary, reason: Reason, destination_can_tell: bool) -> Verdict:
+    """Asks for a readback where the destination can answer, and otherwise for a person's decision."""
     if not destination_can_tell:
-        return Verdict(verdict.row, verdict.state, verdict.reason, "decide", step.name)
+        return replace(reason.verdict(step.name), next="decide")
     asked = _last_asked(step)
     again = max(summary.settles, asked + view.terms(step).backoff) if LONG_AGO < asked >= summary.ended else None
-    return Verdict(verdict.row, verdict.state, verdict.reason, "reconcile", step.name, again)
+    return reason.verdict(step.name, again)
 
 
 def _last_asked(step: Step) -> datetime:
     return step.evidence.last_readback[0] if step.evidence and step.evidence.last_readback else LONG_AGO
 
 
-# Rows 10 to 15: what holds the whole action.
-
-
+@gives(reasons.UNREADABLE_EVENT)
 def unreadable_event(view: View) -> Verdict | None:
     # A dead letter has no date, so it is never among the records by which a past attempt is judged.
-    if view.known.dead_letter_n and not view.past and view.unaccepted("unreadable_event", view.known.dead_letter_n):
-        return Verdict(10, "needs_decision", "unreadable_event", "decide")
+    if (n := view.known.dead_letter_n) and not view.past and view.unaccepted(reasons.UNREADABLE_EVENT, n):
+        return reasons.UNREADABLE_EVENT.verdict()
     return None
 
 
+@gives(reasons.PLAN_MISSING)
 def plan_missing(view: View) -> Verdict | None:
-    if view.known.plan.prepared is None:
-        return Verdict(11, "awaiting_information", "plan_missing", "provide_information")
-    return None
+    return reasons.PLAN_MISSING.verdict() if view.known.plan.prepared is None else None
 
 
+@gives(reasons.PLAN_CHANGED)
 def plan_changed(view: View) -> Verdict | None:
-    if view.known.plan.changed_n and view.unaccepted("plan_changed", view.known.plan.changed_n):
-        return Verdict(12, "needs_decision", "plan_changed", "decide")
-    return None
+    n = view.known.plan.changed_n
+    return reasons.PLAN_CHANGED.verdict() if n and view.unaccepted(reasons.PLAN_CHANGED, n) else None
 
 
-def held(view: View) -> Verdict | None:
+@gives(reasons.HELD, reasons.ACTION_FULL)
+def held_or_full(view: View) -> Verdict | None:
     if view.known.held:
-        return Verdict(12, "needs_decision", "held", "decide")
-    if view.known.full and not view.past:
-        return Verdict(12, "needs_decision", "action_full", "decide")
-    return None
+        return reasons.HELD.verdict()
+    return reasons.ACTION_FULL.verdict() if view.known.full and not view.past else None
 
 
+@gives(reasons.POLICY_EXCEPTION)
 def policy_exception(view: View) -> Verdict | None:
-    return _raised(view, 13, "blocked", "decide", lambda it: it.category == "policy") if view.known.exceptions else None
+    return _raised(view, reasons.POLICY_EXCEPTION, lambda it: it.category == "policy")
 
 
+@gives(reasons.EXCEPTION_LACKS_INFORMATION, reasons.INFORMATION_REQUESTED)
 def awaiting_information(view: View) -> Verdict | None:
-    if not view.known.exceptions:
-        return None
-    return _raised(view, 14, "awaiting_information", "provide_information", lambda it: bool(it.missing))
+    return _raised(view, reasons.EXCEPTION_LACKS_INFORMATION, lambda it: bool(it.missing))
 
 
+@gives(reasons.OTHER_EXCEPTION)
 def other_exception(view: View) -> Verdict | None:
-    return _raised(view, 15, "needs_decision", "decide", lambda it: True) if view.known.exceptions else None
+    return _raised(view, reasons.OTHER_EXCEPTION, lambda it: True)
 
 
-def _raised(view: View, row: int, state: str, then: str, counts: Callable[[OpenException], bool]) -> Verdict | None:
-    first = min(filter(counts, view.open_exceptions()), key=lambda it: it.entry, default=None)
-    if first is None:
+def _raised(view: View, reason: Reason, counts: Callable[[OpenException], bool]) -> Verdict | None:
+    """The verdict for the earliest open exception that counts."""
+    if not view.known.exceptions or not (counted := list(filter(counts, view.open_exceptions()))):
         return None
+    first = min(counted, key=lambda it: it.entry)
+    step = first.entry.data.step
     if first.category == "request":
-        return Verdict(row, state, first.code, then, first.entry.data.step, None, "business")
-    clash_format = first.entry.format if is_own_word(first.code) else 0
-    return Verdict(row, state, first.code, then, first.entry.data.step, None, first.category, clash_format)
+        return replace(reasons.INFORMATION_REQUESTED.verdict(step), raised_as="business")
+    clash_format = first.entry.format if first.code.lower() in OWN_WORDS else 0
+    return replace(reason.verdict(step), reason=first.code, raised_as=first.category, clash_format=clash_format)
 
 
-# Rows 16 to 21: whether a step whose turn has come may be tried.
-
-
+@gives(reasons.PERMISSION_DENIED, reasons.POLICY_DENIED)
 def denied(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if (error := _last_error(summary)) in ("permission", "policy"):
-        return Verdict(16, "blocked", f"{error}_denied", "decide", step.name)
-    return None
+    error = _last_error(summary)
+    if error == "permission":
+        return reasons.PERMISSION_DENIED.verdict(step.name)
+    return reasons.POLICY_DENIED.verdict(step.name) if error == "policy" else None
 
 
+@gives(reasons.REJECTED_INPUT, reasons.CONFLICT, reasons.NOT_FOUND)
 def rejected(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     error = _last_error(summary)
     if error == "invalid":
-        return Verdict(17, "needs_decision", "rejected_input", "decide", step.name)
+        return reasons.REJECTED_INPUT.verdict(step.name)
     # A conflict that is still in doubt is often the destination busy with this very key, and does not bar a resend.
     if error == "conflict" and not summary.in_doubt:
-        return Verdict(17, "needs_decision", "conflict", "decide", step.name)
+        return reasons.CONFLICT.verdict(step.name)
     if summary.last_ruled_out and view.terms(step).on_absent == "decide":
-        return Verdict(17, "needs_decision", "not_found", "decide", step.name)
+        return reasons.NOT_FOUND.verdict(step.name)
     return None
 
 
@@ -201,15 +237,16 @@ def _last_error(summary: StepSummary) -> str | None:
     return error_of(summary.last.failure.data) if summary.last and summary.last.failure else None
 
 
+@gives(reasons.BUDGET_EXHAUSTED, reasons.DEADLINE_PASSED)
 def out_of_budget(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    terms, known, most_calls = view.terms(step), view.known, view.workflow.max_model_calls
-    if (
-        summary.spent and (summary.spent >= terms.max_attempts or view.reached(summary.first_start + terms.retry_for))
-    ) or (most_calls is not None and not step.undoes and known.model_calls - step.excused_calls > most_calls):
-        return Verdict(18, "needs_decision", "budget_exhausted", "decide", step.name)
-    if not step.undoes and deadline_passed(view, step):
-        return Verdict(18, "needs_decision", "deadline_passed", "decide", step.name)
-    return None
+    terms, most_calls = view.terms(step), view.workflow.max_model_calls
+    if summary.spent and (summary.spent >= terms.max_attempts or view.reached(summary.first_start + terms.retry_for)):
+        return reasons.BUDGET_EXHAUSTED.verdict(step.name)
+    if step.undoes:
+        return None
+    if most_calls is not None and view.known.model_calls - step.excused_calls > most_calls:
+        return reasons.BUDGET_EXHAUSTED.verdict(step.name)
+    return reasons.DEADLINE_PASSED.verdict(step.name) if deadline_passed(view, step) else None
 
 
 def deadline_passed(view: View, step: Step) -> bool:
@@ -219,144 +256,94 @@ def deadline_passed(view: View, step: Step) -> bool:
     return view.reached(in_utc(deadline))
 
 
+@gives(reasons.INPUTS_CHANGED, reasons.APPROVAL_REQUIRED, reasons.APPROVAL_EXPIRED)
 def awaiting_approval(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     approval, lifetime = view.known.approval, view.workflow.approval_lifetime
     if not step.undoes and view.known.inputs_changed():
-        reason = "inputs_changed"
-    elif not (view.terms(step).approval or (step.spec and step.spec.approval)):
+        return reasons.INPUTS_CHANGED.verdict(step.name)
+    if not (view.terms(step).approval or (step.spec and step.spec.approval)):
         return None
-    elif approval is None or approval.n < max(step.defined_n, step.revised_n):
-        reason = "approval_required"
-    elif lifetime is not None and view.reached(approval.time + lifetime):
-        reason = "approval_expired"
-    else:
-        return None
-    return Verdict(19, "awaiting_approval", reason, "decide", step.name)
+    if approval is None or approval.n < max(step.defined_n, step.revised_n):
+        return reasons.APPROVAL_REQUIRED.verdict(step.name)
+    expired = lifetime is not None and view.reached(approval.time + lifetime)
+    return reasons.APPROVAL_EXPIRED.verdict(step.name) if expired else None
 
 
+@gives(reasons.PAUSED, reasons.BACKOFF)
 def waiting(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     terms = view.terms(step)
     if terms.paused:
-        return Verdict(20, "waiting", "paused", "wait", step.name)
+        return reasons.PAUSED.verdict(step.name)
     if last := summary.last:
         until = last.end + _delay(view.known.action, step.name, summary.spent, terms)
         until = max(until, retry_at(last.failure)) if last.failure else until
         if not view.reached(until):
-            return Verdict(20, "waiting", "backoff", "wait", step.name, until)
+            return reasons.BACKOFF.verdict(step.name, until)
     return None
 
 
 def _delay(action: str, step: str, n: int, terms: Destination) -> timedelta:
-    """Between half the full delay and all of it: spread over actions, and the same each time for one."""
+    """Exponential backoff with jitter. The jitter comes from a hash, so a replay gives the same delay."""
     tick = timedelta(microseconds=1)
     full = min(terms.max_backoff // tick, (terms.backoff // tick) << min(n - 1, 64))
     draw = int.from_bytes(sha256(f"{action}\0{step}\0{n}".encode()).digest()[:8])
     return (full - draw % (full // 2 + 1)) * tick
 
 
+@gives(reasons.FIRST_ATTEMPT, reasons.SAFE_RETRY)
 def ready(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    return Verdict(21, "ready", "safe_retry" if summary.attempts else "first_attempt", "attempt", step.name)
+    return (reasons.SAFE_RETRY if summary.attempts else reasons.FIRST_ATTEMPT).verdict(step.name)
 
 
-# Rows 22 to 25: how it ends, once no step has more to say.
-
-
+@gives(reasons.EFFECTS_STANDING)
 def effects_standing(view: View) -> Verdict | None:
-    for step in unaccepted_effects(view):
-        return Verdict(22, "needs_decision", "effects_standing", "decide", step.name)
-    return None
+    steps = unaccepted_effects(view)
+    return reasons.EFFECTS_STANDING.verdict(steps[0].name) if steps else None
 
 
 def unaccepted_effects(view: View) -> list[Step]:
     steps = _standing(view) if view.known.stopped else ()
-    return [step for step in steps if view.unaccepted("effects_standing", view.summary(step).effect_n, step)]
+    return [step for step in steps if view.unaccepted(reasons.EFFECTS_STANDING, view.summary(step).effect_n, step)]
 
 
 def _standing(view: View) -> list[Step]:
     """The done steps that changed something outside and have not been undone."""
     done = (step for step in view.known.plan.steps.values() if not step.undoes and view.summary(step).done)
     changing = (step for step in done if step.effect not in ("none", "read"))
-    return sorted(
-        (step for step in changing if not ((undo := view.compensation_of(step)) and view.summary(undo).done)),
-        key=listing_order,
-    )
+    standing = (step for step in changing if not ((undo := view.compensation_of(step)) and view.summary(undo).done))
+    return sorted(standing, key=listing_order)
 
 
+@gives(reasons.COMPENSATED, reasons.CANCELLED, reasons.REJECTED)
 def stopped(view: View) -> Verdict | None:
     if not view.known.stopped:
         return None
     if any(view.summary(step).done for step in view.known.plan.compensations):
-        return _closed(view, 23, "compensated", "compensated")
-    return _closed(view, 23, "cancelled", "rejected" if view.known.stopped == "reject" else "cancelled")
+        return _closed(view, reasons.COMPENSATED)
+    return _closed(view, reasons.REJECTED if view.known.stopped == "reject" else reasons.CANCELLED)
 
 
+@gives(reasons.PLAN_OPEN)
 def plan_open(view: View) -> Verdict | None:
     # A step that is left here waits for one that the plan lacks, or for one that waits for it in turn.
     left = (step for step in view.known.cache.unconfirmed.values() if step.planned and not step.skipped)
-    if view.known.plan.open or any(left) or view.known.plan.names_missing_step():
-        return Verdict(24, "waiting", "plan_open", "wait")
-    return None
+    plan = view.known.plan
+    return reasons.PLAN_OPEN.verdict() if plan.open or any(left) or plan.names_missing_step() else None
 
 
+@gives(reasons.CONFIRMED, reasons.ACCEPTED)
 def completed(view: View) -> Verdict | None:
-    return _closed(view, 25, "completed", "confirmed")
+    return _closed(view, reasons.CONFIRMED)
 
 
-def _closed(view: View, row: int, state: str, reason: str) -> Verdict:
+def _closed(view: View, reason: Reason) -> Verdict:
     known = view.known
-    accepted = any(step.skipped for step in known.cache.unconfirmed.values()) or (
-        bool(known.accepted)
-        and (
-            any(_is_flawed(view, step) for step in known.plan.steps.values()) or bool(known.stopped and _standing(view))
-        )
-    )
-    return Verdict(row, state, "accepted" if accepted else reason, "none")
+    skipped = any(step.skipped for step in known.cache.unconfirmed.values())
+    flawed = (step for step in known.plan.steps.values() if _is_flawed(view, step))
+    if skipped or (known.accepted and (any(flawed) or (known.stopped and _standing(view)))):
+        return replace(reason.verdict(), reason=reasons.ACCEPTED.code)
+    return reason.verdict()
 
 
 def _is_flawed(view: View, step: Step) -> bool:
     return bool(view.duplicate_n(step) or (view.summary(step).wrong_n and not view.compensation_of(step)))
-
-
-StepRow = Callable[[View, Step, StepSummary], Verdict | None]
-ActionRow = Callable[[View], Verdict | None]
-
-EVIDENCE: tuple[StepRow, ...] = (
-    duplicate_effect,  # 1
-    wrong_effect,  # 2
-    evidence_conflict,  # 3
-    unauthorized_step,  # 4
-    possible_duplicate,  # 5
-    attempt_running,  # 6
-    cannot_verify,  # 7
-    unconfirmed_attempt,  # 8
-    unverified,  # 9
-)
-HOLDS: tuple[ActionRow, ...] = (
-    unreadable_event,  # 10
-    plan_missing,  # 11
-    plan_changed,  # 12
-    held,  # 12
-    policy_exception,  # 13
-    awaiting_information,  # 14
-    other_exception,  # 15
-)
-READINESS: tuple[StepRow, ...] = (
-    denied,  # 16
-    rejected,  # 17
-    out_of_budget,  # 18
-    awaiting_approval,  # 19
-    waiting,  # 20
-    ready,  # 21
-)
-ENDINGS: tuple[ActionRow, ...] = (
-    effects_standing,  # 22
-    stopped,  # 23
-    plan_open,  # 24
-    completed,  # 25
-)
-HOLDS_ON_COMPENSATIONS: tuple[ActionRow, ...] = (unreadable_event, held)
-# So that a step is not put to rows that cannot hold for it.
-_IF_UNDONE = (attempt_running, cannot_verify, unconfirmed_attempt)
-EVIDENCE_OF_DONE = tuple(row for row in EVIDENCE if row not in _IF_UNDONE)
-EVIDENCE_OF_UNDONE = (unauthorized_step, *_IF_UNDONE)
-OF_UNTRIED = (unauthorized_step,)

@@ -1,6 +1,4 @@
-"""An action seen at one instant under one contract: the questions that the verdict's rows ask."""
-
-from __future__ import annotations
+"""An action seen at one instant under one contract: the questions that the conditions ask."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,42 +10,14 @@ from msgspec import Struct
 from ledger.rules.contract.model import Contract, Destination
 from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER
-from ledger.rules.refusals import set_apart
 from ledger.rules.state.action_state import ActionState
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import StepSummary
-
-
-class Verdict(Struct, frozen=True, gc=False):
-    row: int
-    """The row of the table that gave it; 0 for a step that is confirmed, pending, skipped or stopped."""
-    state: str
-    reason: str
-    next: str
-    step: str | None = None
-    not_before: datetime | None = None
-    raised_as: str | None = None
-    """An exception's own category."""
-    clash_format: int = 0
-    """For an exception whose code is one of the ledger's own words: the format of its record."""
-
-    @property
-    def refusal(self) -> str:
-        """The name under which it refuses a permit."""
-        return set_apart(self.reason) if self.clash_format else self.reason
-
-    @property
-    def cause(self) -> str:
-        """What names its blocker, and keeps its owner's clock running. Format 1 set no code apart here."""
-        return set_apart(self.reason) if self.clash_format > 1 else self.reason
-
-    @property
-    def closed(self) -> bool:
-        return self.row in (23, 25)
+from ledger.rules.verdict import Reason
 
 
 class OpenException(Struct, frozen=True):
-    """An exception, or a request for information, that still holds the action."""
+    """An exception, or a request for information, that still halts the action."""
 
     entry: Entry[Any]
     code: str
@@ -61,12 +31,12 @@ class View:
     def __init__(self, known: ActionState, contract: Contract, now: datetime) -> None:
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
-        self.since, self.until = LONG_AGO, NEVER  # What has been concluded from this view holds between these.
+        self.since, self.until = LONG_AGO, NEVER  # What was concluded from this view is valid between these.
         self._open: list[OpenException] | None = None
-        self.past: tuple[Step, StepSummary] | None = None  # In judging a breach: its step, without that attempt.
+        self.past: tuple[Step, StepSummary] | None = None  # In judging a breach: its step, before that attempt.
 
     def reached(self, instant: datetime) -> bool:
-        """The only way in which a row reads the clock, so that no change of verdict needs a timer."""
+        """The only way in which a rule reads the clock. It notes when the answer will change, so no timer is needed."""
         if self.now >= instant:
             self.since = max(self.since, instant)
             return True
@@ -85,19 +55,19 @@ class View:
     def in_flight(self, summary: StepSummary) -> bool:
         return summary.silent is not None and not self.reached(summary.silent.end)
 
-    def unaccepted(self, reason: str, n: int, step: Step | None = None) -> bool:
+    def unaccepted(self, reason: Reason, n: int, step: Step | None = None) -> bool:
         """Whether record `n` (0: there is none) came after the last `accept` of this reason that covered the step."""
-        accepted = self.known.accepted
-        return n > accepted.get((reason, None), 0) and (step is None or n > accepted.get((reason, step.name), 0))
+        accepted, code = self.known.accepted, reason.code
+        return n > accepted.get((code, None), 0) and (step is None or n > accepted.get((code, step.name), 0))
 
     def is_stopped(self, step: Step | None) -> bool:
         if step is None or step.undoes is None:
             return self.known.stopped is not None
-        # One that was given up may turn out to have worked, and then its successor would undo the step twice.
+        # A compensation that was given up may turn out to have worked. A later one would then undo the step twice.
         return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
 
     def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
-        """The compensation that stands for this step, done or not."""
+        """The compensation that undoes this step, or is to undo it."""
         for compensation in self._covering(step):
             summary = self.summary(compensation)
             if not compensation.given_up or summary.done or summary.in_doubt:
@@ -105,10 +75,11 @@ class View:
         return or_else
 
     def _covering(self, step: Step) -> list[Step]:
+        """The compensations that were ordered after the step's last effect was known."""
         return [each for each in step.compensations if each.defined_n > self.summary(step).effect_n]
 
     def duplicate_n(self, step: Step) -> int:
-        """The last record to show that the step, or the undoing that it stands for, happened once more; or 0."""
+        """The last record to show an extra effect, or 0. Undoing one step twice is an extra effect too."""
         references = self.references(step)
         n = next(reversed(references.values())) if len(references) > 1 else 0
         if step.undoes:
@@ -129,7 +100,7 @@ class View:
         return self._open
 
     def _open_exceptions(self) -> Iterator[OpenException]:
-        """Of each kind: the earliest that lacks something, and the earliest that only waits for a decision."""
+        """Of exceptions that are alike: the earliest that lacks information, and the earliest that has it all."""
         for (code, category, needs), raised in self.known.exceptions.items():
             if category != "request":
                 needs = tuple(dict.fromkeys(needs + self.contract.owners_of(category, code).needs))

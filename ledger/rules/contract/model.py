@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from ledger.rules.choices import ChoiceName
 from ledger.rules.events.times import LONG_AGO
-from ledger.rules.events.types import Choice, Name
+from ledger.rules.events.types import Name
 
 CATEGORIES = ("unknown_outcome", "policy", "invalid", "transient", "business")
 
@@ -55,7 +56,7 @@ class Operations(Struct, frozen=True, kw_only=True):
 
 class Role(Struct, frozen=True, kw_only=True):
     members: tuple[Name, ...] = ()
-    may: tuple[Choice, ...] = ()
+    may: tuple[ChoiceName, ...] = ()
     amend: tuple[str, ...] = ()
 
 

@@ -11,9 +11,10 @@ from typing import Any, TypeVar, get_args
 import msgspec
 from msgspec.structs import asdict, fields
 
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract, Destination, Operations, Owners, Role, Workflow
 from ledger.rules.contract.toml import from_toml
-from ledger.rules.events.types import CHOICES, MAX_EVENT_BYTES
+from ledger.rules.events.types import MAX_EVENT_BYTES
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -34,7 +35,7 @@ _NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime")
 _WORDS = {
     "lookup": ("authoritative", "best_effort", "none"),
     "on_absent": ("retry", "decide"),
-    "may": CHOICES,
+    "may": tuple(CHOICES),
 }
 
 

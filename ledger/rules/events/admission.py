@@ -1,11 +1,12 @@
 """What an arriving event must satisfy, beyond the types of its fields.
 
-A stored record is never put to these checks again, so a new or tighter check belongs here and not in `events.py`.
+A stored record is never put to these checks again, so a new or tighter check belongs here and not in `types.py`.
 """
 
 from collections.abc import Iterator
 
-from ledger.rules.events.types import NEEDED_FIELD, Decision, Event, Prepared, Readback, StepSpec
+from ledger.rules.choices import CHOICES
+from ledger.rules.events.types import Decision, Event, Prepared, Readback, StepSpec
 
 
 def problems(event: Event) -> Iterator[str]:
@@ -49,6 +50,6 @@ def _of_decision(decision: Decision) -> Iterator[str]:
         yield from _of_step(decision.with_, "data.with")
     if not decision.reason.strip():
         yield "a decision needs a `reason` that is not blank (at `data`)"
-    needed = NEEDED_FIELD.get(decision.choice)
+    needed = CHOICES[decision.choice].needs
     if needed and not getattr(decision, "with_" if needed == "with" else needed):
         yield f"`{decision.choice}` needs `{needed}` (at `data`)"

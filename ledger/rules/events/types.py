@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
+from ledger.rules.choices import CHOICES, ChoiceName
 from ledger.rules.events.times import Zoned
 from ledger.rules.events.values import Fields
 
@@ -28,39 +29,8 @@ Priority = Literal["low", "normal", "high", "critical"]
 Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
 Result = Literal["found", "absent", "pending", "mismatch", "inconclusive"]
 Category = Literal["invalid", "business", "policy"]
-Choice = Literal[
-    "approve",
-    "resolve",
-    "amend",
-    "retry",
-    "skip",
-    "request_information",
-    "confirm_done",
-    "confirm_absent",
-    "compensate",
-    "accept",
-    "cancel",
-    "reject",
-    "hold",
-    "release",
-    "assign",
-    "escalate",
-    "classify",
-]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
-CHOICES: tuple[Choice, ...] = get_args(Choice)
-
-ABOUT_A_STEP = ("amend", "skip", "confirm_done", "confirm_absent", "compensate")
-
-# The field that a choice cannot do without.
-NEEDED_FIELD = {
-    "amend": "fields",
-    "request_information": "needs",
-    "compensate": "with",
-    "assign": "to",
-    "classify": "cause",
-}
 
 
 class Data(Struct, frozen=True, kw_only=True):
@@ -202,7 +172,7 @@ class Raised(Data, frozen=True, kw_only=True):
     evidence: Any = None
     impact: Any = None
     needs: tuple[Name, ...] = ()
-    recommendation: Choice | None = None
+    recommendation: ChoiceName | None = None
 
 
 class Provided(Data, frozen=True, kw_only=True):
@@ -250,7 +220,7 @@ class Decision(Timed, frozen=True, kw_only=True):
     """A person's choice, with that choice's own fields."""
 
     TYPE = "decision.made"
-    choice: Choice
+    choice: ChoiceName
     reason: str
     seen: Annotated[int, Meta(ge=0)] | None = None
     step: Name | None = None
@@ -269,10 +239,10 @@ class Decision(Timed, frozen=True, kw_only=True):
 
     @property
     def readback(self) -> Readback | None:
-        """What the person saw at the destination, for the two choices that say so."""
-        if self.choice == "confirm_done":
-            return Readback(step=self.step_name, result="found", reference=self.reference)
-        return Readback(step=self.step_name, result="absent") if self.choice == "confirm_absent" else None
+        """What the person saw at the destination, for the choices that say so."""
+        if (result := CHOICES[self.choice].readback) is None:
+            return None
+        return Readback(step=self.step_name, result=result, reference=self.reference if result == "found" else None)
 
 
 class Unreadable(Data, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.types import EFFECTS
 from ledger.rules.state.attempts import error_of
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
 
 _ERRORS = {
     "not_sent": "transient",
@@ -19,8 +19,6 @@ _ERRORS = {
     "policy": "permission",
     "conflict": "conflict",
 }
-_EVIDENCE_ROWS = range(1, 10)
-_RETRY_ROWS = (20, 21)
 
 
 def inputs_of(case: Case, version: ContractVersion, now: datetime) -> dict[str, object]:
@@ -43,16 +41,17 @@ def inputs_of(case: Case, version: ContractVersion, now: datetime) -> dict[str, 
 
 
 def _of_step(view: Assessment, step: Step, governed: bool) -> dict[str, object]:
-    summary, terms, row = view.summary(step), view.terms(step), view.verdict_of(step).row
+    summary, terms, reason = view.summary(step), view.terms(step), view.verdict_of(step).kind
     failure = summary.last and summary.last.failure
     if governed:
-        retries = max(terms.max_attempts - max(summary.spent, 1), 0) if row in _RETRY_ROWS else 0
+        may_retry = reason.stage == "readiness" and reason.on_its_way
+        retries = max(terms.max_attempts - max(summary.spent, 1), 0) if may_retry else 0
     else:
         retries = max(summary.attempts - 1, 0)
     return {
         "failed_step": step.name,
         "error": _ERRORS.get(error_of(failure.data), "unknown") if failure else "unknown",
-        "outcome": "unknown" if row in _EVIDENCE_ROWS else "complete" if summary.done else "failed_before",
+        "outcome": "unknown" if reason.stage == "evidence" else "complete" if summary.done else "failed_before",
         "idempotency": "confirmed" if governed and terms.key_lifetime else "unknown",
         "lookup": terms.lookup == "authoritative",
         "backoff": governed and bool(terms.backoff),

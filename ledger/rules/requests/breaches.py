@@ -11,13 +11,13 @@ from ledger.rules.assessment.assess import Assessment
 from ledger.rules.events.entry import NOT_REFUSALS, Entry
 from ledger.rules.events.types import Failed, Started, Unreadable
 from ledger.rules.events.values import natural
+from ledger.rules.refusals import REFUSALS
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.attempts import AttemptFacts, had_no_effect
 from ledger.rules.state.reruns import other_payloads
 
-# Too early, but harmless.
-_EXCUSED = ("backoff", "safe_resend", "plan_missing")
+_EXCUSED = {code for code, refusal in REFUSALS.items() if refusal.excused}
 
 
 class Breach(Struct, frozen=True, gc=False):
@@ -31,20 +31,20 @@ class Breach(Struct, frozen=True, gc=False):
 
 
 def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Entry[Any]) -> Breach | None:
-    """Judges an attempt that had no permit. `known` holds the records dated up to its first fact, and no later one."""
+    """Judges an attempt that had no permit. `known` has the records dated up to its first fact, and no later one."""
     contract = first.contract_version.contract
     step = known.invalidate_step(name)
     evidence = step.evidence_to_change()
     before = step.summary(contract.destination(step.destination), evidence.place_of(evidence.by_name[facts.name]))
     start = evidence.by_name[facts.name].own_start()
     request = start.data if start else Started(step=name, attempt=facts.name)
-    known.cache.hold_is_stale = True
+    known.cache.action_is_stale = True
     view = Assessment(known, contract, first.time, past=(step, before))
     ruling = judge_permit(view, request)
     verdict = view.verdict_of(step)
     # What was just worked out leaves out this attempt and the dead letters, so it must not be kept.
     known.invalidate_step(name)
-    known.cache.hold_is_stale = True
+    known.cache.action_is_stale = True
     for compensation in known.plan.compensations:
         known.invalidate_step(compensation.name)
     if ruling.granted or (ruling.name in _EXCUSED and not verdict.raised_as):
@@ -54,7 +54,7 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
     if ruling.name != verdict.refusal:
         return Breach(ruling.name, name, facts.name, first.time)
     if verdict.clash_format and first.format == 1 and verdict.reason.lower() not in NOT_REFUSALS:
-        # Format 1 set a code apart only where it read as a grant, and a breach keeps its name.
+        # Format 1 gave an exception's code a prefix only if it looked like a grant. Its breaches keep those names.
         return Breach(verdict.reason, name, facts.name, first.time, verdict.raised_as)
     return Breach(ruling.name, name, facts.name, first.time, verdict.raised_as)
 
@@ -62,8 +62,8 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
 def judge_all(known: ActionState, entries: Sequence[Entry[Any]]) -> list[Breach]:
     """Folds the case again in the order of time, and judges each unpermitted attempt as its instant passes."""
     dated = sorted((each for each in entries if not isinstance(each.data, Unreadable)), key=lambda each: each.time)
-    waiting = {(name, facts.name): facts for name, facts in _runs(known) if facts.permit is None}
-    past, breaches = ActionState(known.action), []
+    waiting = {(name, facts.name): facts for name, facts in _attempts(known) if facts.permit is None}
+    past, breaches = ActionState.empty(known.action), []
     for _, instant in groupby(dated, key=lambda each: each.time):
         begun = []
         for entry in instant:
@@ -81,7 +81,7 @@ def shown_by_evidence(known: ActionState) -> list[Breach]:
 
 
 def _overruns(known: ActionState) -> Iterator[Breach]:
-    for name, facts in _runs(known):
+    for name, facts in _attempts(known):
         late = (each for each in _signs_after_permit(facts, known.plan.steps[name].destination) if each.format > 1)
         if first := min(late, default=None):
             yield Breach("permit_overrun", name, facts.name, first.time)
@@ -89,15 +89,12 @@ def _overruns(known: ActionState) -> Iterator[Breach]:
 
 def _signs_after_permit(facts: AttemptFacts, destination: str) -> Iterator[Entry[Any]]:
     """The records that show a permitted call still running after its permit had expired."""
-    if (
-        facts.permit is None
-        or (lease := facts.permit.covers.lease) is None
-        or (facts.ending and facts.ending.data.within_permit)
-    ):
+    lease = facts.permit.covers.lease if facts.permit else None
+    if facts.permit is None or lease is None or (facts.ending and facts.ending.data.within_permit):
         return
     expires = facts.permit.time + lease
     for beat in sorted(facts.beats):
-        if beat.time > facts.first_result:  # It was on its way when the call ended.
+        if beat.time > facts.first_result:  # This heartbeat was on its way when the call ended.
             break
         if beat.time > expires:
             yield beat
@@ -122,7 +119,7 @@ def _other_payments(known: ActionState) -> Iterator[Breach]:
 def _reuses(known: ActionState) -> list[Breach]:
     return [
         Breach("attempt_reused", name, facts.name, start.time)
-        for name, facts in _runs(known)
+        for name, facts in _attempts(known)
         if facts.starts
         for start in facts.further_starts()
     ]
@@ -132,10 +129,6 @@ def oldest_first(breach: Breach) -> Any:
     return breach.time, breach.step, natural(breach.attempt), breach.name == "attempt_reused", breach.name
 
 
-def _runs(known: ActionState) -> Iterator[tuple[str, AttemptFacts]]:
-    return (
-        (step.name, facts)
-        for step in known.plan.steps.values()
-        if step.evidence
-        for facts in step.evidence.attempt_facts
-    )
+def _attempts(known: ActionState) -> Iterator[tuple[str, AttemptFacts]]:
+    for step in known.plan.steps.values():
+        yield from ((step.name, facts) for facts in (step.evidence.attempts if step.evidence else ()))

@@ -1,37 +1,32 @@
-"""Whether a person's decision is granted. What a granted one does is in `knowledge.py`."""
+"""Whether a person's decision is granted. What a granted one does is in `state/action_state.py`."""
 
 from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
 
+from ledger.rules import reasons
 from ledger.rules.assessment import conditions
 from ledger.rules.assessment.assess import Assessment
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.times import spoken
 from ledger.rules.events.types import Decision
 from ledger.rules.events.values import same
 from ledger.rules.owners import is_escalated
-from ledger.rules.state.plan import Step, key_of, next_key
+from ledger.rules.state.step import Step, key_of, next_key
 from ledger.rules.timeline import Span
 
-# These only stop work or hand it on, which is safe whatever the decider has not seen.
-NEVER_STALE = frozenset({"cancel", "reject", "hold", "request_information", "assign", "escalate", "classify"})
-TAKEN_WHEN_CLOSED = ("compensate", "confirm_done", "classify")
-ACCEPTABLE = (
-    "duplicate_effect",
-    "wrong_effect",
-    "unauthorized_step",
-    "unreadable_event",
-    "plan_changed",
-    "effects_standing",
-)
+_WHEN_CLOSED = sorted((bool(each.routine), each.name) for each in CHOICES.values() if each.taken_when_closed)
+_ACCEPTABLE = [each.code for each in reasons.REASONS if "accept" in each.lifted_by]
+_ACCEPTABLE_OF_A_STEP = conditions.checks("evidence", lambda reason: reason.code in _ACCEPTABLE)
+_ACCEPTABLE_OF_THE_ACTION = conditions.checks("action", lambda reason: reason.code in _ACCEPTABLE)
 _GRANTED = Ruling(GRANTED)
 
 
 class DecisionContext(Struct, frozen=True, kw_only=True):
-    """A decision, and all by which it is judged."""
+    """A decision, and everything that it is judged by."""
 
     decision: Decision
     own_time: datetime
@@ -54,13 +49,13 @@ class DecisionContext(Struct, frozen=True, kw_only=True):
 
 
 def judge_decision(context: DecisionContext, *, anyone: bool = False) -> Ruling:
-    """With `anyone`, who decides is left out of it: could somebody make this decision now?"""
+    """With `anyone`, it ignores who decides and what they saw: could somebody make this decision now?"""
     decision = context.decision
-    if not anyone and (refusal := _not_authorized(context) or _stale(context) or _not_theirs(context)):
+    if not anyone and (refusal := _not_authorized(context) or _stale(context) or _beyond_their_role(context)):
         return refusal
-    ruling = _CHOICES[decision.choice](context)
-    if ruling.granted and context.span.verdict.closed and decision.choice not in TAKEN_WHEN_CLOSED:
-        return _nothing(f"the action is closed, and takes only {', '.join(TAKEN_WHEN_CLOSED)}")
+    ruling = JUDGES[decision.choice](context)
+    if ruling.granted and context.span.verdict.closed and not CHOICES[decision.choice].taken_when_closed:
+        return _nothing(f"the action is closed, and takes only {', '.join(name for _, name in _WHEN_CLOSED)}")
     return ruling
 
 
@@ -77,7 +72,7 @@ def _not_authorized(context: DecisionContext) -> Ruling | None:
 
 def _stale(context: DecisionContext) -> Ruling | None:
     decision = context.decision
-    if decision.choice in NEVER_STALE:
+    if not CHOICES[decision.choice].can_be_stale:
         return None
     if decision.seen is not None and context.news_n > decision.seen:
         return Ruling("stale", f"record {context.news_n} came after the {decision.seen} seen; read the case again")
@@ -87,7 +82,7 @@ def _stale(context: DecisionContext) -> Ruling | None:
     return None
 
 
-def _not_theirs(context: DecisionContext) -> Ruling | None:
+def _beyond_their_role(context: DecisionContext) -> Ruling | None:
     """The limits that roles put on three of the choices."""
     decision, contract = context.decision, context.authority
     if not contract.roles:
@@ -162,7 +157,7 @@ def retry(context: DecisionContext) -> Ruling:
 
 def retriable_now(view: Assessment) -> list[str]:
     """The steps that are stopped by an error, a budget or the deadline."""
-    return [step.name for step in view.known.plan.listed() if 16 <= view.verdict_of(step).row <= 18]
+    return [step.name for step in view.known.plan.listed() if "retry" in view.verdict_of(step).kind.lifted_by]
 
 
 def _overdue_beside(view: Assessment, name: str) -> tuple[str, ...]:
@@ -241,7 +236,7 @@ def compensate(context: DecisionContext) -> Ruling:
 
 
 def _will_be_done(view: Assessment, step: Step | None) -> bool:
-    """Once the action is stopped."""
+    """Whether the step is done, or will still be carried out once the action is stopped."""
     return step is not None and step.planned and (view.summary(step).done or bool(step.undoes and view.is_left(step)))
 
 
@@ -251,8 +246,8 @@ def _key_taken(view: Assessment, key: str) -> Ruling | None:
 
 def accept(context: DecisionContext) -> Ruling:
     code, named = context.code, context.decision.step
-    if code not in ACCEPTABLE:
-        return _nothing(f"{code} cannot be accepted; only {', '.join(ACCEPTABLE)} can")
+    if code not in _ACCEPTABLE:
+        return _nothing(f"{code} cannot be accepted; only {', '.join(_ACCEPTABLE)} can")
     steps = acceptable_now(context.view).get(code)
     if steps is None:
         return _nothing(f"{code} does not hold the action")
@@ -265,18 +260,18 @@ def accept(context: DecisionContext) -> Ruling:
 
 
 def acceptable_now(view: Assessment) -> dict[str, list[str]]:
-    """Each reason that could be accepted, with the steps that it holds. One that is about the action has none."""
-    reasons: dict[str, list[str]] = {}
+    """Each reason that could be accepted now, with the steps that have it. One that is about the action has none."""
+    steps: dict[str, list[str]] = {}
     for step in view.known.plan.listed():
-        for row in (conditions.duplicate_effect, conditions.wrong_effect, conditions.unauthorized_step):
-            if verdict := row(view, step, view.summary(step)):
-                reasons.setdefault(verdict.reason, []).append(step.name)
+        for check in _ACCEPTABLE_OF_A_STEP:
+            if verdict := check(view, step, view.summary(step)):
+                steps.setdefault(verdict.reason, []).append(step.name)
+    for check in _ACCEPTABLE_OF_THE_ACTION:
+        if (verdict := check(view)) and (verdict.kind.outlasts_stop or not view.known.stopped):
+            steps[verdict.reason] = []
     if standing := conditions.unaccepted_effects(view):
-        reasons["effects_standing"] = [step.name for step in standing]
-    for verdict in (conditions.unreadable_event(view), None if view.known.stopped else conditions.plan_changed(view)):
-        if verdict:
-            reasons[verdict.reason] = []
-    return reasons
+        steps[reasons.EFFECTS_STANDING.code] = [step.name for step in standing]
+    return steps
 
 
 def stop(context: DecisionContext) -> Ruling:
@@ -322,7 +317,7 @@ def _not_left(context: DecisionContext) -> Ruling | None:
 
 def _unknown(view: Assessment, step: Step) -> Ruling | None:
     summary = view.summary(step)
-    if not (summary.in_doubt or conditions.earlier_key_unchecked(view, step, summary)):
+    if not (summary.in_doubt or conditions.earlier_key_unchecked(step, summary)):
         return None
     settles = spoken(conditions.settles(view, step, summary))
     return Ruling(
@@ -344,7 +339,7 @@ def _nothing(why: str) -> Ruling:
     return Ruling("nothing_to_decide", why)
 
 
-_CHOICES: dict[str, Callable[[DecisionContext], Ruling]] = {
+JUDGES: dict[str, Callable[[DecisionContext], Ruling]] = {
     "approve": approve,
     "resolve": resolve,
     "amend": amend,

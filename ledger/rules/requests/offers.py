@@ -8,47 +8,28 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.rules.assessment.assess import Assessment
-from ledger.rules.assessment.explain import CONSEQUENCES
 from ledger.rules.case import Case
+from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import spoken
-from ledger.rules.events.types import ABOUT_A_STEP, CHOICES, NEEDED_FIELD, Choice, Decision, Started, StepSpec
+from ledger.rules.events.types import Decision, Started, StepSpec
 from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
 
-# No name can hold a control character, so these stand for "something new" in a trial decision.
+# No real name has a control character, so this stands for "something new" in a trial decision.
 _NEW = "\0"
-_TRIAL: dict[str, dict[str, Any]] = {
-    "amend": {"fields": {_NEW: _NEW}},
-    "request_information": {"needs": (_NEW,)},
-    "compensate": {"with_": StepSpec(name=_NEW)},
-    "assign": {"to": _NEW},
-    "classify": {"cause": _NEW},
-}
-_STOP = ("cancel", "reject")
-_CONFIRM = ("confirm_done", "confirm_absent")
-# The choices that lift each reason whose next is `decide`.
-_LIFTS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("duplicate_effect", "unauthorized_step", "unreadable_event"), ("accept",)),
-    **dict.fromkeys(("wrong_effect", "effects_standing"), ("accept", "compensate")),
-    **dict.fromkeys(("evidence_conflict", "possible_duplicate", "cannot_verify", "unverified"), _CONFIRM),
-    **dict.fromkeys(
-        ("permission_denied", "policy_denied", "rejected_input", "conflict", "not_found", "budget_exhausted"),
-        ("retry", "amend", "skip", *_STOP),
-    ),
-    **dict.fromkeys(("inputs_changed", "approval_required", "approval_expired"), ("approve", "skip", *_STOP)),
-    "deadline_passed": ("retry", "skip", *_STOP),
-    "plan_changed": ("accept", *_STOP),
-    "held": ("release",),
-    "action_full": _STOP,
+_TRIAL_VALUES: dict[str, dict[str, Any]] = {
+    "fields": {"fields": {_NEW: _NEW}},
+    "needs": {"needs": (_NEW,)},
+    "with": {"with_": StepSpec(name=_NEW)},
 }
 
 
 class Offer(Struct, frozen=True, kw_only=True):
     """A decision that would be granted now."""
 
-    choice: Choice
+    choice: ChoiceName
     step: str | None
     code: str | None
     needs: str | None
@@ -62,10 +43,6 @@ class Prohibition(Struct, frozen=True, kw_only=True):
     why: str
 
 
-def choices_that_lift(reason: str, *, by_exception: bool) -> tuple[str, ...]:
-    return ("resolve", *_STOP) if by_exception else _LIFTS[reason]
-
-
 def offers(case: Case, version: ContractVersion, now: datetime, actor: str | None = None) -> list[Offer]:
     """For `actor`, or for anyone whom the contract authorises."""
     if case.erased:
@@ -73,31 +50,31 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
     contract = version.contract
     return [
-        Offer(
-            choice=choice, step=trial.step, code=trial.code, needs=NEEDED_FIELD.get(choice), does=CONSEQUENCES[choice]
-        )
-        for choice in CHOICES
-        if not contract.roles or any(choice in role.may for role in contract.roles.values())
+        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.needs, does=choice.does)
+        for choice in CHOICES.values()
+        if not contract.roles or any(choice.name in role.may for role in contract.roles.values())
         for trial in _trials(context, choice)
         if judge_decision(replace(context, decision=trial), anyone=actor is None).granted
     ]
 
 
 def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
-    view, fields = context.view, _TRIAL.get(choice, {})
-    if choice == "amend" and context.authority.roles:
-        roles = context.authority.roles_of(context.decision.actor).values()
+    """A decision for each step or code that the choice could be about."""
+    view, actor = context.view, context.decision.actor
+    fields = _TRIAL_VALUES.get(choice.needs, {choice.needs: _NEW}) if choice.needs else {}
+    if choice.name == "amend":
+        roles = context.authority.roles_of(actor).values()
         amendable = [name for role in roles if "amend" in role.may for name in role.amend]
         fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
-    trial = Decision(actor=context.decision.actor, choice=choice, reason=_NEW, **fields)
-    if choice in ABOUT_A_STEP:
+    trial = Decision(actor=actor, choice=choice.name, reason=_NEW, **fields)
+    if choice.one_step:
         yield from (replace(trial, step=step.name) for step in view.known.plan.listed())
-    elif choice == "resolve":
+    elif choice.name == "resolve":
         yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
-    elif choice == "accept":
+    elif choice.name == "accept":
         for code, steps in sorted(acceptable_now(view).items()):
             yield from _one_step_each(replace(trial, code=code), steps)
-    elif choice == "retry":
+    elif choice.name == "retry":
         yield from _one_step_each(trial, retriable_now(view))
     else:
         yield trial

@@ -5,12 +5,7 @@ from ledger.rules.assessment.conditions import unauthorized_step
 from ledger.rules.assessment.explain import explain
 from ledger.rules.events.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
-from ledger.rules.state.step_summary import differs_from_plan
-
-RESTORED = Ruling(
-    "restored",
-    "this store may lack its last permits, as after a restore: stop the workers, read back, then `restore --release`",
-)
+from ledger.rules.state.step_summary import states_otherwise
 
 
 def judge_permit(view: Assessment, request: Started) -> Ruling:
@@ -35,6 +30,6 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
         return Ruling(verdict.refusal, explain(view, verdict))
     if step.evidence and request.attempt in step.evidence.by_name and not view.past:
         return Ruling("attempt_reused", f"the attempt {request.attempt!r} is taken; ask under a new name")
-    if differs_from_plan(request.key, request.payload, step):
+    if states_otherwise(request.key, request.payload, step.key, step.payload):
         return Ruling("payload_changed", "send the recorded key and payload, or have a person `amend` the step")
     return Ruling(GRANTED, covers=Covers(lease=view.terms(step).lease))

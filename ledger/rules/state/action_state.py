@@ -15,14 +15,15 @@ from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import LONG_AGO
 from ledger.rules.events.types import Decision, Prepared, Raised, Readback
 from ledger.rules.events.values import to_json
-from ledger.rules.state.plan import Plan, Step
+from ledger.rules.reasons import INFORMATION_REQUESTED
+from ledger.rules.state.plan import Plan
+from ledger.rules.state.step import Step
 from ledger.rules.state.verdict_cache import VerdictCache
 
-INFORMATION_REQUESTED = "information_requested"
 _UNPREPARED = Prepared()
 
 # An exception's code, category and needs. Exceptions that share them open and close alike.
-Kind = tuple[str, str, tuple[str, ...]]
+ExceptionKind = tuple[str, str, tuple[str, ...]]
 
 
 class Approval(Struct, frozen=True):
@@ -32,49 +33,34 @@ class Approval(Struct, frozen=True):
     """A digest of the versions that were approved."""
 
 
-class ActionState:
-    """Facts are kept by their time and decisions cover records by their number, so any order of folding ends alike."""
+class ActionState(Struct, eq=False):
+    """Facts are kept by their time and decisions cover records by their number, so the order of folding is free."""
 
-    __slots__ = (
-        "_digest",
-        "accepted",
-        "action",
-        "approval",
-        "cache",
-        "cause",
-        "changed_by",
-        "changed_sources",
-        "dead_letter_n",
-        "deadline_lifted",
-        "deadline_stays_on",
-        "exceptions",
-        "held",
-        "model_calls",
-        "offered",
-        "plan",
-        "provided",
-        "records",
-        "stopped",
-    )
+    action: str
+    plan: Plan
+    cache: VerdictCache
+    records: int = 0
+    model_calls: int = 0
+    dead_letter_n: int = 0
+    changed_sources: dict[str, Entry[events.SourceChanged]] = {}
+    exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
+    provided: dict[str, datetime] = {}
+    offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
+    # From decisions.
+    accepted: dict[tuple[str, str | None], int] = {}
+    """For a reason and a step, or None for every step: the record that last accepted it."""
+    approval: Approval | None = None
+    stopped: str | None = None  # The choice that stopped it.
+    changed_by: str | None = None
+    cause: str | None = None
+    held: bool = False
+    deadline_lifted: bool = False
+    deadline_stays_on: tuple[str, ...] = ()
+    _digest: str | None = None
 
-    def __init__(self, action: str) -> None:
-        self.action = action
-        self.plan = Plan(action)
-        self.records = self.model_calls = self.dead_letter_n = 0
-        self.changed_sources: dict[str, Entry[events.SourceChanged]] = {}
-        self.exceptions: dict[Kind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
-        self.provided: dict[str, datetime] = {}
-        # A reason with a step, or with None for every step, and the decision that last accepted it.
-        self.accepted: dict[tuple[str, str | None], int] = {}
-        self.offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
-        self.approval: Approval | None = None
-        self.stopped: str | None = None  # The choice that stopped it.
-        self.changed_by: str | None = None
-        self.cause: str | None = None
-        self.held = self.deadline_lifted = False
-        self.deadline_stays_on: tuple[str, ...] = ()
-        self.cache = VerdictCache({})
-        self._digest: str | None = None
+    @classmethod
+    def empty(cls, action: str) -> ActionState:
+        return cls(action, Plan(action), VerdictCache({}))
 
     @property
     def prepared(self) -> Prepared:
@@ -126,11 +112,13 @@ class ActionState:
         return step
 
     def add(self, entry: Entry[Any]) -> None:
+        if (fold := _FOLDS.get(type(entry.data))) is None:
+            raise NotImplementedError(f"nothing folds the event {entry.data.TYPE}; list it in `_FOLDS`")
         self.records += 1
-        if not entry.refused and (fold := _FOLDS.get(type(entry.data))):
+        if not entry.refused:
             fold(self, entry)
         if type(entry.data) in _ABOUT_THE_ACTION or self.full:
-            self.cache.invalidate_action_wide()
+            self.cache.invalidate_action_and_readiness()
 
     def _prepare(self, entry: Entry[Prepared]) -> None:
         if self.plan.prepare(entry):
@@ -143,7 +131,7 @@ class ActionState:
         for step in list(self.plan.add(entry)):
             self.invalidate_step(step.name)
         self.cache.invalidate_waiters(entry.data.name)
-        self.cache.hold_is_stale = True
+        self.cache.action_is_stale = True
 
     def _rerun(self, entry: Entry[events.Rerun]) -> None:
         self.offered.setdefault(entry.data.step, []).append(entry)
@@ -180,6 +168,9 @@ class ActionState:
     def _dead_letter(self, entry: Entry[events.Unreadable]) -> None:
         self.dead_letter_n = entry.n
 
+    def _change_nothing(self, entry: Entry[events.Note | events.Review]) -> None:
+        pass
+
     def _decide(self, entry: Entry[Decision]) -> None:
         decision, covers = entry.data, entry.covers
         match decision.choice:
@@ -192,7 +183,7 @@ class ActionState:
             case "skip":
                 self.plan.step(decision.step_name).skipped = True
             case "request_information":
-                insort(self.exceptions.setdefault((INFORMATION_REQUESTED, "request", decision.needs), []), entry)
+                insort(self.exceptions.setdefault((INFORMATION_REQUESTED.code, "request", decision.needs), []), entry)
             case "confirm_done" | "confirm_absent":
                 assert decision.readback
                 step = self.plan.step(decision.step_name)
@@ -212,6 +203,10 @@ class ActionState:
                 self.held = decision.choice == "hold"
             case "classify":
                 self.cause = decision.cause
+            case "assign" | "escalate":
+                pass  # They change who owns the case, which its timeline keeps.
+            case _:
+                raise NotImplementedError(f"nothing folds the choice {decision.choice}")
         self.invalidate_all()
 
     def _resolve(self, code: str | None, n: int) -> None:
@@ -234,6 +229,7 @@ class ActionState:
                 step.revise(entry.n, step.payload)
 
 
+# These events can change the verdict of every step, and not only of one that they name.
 _ABOUT_THE_ACTION = frozenset(
     {Prepared, events.Sealed, events.SourceChanged, Raised, events.Provided, events.Usage, events.Unreadable}
 )
@@ -253,5 +249,7 @@ _FOLDS: dict[type[events.Data], Callable[[ActionState, Entry[Any]], None]] = {
     events.Provided: ActionState._provide,
     events.Usage: ActionState._use_model,
     events.Unreadable: ActionState._dead_letter,
+    events.Note: ActionState._change_nothing,
+    events.Review: ActionState._change_nothing,
     events.Decision: ActionState._decide,
 }

@@ -12,7 +12,7 @@ from msgspec import Struct
 from ledger.rules.contract.model import Destination
 from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER, in_utc
-from ledger.rules.events.types import AboutAttempt, Failed, Heartbeat, Requested, Started, Succeeded
+from ledger.rules.events.types import Failed, Heartbeat, Requested, Started, Succeeded
 from ledger.rules.events.values import Fields, natural
 
 WITHOUT_EFFECT = frozenset({"not_sent", "rate_limited", "invalid", "permission", "policy"})
@@ -34,7 +34,7 @@ def error_of(failure: Failed) -> str:
 
 
 def had_no_effect(failure: Failed, destination: Destination | None = None) -> bool:
-    """Without a destination: whether it had none at one whose statuses mean what they usually do."""
+    """Without a `destination`, every status is taken to mean what it usually does."""
     if failure.effect:
         return failure.effect == "none"
     if destination and failure.status in destination.inconclusive_statuses:
@@ -56,7 +56,7 @@ def retry_at(failure: Entry[Failed]) -> datetime:
 
 
 class Attempt(Struct, kw_only=True, gc=False):
-    """One try, or all the further tries made under a used name, which stand or fall together."""
+    """One try. Further tries under a used name cannot be told apart, so they are one `Attempt` with a `count`."""
 
     name: str
     n: int
@@ -75,48 +75,29 @@ class Attempt(Struct, kw_only=True, gc=False):
     last_clean_failure: datetime = LONG_AGO
 
 
-class AttemptFacts:
+class AttemptFacts(Struct, eq=False):
     """The facts under one `attempt` name, whatever order they came in."""
 
-    __slots__ = (
-        "beats",
-        "begun",
-        "clean",
-        "ending",
-        "first_success_n",
-        "key",
-        "last_beat",
-        "last_result",
-        "last_start_n",
-        "last_success_n",
-        "n",
-        "name",
-        "payload",
-        "permit",
-        "starts",
-        "stated_keys",
-        "success",
-        "unclear",
-    )
-
-    def __init__(self, first: Entry[AboutAttempt]) -> None:
-        self.name = first.data.attempt
-        self.n = first.n
-        self.begun = first.time
-        self.permit: Entry[Requested] | None = None
-        self.key: str | None = None
-        self.payload: Fields | None = None
-        self.starts: list[Entry[Started]] = []
-        self.stated_keys: tuple[str | None, ...] = ()
-        self.beats: list[Entry[Heartbeat]] = []
-        self.last_beat = LONG_AGO
-        self.ending: Entry[Succeeded | Failed] | None = None  # The first result.
-        self.last_result = LONG_AGO
-        self.success: Entry[Succeeded] | None = None
-        self.first_success_n = self.last_success_n = self.last_start_n = 0
-        self.unclear: Entry[Failed] | None = None
-        # The latest for each status and stated effect. The contract may yet say that a status proves nothing.
-        self.clean: dict[tuple[int | None, str | None], Entry[Failed]] = {}
+    name: str
+    n: int
+    begun: datetime
+    permit: Entry[Requested] | None = None
+    key: str | None = None
+    payload: Fields | None = None
+    starts: list[Entry[Started]] = []
+    last_start_n: int = 0
+    stated_keys: tuple[str | None, ...] = ()
+    beats: list[Entry[Heartbeat]] = []
+    last_beat: datetime = LONG_AGO
+    ending: Entry[Succeeded | Failed] | None = None  # The first result.
+    last_result: datetime = LONG_AGO
+    success: Entry[Succeeded] | None = None
+    first_success_n: int = 0
+    last_success_n: int = 0
+    unclear: Entry[Failed] | None = None  # The latest failure that may have had an effect.
+    # The latest failure without effect, for each status and stated effect. They are kept apart because a contract
+    # may say that one of the statuses proves nothing.
+    clean: dict[tuple[int | None, str | None], Entry[Failed]] = {}
 
     def __lt__(self, other: AttemptFacts) -> bool:
         if self.begun != other.begun:

@@ -1,11 +1,10 @@
 """One step's attempts and readbacks, kept so that their order of arrival does not matter."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, insort
 from collections.abc import Hashable
 from datetime import datetime
 from functools import reduce
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -37,63 +36,42 @@ def _together(one: Sighting | None, other: Sighting) -> Sighting:
     )
 
 
-class Evidence:
-    __slots__ = (
-        "absent",
-        "attempt_facts",
-        "by_name",
-        "first_under",
-        "last_readback",
-        "last_result",
-        "listed",
-        "pendings",
-        "references",
-        "seen",
-        "sighted",
-        "sightings",
-        "unchanged",
-        "voided",
-        "vouched",
-        "vouched_absent",
-    )
+class Evidence(Struct, eq=False):
+    attempts: list[AttemptFacts] = []  # In the order of their start.
+    by_name: dict[str, AttemptFacts] = {}
+    unchanged: int = 0  # How many attempts, from the first, are as they were when last summarized.
+    first_under: dict[str, datetime] = {}  # The first start under each key.
+    references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
+    sighted: dict[str, int] = {}  # Those of them that a readback gave.
+    sightings: dict[Hashable, Sighting] = {}
+    seen: Sighting | None = None  # All the sightings as one.
+    pendings: list[datetime] = []
+    absent: datetime = LONG_AGO  # The latest `absent` that said when it asked.
+    listed: datetime = LONG_AGO  # The latest readback that listed every match, and said when it asked.
+    seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
+    absent_by_person: datetime = LONG_AGO
+    voided: int = 0  # The record in which a person last ruled out all earlier signs of an effect.
+    last_readback: tuple[datetime, Entry[Data]] | None = None
+    last_result: str = ""
 
-    def __init__(self) -> None:
-        self.attempt_facts: list[AttemptFacts] = []  # In the order of their start.
-        self.by_name: dict[str, AttemptFacts] = {}
-        self.unchanged = 0  # How many runs, from the first, are as they were when last tallied.
-        self.first_under: dict[str, datetime] = {}  # The first start under each key.
-        self.references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
-        self.sighted: dict[str, int] = {}  # Those of them that a readback gave.
-        self.sightings: dict[Hashable, Sighting] = {}
-        self.seen: Sighting | None = None  # All the sightings as one.
-        self.pendings: list[datetime] = []
-        self.absent = LONG_AGO  # The latest `absent` that said when it asked.
-        self.listed = LONG_AGO  # The latest readback that listed every match, and said when it asked.
-        self.vouched = LONG_AGO  # The latest readback by a person.
-        self.vouched_absent = LONG_AGO
-        self.voided = 0  # A person ruled out the signs of an effect in the records before this one.
-        self.last_readback: tuple[datetime, Entry[Data]] | None = None
-        self.last_result = ""
-
-    def add_attempt_fact(self, entry: Entry[AboutAttempt]) -> AttemptFacts:
+    def add_attempt_fact(self, entry: Entry[Any]) -> None:
         facts = self._take_out(entry)
         facts.n = min(facts.n, entry.n)
         if facts.permit is None:
             facts.begun = min(facts.begun, entry.time)
         match entry.data:
             case Succeeded(reference=reference):
-                facts.succeed(entry)  # type: ignore[arg-type]
+                facts.succeed(entry)
                 if reference is not None:
                     self.references.setdefault(reference, entry.n)
             case Failed():
-                facts.fail(entry)  # type: ignore[arg-type]
+                facts.fail(entry)
             case Heartbeat():
-                facts.beat(entry)  # type: ignore[arg-type]
+                facts.beat(entry)
             case Started(key=key):
-                facts.start(entry)  # type: ignore[arg-type]
+                facts.start(entry)
                 self._use(key, entry.time)
         self._put_back(facts)
-        return facts
 
     def add_permit(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
         facts = self._take_out(permit)
@@ -108,7 +86,7 @@ class Evidence:
             if readback.result == "absent" and not (entry.timed or by_person):
                 self.last_result = "inconclusive"
         if by_person:
-            self.vouched = max(self.vouched, time)
+            self.seen_by_person = max(self.seen_by_person, time)
         if readback.result == "pending":
             insort(self.pendings, time)
         elif readback.result in ("found", "mismatch"):
@@ -132,7 +110,7 @@ class Evidence:
         self.seen = _together(self.seen, new)
 
     def _void(self, n: int, time: datetime) -> None:
-        self.voided, self.vouched_absent, self.unchanged = n, max(self.vouched_absent, time), 0
+        self.voided, self.absent_by_person, self.unchanged = n, max(self.absent_by_person, time), 0
         self.references = {reference: first for reference, first in self.references.items() if first > n}
         self.sighted = {reference: first for reference, first in self.sighted.items() if first > n}
         self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}
@@ -143,22 +121,20 @@ class Evidence:
             self.first_under[key] = time
 
     def _take_out(self, entry: Entry[AboutAttempt]) -> AttemptFacts:
-        """A new fact may move a run's start, and so its place."""
+        """A new fact may move an attempt's start, and so its place in the list."""
         facts = self.by_name.get(entry.data.attempt)
         if facts is None:
-            facts = self.by_name[entry.data.attempt] = AttemptFacts(entry)
+            facts = self.by_name[entry.data.attempt] = AttemptFacts(entry.data.attempt, entry.n, entry.time)
         else:
             place = self.place_of(facts)
-            del self.attempt_facts[place]
+            del self.attempts[place]
             self.unchanged = min(self.unchanged, place)
         return facts
 
     def _put_back(self, facts: AttemptFacts) -> None:
-        place = bisect_left(self.attempt_facts, facts)
-        self.attempt_facts.insert(place, facts)
+        place = bisect_left(self.attempts, facts)
+        self.attempts.insert(place, facts)
         self.unchanged = min(self.unchanged, place)
 
     def place_of(self, facts: AttemptFacts) -> int:
-        return (
-            len(self.attempt_facts) - 1 if self.attempt_facts[-1] is facts else bisect_left(self.attempt_facts, facts)
-        )
+        return len(self.attempts) - 1 if self.attempts[-1] is facts else bisect_left(self.attempts, facts)

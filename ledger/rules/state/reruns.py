@@ -6,7 +6,7 @@ from ledger.rules.events.entry import Entry
 from ledger.rules.events.types import Rerun, StepSpec
 from ledger.rules.events.values import Fields, frozen, same
 from ledger.rules.state.action_state import ActionState
-from ledger.rules.state.plan import Step
+from ledger.rules.state.step import Step
 
 
 def other_payloads(known: ActionState, step: Step) -> list[Entry[Rerun | StepSpec]]:

@@ -1,11 +1,8 @@
 """What a step's evidence shows, under its destination's terms. Nothing here depends on the clock."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,14 +11,11 @@ from ledger.rules.contract.model import Destination
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.values import Fields, same
 from ledger.rules.state.attempts import Attempt, AttemptFacts
-from ledger.rules.state.evidence import Evidence, Sighting
-
-if TYPE_CHECKING:
-    from ledger.rules.state.plan import Step
+from ledger.rules.state.evidence import Evidence
 
 
 class StepSummary(Struct, kw_only=True, gc=False):
-    """Numbers that end in `_n` are record numbers, by which a decision knows what it covered. Zero is none."""
+    """A field that ends in `_n` is a record's number, or 0. A decision covers the records numbered below its own."""
 
     attempts: int = 0
     newest_n: int = 0
@@ -31,13 +25,14 @@ class StepSummary(Struct, kw_only=True, gc=False):
     first_start: datetime = NEVER
     last: Attempt | None = None
     last_ruled_out: bool = False
-    # Of the attempts that have no result, the one whose lease ends last.
+    # Attempts in doubt.
     silent: Attempt | None = None
+    """Of those that have no result, the one whose lease ends last."""
     doubts: int = 0
     doubts_used_key: bool = True
     first_doubt: int | None = None
     pending: bool = False
-    # Possible effects.
+    # Possible effects: the attempts that succeeded or are in doubt.
     possible: int = 0
     possible_n: int = 0
     possible_from: datetime = NEVER
@@ -47,12 +42,13 @@ class StepSummary(Struct, kw_only=True, gc=False):
     """A readback showed an effect, or work under way, from before any attempt that could have caused it."""
     several: bool = False
     settles: datetime = LONG_AGO
-    # Signs that it is done.
+    # Signs that it is done, and signs against.
     done_n: int = 0
     found: bool = False
     last_sign: datetime = LONG_AGO
-    retracted: datetime = LONG_AGO
     wrong_n: int = 0
+    retracted: datetime = LONG_AGO
+    """The latest failure without effect that was reported for an attempt after its success."""
     denied: datetime = LONG_AGO
     """The latest authoritative `absent`."""
 
@@ -67,49 +63,11 @@ class StepSummary(Struct, kw_only=True, gc=False):
 
     @property
     def effect_n(self) -> int:
-        """The last record that told of a new effect, as against a known one again."""
+        """The last record that told of a new effect. One that reports a known effect again does not count."""
         return max(self.done_n, self.possible_n)
 
 
-UNTRIED = StepSummary()
-
-
-def summarise(step: Step, evidence: Evidence, destination: Destination, runs: int | None = None) -> StepSummary:
-    """The finding from the step's first `runs` attempt names (default: all) and its readbacks.
-
-    `step.tallies[i]` is the tally of the first i + 1 runs, so a fact about the latest attempt costs one addition
-    however many came before.
-    """
-    denied = evidence.vouched_absent
-    if destination.lookup == "authoritative":
-        denied = max(denied, evidence.absent)
-    tallies = step.tallies
-    del tallies[evidence.unchanged :]
-    if tallies and tallies[-1].denied != denied and tallies[-1].first_doubt is not None:
-        del tallies[tallies[-1].first_doubt :]
-    runs = len(evidence.attempt_facts) if runs is None else runs
-    for place in range(len(tallies), runs):
-        tally = replace(tallies[-1] if tallies else UNTRIED, denied=denied)
-        for attempt in evidence.attempt_facts[place].attempts(destination):
-            _count(tally, attempt, step)
-            _weigh(tally, attempt, evidence.attempt_facts[place], place, step, evidence.voided)
-        tallies.append(tally)
-    evidence.unchanged = len(tallies)
-    summary = replace(tallies[runs - 1] if runs else UNTRIED, denied=denied)
-    _add_readbacks(summary, evidence, destination, step)
-    summary.several = _several(summary, evidence, destination)
-    return summary
-
-
-def _count(tally: StepSummary, attempt: Attempt, step: Step) -> None:
-    tally.attempts += attempt.count
-    tally.newest_n = max(tally.newest_n, attempt.n)
-    tally.ended = max(tally.ended, attempt.end)
-    if attempt.n > step.restart_n:
-        tally.spent += attempt.count
-        tally.first_start = min(tally.first_start, attempt.start)
-        if tally.last is None or tally.last.start <= attempt.start:
-            tally.last, tally.last_ruled_out = attempt, False
+NO_EVIDENCE = StepSummary()
 
 
 def outcome_of(attempt: Attempt, denied: datetime, success_stands: bool) -> str:
@@ -120,91 +78,124 @@ def outcome_of(attempt: Attempt, denied: datetime, success_stands: bool) -> str:
     return "in_doubt" if denied < attempt.settles else "ruled_out"
 
 
-def _weigh(tally: StepSummary, attempt: Attempt, facts: AttemptFacts, place: int, step: Step, voided: int) -> None:
-    outcome = outcome_of(attempt, tally.denied, facts.last_success_n > voided)
-    if outcome == "succeeded":
-        _add_success(tally, attempt, facts, step)
-    elif outcome == "in_doubt":
-        _add_doubt(tally, attempt, place, step)
-    elif outcome == "ruled_out" and tally.last is attempt:
-        tally.last_ruled_out = True
+def states_otherwise(key: str | None, payload: Fields | None, due_key: str, due_payload: Fields) -> bool:
+    """Whether an attempt states another key or payload than is due. It need not state either."""
+    return (key is not None and key != due_key) or (payload is not None and not same(payload, due_payload))
 
 
-def _add_success(tally: StepSummary, attempt: Attempt, facts: AttemptFacts, step: Step) -> None:
-    assert attempt.success
-    n, time, reference = facts.first_success_n, attempt.success.time, attempt.success.data.reference
-    tally.done_n = min(tally.done_n or n, n)
-    tally.last_sign = max(tally.last_sign, time)
-    if attempt.last_clean_failure > time and not facts.further_starts():
-        tally.retracted = max(tally.retracted, attempt.last_clean_failure)
-    if step.planned and differs_from_plan(attempt.key, attempt.payload, step):
-        tally.wrong_n = max(tally.wrong_n, n, attempt.stated_n)
-    if reference is not None and reference == tally.reference:
-        tally.settles = max(tally.settles, attempt.settles)
-    else:
-        tally.reference = tally.reference or reference
-        _add_possible(tally, attempt)
+class Summarizer(Struct, eq=False):
+    """Sums up a step's evidence as it grows. It is replaced when the step or its destination's terms change."""
+
+    evidence: Evidence
+    terms: Destination
+    planned: bool
+    key: str
+    payload: Fields
+    restart_n: int
+    _totals: list[StepSummary] = []
+    """A running total after each attempt, so that a fact about the latest costs the same however many came before."""
+    _sightings_compared: int = 0
+    _wrong_sighting_n: int = 0
+
+    def summarize(self, first: int) -> StepSummary:
+        """The summary of the `first` so many attempts, and of all the readbacks."""
+        evidence, totals = self.evidence, self._totals
+        denied = evidence.absent_by_person
+        if self.terms.lookup == "authoritative":
+            denied = max(denied, evidence.absent)
+        del totals[evidence.unchanged :]
+        if totals and totals[-1].denied != denied and totals[-1].first_doubt is not None:
+            del totals[totals[-1].first_doubt :]  # The new absence may rule these out.
+        for place in range(len(totals), first):
+            total, facts = replace(totals[-1] if totals else NO_EVIDENCE, denied=denied), evidence.attempts[place]
+            for attempt in facts.attempts(self.terms):
+                self._add_attempt(total, attempt, facts, place)
+            totals.append(total)
+        evidence.unchanged = len(totals)
+        summary = replace(totals[first - 1] if first else NO_EVIDENCE, denied=denied)
+        self._add_readbacks(summary)
+        summary.several = self._may_be_several(summary)
+        return summary
+
+    def _add_attempt(self, total: StepSummary, attempt: Attempt, facts: AttemptFacts, place: int) -> None:
+        total.attempts += attempt.count
+        total.newest_n = max(total.newest_n, attempt.n)
+        total.ended = max(total.ended, attempt.end)
+        if attempt.n > self.restart_n:
+            total.spent += attempt.count
+            total.first_start = min(total.first_start, attempt.start)
+            if total.last is None or total.last.start <= attempt.start:
+                total.last, total.last_ruled_out = attempt, False
+        outcome = outcome_of(attempt, total.denied, facts.last_success_n > self.evidence.voided)
+        if outcome == "succeeded":
+            self._add_success(total, attempt, facts)
+        elif outcome == "in_doubt":
+            self._add_doubt(total, attempt, place)
+        elif outcome == "ruled_out" and total.last is attempt:
+            total.last_ruled_out = True
+
+    def _add_success(self, total: StepSummary, attempt: Attempt, facts: AttemptFacts) -> None:
+        assert attempt.success
+        n, time, reference = facts.first_success_n, attempt.success.time, attempt.success.data.reference
+        total.done_n = min(total.done_n or n, n)
+        total.last_sign = max(total.last_sign, time)
+        if attempt.last_clean_failure > time and not facts.further_starts():
+            total.retracted = max(total.retracted, attempt.last_clean_failure)
+        if self.planned and states_otherwise(attempt.key, attempt.payload, self.key, self.payload):
+            total.wrong_n = max(total.wrong_n, n, attempt.stated_n)
+        if reference is not None and reference == total.reference:
+            total.settles = max(total.settles, attempt.settles)
+        else:
+            total.reference = total.reference or reference
+            _add_possible_effect(total, attempt)
+
+    def _add_doubt(self, total: StepSummary, attempt: Attempt, place: int) -> None:
+        total.doubts += attempt.count
+        total.doubts_used_key = total.doubts_used_key and attempt.key == self.key
+        if total.first_doubt is None:
+            total.first_doubt = place
+        if attempt.failure is None and (total.silent is None or total.silent.end < attempt.end):
+            total.silent = attempt
+        _add_possible_effect(total, attempt)
+
+    def _add_readbacks(self, summary: StepSummary) -> None:
+        pendings, settle = self.evidence.pendings, self.terms.settle
+        ruled_out = bisect_right(pendings, summary.denied, key=lambda time: time + settle) if pendings else 0
+        if ruled_out < len(pendings):
+            summary.pending = True
+            summary.settles = max(summary.settles, pendings[-1] + settle)
+            summary.unexplained = pendings[ruled_out] < summary.possible_from
+        if seen := self.evidence.seen:
+            summary.found = True
+            summary.done_n = min(summary.done_n or seen.first_n, seen.first_n)
+            summary.last_sign = max(summary.last_sign, seen.last)
+            summary.wrong_n = max(summary.wrong_n, self._last_wrong_sighting())
+            if seen.first < summary.possible_from:  # Something other than our attempts made this effect.
+                summary.unexplained = True
+                summary.settles = max(summary.settles, min(seen.last, summary.possible_from) + settle)
+
+    def _last_wrong_sighting(self) -> int:
+        """Its record's number, or 0. Only the sightings that are new since the last call are compared."""
+        sightings, payload = self.evidence.sightings, self.payload
+        for each in islice(reversed(sightings.values()), len(sightings) - self._sightings_compared):
+            differs = (name in payload and not same(value, payload[name]) for name, value in each.observed.items())
+            if each.mismatch or any(differs):
+                self._wrong_sighting_n = max(self._wrong_sighting_n, each.first_n)
+        self._sightings_compared = len(sightings)
+        return self._wrong_sighting_n
+
+    def _may_be_several(self, summary: StepSummary) -> bool:
+        if summary.unexplained:
+            return summary.possible > 0
+        if summary.possible < 2:
+            return False
+        key = summary.shared_key  # Attempts under one key make one effect, for as long as the destination knows it.
+        return key is None or summary.settles > self.evidence.first_under[key] + self.terms.key_lifetime
 
 
-def differs_from_plan(key: str | None, payload: Fields | None, step: Step) -> bool:
-    return (key is not None and key != step.key) or (payload is not None and not same(payload, step.payload))
-
-
-def _add_doubt(tally: StepSummary, attempt: Attempt, place: int, step: Step) -> None:
-    tally.doubts += attempt.count
-    tally.doubts_used_key = tally.doubts_used_key and attempt.key == step.key
-    if tally.first_doubt is None:
-        tally.first_doubt = place
-    if attempt.failure is None and (tally.silent is None or tally.silent.end < attempt.end):
-        tally.silent = attempt
-    _add_possible(tally, attempt)
-
-
-def _add_possible(tally: StepSummary, attempt: Attempt) -> None:
-    tally.shared_key = attempt.key if not tally.possible or tally.shared_key == attempt.key else None
-    tally.possible += attempt.count
-    tally.possible_n = max(tally.possible_n, attempt.n)
-    tally.possible_from = min(tally.possible_from, attempt.start)
-    tally.settles = max(tally.settles, attempt.settles)
-
-
-def _add_readbacks(summary: StepSummary, evidence: Evidence, destination: Destination, step: Step) -> None:
-    pendings, settle = evidence.pendings, destination.settle
-    if pendings and (standing := bisect_right(pendings, summary.denied, key=lambda time: time + settle)) < len(
-        pendings
-    ):
-        summary.pending = True
-        summary.settles = max(summary.settles, pendings[-1] + settle)
-        summary.unexplained = pendings[standing] < summary.possible_from
-    if seen := evidence.seen:
-        summary.found = True
-        summary.done_n = min(summary.done_n or seen.first_n, seen.first_n)
-        summary.last_sign = max(summary.last_sign, seen.last)
-        summary.wrong_n = max(summary.wrong_n, _wrong_sighting_n(evidence, step))
-        if seen.first < summary.possible_from:
-            summary.unexplained = True
-            summary.settles = max(summary.settles, min(seen.last, summary.possible_from) + settle)
-
-
-def _wrong_sighting_n(evidence: Evidence, step: Step) -> int:
-    """Compares only those sightings with the payload that are new since the last time."""
-    compared, n = step.compared
-    for sighting in islice(reversed(evidence.sightings.values()), len(evidence.sightings) - compared):
-        if _is_wrong(sighting, step):
-            n = max(n, sighting.first_n)
-    step.compared = len(evidence.sightings), n
-    return n
-
-
-def _is_wrong(sighting: Sighting, step: Step) -> bool:
-    observed, payload = sighting.observed, step.payload
-    return sighting.mismatch or any(name in payload and not same(observed[name], payload[name]) for name in observed)
-
-
-def _several(summary: StepSummary, evidence: Evidence, destination: Destination) -> bool:
-    if summary.unexplained:
-        return summary.possible > 0
-    if summary.possible < 2:
-        return False
-    key = summary.shared_key
-    return key is None or summary.settles > evidence.first_under[key] + destination.key_lifetime
+def _add_possible_effect(total: StepSummary, attempt: Attempt) -> None:
+    total.shared_key = attempt.key if not total.possible or total.shared_key == attempt.key else None
+    total.possible += attempt.count
+    total.possible_n = max(total.possible_n, attempt.n)
+    total.possible_from = min(total.possible_from, attempt.start)
+    total.settles = max(total.settles, attempt.settles)

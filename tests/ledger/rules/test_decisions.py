@@ -2,8 +2,8 @@
 
 import pytest
 
-from ledger.rules.events.types import CHOICES
-from ledger.rules.state.plan import next_key
+from ledger.rules.choices import CHOICES
+from ledger.rules.state.step import next_key
 from tests.story import event
 
 REFUND = {"with": {"name": "refund", "destination": "shop"}}

@@ -8,8 +8,7 @@ import pytest
 from consumers.alerts import outbox
 from consumers.alerts.messages import decision_needed
 from consumers.blocker_decisions import LEFT
-from ledger.rules import refusals as own_words
-from ledger.rules.assessment import explain as wording
+from ledger.rules import reasons, refusals
 from ledger.rules.refusals import OWN_WORDS
 from projections.metrics.gate import gate
 from projections.metrics.history import Window, read_past
@@ -30,10 +29,10 @@ def failed_checks(story):
 
 
 def test_every_reason_refusal_and_breach_is_listed():
-    source = "".join(file.read_text() for file in Path(own_words.__file__).parent.rglob("*.py"))
+    source = "".join(file.read_text() for file in Path(refusals.__file__).parent.rglob("*.py"))
     named = set(re.findall(r'(?:Ruling|Breach)\(\s*"(\w+)"', source))
     assert len(named) > 20
-    assert {*named, *wording._REASONS, LEFT} - OWN_WORDS == set()
+    assert {*named, *reasons.BY_CODE, LEFT} - OWN_WORDS == set()
 
 
 def test_no_word_passes_for_a_refusal_a_breach_or_a_blocker_nor_fails_the_gate(tmp_path):

@@ -1,0 +1,66 @@
+"""Builds a decision's event. The command line, the console and HTTP each read their input into a draft."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from consumers.submitting import compose
+from ledger.intake import Delivery
+from ledger.rules.case import Case
+from ledger.rules.choices import CHOICES, Choice
+from ledger.rules.events.types import Decision
+from ledger.rules.events.values import Fields
+
+_UNKNOWN_CHOICE = Choice(name="", does="")
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    data: Fields
+    """The fields of `decision.made`, as far as the person gave them."""
+    via: str
+    principal: str
+    looked: datetime | None = None
+    """When the person looked, if not just now. It becomes the event's time."""
+    read_payload: Callable[[Fields], Fields] | None = None
+    """Reads the values that were typed for an amendment or a compensation, given the step's present payload."""
+    only_step_is_default: bool = False
+
+    @property
+    def choice(self) -> Choice:
+        """An unknown choice takes no fields here, and `event` refuses it."""
+        return CHOICES.get(self.data["choice"].lower(), _UNKNOWN_CHOICE)
+
+    def fitted_to(self, case: Case, seen: int | None, blocked_step: str | None = None) -> Draft:
+        """Fills in what depends on the case. `blocked_step` is the step that a blocker names in it."""
+        choice, steps = self.choice, case.known.plan.steps
+        data: Fields = {**self.data, "seen": seen}
+        if self.only_step_is_default and choice.one_step and len(steps) == 1 and "main" not in steps:
+            data["step"] = data.get("step") or next(iter(steps))
+        if "step" in choice.fields:  # Without a step, `retry` and `accept` would also reach those of other blockers.
+            data["step"] = data.get("step") or blocked_step
+        step = steps.get(data.get("step") or "main")
+        if self.read_payload and "fields" in choice.fields:
+            data["fields"] = self.read_payload(step.payload if step else {})
+        if self.read_payload and "with" in choice.fields:
+            destination = data["with"].get("destination") or (step.destination if step else None)
+            payload = self.read_payload(step.payload if step else {})
+            data["with"] = data["with"] | {"destination": destination, "payload": payload}
+        return replace(self, data=data)
+
+    def event(self, action: str) -> Delivery:
+        """Raises `UnreadableError` if the draft is no decision."""
+        return compose(action, Decision.TYPE, self.data, via=self.via, principal=self.principal, time=self.looked)
+
+
+def names_in(text: str) -> list[str]:
+    """The names in a list that was typed with commas between them."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def is_still_to_come(looked: datetime | None, now: datetime, *, other_clock: bool = False) -> bool:
+    """Such a time must be refused. It would be recorded as now, which may be long after the person really looked."""
+    return looked is not None and looked > now + timedelta(minutes=1 if other_clock else 0)

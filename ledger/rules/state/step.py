@@ -1,0 +1,156 @@
+"""One step: how the plan defines it, what decisions have changed, and its evidence."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.rules.contract.model import Destination
+from ledger.rules.events.types import StepSpec
+from ledger.rules.events.values import Fields
+from ledger.rules.state.evidence import Evidence
+from ledger.rules.state.step_summary import NO_EVIDENCE, StepSummary, Summarizer
+
+_VERSION = re.compile(r"(?<![A-Za-z0-9])v([0-9]+)$")
+# Steps are listed in these groups. Within one they go by a number, or by the event that added them.
+PREPARED, ADDED, COMPENSATION, UNPLANNED = range(4)
+Position = tuple[Any, ...]
+
+
+def default_key(action: str, step: str) -> str:
+    return f"{action}:{step.replace(':', '%3A')}:v1"
+
+
+def key_of(action: str, spec: StepSpec) -> str:
+    return spec.key or default_key(action, spec.name)
+
+
+def next_key(key: str) -> str:
+    # "inv1" is not at version 1, and "inv2" may well be another action's key.
+    renewed, found = _VERSION.subn(lambda match: f"v{int(match[1]) + 1}", key)
+    return renewed if found else f"{key}-v2"
+
+
+def comes_after(spec: StepSpec, before: str | None) -> tuple[str, ...]:
+    """The steps that it waits for. By default that is the one `before` it in the plan."""
+    return spec.after if spec.after is not None else () if before is None else (before,)
+
+
+class KeyVersion(Struct, frozen=True):
+    n: int
+    """The record that gave the step this key: its definition, or a decision."""
+    key: str
+    payload: Fields
+    is_revision: bool = False
+
+
+class Step(Struct, eq=False):
+    """A step of the plan, a compensation, or a name that only evidence has mentioned."""
+
+    name: str
+    evidence: Evidence | None = None
+    # From its definition. A field that ends in `_n` is the number of a record, or 0.
+    spec: StepSpec | None = None
+    planned: bool = False
+    defined_n: int = 0
+    position: Position = (UNPLANNED,)
+    destination: str = "default"
+    after: tuple[str, ...] = ()
+    planned_key: str = ""
+    # What the next attempt must send.
+    key: str = ""
+    payload: Fields = {}
+    # From decisions.
+    revisions: tuple[KeyVersion, ...] = ()
+    revised_n: int = 0
+    restart_n: int = 0
+    excused_calls: int = 0
+    """The action's model calls before the step's last restart, which no longer count against it."""
+    skipped: bool = False
+    given_up: bool = False
+    undoes: Step | None = None
+    compensations: tuple[Step, ...] = ()
+    _summarizer: Summarizer | None = None
+    _summary: StepSummary | None = None
+
+    def undefine(self) -> None:
+        self.spec, self.planned, self.defined_n, self.position = None, False, 0, (UNPLANNED,)
+        self.destination, self.after, self.planned_key = "default", (), ""
+        if not self.revised_n:
+            self.key, self.payload = "", {}
+        self.invalidate_summary()
+
+    def define(self, action: str, spec: StepSpec, n: int, position: Position, before: str | None) -> None:
+        self.spec, self.planned, self.defined_n, self.position = spec, True, n, position
+        self.destination, self.after = spec.destination, comes_after(spec, before)
+        self.planned_key = key_of(action, spec)
+        if not self.revised_n:
+            self.key, self.payload = self.planned_key, spec.payload
+        self.invalidate_summary()
+
+    def revise(self, n: int, payload: Fields) -> None:
+        self.key, self.payload, self.revised_n = next_key(self.key), payload, n
+        self.revisions += (KeyVersion(n, self.key, payload, is_revision=True),)
+        self.invalidate_summary()
+
+    def restart(self, n: int, model_calls: int) -> None:
+        self.restart_n, self.excused_calls = n, model_calls
+        self.invalidate_summary()
+
+    def versions(self) -> tuple[KeyVersion, ...]:
+        """Each key that the step has had, with its payload. The last is the current one."""
+        planned = (KeyVersion(self.defined_n, self.planned_key, self.spec.payload),) if self.spec else ()
+        return planned + self.revisions
+
+    def earlier_keys(self) -> dict[str, Fields]:
+        """The keys other than the current one that an attempt has used, each with the payload that went with it."""
+        evidence = self.evidence
+        if evidence is None or not (self.revisions or len(evidence.first_under) > (self.key in evidence.first_under)):
+            return {}
+        had = {version.key: version.payload for version in self.versions()}
+        used: dict[str, Fields] = {}
+        for facts in evidence.attempts:
+            stated = [(start.data.key, start.data.payload) for start in facts.starts if start.data.key]
+            for key, payload in [(facts.key, facts.payload), *stated] if facts.key else stated:
+                used.setdefault(key, had.get(key, self.payload) if payload is None else payload)
+            if not (facts.key or stated):  # It did not say, so it may have used any key that the step had by then.
+                used |= {each.key: each.payload for each in self.versions() if not each.is_revision or each.n < facts.n}
+        used.pop(self.key, None)
+        return used
+
+    def invalidate_summary(self) -> None:
+        self._summarizer = None
+
+    def evidence_to_change(self) -> Evidence:
+        self._summary = None
+        if self.evidence is None:
+            self.evidence = Evidence()
+        return self.evidence
+
+    def summary(self, terms: Destination, first: int | None = None) -> StepSummary:
+        """With `first`, as if the step had only so many of its attempts."""
+        if self.evidence is None:
+            return NO_EVIDENCE
+        if self._summarizer is None or self._summarizer.terms is not terms:
+            self._summarizer = Summarizer(self.evidence, terms, self.planned, self.key, self.payload, self.restart_n)
+            self._summary = None
+        if first is not None:
+            return self._summarizer.summarize(first)
+        if self._summary is None:
+            self._summary = self._summarizer.summarize(len(self.evidence.attempts))
+        return self._summary
+
+    @property
+    def silent(self) -> bool:
+        """Whether its last attempt has reported no result, so that its worker may still be calling."""
+        return bool(self.evidence and self.evidence.attempts and self.evidence.attempts[-1].ending is None)
+
+    @property
+    def effect(self) -> str:
+        return self.spec.effect if self.spec else "record"
+
+
+def listing_order(step: Step) -> tuple[Position, str]:
+    return step.position, step.name
