@@ -1,24 +1,20 @@
 """The guard for asyncio."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from rledger._base import BaseAction, BaseLedger
-from rledger._block import Block
-from rledger._script import TIME_TO_CANCEL, Classify, Connection, Invoke, Pause, Permit, Script, Send
-from rledger._sync import beating
-from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, Sighting
+from rledger._script import TIME_TO_CANCEL, Classify, Command, Connection, Invoke, Pause, Permit, Script, Send, T
+from rledger._sync import sending_heartbeats
+from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, ReadbackResult
 
-T = TypeVar("T")
 Call = Callable[[Payload, str], Awaitable[Any]]
-Readback = Callable[[Payload, str], Awaitable[Sighting]]
+Readback = Callable[[Payload, str], Awaitable[ReadbackResult]]
 Classifier = Callable[[Any], Failed | Pending | Awaitable[Failed | Pending | None] | None]
 
 
@@ -26,11 +22,11 @@ class AsyncAction(BaseAction):
     """`Action`, with its methods awaited. It comes from `AsyncLedger.action`."""
 
     async def __aenter__(self) -> Self:
-        await drive(self._block.connection, self._block.enter())
+        await drive(self._connection, self._block.enter())
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        await drive(self._block.connection, self._block.leave(kind is None))
+        await drive(self._connection, self._block.leave(kind is None))
 
     async def step(
         self,
@@ -89,18 +85,20 @@ class AsyncAction(BaseAction):
         await self._run(self._block.report("usage.recorded", {"model_calls": count}))
 
     async def _run(self, script: Script[T]) -> T:
-        return await drive(self._block.connection, self._block.counted(script))
+        return await drive(self._connection, self._block.counted(script))
 
 
 class AsyncLedger(BaseLedger[AsyncAction]):
     """`Ledger` for asyncio. Only the constructor blocks."""
+
+    _action_type = AsyncAction
 
     async def due(self, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
         """As `Ledger.due`."""
         return await _in_thread(self._due, workflow, limit)
 
     async def close(self) -> None:
-        await _in_thread(self._connection.link.close)
+        await _in_thread(self._connection.transport.close)
 
     async def __aenter__(self) -> Self:
         return self
@@ -108,13 +106,10 @@ class AsyncLedger(BaseLedger[AsyncAction]):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    def _action(self, block: Block) -> AsyncAction:
-        return AsyncAction(block)
-
 
 @cache
 def _threads(process: int) -> ThreadPoolExecutor:
-    """Not the loop's own pool, where the caller's slow jobs could hold a result up. No thread survives a fork."""
+    """In the loop's own pool, the caller's slow jobs could delay a result. A forked process needs a new pool."""
     return ThreadPoolExecutor(32, "rledger")
 
 
@@ -127,25 +122,25 @@ async def drive(connection: Connection, script: Script[T]) -> T:
     try:
         while True:
             try:
-                wanted = resume()
+                command = resume()
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             try:
-                resume = partial(script.send, await _perform(connection, wanted))
+                resume = partial(script.send, await _perform(connection, command))
             except Exception as error:
                 resume = partial(script.throw, error)
     finally:
         script.close()
 
 
-async def _perform(connection: Connection, wanted: Send | Pause | Invoke | Classify) -> Any:
-    if isinstance(wanted, Send):
-        return await _in_thread(connection.link.turn, wanted.body)
-    if isinstance(wanted, Pause):
-        return await asyncio.sleep(wanted.seconds)
-    if isinstance(wanted, Classify):
-        return await _awaited(wanted.function(wanted.outcome))
-    return await (_under(wanted.permit, wanted) if wanted.permit else _invoke(wanted))
+async def _perform(connection: Connection, command: Command) -> Any:
+    if isinstance(command, Send):
+        return await _in_thread(connection.transport.turn, command.body)
+    if isinstance(command, Pause):
+        return await asyncio.sleep(command.seconds)
+    if isinstance(command, Classify):
+        return await _awaited(command.function(command.outcome))
+    return await (_invoke_under_permit(command.permit, command) if command.permit else _invoke(command))
 
 
 async def _invoke(call: Invoke) -> Any:
@@ -156,16 +151,16 @@ async def _awaited(result: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-async def _under(permit: Permit, call: Invoke) -> Any:
+async def _invoke_under_permit(permit: Permit, call: Invoke) -> Any:
     limit = asyncio.timeout(None)
     watch = asyncio.create_task(_cancel_at_expiry(permit, limit))
     try:
-        with beating(permit, TIME_TO_CANCEL):
+        with sending_heartbeats(permit, TIME_TO_CANCEL):
             async with limit:
                 permit.require_time_left()
                 return await _invoke(call)
     except Exception as error:
-        if limit.expired():  # Whatever the call made of its cancellation, it proves nothing.
+        if limit.expired():  # The call may have turned its cancellation into any error, which then proves nothing.
             raise PermitExpired("timeout", "the call outlived its permit, and was cancelled") from error
         raise
     finally:
@@ -174,5 +169,5 @@ async def _under(permit: Permit, call: Invoke) -> Any:
 
 async def _cancel_at_expiry(permit: Permit, limit: asyncio.Timeout) -> None:
     while (left := permit.left()) > 0:
-        await asyncio.sleep(min(left, 1))  # The loop's clock may stop during a suspend.
+        await asyncio.sleep(min(left, 1))  # Short sleeps, because the loop's clock may stop during a suspend.
     limit.reschedule(0)

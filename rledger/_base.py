@@ -1,24 +1,26 @@
 """What the guard and its async twin have in common."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from rledger._authorship import Module
 from rledger._block import Block, as_name
-from rledger._links import connect
-from rledger._script import Connection, understood
+from rledger._client import ActionClient
+from rledger._failures.authorship import Module
+from rledger._json import copy_for_caller
+from rledger._script import Connection
+from rledger._transports import connect
 from rledger._values import Due, Error, Payload, Priority, Reference, Verdict
-from rledger._wire import read_due, revive
+from rledger._wire import read_due
 
-A = TypeVar("A")
+A = TypeVar("A", bound="BaseAction")
 
 
 class BaseLedger(Generic[A]):
+    _action_type: type[A]
+
     def __init__(
         self, location: str | os.PathLike[str], *, create: bool = False, token: str | None = None, patience: float = 60
     ) -> None:
@@ -53,44 +55,40 @@ class BaseLedger(Generic[A]):
         prepared |= {"priority": priority, "deadline": deadline, "sources": sources and dict(sources)}
         named = None if workflow is None else as_name(workflow)
         worker = Module.running_in(sys._getframe(1))
-        return self._action(Block(self._connection, as_name(id), named, prepared, seal, worker))
-
-    def _action(self, block: Block) -> A:
-        raise NotImplementedError
+        return self._action_type(Block(ActionClient(self._connection, as_name(id), named, prepared, worker), seal))
 
     def _due(self, workflow: str | None, limit: int | None) -> list[Due]:
         if limit is not None and not (isinstance(limit, int) and 0 < limit < 2**62):
             raise Error(f"limit= is a whole number above zero, not {limit!r}")
-        return understood(read_due, self._connection.link.due(workflow, limit))
+        return read_due(self._connection.transport.due(workflow, limit))
 
 
 class BaseAction:
     def __init__(self, block: Block) -> None:
-        self._block = block
+        self._block, self._client, self._connection = block, block.client, block.client.connection
 
     @property
     def id(self) -> str:
-        return self._block.id
+        return self._client.id
 
     @property
     def verdict(self) -> Verdict | None:
-        """The action's, as last heard. None while it has no record."""
-        return self._block.orders.verdict
+        """The action's verdict in the ledger's last reply. None while it has no record."""
+        return self._client.orders.verdict
 
     @property
     def input(self) -> Any:
         """The `input` that the action's first run gave, so that a worker can resume it from its ID alone."""
-        block = self._block
-        recorded = block.inputs or block.orders
-        return block.prepared["input"] if recorded.workflow is None else revive(recorded.input, block.prepared["input"])
+        recorded, given = self._block.inputs or self._client.orders, self._client.prepared["input"]
+        return given if recorded.workflow is None else copy_for_caller(recorded.input, given)
 
     @property
     def provided(self) -> Payload:
         """The information provided so far, by anyone."""
-        provided: Payload = revive((self._block.inputs or self._block.orders).provided)
+        provided: Payload = copy_for_caller((self._block.inputs or self._client.orders).provided)
         return provided
 
     @property
     def to_compensate(self) -> list[str]:
         """The steps that a person has ordered undone, whether or not that has been done."""
-        return list(self._block.orders.compensations)
+        return list(self._client.orders.compensations)

@@ -1,22 +1,18 @@
 """The guard for threads."""
 
-from __future__ import annotations
-
 import inspect
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from rledger._base import BaseAction, BaseLedger
-from rledger._block import Block
-from rledger._script import Classify, Connection, Invoke, Pause, Permit, Script, Send
-from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, Sighting
+from rledger._script import Classify, Command, Connection, Pause, Permit, Script, Send, T
+from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, ReadbackResult
 
-T = TypeVar("T")
 Call = Callable[[Payload, str], Any]
-Readback = Callable[[Payload, str], Sighting]
+Readback = Callable[[Payload, str], ReadbackResult]
 Classifier = Callable[[Any], Failed | Pending | None]
 
 
@@ -24,11 +20,11 @@ class Action(BaseAction):
     """One run of an action, by one thread. It comes from `Ledger.action`."""
 
     def __enter__(self) -> Self:
-        drive(self._block.connection, self._block.enter())
+        drive(self._connection, self._block.enter())
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        drive(self._block.connection, self._block.leave(kind is None))
+        drive(self._connection, self._block.leave(kind is None))
 
     def step(
         self,
@@ -95,18 +91,20 @@ class Action(BaseAction):
         self._run(self._block.report("usage.recorded", {"model_calls": count}))
 
     def _run(self, script: Script[T]) -> T:
-        return drive(self._block.connection, self._block.counted(script))
+        return drive(self._connection, self._block.counted(script))
 
 
 class Ledger(BaseLedger[Action]):
-    """A way to the ledger. It is safe across threads, and many may be open on one store."""
+    """A connection to the ledger. It is safe across threads, and many may be open on one store."""
+
+    _action_type = Action
 
     def due(self, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
         """The actions that a worker can move on now, by priority and then oldest first."""
         return self._due(workflow, limit)
 
     def close(self) -> None:
-        self._connection.link.close()
+        self._connection.transport.close()
 
     def __enter__(self) -> Self:
         return self
@@ -114,27 +112,25 @@ class Ledger(BaseLedger[Action]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _action(self, block: Block) -> Action:
-        return Action(block)
-
 
 def _not_async(script: Script[T], *functions: object) -> Script[T]:
+    """The check is part of the script, so that the block counts this failure too, and does not seal."""
     if any(map(inspect.iscoroutinefunction, functions)):
         raise Error("an async function would never run here; use rledger.AsyncLedger")
     return (yield from script)
 
 
 def drive(connection: Connection, script: Script[T], stop: threading.Event | None = None) -> T:
-    """Runs a script to its end. One that has a `stop` is left unfinished once that is set."""
+    """Runs a script to its end, or until `stop` is set."""
     resume: Callable[[], Any] = partial(script.send, None)
     try:
         while not (stop and stop.is_set()):
             try:
-                wanted = resume()
+                command = resume()
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             try:
-                resume = partial(script.send, _perform(connection, wanted, stop))
+                resume = partial(script.send, _perform(connection, command, stop))
             except Exception as error:
                 resume = partial(script.throw, error)
         return None  # type: ignore[return-value]
@@ -142,27 +138,27 @@ def drive(connection: Connection, script: Script[T], stop: threading.Event | Non
         script.close()
 
 
-def _perform(connection: Connection, wanted: Send | Pause | Invoke | Classify, stop: threading.Event | None) -> Any:
-    if isinstance(wanted, Send):
-        return connection.link.turn(wanted.body)
-    if isinstance(wanted, Pause):
-        return (stop.wait if stop else connection.sleep)(max(wanted.seconds, 0))
-    if isinstance(wanted, Classify):
-        return wanted.function(wanted.outcome)
-    if wanted.permit is None:
-        return wanted.function(wanted.payload, wanted.key)
-    with beating(wanted.permit):
-        wanted.permit.require_time_left()
-        return wanted.function(wanted.payload, wanted.key)
+def _perform(connection: Connection, command: Command, stop: threading.Event | None) -> Any:
+    if isinstance(command, Send):
+        return connection.transport.turn(command.body)
+    if isinstance(command, Pause):
+        return (stop.wait if stop else connection.sleep)(max(command.seconds, 0))
+    if isinstance(command, Classify):
+        return command.function(command.outcome)
+    if command.permit is None:
+        return command.function(command.payload, command.key)
+    with sending_heartbeats(command.permit):
+        command.permit.require_time_left()
+        return command.function(command.payload, command.key)
 
 
 @contextmanager
-def beating(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
-    """Sends heartbeats from a thread of their own, which no call can hold up."""
-    over = threading.Event()
-    beats = (permit.connection, permit.heartbeats(time_to_cancel), over)
+def sending_heartbeats(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
+    """Sends heartbeats from a thread of their own, so that a call that blocks cannot delay them."""
+    call_ended = threading.Event()
+    beats = (permit.connection, permit.heartbeats(time_to_cancel), call_ended)
     try:
         threading.Thread(target=drive, args=beats, name="rledger-heartbeats", daemon=True).start()
         yield
     finally:
-        over.set()
+        call_ended.set()

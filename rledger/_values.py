@@ -58,7 +58,7 @@ class Pending:
     """The destination has the work, and has not finished it. A readback, a call or `classify` may return it."""
 
 
-Sighting = Iterable[Reference] | Found | Pending
+ReadbackResult = Iterable[Reference] | Found | Pending
 
 
 class Error(Exception):

@@ -1,21 +1,20 @@
-"""The guard's side of a turn (`POST /v1/work`), and JSON that keeps every digit."""
+"""The JSON of a turn (`POST /v1/work`). The types mirror the server's, in projections/queries/worker.py."""
 
-from __future__ import annotations
-
-import math
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
 
-from rledger._values import Due, Payload, UnreadableError, Verdict
+from rledger._values import Due, Error, Payload, Verdict
 
 
 class WorkerEvent(Struct, frozen=True, omit_defaults=True):
-    """An event. It states no time but a readback's, so the ledger dates it by its own clock."""
+    """Only a readback has a `time`. The ledger dates every other event by its own clock."""
 
     id: str
     type: str
@@ -78,52 +77,16 @@ class Reply(Struct, frozen=True):
     orders: Orders
 
 
-encode = msgspec.json.Encoder(decimal_format="number").encode
-encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
-read_reply = msgspec.json.Decoder(Reply, float_hook=Decimal).decode
-read_due = msgspec.json.Decoder(list[Due]).decode
-
-
-def say(kind: str, /, *, at: datetime | None = None, **data: Any) -> WorkerEvent:
-    return WorkerEvent(str(uuid4()), kind, {name: value for name, value in data.items() if value is not None}, at)
-
-
-def plain(value: Any, what: str) -> Any:
-    """A copy made of JSON's types and `Decimal`."""
+def _read(decoder: msgspec.json.Decoder[Any], body: bytes) -> Any:
     try:
-        copy = msgspec.to_builtins(value, builtin_types=(Decimal,), str_keys=True)
-        _check_finite(copy)
-        encode(copy)
-    except (TypeError, ValueError, RecursionError, msgspec.EncodeError) as error:
-        raise UnreadableError(f"{what} cannot be written as JSON: {error}") from None
-    return copy
+        return decoder.decode(body)
+    except msgspec.DecodeError as error:
+        raise Error(f"the answer is not a Recovery Ledger's ({error}); check the URL") from None
 
 
-def _check_finite(value: Any) -> None:
-    if isinstance(value, dict | list | tuple):
-        for member in value.values() if isinstance(value, dict) else value:
-            _check_finite(member)
-    elif (isinstance(value, float) and not math.isfinite(value)) or (
-        isinstance(value, Decimal) and not value.is_finite()
-    ):
-        raise ValueError(f"{value} is not a number that JSON has")
+read_reply: Callable[[bytes], Reply] = partial(_read, msgspec.json.Decoder(Reply, float_hook=Decimal))
+read_due: Callable[[bytes], list[Due]] = partial(_read, msgspec.json.Decoder(list[Due]))
 
 
-def revive(recorded: Any, like: Any = None) -> Any:
-    """A copy of recorded JSON, with each number of the type that the caller has in its place in `like`.
-
-    Elsewhere a fraction is a float, which `json.dumps` takes, unless a float would change its digits.
-    """
-    if isinstance(recorded, dict):
-        fields = like if isinstance(like, dict) else {}
-        return {name: revive(member, fields.get(name)) for name, member in recorded.items()}
-    if isinstance(recorded, list):
-        items = like if isinstance(like, list | tuple) and like else [None]
-        return [revive(member, items[min(place, len(items) - 1)]) for place, member in enumerate(recorded)]
-    if isinstance(like, Decimal) and type(recorded) in (int, Decimal):
-        return Decimal(recorded)
-    if isinstance(recorded, Decimal):
-        near = Decimal(repr(float(recorded)))
-        if near == recorded and (isinstance(like, float) or near.as_tuple() == recorded.as_tuple()):
-            return float(recorded)
-    return recorded
+def new_event(kind: str, /, *, at: datetime | None = None, **data: Any) -> WorkerEvent:
+    return WorkerEvent(str(uuid4()), kind, {name: value for name, value in data.items() if value is not None}, at)

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 import rledger
-from rledger._links import Embedded
 from rledger._script import Connection
+from rledger._transports import Embedded
 from tests.story import START, Story
 
 CONTRACT = """

@@ -1,13 +1,11 @@
 """Why a call failed, as its exception or its response tells. A cause says nothing of whether there was an effect."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from rledger._shapes import attribute, error_status, item, kinds
+from rledger._introspection import attribute, class_names, error_status, item
 
 _MOST_WRAPPERS = 10
 _MOST_HEADERS = 1000
@@ -75,14 +73,13 @@ def cause_in_response(response: object) -> Cause | None:
 
 
 def _http(error: BaseException) -> Cause | None:
-    """The status and the headers are each on the exception or on its response."""
+    """Libraries differ in whether the status and the headers are on the exception or on its response."""
     response = attribute(error, "response")
     status = error_status(error) or error_status(response)
     if status is None:
         return None
-    return Cause(
-        None, status, _retry_after(attribute(error, "headers")) or _retry_after(attribute(response, "headers"))
-    )
+    retry_after = _retry_after(attribute(error, "headers")) or _retry_after(attribute(response, "headers"))
+    return Cause(None, status, retry_after)
 
 
 def _aws(error: BaseException) -> Cause | None:
@@ -101,15 +98,15 @@ def _aws(error: BaseException) -> Cause | None:
 
 
 def _slack(error: BaseException) -> Cause | None:
-    if "slack_sdk.SlackApiError" not in kinds(error):
+    if "slack_sdk.SlackApiError" not in class_names(error):
         return None
     return Cause("permission") if item(attribute(error, "response", "data"), "error") in _SLACK_DENIED else None
 
 
 def _smtp(error: BaseException) -> Cause | None:
-    """A reply code is not an HTTP status: 4xx asks for another try, and 5xx is final. So none is recorded as one."""
+    """SMTP's codes are not recorded as a status, as they are the reverse of HTTP's: 4xx is temporary, 5xx final."""
     codes = [attribute(error, "smtp_code")]
-    if "smtplib.SMTPRecipientsRefused" in kinds(error):
+    if "smtplib.SMTPRecipientsRefused" in class_names(error):
         codes = [code for code, _ in attribute(error, "recipients").values()]
     codes = [code for code in codes if isinstance(code, int) and 400 <= code <= 599]
     if not codes:
@@ -120,8 +117,8 @@ def _smtp(error: BaseException) -> Cause | None:
 
 
 def _network(error: BaseException) -> Cause | None:
-    names = kinds(error) | kinds(attribute(error, "reason"))
-    if "urllib3.NewConnectionError" in names:  # urllib3 derives it from its class for timeouts.
+    names = class_names(error) | class_names(attribute(error, "reason"))
+    if "urllib3.NewConnectionError" in names:  # Checked first, because urllib3 makes it a subclass of a timeout.
         return Cause("connection")
     return Cause("timeout") if any(name.endswith(_TIMEOUT_ENDINGS) for name in names) else None
 

@@ -192,7 +192,7 @@ def test_an_exception_that_blocks_when_read_is_still_recorded(world, member):
 
     error = odd(**{member: blocks if member == "__str__" else property(blocks)})
     ledger = world.guard()
-    ledger._connection.reading_time = 0
+    ledger._connection.inspect_timeout = 0
     world.guard = lambda: ledger
     try:
         run(world, Shop(world, error).call, readback=Shop(world, error).call)

@@ -17,6 +17,7 @@ from ledger.rules.events.decode import read_event
 from projections.case.packet import packet
 from projections.opening import open_ledger
 from rledger._block import Block
+from rledger._client import ActionClient
 from rledger._script import Connection
 from tests.simulation.network import Network
 from tests.simulation.world import DESTINATIONS, SETTLE, Clock, Destinations, contract
@@ -86,7 +87,8 @@ class Simulation:
         self.clock.after(self.chance.randint(10, 70), self._visit, action)
 
     def _worker(self, action):
-        block = Block(Connection(None, 5, timer=lambda: self.clock.seconds), action, "simulated", {}, True)
+        connection = Connection(None, 5, timer=lambda: self.clock.seconds)
+        block = Block(ActionClient(connection, action, "simulated", {}), True)
         wait = self.chance.choice([0, 0, 8])
         yield from block.enter()
         try:
@@ -95,9 +97,9 @@ class Simulation:
                 spec = {"destination": destination, "payload": {"amount": 40}}
                 yield from block.counted(block.step(name, *self._functions(action, name, destination), wait, spec))
         except rledger.Halted:
-            if not block.orders.compensations:
+            if not block.client.orders.compensations:
                 raise
-        for undone, name in block.orders.compensations.items():
+        for undone, name in block.client.orders.compensations.items():
             yield from block.counted(block.compensate(undone, *self._functions(action, name, "shop"), wait))
         yield from block.leave(True)
 

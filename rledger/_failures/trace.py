@@ -1,11 +1,9 @@
-"""Watches a call's HTTP requests, for earlier ones that leave no trace in the exception that ends the call.
+"""Watches a call's HTTP requests, for earlier ones that do not show in the exception that ends the call.
 
 A helper may retry and hand back its last response, on which the worker then calls `raise_for_status()`. Python's audit
-events show each request of requests and urllib, and each new connection of httpx. What they show can only take a proof
-away.
+events show each request of requests and urllib, and each new connection of httpx. What they show can turn "no effect"
+into "unknown", but never the reverse.
 """
-
-from __future__ import annotations
 
 import re
 import sys
@@ -17,19 +15,21 @@ from functools import cache
 from traceback import walk_stack
 from typing import Any
 
-from rledger._authorship import Module
-from rledger._shapes import attribute, package_of
+from rledger._failures.authorship import Module
+from rledger._introspection import attribute, package_of
 
-# A look-up has no effect of its own. It may follow the write, so its failure says nothing of that write either.
+# These methods have no effect of their own. One may come after the call's write, so its failure proves nothing.
 LOOK_UPS = ("GET", "HEAD", "OPTIONS", "TRACE")
 _CLIENTS = {"httpx", "httpcore", "anyio", "requests", "urllib3", "urllib", "http"}
 _REQUEST_LINE = re.compile(rb"(?!GET|HEAD|OPTIONS|TRACE|CONNECT)[A-Z]+ \S+ HTTP/1\.")
 
 
 @dataclass
-class Traffic:
-    """What one call was seen to do."""
+class CallTrace:
+    """Where one call was made from, and what it was seen to do."""
 
+    worker: Module | None
+    """The module that opened the action."""
     handling: BaseException | None
     """The exception that the worker was handling before the call began, if the step runs in an `except` block."""
     writes: int = 0
@@ -49,8 +49,8 @@ class Traffic:
         request = next(filter(None, requests), None)
         if attribute(request, "method") in LOOK_UPS:
             return
-        # One request may try several addresses of a name, but none of them twice. With no request to go by, only the
-        # step from IPv6 to IPv4, whose addresses differ in length, is taken for that.
+        # One request may try several addresses of a host, but none twice: a repeated address is a retry. If the request
+        # is not known, so is any second connection, but for IPv6 then IPv4 (tuples of different lengths) on one port.
         self.tried_again |= any(
             address == earlier or (request is None and (len(address) == len(earlier) or address[1] != earlier[1]))
             for earlier in self._addresses
@@ -76,17 +76,17 @@ class Traffic:
             elif frame.f_globals is not globals():
                 self.callers.update(outside)
                 return
-        # The guard is not on this stack: it is that of a task or a thread that the call started.
+        # No frame of the guard was found, so this is a task or a thread that the call started. Its callers are unknown.
 
 
-_current: ContextVar[Traffic | None] = ContextVar("rledger_traffic", default=None)
+_current: ContextVar[CallTrace | None] = ContextVar("rledger_traffic", default=None)
 
 
 @contextmanager
-def watching(traffic: Traffic) -> Iterator[None]:
-    _listen()
+def tracing(trace: CallTrace) -> Iterator[None]:
+    _install_audit_hook()
     outer = _current.get()
-    _current.set(traffic)
+    _current.set(trace)
     try:
         yield
     finally:
@@ -94,11 +94,11 @@ def watching(traffic: Traffic) -> Iterator[None]:
 
 
 @cache
-def _listen() -> None:
-    sys.addaudithook(_hear)
+def _install_audit_hook() -> None:
+    sys.addaudithook(_on_audit_event)
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in ("socket.connect", "http.client.send") and (traffic := _current.get()):
+def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in ("socket.connect", "http.client.send") and (trace := _current.get()):
         with suppress(Exception):  # An exception here would abort the caller's request.
-            (traffic.note_connection if event == "socket.connect" else traffic.note_bytes)(arguments[1])
+            (trace.note_connection if event == "socket.connect" else trace.note_bytes)(arguments[1])

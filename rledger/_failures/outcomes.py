@@ -1,22 +1,15 @@
 """Reads what a call raised or returned as a failure, with a cause and an effect. What is not proven stays unknown."""
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from rledger._failures import proof
 from rledger._failures.causes import Cause, cause_in_response, cause_of
-from rledger._failures.proof import (
-    Caller,
-    answers_the_only_request,
-    never_connected,
-    passed_through_another_package,
-    stands_alone,
-)
-from rledger._shapes import attribute, declares, is_response, item, kinds
+from rledger._failures.trace import CallTrace
+from rledger._introspection import attribute, class_names, declares, is_response, item
 from rledger._values import Failed, Found, Payload, Pending
 
 T = TypeVar("T")
@@ -32,15 +25,15 @@ _UNFINISHED_TOOL_CALLS = {
 }
 
 
-def failure_raised(error: BaseException, caller: Caller, seconds: float) -> Failed:
-    return _within(seconds, lambda: _read_raised(error, caller), _unreadable(error))
+def of_raised(error: BaseException, trace: CallTrace, seconds: float) -> Failed:
+    return _within(seconds, lambda: _read_raised(error, trace), _unreadable(error))
 
 
-def failure_returned(result: Any, seconds: float) -> Failed | None:
-    """None for a success. No traceback shows what led to a result, so only a `Failed` can say that it had no effect."""
+def of_returned(result: Any, seconds: float) -> Failed | None:
+    """None for a success. A result has no traceback to rule out earlier requests, so only a `Failed` is proof."""
     if isinstance(result, Failed):
         return result
-    if is_pending(result) or kinds(result) & _UNFINISHED_TOOL_CALLS:
+    if is_pending(result) or class_names(result) & _UNFINISHED_TOOL_CALLS:
         return pending()
     if isinstance(result, Found) or result is Found:
         return unknown("the call returned Found, which only a readback may return")
@@ -48,7 +41,7 @@ def failure_returned(result: Any, seconds: float) -> Failed | None:
         return unknown(f"the call returned the class {result.__name__}")
     if isinstance(result, list | tuple):  # As from `asyncio.gather(…, return_exceptions=True)`.
         parts = (each for each in result if isinstance(each, BaseException) or is_response(each))
-        failure = next(filter(None, (failure_returned(each, seconds) for each in parts)), None)
+        failure = next(filter(None, (of_returned(each, seconds) for each in parts)), None)
         return failure and _with_unknown_effect(failure)  # Its other parts may have worked.
     if any(item(result, flag) is True for flag in _TOOL_ERROR_FLAGS):
         return _tool_error()
@@ -82,16 +75,16 @@ def describe(error: BaseException, seconds: float) -> str:
     return _within(seconds, lambda: _message_of(error), type(error).__name__)
 
 
-def _read_raised(error: BaseException, caller: Caller) -> Failed:
+def _read_raised(error: BaseException, trace: CallTrace) -> Failed:
     if isinstance(error, Failed):
-        # Under a retry decorator it speaks only for the last try.
-        hidden = passed_through_another_package(error, caller)
+        # Under a retry decorator, it describes only the last try. An earlier one may have had the effect.
+        hidden = proof.passed_through_another_package(error, trace)
         return _with_unknown_effect(error) if hidden else Failed(**fields_of(error))
     message = _message_of(error)
-    if never_connected(error):
-        return Failed("not_sent" if stands_alone(error, caller) else "connection", message)
+    if proof.never_connected(error):
+        return Failed("not_sent" if proof.no_earlier_request(error, trace) else "connection", message)
     cause = cause_of(error)
-    if cause.status and answers_the_only_request(error, caller):
+    if cause.status and proof.answers_the_only_request(error, trace):
         return Failed(message=message, status=cause.status, retry_after=cause.retry_after)
     return _in_doubt(cause, message)
 
@@ -123,7 +116,7 @@ def _unreadable(outcome: object) -> Failed:
 
 
 def _message_of(error: BaseException) -> str:
-    """For the record, which is kept for ever: without a URL's query or password."""
+    """The message is recorded for ever, so any URL in it loses its query and its password."""
     text = type(error).__name__
     with suppress(Exception):
         text = f"{text}: {error}"
@@ -131,7 +124,7 @@ def _message_of(error: BaseException) -> str:
 
 
 def _within(seconds: float, read: Callable[[], T], otherwise: T) -> T:
-    """Reading an object runs its properties and its `__str__`. Whether they raise or block, a record must follow."""
+    """Gives `otherwise` if an object's properties or `__str__` raise or block, so the failure is still recorded."""
     answers = [otherwise]
 
     def keep_answer() -> None:

@@ -1,7 +1,5 @@
 """Looks at other libraries' objects by their attributes and their classes' names, so that none is imported."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Awaitable, Mapping
 from concurrent.futures import Future
@@ -56,12 +54,12 @@ def never_ran(result: object) -> bool:
     """Whether it is work that is still to be done. A coroutine is closed, so that Python does not warn of it too."""
     if inspect.iscoroutine(result):
         result.close()
-    if kinds(result) & {"contextlib._GeneratorContextManager", "contextlib._AsyncGeneratorContextManager"}:
+    if class_names(result) & {"contextlib._GeneratorContextManager", "contextlib._AsyncGeneratorContextManager"}:
         return True  # Such as `httpx.stream(…)`, which sends nothing until it is entered.
     return isinstance(result, Awaitable | Future) or inspect.isgenerator(result) or inspect.isasyncgen(result)
 
 
-def kinds(value: object) -> set[str]:
+def class_names(value: object) -> set[str]:
     """Its class and that class's bases, each named as `package.Class`."""
     return {f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}" for kind in type(value).__mro__}
 

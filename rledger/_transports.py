@@ -24,8 +24,8 @@ _WORTH_ANOTHER_TRY = (408, 425, 429)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-class Link(Protocol):
-    """Safe across threads. It raises only `Error` and its kinds."""
+class Transport(Protocol):
+    """Safe across threads. It raises only `Error` and its subclasses."""
 
     def turn(self, body: bytes) -> bytes: ...
 
@@ -34,7 +34,7 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
-def connect(location: str | os.PathLike[str], *, create: bool, token: str | None) -> Link:
+def connect(location: str | os.PathLike[str], *, create: bool, token: str | None) -> Transport:
     location = os.fspath(location)
     if location.lower().startswith(("http://", "https://")):
         if create:
@@ -46,7 +46,7 @@ def connect(location: str | os.PathLike[str], *, create: bool, token: str | None
     from ledger.errors import MissingStoreError
     from projections.opening import open_ledger
 
-    with _store_faults():
+    with _as_guard_errors():
         try:
             return Embedded(open_ledger(location, create=create))
         except MissingStoreError as error:
@@ -55,7 +55,7 @@ def connect(location: str | os.PathLike[str], *, create: bool, token: str | None
 
 
 def _check_no_clash() -> None:
-    """Looks before importing, since importing a namesake would run the caller's own module."""
+    """Checks without importing: if the caller has a module named `ledger`, say, an import would run it."""
     beside = Path(__file__).resolve().parent.parent
     for name in _INNER_PACKAGES:
         try:
@@ -71,7 +71,7 @@ def _check_no_clash() -> None:
 
 
 @contextmanager
-def _store_faults() -> Iterator[None]:
+def _as_guard_errors() -> Iterator[None]:
     from ledger.errors import LedgerError, StoreUnavailableError
     from ledger.rules.events import decode
 
@@ -95,11 +95,11 @@ class Embedded:
         self._read_turn = msgspec.json.Decoder(worker_turn.Turn, float_hook=Decimal).decode
 
     def turn(self, body: bytes) -> bytes:
-        with _store_faults():
+        with _as_guard_errors():
             return self._to_json(self._take_turn(self._ledger, self._read_turn(body), via="guard"))
 
     def due(self, workflow: str | None, limit: int | None) -> bytes:
-        with _store_faults():
+        with _as_guard_errors():
             return self._to_json(self._due(self._ledger.store, self._ledger.clock(), workflow=workflow, limit=limit))
 
     def close(self) -> None:
@@ -121,23 +121,21 @@ class Remote:
 
         @cache
         def client_of(process: int) -> httpx.Client:
-            """On a connection that it shared with its parent, a forked worker could read another's permit."""
-            direct = httpx.HTTPTransport() if address.host in _LOOPBACK else None  # A proxy would take it for its own.
+            """One for each process. On its parent's connection, a forked worker could read another's permit."""
+            direct = httpx.HTTPTransport() if address.host in _LOOPBACK else None  # To a proxy, localhost is itself.
             timeout = httpx.Timeout(_HTTP_TIMEOUT, connect=5)
             return httpx.Client(base_url=address, headers=headers, timeout=timeout, transport=direct)
 
         self._client: Callable[[], httpx.Client] = lambda: client_of(os.getpid())
         self._name = f"the ledger at {self._client().base_url.copy_with(userinfo=b'')}"
-        self._faults = httpx.RequestError
+        self._request_error = httpx.RequestError
 
     def turn(self, body: bytes) -> bytes:
         return self._request("POST", "v1/work", content=body)
 
     def due(self, workflow: str | None, limit: int | None) -> bytes:
-        query = {"workflow": workflow, "limit": limit}
-        return self._request(
-            "GET", "v1/due", params={name: value for name, value in query.items() if value is not None}
-        )
+        query = {name: value for name, value in (("workflow", workflow), ("limit", limit)) if value is not None}
+        return self._request("GET", "v1/due", params=query)
 
     def close(self) -> None:
         self._client().close()
@@ -145,7 +143,7 @@ class Remote:
     def _request(self, method: str, path: str, **content: Any) -> bytes:
         try:
             response = self._client().request(method, path, **content)
-        except self._faults as error:
+        except self._request_error as error:
             raise Unavailable(f"{self._name} cannot be reached: {error or type(error).__name__}") from error
         status = response.status_code
         if status == 200:

@@ -1,15 +1,14 @@
 """Tells the worker's own code from that of other packages, which may repeat a request unseen."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import distributions
 from pathlib import Path
 from types import FrameType
+from typing import Self
 
-from rledger._shapes import package_of
+from rledger._introspection import package_of
 
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
@@ -20,12 +19,12 @@ class Module:
     file: str | None
 
     @classmethod
-    def running_in(cls, frame: FrameType) -> Module:
+    def running_in(cls, frame: FrameType) -> Self:
         return cls(package_of(frame), frame.f_globals.get("__file__"))
 
 
 def is_own(module: Module, worker: Module | None) -> bool:
-    """Whether it is not installed at all, or was installed together with `worker`, the module that opens the action."""
+    """True for a module that is not installed at all, or was installed with `worker`, which opens the action."""
     if module == worker:
         return True
     owner = _owner(module)
@@ -39,7 +38,8 @@ def _owner(module: Module) -> str | None:
         return None if module.package == "__main__" else module.package
     file = Path(module.file).absolute()
     for folder in file.parents:
-        # The installer's lists of files also cover `pip install --target`, which mixes packages with a project's files.
+        # The folder's name is not enough: `pip install --target` mixes packages with a project's own files.
+        # So look for the file in the RECORD, which lists all that a package installed.
         line = f"\n{file.relative_to(folder).as_posix()},"
         for distribution in distributions(path=[str(folder)]):
             if line in f"\n{distribution.read_text('RECORD')}":
