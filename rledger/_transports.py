@@ -122,7 +122,7 @@ class Remote:
         @cache
         def client_of(process: int) -> httpx.Client:
             """One for each process. On its parent's connection, a forked worker could read another's permit."""
-            direct = httpx.HTTPTransport() if address.host in _LOOPBACK else None  # To a proxy, localhost is itself.
+            direct = httpx.HTTPTransport() if address.host in _LOOPBACK else None  # A proxy's localhost is not ours.
             timeout = httpx.Timeout(_HTTP_TIMEOUT, connect=5)
             return httpx.Client(base_url=address, headers=headers, timeout=timeout, transport=direct)
 

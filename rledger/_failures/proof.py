@@ -51,8 +51,8 @@ def no_earlier_request(error: BaseException, trace: CallTrace) -> bool:
         frames = _frames(link)
         if place >= _MOST_LINKS or _is_look_up(link) or _followed_another(frames):
             return False
-        # Any other exception in the chain is an earlier failure, unless the HTTP client wrapped it: either it caught it
-        # (a traceback begins where its exception was caught), or it made it only as an argument of `error`.
+        # Any other exception in the chain is an earlier failure, unless `error` only wraps it. Then the HTTP client
+        # caught it (a traceback begins where its exception was caught), or it was never raised and is in `error.args`.
         inner = bool(frames) and package_of(frames[0]) in _CLIENT_PACKAGES
         unraised = not frames and any(link is argument for argument in error.args)
         if link is not error and not (inner or unraised):
@@ -81,7 +81,7 @@ def _other_packages(modules: Iterable[Module], trace: CallTrace) -> list[Module]
 
 
 def _raised_once(error: BaseException) -> bool:
-    """Whether each frame of the call got the exception straight from a function that it had called."""
+    """False if it was kept and raised again. Then a frame of its traceback is not the caller of the next one."""
     frames = [frame for frame in _frames(error) if package_of(frame) != "rledger"]
     return all(inner.f_back is outer for outer, inner in pairwise(frames))
 

@@ -36,7 +36,7 @@ class CallTrace:
     """Requests that left, other than look-ups. Those of httpx are not counted."""
     tried_again: bool = False
     callers: set[Module] = field(default_factory=set)
-    """The code that lay between the guard and an HTTP client."""
+    """The modules that were on the stack between the guard and an HTTP client."""
     connected_for: list[object] = field(default_factory=list)
     """The requests of httpx that opened a connection, other than look-ups. Those of its async client are not known."""
     _addresses: list[tuple[Any, ...]] = field(default_factory=list)
@@ -50,7 +50,7 @@ class CallTrace:
         if attribute(request, "method") in LOOK_UPS:
             return
         # One request may try several addresses of a host, but none twice: a repeated address is a retry. If the request
-        # is not known, so is any second connection, but for IPv6 then IPv4 (tuples of different lengths) on one port.
+        # is not known, any second connection counts as a retry, except IPv6 then IPv4 (a shorter tuple) on one port.
         self.tried_again |= any(
             address == earlier or (request is None and (len(address) == len(earlier) or address[1] != earlier[1]))
             for earlier in self._addresses
