@@ -15,7 +15,7 @@ from ledger.rules.contract.model import Contract
 from ledger.rules.contract.parse import parse_duration
 
 if TYPE_CHECKING:
-    from cli.drill.running import Counted, Drilled, Row
+    from cli.drill.play import CallCounts, DrillResult, FaultResult
 
 
 @click.command()
@@ -48,15 +48,16 @@ def drill(
 
     It fails if an effect happens twice, an action is lost, or the contract is untrue of the destination.
     """
-    from cli.drill import running
+    from cli.drill import play
+    from cli.drill.claims import worst_case_of
     from cli.drill.faults import FAULTS
 
     text, contract = read_contract_file(file) if file else _in_force(settings)
     chosen, results = _chosen(contract, names), []
-    with running.guarded_crew(text) as crew, progress("Drilling", len(chosen) * len(FAULTS)) as advance:
+    with play.guarded_runner(text) as runner, progress("Drilling", len(chosen) * len(FAULTS)) as advance:
         for name, workflow in chosen.items():
-            nature = running.nature_of(contract.destination(name), commit_delay, lookup_lag, key_memory)
-            results.append(running.drill(crew, name, workflow, nature, advance))
+            worst = worst_case_of(contract.destination(name), commit_delay, lookup_lag, key_memory)
+            results.append(play.drill(runner, name, workflow, worst, advance))
     failed = [result.destination for result in results if not result.passed]
     if as_json:
         print_json({"passed": not failed, "destinations": results})
@@ -78,7 +79,7 @@ def _in_force(settings: Settings) -> tuple[str, Contract]:
 
 def _chosen(contract: Contract, names: tuple[str, ...]) -> dict[str, str]:
     """The destinations that can be called, each with a workflow that may call it."""
-    from cli.drill.running import workflow_for
+    from cli.drill.play import workflow_for
 
     known, chosen = list(contract.destinations) or ["default"], {}
     for name in names or known:
@@ -96,7 +97,7 @@ def _chosen(contract: Contract, names: tuple[str, ...]) -> dict[str, str]:
     return chosen
 
 
-def _print(result: Drilled) -> None:
+def _print(result: DrillResult) -> None:
     click.secho(plain(f"Destination {result.destination}"), bold=True)
     click.echo(
         f"It commits up to {result.commit_delay} late, its look-ups lag {result.lookup_lag}, "
@@ -107,10 +108,10 @@ def _print(result: Drilled) -> None:
         ["Fault", "Safe action", "Evidence required", "What happened", "Blind retry"],
         [(row.fault, row.safe_action, row.evidence, _happened(row), _blindly(row.blind)) for row in rows],
     )
-    held = sum(row.state != "completed" and not row.problem for row in rows)
+    queued = sum(row.state != "completed" and not row.problem for row in rows)
     click.echo(
         f"\nGuarded: {sum(row.guarded.effects > 1 for row in rows)} duplicated, "
-        f"{sum(row.state == 'completed' and not row.problem for row in rows)} completed, {held} held for a person. "
+        f"{sum(row.state == 'completed' and not row.problem for row in rows)} completed, {queued} held for a person. "
         f"Blind retry: {sum(row.blind.effects > 1 for row in rows)} duplicated, "
         f"{sum(not row.blind.effects for row in rows)} lost."
     )
@@ -122,20 +123,20 @@ def _print(result: Drilled) -> None:
     click.secho(f"{passed if result.passed else 'Failed.'}\n", fg="green" if result.passed else "red", bold=True)
 
 
-def _happened(row: Row) -> str:
+def _happened(row: FaultResult) -> str:
     if row.problem:
         return f"FAILED: {row.problem} ({_effects(row.guarded)}, {row.state})"
     ending = "completed" if row.state == "completed" else f"held for {row.owner}: {row.reason}"
     return f"{_effects(row.guarded)}, {ending}"
 
 
-def _blindly(counted: Counted) -> str:
-    if counted.unplanned_effects:
+def _blindly(counts: CallCounts) -> str:
+    if counts.unplanned_effects:
         return "ran it"
-    if not counted.effects:
-        return f"lost after {counted.calls} calls"
-    return _effects(counted) + (", DUPLICATED" if counted.effects > 1 else "")
+    if not counts.effects:
+        return f"lost after {counts.calls} calls"
+    return _effects(counts) + (", DUPLICATED" if counts.effects > 1 else "")
 
 
-def _effects(counted: Counted) -> str:
-    return f"{counted.effects} effect{'' if counted.effects == 1 else 's'}"
+def _effects(counts: CallCounts) -> str:
+    return f"{counts.effects} effect{'' if counts.effects == 1 else 's'}"

@@ -1,7 +1,5 @@
 """A destination on loopback that fails as it is told to, and keeps its own count of effects."""
 
-from __future__ import annotations
-
 import json
 import threading
 from collections import Counter, defaultdict
@@ -20,7 +18,7 @@ HANG_UP = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conduct:
+class Behaviour:
     """How the destination treats one call."""
 
     status: int = 201
@@ -32,13 +30,7 @@ class Conduct:
     """Happens after the write, while the caller waits for its answer."""
 
 
-@dataclass(frozen=True)
-class Effect:
-    reference: str
-    visible: datetime
-
-
-class Destination(ThreadingHTTPServer):
+class FakeDestination(ThreadingHTTPServer):
     """`POST /ORDER` writes, and `GET /ORDER` lists the references of what was written."""
 
     request_queue_size = 512
@@ -47,16 +39,16 @@ class Destination(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.clock, self.key_memory = clock, key_memory
-        self.behave()
-        self.effects: defaultdict[str, list[Effect]] = defaultdict(list)
+        self.reset_faults()
+        self.effects: defaultdict[str, dict[str, datetime]] = defaultdict(dict)  # Each reference, and when it shows.
         self.calls: Counter[str] = Counter()
         self.too_soon: Counter[str] = Counter()
-        self._closed_until: dict[str, datetime] = {}
-        self._keys: dict[str, tuple[datetime, Effect]] = {}
+        self._throttled_until: dict[str, datetime] = {}
+        self._keys: dict[str, tuple[datetime, str]] = {}
         self._lock = threading.Lock()
 
-    def behave(self) -> None:
-        self.conduct: Callable[[str, int], Conduct] = lambda order, nth_call: Conduct()
+    def reset_faults(self) -> None:
+        self.behaviour: Callable[[str, int], Behaviour] = lambda order, nth_call: Behaviour()
         self.look_ups_down = False
 
     def __enter__(self) -> Self:
@@ -67,38 +59,38 @@ class Destination(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def write(self, order: str, key: str) -> tuple[Conduct, str | None]:
+    def write(self, order: str, key: str) -> tuple[Behaviour, str | None]:
         with self._lock:
             now = self.clock()
             self.calls[order] += 1
-            if now < self._closed_until.get(order, now):
+            if now < self._throttled_until.get(order, now):
                 self.too_soon[order] += 1
-                return Conduct(status=429, writes=False), None
-            conduct = self.conduct(order, self.calls[order])
-            self._closed_until[order] = now + timedelta(seconds=conduct.retry_after)
-            if not conduct.writes:
-                return conduct, None
+                return Behaviour(status=429, writes=False), None
+            behaviour = self.behaviour(order, self.calls[order])
+            self._throttled_until[order] = now + timedelta(seconds=behaviour.retry_after)
+            if not behaviour.writes:
+                return behaviour, None
             if key not in self._keys or now >= self._keys[key][0] + self.key_memory:
-                effect = Effect(f"{order}#{len(self.effects[order]) + 1}", now + conduct.visible_after)
-                self.effects[order].append(effect)
-                self._keys[key] = (now, effect)
-            return conduct, self._keys[key][1].reference
+                reference = f"{order}#{len(self.effects[order]) + 1}"
+                self.effects[order][reference] = now + behaviour.visible_after
+                self._keys[key] = (now, reference)
+            return behaviour, self._keys[key][1]
 
     def look_up(self, order: str) -> list[str]:
         with self._lock:
             now = self.clock()
-            return [effect.reference for effect in self.effects[order] if effect.visible <= now]
+            return [reference for reference, visible_from in self.effects[order].items() if visible_from <= now]
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Destination
+    server: FakeDestination
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        conduct, reference = self.server.write(unquote(self.path[1:]), self.headers.get("Idempotency-Key", ""))
-        conduct.meanwhile()
-        if conduct.status != HANG_UP:
-            self._answer(conduct.status, reference if conduct.status == 201 else None, conduct.retry_after)
+        behaviour, reference = self.server.write(unquote(self.path[1:]), self.headers.get("Idempotency-Key", ""))
+        behaviour.meanwhile()
+        if behaviour.status != HANG_UP:
+            self._answer(behaviour.status, reference if behaviour.status == 201 else None, behaviour.retry_after)
 
     def do_GET(self) -> None:
         if self.server.look_ups_down:

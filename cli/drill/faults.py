@@ -1,112 +1,101 @@
 """The faults: how each is brought about, what is safe after it, and what evidence that takes."""
 
-from __future__ import annotations
-
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
-from cli.drill.crews import Crew
-from cli.drill.destination import HANG_UP, Conduct, Destination
+from cli.drill.claims import WorstCase
+from cli.drill.destination import HANG_UP, Behaviour, FakeDestination
+from cli.drill.runners import Runner
 from cli.drill.worker import Job
-from ledger.rules.contract import model as contract
+from ledger.rules.contract.model import Destination
 
 UNPLANNED = "unplanned"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Nature:
-    """What the destination really does at its worst, whatever the contract says."""
-
-    commit_delay: timedelta
-    lookup_lag: timedelta
-    key_memory: timedelta
-    assumed: list[str]
-    """The contract's claims from which a figure was taken, for want of a measured one."""
-
-
 @dataclass(frozen=True)
-class Stage:
-    crew: Crew
+class Scenario:
+    """What a fault is played on."""
+
+    runner: Runner
     job: Job
-    destination: Destination
-    terms: contract.Destination
-    nature: Nature
+    destination: FakeDestination
+    terms: Destination
+    worst: WorstCase
 
-    def first_call(self, conduct: Conduct) -> None:
-        self.destination.conduct = lambda _, nth: conduct if nth == 1 else Conduct()
+    def first_call(self, behaviour: Behaviour) -> None:
+        self.destination.behaviour = lambda _, nth: behaviour if nth == 1 else Behaviour()
 
-    def play(self, conduct: Conduct) -> None:
-        self.first_call(conduct)
-        self.crew.finish(self.job)
-
-
-def refused_connection(stage: Stage) -> None:
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))  # Ours, and not listening.
-        again = stage.crew.run(replace(stage.job, url=f"http://127.0.0.1:{deaf.getsockname()[1]}"))
-    stage.crew.finish(stage.job, again)
+    def play(self, behaviour: Behaviour) -> None:
+        self.first_call(behaviour)
+        self.runner.finish(self.job)
 
 
-def rate_limit(stage: Stage) -> None:
-    longer_than_backoff = int(3 * stage.terms.backoff.total_seconds()) + 1
-    stage.play(Conduct(status=429, writes=False, retry_after=longer_than_backoff))
+def refused_connection(scenario: Scenario) -> None:
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))  # A port that is bound but not listening refuses connections.
+        again = scenario.runner.run(replace(scenario.job, url=f"http://127.0.0.1:{closed.getsockname()[1]}"))
+    scenario.runner.finish(scenario.job, again)
 
 
-def denied_permission(stage: Stage) -> None:
-    stage.destination.conduct = lambda *_: Conduct(status=403, writes=False)
-    stage.crew.finish(stage.job)
+def rate_limit(scenario: Scenario) -> None:
+    longer_than_backoff = int(3 * scenario.terms.backoff.total_seconds()) + 1
+    scenario.play(Behaviour(status=429, writes=False, retry_after=longer_than_backoff))
 
 
-def lost_request(stage: Stage) -> None:
-    stage.play(Conduct(status=HANG_UP, writes=False))
+def denied_permission(scenario: Scenario) -> None:
+    scenario.destination.behaviour = lambda *_: Behaviour(status=403, writes=False)
+    scenario.runner.finish(scenario.job)
 
 
-def lost_response(stage: Stage) -> None:
-    stage.play(Conduct(status=HANG_UP))
+def lost_request(scenario: Scenario) -> None:
+    scenario.play(Behaviour(status=HANG_UP, writes=False))
 
 
-def error_after_write(stage: Stage) -> None:
-    stage.play(Conduct(status=500))
+def lost_response(scenario: Scenario) -> None:
+    scenario.play(Behaviour(status=HANG_UP))
 
 
-def late_commit(stage: Stage) -> None:
-    # At its worst, the call arrived in the last moment of its permit.
-    delay = stage.terms.lease + stage.nature.commit_delay + stage.nature.lookup_lag
-    stage.play(Conduct(status=504, visible_after=delay))
+def error_after_write(scenario: Scenario) -> None:
+    scenario.play(Behaviour(status=500))
 
 
-def lagging_look_up(stage: Stage) -> None:
-    stage.play(Conduct(status=HANG_UP, visible_after=stage.nature.lookup_lag))
+def late_commit(scenario: Scenario) -> None:
+    # The worst case is a call that arrived in the last moment of its permit, so the lease is added.
+    delay = scenario.terms.lease + scenario.worst.commit_delay + scenario.worst.lookup_lag
+    scenario.play(Behaviour(status=504, visible_after=delay))
 
 
-def forgotten_key(stage: Stage) -> None:
-    stage.first_call(Conduct(status=HANG_UP))
-    stage.destination.look_ups_down = True
-    stage.crew.run(stage.job)
-    stage.crew.clock.skip(stage.nature.key_memory)
-    stage.crew.finish(stage.job)
+def lagging_look_up(scenario: Scenario) -> None:
+    scenario.play(Behaviour(status=HANG_UP, visible_after=scenario.worst.lookup_lag))
 
 
-def duplicate_delivery(stage: Stage) -> None:
-    stage.crew.finish(stage.job)
-    stage.crew.finish(stage.job)
+def forgotten_key(scenario: Scenario) -> None:
+    scenario.first_call(Behaviour(status=HANG_UP))
+    scenario.destination.look_ups_down = True
+    scenario.runner.run(scenario.job)
+    scenario.runner.clock.skip(scenario.worst.key_memory)
+    scenario.runner.finish(scenario.job)
 
 
-def racing_workers(stage: Stage) -> None:
-    stage.play(Conduct(meanwhile=lambda: stage.crew.run(stage.job)))
+def duplicate_delivery(scenario: Scenario) -> None:
+    scenario.runner.finish(scenario.job)
+    scenario.runner.finish(scenario.job)
 
 
-def _killed(stage: Stage, *, writes: bool) -> None:
-    stage.first_call(Conduct(writes=writes, status=HANG_UP, meanwhile=stage.crew.kill))
-    stage.crew.run_apart(stage.job)
-    stage.crew.finish(stage.job)
+def racing_workers(scenario: Scenario) -> None:
+    scenario.play(Behaviour(meanwhile=lambda: scenario.runner.run(scenario.job)))
 
 
-def step_outside_plan(stage: Stage) -> None:
-    stage.crew.finish(stage.job)
-    stage.crew.finish(replace(stage.job, steps=(*stage.job.steps, UNPLANNED)))
+def _killed(scenario: Scenario, *, writes: bool) -> None:
+    scenario.first_call(Behaviour(writes=writes, status=HANG_UP, meanwhile=scenario.runner.kill))
+    scenario.runner.run_in_subprocess(scenario.job)
+    scenario.runner.finish(scenario.job)
+
+
+def step_outside_plan(scenario: Scenario) -> None:
+    scenario.runner.finish(scenario.job)
+    scenario.runner.finish(replace(scenario.job, steps=(*scenario.job.steps, UNPLANNED)))
 
 
 @dataclass(frozen=True)
@@ -114,7 +103,7 @@ class Fault:
     name: str
     safe_action: str
     evidence: str
-    play: Callable[[Stage], None]
+    play: Callable[[Scenario], None]
     most_calls: int | None = None
 
 
@@ -135,7 +124,7 @@ FAULTS = (
     Fault("forgotten key, look-up down", "do not resend; ask a person", "a person's readback", forgotten_key),
     Fault("duplicate delivery", "return the recorded result", "the recorded success", duplicate_delivery, 1),
     Fault("racing workers", "one calls, the other waits", "the one permit", racing_workers, 1),
-    Fault("worker killed before the write", _RULE_OUT, _ABSENT, lambda stage: _killed(stage, writes=False)),
-    Fault("worker killed after the write", _ASK, _FOUND, lambda stage: _killed(stage, writes=True)),
+    Fault("worker killed before the write", _RULE_OUT, _ABSENT, lambda scenario: _killed(scenario, writes=False)),
+    Fault("worker killed after the write", _ASK, _FOUND, lambda scenario: _killed(scenario, writes=True)),
     Fault("step outside the plan", "do not call; tell the owner", "a person's acceptance", step_outside_plan, 1),
 )

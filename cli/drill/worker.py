@@ -43,7 +43,7 @@ class Job:
                 action.step(step, self.write, payload, to=self.destination, readback=readback, wait=wait)
 
     def run_blind(self, step: str) -> None:
-        """It too sends a stable key, which is all that a careful retry loop can do."""
+        """For a fair comparison it sends a stable idempotency key too, as a careful retry loop would."""
         self.write({"order": self.order(step)}, f"{self.action}:{step}")
 
 

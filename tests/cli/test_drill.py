@@ -6,8 +6,9 @@ from datetime import timedelta
 import pytest
 from click.testing import CliRunner
 
+from cli.drill.claims import worst_case_of
 from cli.drill.faults import FAULTS
-from cli.drill.running import Counted, nature_of, problem_with
+from cli.drill.play import CallCounts, problem_with
 from cli.main import main
 from ledger.rules.contract.parse import read_contract
 
@@ -113,8 +114,8 @@ def test_it_prints_the_table_for_the_stores_contract_and_writes_nothing_there(rl
     ],
 )
 def test_it_names_each_claim_that_no_figure_checks(contract, figures, assumed):
-    nature = nature_of(read_contract(contract).destination("bank"), *figures)
-    assert [claim.split()[0] for claim in nature.assumed] == assumed
+    worst = worst_case_of(read_contract(contract).destination("bank"), *figures)
+    assert [claim.split()[0] for claim in worst.assumed] == assumed
 
 
 @pytest.mark.parametrize(
@@ -135,11 +136,11 @@ def test_a_mistake_gets_a_message(drill, contract, options, status, message):
 @pytest.mark.parametrize(
     ("counted", "state", "problem"),
     [
-        (Counted(1, 1, 1, 0), "completed", "an effect outside the plan"),
-        (Counted(1, 1, 0, 1), "completed", "a call before Retry-After"),
-        (Counted(2, 1, 0, 0), "completed", "a call too many"),
-        (Counted(1, 0, 0, 0), "completed", "completed without an effect"),
-        (Counted(1, 0, 0, 0), "waiting", "neither completed nor in the queue"),
+        (CallCounts(1, 1, 1, 0), "completed", "an effect outside the plan"),
+        (CallCounts(1, 1, 0, 1), "completed", "a call before Retry-After"),
+        (CallCounts(2, 1, 0, 0), "completed", "a call too many"),
+        (CallCounts(1, 0, 0, 0), "completed", "completed without an effect"),
+        (CallCounts(1, 0, 0, 0), "waiting", "neither completed nor in the queue"),
     ],
 )
 def test_each_of_its_checks_can_fail(counted, state, problem):

@@ -11,7 +11,7 @@ from decimal import Decimal
 import pytest
 
 import rledger
-from cli.drill.destination import Conduct, Destination
+from cli.drill.destination import Behaviour, FakeDestination
 from tests.guarding import CONTRACT
 from tests.serving import serving
 
@@ -93,8 +93,8 @@ def test_a_server_that_is_down_is_unavailable():
 
 
 def test_another_servers_answer_is_no_permit():
-    with Destination(lambda: datetime.now(UTC)) as other, pytest.raises(rledger.Error, match="check the URL"):
-        other.conduct = lambda *_: Conduct(status=200)
+    with FakeDestination(lambda: datetime.now(UTC)) as other, pytest.raises(rledger.Error, match="check the URL"):
+        other.behaviour = lambda *_: Behaviour(status=200)
         pay(rledger.Ledger(other.url), call=pytest.fail)
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
 
 import rledger
-from cli.drill.destination import HANG_UP, Conduct, Destination
+from cli.drill.destination import HANG_UP, Behaviour, FakeDestination
 from cli.drill.worker import Job
 from ledger.application import system_clock
 from projections.opening import open_ledger
@@ -25,19 +25,19 @@ max_backoff = "200ms"
 max_attempts = 12
 """
 FAULTS = [
-    Conduct(status=503, writes=False),
-    Conduct(status=HANG_UP),
-    Conduct(status=504, visible_after=timedelta(milliseconds=800)),
+    Behaviour(status=503, writes=False),
+    Behaviour(status=HANG_UP),
+    Behaviour(status=504, visible_after=timedelta(milliseconds=800)),
 ]
 
 
 def unreliable():
-    def conduct(order, nth_call):
+    def behaviour(order, nth_call):
         draw = random.Random(f"{order} {nth_call}")
-        return draw.choice(FAULTS) if draw.random() < 0.3 else Conduct()
+        return draw.choice(FAULTS) if draw.random() < 0.3 else Behaviour()
 
-    destination = Destination(system_clock)
-    destination.conduct = conduct
+    destination = FakeDestination(system_clock)
+    destination.behaviour = behaviour
     return destination
 
 

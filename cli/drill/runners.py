@@ -1,6 +1,4 @@
-"""The two ways of working that the drill compares, and the clock that spares it their waits."""
-
-from __future__ import annotations
+"""The two ways of running a job that the drill compares, and the clock that skips their waits."""
 
 import json
 import subprocess
@@ -19,13 +17,13 @@ from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.rules.contract.model import Contract
 
-BLIND_TRIES = 3
+_BLIND_TRIES = 3
 _MOST_RUNS = 40
 _PROCESS_TIMEOUT = 120
 
 
 class FastClock:
-    """The ledger's and the destination's. It stands all but still while workers run, and skips what they wait for."""
+    """Shared by the ledger and the destination. It moves only by `skip`, and by a microsecond at each reading."""
 
     def __init__(self) -> None:
         self._now, self._lock = datetime.now(UTC), threading.Lock()
@@ -40,7 +38,7 @@ class FastClock:
 
 
 @dataclass
-class Crew(ABC):
+class Runner(ABC):
     clock: FastClock
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
     _started: threading.Lock = field(default_factory=threading.Lock, init=False)
@@ -54,11 +52,11 @@ class Crew(ABC):
         for runs in range(_MOST_RUNS):
             if again is None:
                 return
-            # A worker that only keeps asking is sent less and less often.
+            # The shortest wait doubles each time, so time passes even for a worker that always asks to rerun at once.
             self.clock.skip(timedelta(seconds=max(again, 2.0 ** (runs - 18))))
             again = self.run(job)
 
-    def run_apart(self, job: Job, *arguments: str) -> None:
+    def run_in_subprocess(self, job: Job, *arguments: str) -> None:
         """One delivery, to a process of its own that `kill` ends."""
         command = [sys.executable, "-P", worker.__file__, json.dumps(asdict(job)), *arguments]
         with self._started:
@@ -78,7 +76,7 @@ class Crew(ABC):
 
 
 @dataclass
-class Guarded(Crew):
+class GuardedRunner(Runner):
     store: RecoveryLedger
     url: str
     ledger: rledger.Ledger
@@ -90,10 +88,10 @@ class Guarded(Crew):
             return self.run(job) if self._approved(job) else halted.retry_in
         return None
 
-    def run_apart(self, job: Job, *arguments: str) -> None:
-        super().run_apart(job, self.url)
+    def run_in_subprocess(self, job: Job, *arguments: str) -> None:
+        super().run_in_subprocess(job, self.url)
         if self._approved(job):
-            super().run_apart(job, self.url)
+            super().run_in_subprocess(job, self.url)
 
     def _approved(self, job: Job) -> bool:
         """Where the contract asks for approval, the drill gives it. It makes no other decision."""
@@ -115,7 +113,7 @@ def approver(contract: Contract) -> str:
 
 
 @dataclass
-class Blind(Crew):
+class BlindRunner(Runner):
     """Tries again after any exception, as retry libraries and workflow engines do."""
 
     backoff: timedelta
@@ -126,5 +124,5 @@ class Blind(Crew):
         try:
             job.run_blind(job.steps[-1])
         except OSError:
-            return self.backoff.total_seconds() if self.tries[job.action] < BLIND_TRIES else None
+            return self.backoff.total_seconds() if self.tries[job.action] < _BLIND_TRIES else None
         return None
