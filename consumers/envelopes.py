@@ -16,15 +16,12 @@ class _Identity(msgspec.Struct):
 
 
 def in_envelope(headers: Iterable[tuple[str, str]], body: bytes, prefix: str) -> bytes:
-    """The event in structured mode; one that is so already comes back as it is. `prefix` is "ce_" or "ce-"."""
+    """The event in structured mode; one that is already structured is returned as it is. `prefix` is "ce_" or "ce-"."""
     named = {name.lower(): value for name, value in headers}
     content_type = named.get("content-type", "")
     envelope: dict[str, Any] = {name[len(prefix) :]: value for name, value in named.items() if name.startswith(prefix)}
-    if content_type.lower().startswith("application/cloudevents") or not envelope.keys() & {
-        "specversion",
-        "id",
-        "type",
-    }:
+    is_structured = content_type.lower().startswith("application/cloudevents")
+    if is_structured or not envelope.keys() & {"specversion", "id", "type"}:
         return body
     envelope.pop("data", None)
     envelope.pop("data_base64", None)
@@ -34,7 +31,7 @@ def in_envelope(headers: Iterable[tuple[str, str]], body: bytes, prefix: str) ->
         try:
             inner = msgspec.json.decode(data, type=_Identity | None)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            # Pasted in as it is, something that is not one JSON value could close `data` and set attributes.
+            # Only valid JSON is pasted in as `data`. A body such as `1, "id": "x"` would set the event's attributes.
             return to_json(envelope | {"data_base64": b64encode(body).decode()})
         if inner and inner.id is not None and (str(inner.id), inner.type) == (envelope.get("id"), envelope.get("type")):
             return body  # A whole event, whose sender repeated its attributes as headers.

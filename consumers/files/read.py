@@ -14,7 +14,7 @@ BATCH_EVENTS = 10_000
 BATCH_BYTES = 8 * 1024 * 1024
 _CHUNK = 256 * 1024
 
-# Read as lines, one of these would give a dead letter for each, and no event.
+# How some unreadable files begin. They are refused whole, since each of their lines would be a dead letter.
 _NOT_UTF8 = {
     rb"\xff\xfe.\0|\xfe\xff\0|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]": "is UTF-16 or UTF-32; save it as UTF-8",
     rb"\x1f\x8b\x08|PK\x03\x04|\x28\xb5\x2f\xfd": "is compressed; unpack it first",
@@ -29,9 +29,9 @@ class Deliveries:
         self.bytes_read = 0
 
     def __iter__(self) -> Iterator[Delivery]:
-        return chain.from_iterable(self.bursts())
+        return chain.from_iterable(self.by_chunk())
 
-    def bursts(self) -> Iterator[list[Delivery]]:
+    def by_chunk(self) -> Iterator[list[Delivery]]:
         splitter = Splitter(self._name, self._principal)
         for chunk in self._chunks():
             self.bytes_read += len(chunk)
@@ -64,8 +64,8 @@ def batches(stream: Iterable[Delivery]) -> Iterator[list[Delivery]]:
     file = stream if isinstance(stream, Deliveries) else None
     batch: list[Delivery] = []
     size = 0
-    for burst in file.bursts() if file else [stream]:
-        for delivery in burst:
+    for group in file.by_chunk() if file else [stream]:
+        for delivery in group:
             batch.append(delivery)
             size += len(delivery.body)
             if len(batch) >= BATCH_EVENTS or size >= BATCH_BYTES:

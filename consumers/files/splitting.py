@@ -1,6 +1,7 @@
-"""Finds where each event in a stream of bytes begins and ends, so that a broken one costs no other.
+"""Finds where each event in a stream of bytes begins and ends, so that a broken event does not spoil the others.
 
-A JSON parser stops at the first fault and holds a value whole. This only counts brackets; the ledger parses each piece.
+A JSON parser would stop at the first fault, and keep a huge value in memory. So this only counts brackets, and the
+ledger parses each piece.
 """
 
 import re
@@ -21,19 +22,19 @@ _AFTER_OBJECT = re.compile(rb"\s*+,?\s*+(?:\xef\xbb\xbf)?(?:[\[{]|\Z)")
 _check_json = msgspec.json.Decoder(msgspec.Raw).decode
 
 
-class _Value:
+class _PartialEvent:
     """The bytes of one event so far. Past the limit, only their start, length and digest are kept."""
 
     def __init__(self, line: int, indent: int) -> None:
         self.line, self.indent = line, indent
         self.depth, self.in_string = 0, False
         self.to_end_of_line = False
-        self.flat = False  # Pretty-printed with no indentation, which then cannot tell where the next event begins.
+        self.flat = False  # Pretty-printed without indentation, so an indent cannot show where the next begins.
         self.kept, self.size, self.digest = bytearray(), 0, sha256()
         self._blank = b""
 
     def add(self, part: bytes) -> None:
-        # Space counts only once something follows it.
+        # White space is kept back until something follows it, so that none trails the event.
         if stripped := part.rstrip():
             part, self._blank = self._blank + stripped, part[len(stripped) :]
         elif len(self._blank) <= MAX_EVENT_BYTES:
@@ -60,8 +61,8 @@ class Splitter:
         self._found: list[Delivery] = []
         self._tail = b""
         self._line, self._indent, self._mid_line = 0, 0, False
-        self._array = 0  # The line on which the open array began.
-        self._value: _Value | None = None
+        self._array_line = 0  # The line on which the open array began, or 0 outside an array.
+        self._value: _PartialEvent | None = None
 
     def feed(self, chunk: bytes) -> list[Delivery]:
         """The events that end in this chunk."""
@@ -70,7 +71,7 @@ class Splitter:
         for line in lines:
             self._take(line)
         if len(self._tail) > _LONGEST_PIECE:
-            # Two bytes that belong together, CR LF or an escape, are never parted.
+            # Scan a very long line in pieces, but never cut between CR and LF, or after an escaping backslash.
             backslashes = len(self._tail) - len(self._tail.rstrip(b"\\"))
             cut = len(self._tail) - (backslashes % 2 or self._tail.endswith(b"\r"))
             piece, self._tail = self._tail[:cut], self._tail[cut:]
@@ -83,9 +84,9 @@ class Splitter:
             self._take(self._tail)
         if self._value:
             self._finish(self._value)
-        elif self._array:
+        elif self._array_line:
             problem = "the file is cut short: the array that begins here does not end, so events may be missing"
-            origin = f"{self._name}:{self._array}"
+            origin = f"{self._name}:{self._array_line}"
             self._found.append(Delivery(b"[", origin, "file", self._principal, problem=problem))
         return self._found
 
@@ -95,7 +96,7 @@ class Splitter:
                 _check_json(line)
             except (msgspec.DecodeError, RecursionError):
                 pass
-            else:  # JSON Lines, at the parser's speed.
+            else:  # The fast path, for JSON Lines: the line is one whole event.
                 self._line += 1
                 self._found.append(Delivery(line.rstrip(), f"{self._name}:{self._line}", "file", self._principal))
                 return
@@ -124,19 +125,19 @@ class Splitter:
         """Passes over what stands between events, or begins the next."""
         at = _end(_BLANK, piece, at)
         mark = piece[at : at + 1]
-        if mark == b"]" and self._array:
-            self._array = 0
-        elif not self._array and _ARRAY.match(piece, at):
-            self._array = self._line
+        if mark == b"]" and self._array_line:
+            self._array_line = 0
+        elif not self._array_line and _ARRAY.match(piece, at):
+            self._array_line = self._line
         elif mark not in (b"", b","):
-            self._value = _Value(self._line, self._indent)
-            self._value.to_end_of_line = mark != b"{" and not self._array
+            self._value = _PartialEvent(self._line, self._indent)
+            self._value.to_end_of_line = mark != b"{" and not self._array_line
             return at
         return at + 1
 
-    def _extent(self, value: _Value, piece: bytes, at: int) -> tuple[int, bool]:
+    def _extent(self, value: _PartialEvent, piece: bytes, at: int) -> tuple[int, bool]:
         """How far the value reaches in this piece, and whether it ends there."""
-        if value.size > MAX_EVENT_BYTES and value.line == self._line and not self._array:
+        if value.size > MAX_EVENT_BYTES and value.line == self._line and not self._array_line:
             value.to_end_of_line = True  # Too large whatever it holds, so its brackets need no counting.
         while at < len(piece) and not value.to_end_of_line:
             if value.in_string:
@@ -157,16 +158,17 @@ class Splitter:
                 value.depth = max(value.depth - 1, 0)
                 if not value.depth and self._may_end(piece, at):
                     return at, True
-                # One brace too many would otherwise pass off the start of an event as all of it.
-                value.to_end_of_line = not value.depth and not self._array
+                # Closed, but no new event follows: a stray brace, perhaps. Take the rest of the line too, so that
+                # the first part is not mistaken for a whole event.
+                value.to_end_of_line = not value.depth and not self._array_line
         if not self._mid_line:
-            value.in_string = False  # No string spans lines, so a lost quote spoils only its own.
+            value.in_string = False  # No string spans lines, so a missing quote spoils only its own line.
         return len(piece), not self._mid_line and (value.to_end_of_line or not value.depth)
 
     def _may_end(self, piece: bytes, at: int) -> bool:
-        return bool(_AFTER_OBJECT.match(piece, at)) or (bool(self._array) and piece.startswith((b",", b"]"), at))
+        return bool(_AFTER_OBJECT.match(piece, at)) or (bool(self._array_line) and piece.startswith((b",", b"]"), at))
 
-    def _finish(self, value: _Value) -> None:
+    def _finish(self, value: _PartialEvent) -> None:
         whole = (value.size, value.digest.hexdigest()) if value.size > MAX_EVENT_BYTES else None
         body = bytes(value.kept[:KEPT_OF_OVERSIZED] if whole else value.kept)
         self._found.append(Delivery(body, f"{self._name}:{value.line}", "file", self._principal, whole=whole))
@@ -175,5 +177,5 @@ class Splitter:
 
 def _end(pattern: re.Pattern[bytes], piece: bytes, at: int) -> int:
     match = pattern.match(piece, at)
-    assert match, "each of these patterns matches nothing, too"
+    assert match, "each of these patterns also matches an empty string"
     return match.end()

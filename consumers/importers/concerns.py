@@ -1,11 +1,11 @@
-"""What needs a look in an imported action, in plain words. The ledger's verdicts decide; this only words them."""
+"""What needs a look in an imported action, in plain words. It only describes the ledger's verdicts."""
 
 from collections.abc import Iterator
 from typing import Literal, get_args
 
 from msgspec import Struct
 
-from consumers.importers.facts import REPEATED, Imported, Options
+from consumers.importers.facts import REPEATED, ImportedAction, Options
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Standing
@@ -27,10 +27,10 @@ class Concern(Struct, frozen=True):
     text: str
 
 
-_Found = tuple[Kind, list[str], str]
+_Remark = tuple[Kind, list[str], str]  # A concern's kind, steps and text.
 
 
-def concerns_of(imported: Imported, standing: Standing, options: Options) -> list[Concern]:
+def concerns_of(imported: ImportedAction, standing: Standing, options: Options) -> list[Concern]:
     view = standing.view
     found = [each for step in view.known.plan.listed() for each in _of_step(view, step, imported)]
     repeats = imported.repeats(options)
@@ -41,9 +41,9 @@ def concerns_of(imported: Imported, standing: Standing, options: Options) -> lis
     return [Concern(kind, imported.action, imported.run.file, steps, text) for kind, steps, text in found]
 
 
-def _of_step(view: Assessment, step: Step, imported: Imported) -> Iterator[_Found]:
+def _of_step(view: Assessment, step: Step, imported: ImportedAction) -> Iterator[_Remark]:
     summary, name = view.summary(step), step.name
-    # The history may count more attempts than were recorded, and an old export fewer.
+    # The history may show more attempts than were recorded. An export older than the records shows fewer.
     tries = max(summary.attempts, imported.steps[name].attempts[-1].number if name in imported.steps else 0)
     if summary.done:
         if view.verdict_of(step).reason in ("possible_duplicate", "duplicate_effect"):
@@ -54,25 +54,22 @@ def _of_step(view: Assessment, step: Step, imported: Imported) -> Iterator[_Foun
         yield "maybe_done", [name], f"{name} shows no success, but may have worked. Run status: {imported.run.status}."
 
 
-def _of_run(standing: Standing, imported: Imported) -> Iterator[_Found]:
+def _of_run(standing: Standing, imported: ImportedAction) -> Iterator[_Remark]:
     view, verdict, run = standing.view, standing.span.verdict, imported.run
     steps = view.known.plan.listed()
     done = [step.name for step in steps if view.summary(step).done and step.effect != "read"]
     left = [step.name for step in steps if view.is_left(step)]
+    status = f"Run status: {run.status}."
     if verdict.closed and verdict.reason != "confirmed":
         return  # A person has dealt with it.
     if not run.ended and view.known.plan.open:
         yield "running", left, f"Still running when exported{f', at {_names(left)}' if left else ''}."
     elif done and run.ended and run.status not in _ENDED_WELL:
-        yield (
-            "partly_done",
-            done,
-            f"{_names(done)} succeeded, and a new run would repeat that. Run status: {run.status}.",
-        )
+        yield "partly_done", done, f"{_names(done)} succeeded, and a new run would repeat that. {status}"
     elif left:
-        yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. Run status: {run.status}."
+        yield "unfinished", left, f"{_names(left)} did not succeed, and had no effect. {status}"
     elif verdict.reason == "plan_open" and not verdict.raised_as:
-        yield "unfinished", [], f"No step had an effect, and the run may yet go on. Run status: {run.status}."
+        yield "unfinished", [], f"No step had an effect, and the run may yet go on. {status}"
     elif not verdict.closed:
         yield "unfinished", [], explain(view, verdict)
 

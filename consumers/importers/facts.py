@@ -1,7 +1,7 @@
 """Turns a run into the ledger's facts.
 
 A fact's ID comes from its action, step, attempt and kind alone. A later export of the same run therefore gives the
-same IDs for what was known before, and stores rely on that: these names must never change.
+same IDs for what was known before, and the store skips them. So the way that IDs are made must never change.
 """
 
 import re
@@ -15,7 +15,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from consumers.importers.runs import Attempt, Step, WorkflowRun
+from consumers.importers.runs import RunAttempt, RunStep, WorkflowRun
 from ledger.rules.events.types import MAX_STEPS
 from ledger.rules.events.values import natural
 from ledger.rules.state.step import default_key
@@ -33,22 +33,22 @@ class Options(Struct, frozen=True, kw_only=True):
     destinations: Mapping[str, str] = {}
     workflow: str | None = None
 
-    def reads(self, step: Step) -> bool:
-        return any(matches(step.kind, pattern) for pattern in self.read_only)
+    def reads(self, step: RunStep) -> bool:
+        return any(_matches(step.kind, pattern) for pattern in self.read_only)
 
-    def is_keyed(self, step: Step) -> bool:
-        return any(matches(step.kind, pattern) for pattern in self.keyed)
+    def is_keyed(self, step: RunStep) -> bool:
+        return any(_matches(step.kind, pattern) for pattern in self.keyed)
 
-    def destination(self, step: Step) -> str:
-        return next((name for pattern, name in self.destinations.items() if matches(step.kind, pattern)), "default")
+    def destination(self, step: RunStep) -> str:
+        return next((name for pattern, name in self.destinations.items() if _matches(step.kind, pattern)), "default")
 
     def unmatched(self, runs: list[WorkflowRun]) -> list[str]:
         kinds = {step.kind for run in runs for step in run.steps}
         patterns = dict.fromkeys((*self.read_only, *self.keyed, *self.destinations))
-        return [pattern for pattern in patterns if not any(matches(kind, pattern) for kind in kinds)]
+        return [pattern for pattern in patterns if not any(_matches(kind, pattern) for kind in kinds)]
 
 
-def matches(kind: str, pattern: str) -> bool:
+def _matches(kind: str, pattern: str) -> bool:
     return kind == pattern or fnmatchcase(kind, pattern)
 
 
@@ -64,24 +64,24 @@ class Fact(Struct, frozen=True, kw_only=True):
     data: dict[str, Any]
 
 
-class Imported(Struct, frozen=True):
-    """The action that holds a run, or one part of a run with more steps than an action may have."""
+class ImportedAction(Struct, frozen=True):
+    """A run as an action. A run with more steps than an action may have is split into several."""
 
     action: str
     run: WorkflowRun
-    steps: dict[str, Step]
+    steps: dict[str, RunStep]
 
     def repeats(self, options: Options) -> dict[str, str]:
         return {name: step.repeats for name, step in self.steps.items() if step.repeats and not options.reads(step)}
 
 
-def actions_of(run: WorkflowRun) -> list[Imported]:
+def actions_of(run: WorkflowRun) -> list[ImportedAction]:
     action, named = _fit(f"{run.engine}:{run.id}", _MAX_ACTION), list(_named(run.steps))
     parts = [dict(named[start : start + MAX_STEPS]) for start in range(0, len(named) or 1, MAX_STEPS)]
-    return [Imported(action if n == 1 else f"{action}:part{n}", run, steps) for n, steps in enumerate(parts, 1)]
+    return [ImportedAction(action if n == 1 else f"{action}:part{n}", run, steps) for n, steps in enumerate(parts, 1)]
 
 
-def facts_of(imported: Imported, options: Options) -> list[Fact]:
+def facts_of(imported: ImportedAction, options: Options) -> list[Fact]:
     """In the order of time, so that none is a late fact."""
     run, writer = imported.run, _Writer(imported)
     plan = {
@@ -93,7 +93,8 @@ def facts_of(imported: Imported, options: Options) -> list[Fact]:
     for name, step in imported.steps.items():
         writer.step(name, step, options)
     if run.ended:
-        # Dated last: a step added after the seal would change the plan, and an attempt after the exception is a breach.
+        # The exception and the seal are dated after all else. Otherwise an attempt after the exception would be a
+        # breach, and a step added after the seal would change the plan.
         last = max(run.ended, *(fact.time for fact in writer.facts))
         if repeats := imported.repeats(options):
             name, why = next(iter(repeats.items()))
@@ -106,14 +107,14 @@ def facts_of(imported: Imported, options: Options) -> list[Fact]:
 
 
 def _order(fact: Fact) -> tuple[object, ...]:
-    """Steps of one instant come in the ledger's own order, which spares it laying out the plan again for each."""
+    """Steps of one instant are sorted as the ledger sorts them, so it need not reorder the plan for each one."""
     if fact.type == "step.added":
         return fact.time, 1, natural(fact.id)
     return fact.time, 0 if fact.type == "action.prepared" else 2
 
 
 class _Writer:
-    def __init__(self, imported: Imported) -> None:
+    def __init__(self, imported: ImportedAction) -> None:
         self.facts: list[Fact] = []
         self._action, self._run = imported.action, imported.run
         self._prefix = _digest(imported.action)
@@ -130,17 +131,17 @@ class _Writer:
         )
         self.facts.append(fact)
 
-    def step(self, name: str, step: Step, options: Options) -> None:
+    def step(self, name: str, step: RunStep, options: Options) -> None:
         reads, time = options.reads(step), max(step.added, self._run.started)
-        # A history shows what ran when, not what depended on what.
+        # `after` is empty, because a history shows what ran when, not what depended on what.
         data = {"name": name, "destination": options.destination(step), "after": []}
         self.write("step.added", time, {**data, "effect": "read" if reads else "record"}, name)
         key = default_key(self._action, name) if options.is_keyed(step) else None
         for attempt in step.attempts:
             time = self._attempt(name, attempt, time, key, reads)
 
-    def _attempt(self, step: str, attempt: Attempt, earliest: datetime, key: str | None, reads: bool) -> datetime:
-        """Returns its end. No time may run backwards: a start after its own result would count as a further attempt."""
+    def _attempt(self, step: str, attempt: RunAttempt, earliest: datetime, key: str | None, reads: bool) -> datetime:
+        """Returns when it ended. Times are kept in order: a start dated after its result would be another attempt."""
         about, time = {"step": step, "attempt": str(attempt.number)}, max(attempt.started, earliest)
         started = {**about, "key": key} if key else about
         inferred = attempt.inferred or time != attempt.started
@@ -155,8 +156,8 @@ class _Writer:
         return time
 
 
-def _named(steps: list[Step]) -> Iterator[tuple[str, Step]]:
-    """`charge`, then `charge#2` for the next pass."""
+def _named(steps: list[RunStep]) -> Iterator[tuple[str, RunStep]]:
+    """Gives each step a unique name: `charge`, then `charge#2` when the same activity runs again."""
     passes: Counter[str] = Counter()
     taken = set()
     for step in steps:
@@ -169,7 +170,7 @@ def _named(steps: list[Step]) -> Iterator[tuple[str, Step]]:
 
 
 def _fit(text: str, most: int) -> str:
-    """An engine's name as the ledger can hold it. One that must change ends in a digest, and so stays distinct."""
+    """Makes an engine's name valid in the ledger. If it must change, it ends in a digest, and so stays distinct."""
     if 0 < len(text) <= most and not _NOT_IN_NAMES.search(text):
         return text
     return f"{_NOT_IN_NAMES.sub('?', text)[: most - 17]}~{_digest(text)}"

@@ -14,26 +14,27 @@ from consumers.importers.runs import BadHistory, WorkflowRun
 MAX_FILE_BYTES = 128 * 2**20  # Parsed, it takes about six times that.
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SPACE = re.compile(r"\s*")
-# Half a character, as left by a message that was cut short. Python's parser lets it through, and nothing can encode it.
-_HALF = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<alone>ud[89a-f]))", re.IGNORECASE)
+# Half of a UTF-16 pair, as left by a message that was cut short. Python's parser accepts it, but it cannot be encoded
+# later. So `_documents` doubles its backslash, which makes it ordinary text.
+_LONE_SURROGATE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<alone>ud[89a-f]))", re.IGNORECASE)
 
 Event = dict[str, Any]
 
 
-class Format(Struct, frozen=True):
+class Engine(Struct, frozen=True):
     title: str
     id_key: str
     type_key: str
-    export: str
+    export_command: str
     read: Callable[[list[Event]], WorkflowRun]
 
     def recognises(self, event: Event) -> bool:
         return self.id_key in event and self.type_key in event
 
 
-FORMATS = {
-    "temporal": Format("Temporal", "eventId", "eventTime", "temporal workflow show --output json", temporal.read),
-    "stepfunctions": Format(
+ENGINES = {
+    "temporal": Engine("Temporal", "eventId", "eventTime", "temporal workflow show --output json", temporal.read),
+    "stepfunctions": Engine(
         "Step Functions", "id", "timestamp", "aws stepfunctions get-execution-history --output json", stepfunctions.read
     ),
 }
@@ -53,8 +54,8 @@ def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[WorkflowRun], li
             errors.append(f"{given}: the folder has no {', '.join(_SUFFIXES)} file")
         for path in files:
             try:
-                for run in read_file(engine, path):
-                    runs[run.id] = _later(runs.get(run.id, run), run)
+                for run in _read_file(ENGINES[engine], path):
+                    runs[run.id] = _later_export(runs.get(run.id, run), run)
             except BadHistory as error:
                 errors.append(f"{path}: {error}")
             except OSError as error:
@@ -62,17 +63,16 @@ def read_runs(engine: str, paths: Iterable[Path]) -> tuple[list[WorkflowRun], li
     return list(runs.values()), errors
 
 
-def read_file(engine: str, path: Path) -> list[WorkflowRun]:
-    form = FORMATS[engine]
+def _read_file(engine: Engine, path: Path) -> list[WorkflowRun]:
     try:
-        pages = [page for document in _documents(path, form) for page in _pages(document, form)]
-        runs = [form.read(events) for events in _histories(pages, form)]
+        pages = [page for document in _documents(path, engine) for page in _pages(document, engine)]
+        runs = [engine.read(events) for events in _histories(pages, engine)]
     except RecursionError:
         raise BadHistory("it is nested too deeply to be a history") from None
     except ValidationError as error:
-        raise BadHistory(f"it is not a valid {form.title} history: {error}") from None
+        raise BadHistory(f"it is not a valid {engine.title} history: {error}") from None
     if not runs:
-        raise BadHistory(f"it holds no events; export with `{form.export}`")
+        raise BadHistory(f"it holds no events; export with `{engine.export_command}`")
     for run in runs:
         run.file = str(path)
     return runs
@@ -90,10 +90,12 @@ def _files(path: Path) -> list[Path]:
     )
 
 
-def _later(held: WorkflowRun, other: WorkflowRun) -> WorkflowRun:
-    shorter, longer = sorted((other, held), key=lambda run: len(run.trail))
-    if longer.trail[: len(shorter.trail)] != shorter.trail:
-        raise BadHistory(f"it starts exactly as {held.file} does but goes on differently, so they cannot be told apart")
+def _later_export(known: WorkflowRun, other: WorkflowRun) -> WorkflowRun:
+    shorter, longer = sorted((other, known), key=lambda run: len(run.event_hashes))
+    if longer.event_hashes[: len(shorter.event_hashes)] != shorter.event_hashes:
+        raise BadHistory(
+            f"it starts exactly as {known.file} does but goes on differently, so they cannot be told apart"
+        )
     return longer
 
 
@@ -105,11 +107,11 @@ def _text(path: Path) -> str:
     return data.decode(json.detect_encoding(data))
 
 
-def _documents(path: Path, form: Format) -> Iterator[Any]:
+def _documents(path: Path, engine: Engine) -> Iterator[Any]:
     """One JSON value, or several one after another, as in JSON Lines or pages joined with `cat`."""
     decoder = json.JSONDecoder()
     try:
-        text = _HALF.sub(lambda match: "\\" * bool(match["alone"]) + match[0], _text(path)).strip()
+        text = _LONE_SURROGATE.sub(lambda match: "\\" * bool(match["alone"]) + match[0], _text(path)).strip()
         position = 0
         while position < len(text):
             document, position = decoder.raw_decode(text, position)
@@ -118,20 +120,20 @@ def _documents(path: Path, form: Format) -> Iterator[Any]:
     except BadHistory:
         raise
     except ValueError as error:
-        raise BadHistory(f"it is not JSON ({error}); export with `{form.export}`") from None
+        raise BadHistory(f"it is not JSON ({error}); export with `{engine.export_command}`") from None
 
 
-def _pages(value: Any, form: Format) -> Iterator[_Page]:
+def _pages(value: Any, engine: Engine) -> Iterator[_Page]:
     if isinstance(value, list):
         for item in value:
-            yield from _pages(item, form)
+            yield from _pages(item, engine)
     elif not isinstance(value, dict):
-        raise _wrong_format({}, form)
+        raise _wrong_format({}, engine)
     elif isinstance(events := _events(value), list):
         more = any(value.get(token) for token in ("nextPageToken", "nextToken", "NextToken"))
-        yield _Page([_checked(event, form) for event in events], more)
+        yield _Page([_checked(event, engine) for event in events], more)
     else:
-        yield _Page([_checked(value, form)])
+        yield _Page([_checked(value, engine)])
 
 
 def _events(response: dict[str, Any]) -> object:
@@ -139,44 +141,44 @@ def _events(response: dict[str, Any]) -> object:
     return (history if isinstance(history, dict) else response).get("events")
 
 
-def _checked(event: object, form: Format) -> Event:
-    if not isinstance(event, dict) or not form.recognises(event):
-        raise _wrong_format(event if isinstance(event, dict) else {}, form)
-    if not re.fullmatch("[0-9]{1,18}", str(event[form.id_key])):
-        raise BadHistory(f"an event's {form.id_key} is {str(event[form.id_key])[:40]!r}, not a whole number")
+def _checked(event: object, engine: Engine) -> Event:
+    if not isinstance(event, dict) or not engine.recognises(event):
+        raise _wrong_format(event if isinstance(event, dict) else {}, engine)
+    if not re.fullmatch("[0-9]{1,18}", str(event[engine.id_key])):
+        raise BadHistory(f"an event's {engine.id_key} is {str(event[engine.id_key])[:40]!r}, not a whole number")
     return event
 
 
-def _wrong_format(event: Event, form: Format) -> BadHistory:
-    for engine, other in FORMATS.items():
+def _wrong_format(event: Event, engine: Engine) -> BadHistory:
+    for name, other in ENGINES.items():
         if other.recognises(event):
-            return BadHistory(f"it is a {other.title} history; use `rledger import {engine}`")
+            return BadHistory(f"it is a {other.title} history; use `rledger import {name}`")
     if {"type", "subject"} <= event.keys() or "specversion" in event:
-        return BadHistory(f"it holds CloudEvents, not a {form.title} history; use `rledger ingest`")
+        return BadHistory(f"it holds CloudEvents, not a {engine.title} history; use `rledger ingest`")
     return BadHistory(
-        f"it is not a {form.title} history, whose events each have `{form.id_key}` and `{form.type_key}`; "
-        f"export with `{form.export}`"
+        f"it is not a {engine.title} history, whose events each have `{engine.id_key}` and `{engine.type_key}`; "
+        f"export with `{engine.export_command}`"
     )
 
 
-def _histories(pages: list[_Page], form: Format) -> Iterator[list[Event]]:
+def _histories(pages: list[_Page], engine: Engine) -> Iterator[list[Event]]:
     """Join pages into histories, oldest event first. An event number that comes again begins another history."""
     events: dict[int, Event] = {}
     has_last_page = False
     for page in pages:
-        numbered = {int(event[form.id_key]): event for event in page.events}
+        numbered = {int(event[engine.id_key]): event for event in page.events}
         if len(numbered) < len(page.events):
-            raise BadHistory(f"two events in one list have the same {form.id_key}")
+            raise BadHistory(f"two events in one list have the same {engine.id_key}")
         if not events.keys().isdisjoint(numbered):
-            yield _whole(events, has_last_page)
+            yield _complete_history(events, has_last_page)
             events, has_last_page = {}, False
         events |= numbered
         has_last_page |= not page.more
     if events:
-        yield _whole(events, has_last_page)
+        yield _complete_history(events, has_last_page)
 
 
-def _whole(events: dict[int, Event], has_last_page: bool) -> list[Event]:
+def _complete_history(events: dict[int, Event], has_last_page: bool) -> list[Event]:
     advice = "export the whole history, or join all its pages in one file"
     numbers = sorted(events)
     for expected, number in enumerate(numbers, 1):

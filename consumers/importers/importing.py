@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
+from typing import cast
 
 from msgspec import Struct, field
 
 from consumers.files.read import BATCH_EVENTS
 from consumers.importers.concerns import KINDS, Concern, concerns_of
-from consumers.importers.facts import Imported, Options, actions_of, facts_of
+from consumers.importers.facts import ImportedAction, Options, actions_of, facts_of
 from consumers.importers.runs import WorkflowRun
 from ledger import intake
 from ledger.application import RecoveryLedger
@@ -18,62 +20,59 @@ from ledger.rules.case import Case
 from ledger.rules.events.values import to_json
 
 
-class Summary(Struct):
+class ImportSummary(Struct):
     counts: Counts = field(default_factory=Counts)
     actions: list[str] = []
     concerns: list[Concern] = []
     warnings: list[str] = []
 
 
-class _Found(Struct, frozen=True):
-    """What one transaction found. It counts only once that has ended, because its work may be run again."""
+class _BatchResult(Struct, frozen=True):
+    """Added to the summary only after its transaction has ended, because the store may run the work again."""
 
     outcomes: list[Outcome]
     concerns: list[Concern]
-    held_otherwise: int
+    with_other_options: int
 
 
 class _RollBack(Exception):
-    """Ends a dry run's transaction."""
-
-    def __init__(self, found: _Found) -> None:
-        self.found = found
+    """Ends a dry run's transaction. Its argument is the `_BatchResult`."""
 
 
+@dataclass
 class Importer:
-    def __init__(
-        self,
-        ledger: RecoveryLedger,
-        options: Options,
-        *,
-        principal: str = "",
-        dry_run: bool = False,
-        now: datetime | None = None,
-    ) -> None:
-        self._ledger, self._options, self._principal = ledger, options, principal
-        self._dry_run, self._now = dry_run, now
-        self._summary = Summary()
-        self._held_otherwise = 0
+    ledger: RecoveryLedger
+    options: Options
+    _: KW_ONLY
+    principal: str = ""
+    dry_run: bool = False
+    now: datetime | None = None
 
-    def run(self, runs: list[WorkflowRun], progress: Callable[[int], None] = lambda _: None) -> Summary:
+    def run(self, runs: list[WorkflowRun], progress: Callable[[int], None] = lambda _: None) -> ImportSummary:
+        summary, with_other_options = ImportSummary(), 0
         for actions, deliveries in self._batches(runs, progress):
-            self._record(actions, deliveries)
-        self._summary.concerns.sort(key=lambda concern: KINDS.index(concern.kind))
-        self._summary.warnings = list(self._warnings(runs))
-        return self._summary
+            result = self._record(actions, deliveries)
+            summary.counts.add(result.outcomes)
+            summary.actions += (imported.action for imported in actions)
+            summary.concerns += result.concerns
+            with_other_options += result.with_other_options
+        summary.concerns.sort(key=lambda concern: KINDS.index(concern.kind))
+        summary.warnings = list(self._warnings(runs, with_other_options))
+        return summary
 
     def _batches(
         self, runs: Iterable[WorkflowRun], progress: Callable[[int], None]
-    ) -> Iterator[tuple[list[Imported], list[Delivery]]]:
+    ) -> Iterator[tuple[list[ImportedAction], list[Delivery]]]:
         """No action is split, so that a dry run sees each one whole before it rolls back."""
-        actions: list[Imported] = []
+        actions: list[ImportedAction] = []
         deliveries: list[Delivery] = []
         for run in runs:
+            origin = run.file.encode(errors="backslashreplace").decode()  # A file's name need not be valid Unicode.
             for imported in actions_of(run):
                 actions.append(imported)
                 deliveries += (
-                    Delivery(to_json(fact), _origin(run), "import", self._principal, skip_if_held=True)
-                    for fact in facts_of(imported, self._options)
+                    Delivery(to_json(fact), origin, "import", self.principal, skip_if_held=True)
+                    for fact in facts_of(imported, self.options)
                 )
                 if len(deliveries) >= BATCH_EVENTS:
                     yield actions, deliveries
@@ -82,53 +81,47 @@ class Importer:
         if actions:
             yield actions, deliveries
 
-    def _record(self, actions: list[Imported], deliveries: list[Delivery]) -> None:
+    def _record(self, actions: list[ImportedAction], deliveries: list[Delivery]) -> _BatchResult:
         contents = list(map(intake.read, deliveries))
 
-        def work(batch: Batch) -> _Found:
-            outcomes, concerns, held_otherwise = batch.receive(deliveries, contents), [], 0
+        def work(batch: Batch) -> _BatchResult:
+            outcomes, concerns, with_other_options = batch.receive(deliveries, contents), [], 0
             for imported in actions:
                 case = batch.action(imported.action).case
                 if case.known.plan.prepared and not case.erased:
-                    standing = case.standing(batch.contract_version, self._now or batch.now)
-                    concerns += concerns_of(imported, standing, self._options)
-                    held_otherwise += self._is_held_otherwise(imported, case)
-            if self._dry_run:
-                raise _RollBack(_Found(outcomes, concerns, held_otherwise))
-            return _Found(outcomes, concerns, held_otherwise)
+                    standing = case.standing(batch.contract_version, self.now or batch.now)
+                    concerns += concerns_of(imported, standing, self.options)
+                    with_other_options += self._options_differ(imported, case)
+            result = _BatchResult(outcomes, concerns, with_other_options)
+            if self.dry_run:
+                raise _RollBack(result)
+            return result
 
         try:
-            found = self._ledger.write(work)
-        except _RollBack as rehearsed:
-            found = rehearsed.found
-        self._summary.counts.add(found.outcomes)
-        self._summary.actions += (imported.action for imported in actions)
-        self._summary.concerns += found.concerns
-        self._held_otherwise += found.held_otherwise
+            return self.ledger.write(work)
+        except _RollBack as rolled_back:
+            return cast(_BatchResult, rolled_back.args[0])
 
-    def _is_held_otherwise(self, imported: Imported, case: Case) -> bool:
-        options, held = self._options, case.known.plan.steps
+    def _options_differ(self, imported: ImportedAction, case: Case) -> bool:
+        """Whether an earlier import recorded one of its steps with another destination or effect."""
+        options, steps = self.options, case.known.plan.steps
         return any(
-            (held[name].destination, held[name].effect == "read") != (options.destination(step), options.reads(step))
+            (steps[name].destination, steps[name].effect == "read") != (options.destination(step), options.reads(step))
             for name, step in imported.steps.items()
-            if name in held
+            if name in steps
         )
 
-    def _warnings(self, runs: list[WorkflowRun]) -> Iterator[str]:
-        for pattern in self._options.unmatched(runs):
+    def _warnings(self, runs: list[WorkflowRun], with_other_options: int) -> Iterator[str]:
+        for pattern in self.options.unmatched(runs):
             yield f"No step matches {pattern!r}."
-        options, contract = self._options, self._ledger.contract_version().contract
+        options, contract = self.options, self.ledger.contract_version().contract
         for name in sorted({options.destination(s) for run in runs for s in run.steps if options.is_keyed(s)}):
             if not contract.destination(name).key_lifetime:
                 yield f"A key counts for nothing at {name!r}: the contract gives that destination no key_lifetime."
-        if self._held_otherwise:
+        if with_other_options:
             yield (
-                f"Actions imported before under other options: {self._held_otherwise:,}. What is recorded stands; "
+                f"Actions imported before under other options: {with_other_options:,}. What is recorded stands; "
                 "to apply these options to them, import into a new store."
             )
         for what, count in Counter(what for run in runs for what in sorted(run.unseen)).items():
             yield f"Runs with {what}: {count:,}."
-
-
-def _origin(run: WorkflowRun) -> str:
-    return run.file.encode(errors="backslashreplace").decode()

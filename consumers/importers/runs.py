@@ -16,23 +16,23 @@ class Ending(Struct, frozen=True):
     time: datetime
     error: Literal["not_sent", "timeout", "unknown"] | None = None  # None: it succeeded
     message: str = ""  # in our own words: an engine's messages may hold customer data
-    inferred: bool = False
+    inferred: bool = False  # the history does not give this time, so we estimated it
 
 
-class Attempt(Struct):
+class RunAttempt(Struct):
     number: int
     started: datetime
     inferred: bool = False
     ending: Ending | None = None
 
 
-class Step(Struct):
-    """One pass through an activity or a task state."""
+class RunStep(Struct):
+    """One execution of an activity or a task state. A loop gives a step for each time round."""
 
     kind: str  # the activity's type or the state's name
     added: datetime
-    attempts: list[Attempt] = []
-    repeats: str = ""  # why this pass may redo an earlier one's work
+    attempts: list[RunAttempt] = []
+    repeats: str = ""  # if set, why this step may redo an earlier one's work
 
 
 class WorkflowRun(Struct, kw_only=True):
@@ -43,15 +43,15 @@ class WorkflowRun(Struct, kw_only=True):
     started: datetime
     status: str = "running"  # else the engine's word for how it ended
     ended: datetime | None = None
-    final: bool = False  # it cannot go on
+    final: bool = False  # it can never go on, unlike a failed run that may be redriven
     # In the order in which the history reveals them, so a later export only appends.
-    steps: list[Step] = []
-    unseen: set[str] = field(default_factory=set)  # work that this history refers to and does not hold
-    trail: tuple[int, ...] = ()  # a mark for each event: an earlier export's trail is a prefix of a later one's
+    steps: list[RunStep] = []
+    unseen: set[str] = field(default_factory=set)  # work that the history refers to but does not contain
+    event_hashes: tuple[int, ...] = ()  # those of an earlier export are a prefix of a later export's
     file: str = ""
 
     def abandon_open_attempts(self, time: datetime) -> None:
-        """The run has stopped listening. That says nothing of what its workers went on to do."""
+        """The run has ended, but its workers may have carried on. So each open attempt's outcome is unknown."""
         for step in self.steps:
             if (last := step.attempts[-1]).ending is None:
                 last.ending = Ending(time, "unknown", "The run ended with no result for this attempt", inferred=True)
@@ -63,7 +63,7 @@ class ProtobufTime(Struct):
 
 
 Timestamp = str | float | ProtobufTime
-_MOST_SECONDS = 1e11  # the year 5138; as milliseconds, 1973
+_MOST_SECONDS = 1e11  # A larger number is milliseconds: as seconds it would be after the year 5138.
 
 
 def instant(value: Timestamp, event: int) -> datetime:

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct, convert
 
-from consumers.importers.runs import Attempt, BadHistory, Ending, Step, Timestamp, WorkflowRun, instant
+from consumers.importers.runs import BadHistory, Ending, RunAttempt, RunStep, Timestamp, WorkflowRun, instant
 
 _TASK_EVENT = re.compile(
     "(?:Task|Activity|LambdaFunction)"
@@ -52,7 +52,9 @@ def read(raw_events: list[dict[str, Any]]) -> WorkflowRun:
     reader = _Reader(WorkflowRun(engine="stepfunctions", id=_identity(events[0], times[0]), started=times[0]))
     for event, time in zip(events, times, strict=True):
         reader.take(event, time)
-    reader.run.trail = tuple(hash((event.type, _millis(time))) for event, time in zip(events, times, strict=True))
+    reader.run.event_hashes = tuple(
+        hash((event.type, _millis(time))) for event, time in zip(events, times, strict=True)
+    )
     return reader.run
 
 
@@ -78,7 +80,7 @@ def _millis(time: datetime) -> int:
 class _Reader:
     def __init__(self, run: WorkflowRun) -> None:
         self.run = run
-        self._steps: dict[int, Step] = {}  # by the ID of each event that belongs to one
+        self._steps: dict[int, RunStep] = {}  # For each event's ID, the step that it belongs to.
         self._submitted: set[int] = set()
         self._containers_entered: set[int] = set()
         self._restarted: set[str] = set()
@@ -99,7 +101,7 @@ class _Reader:
         elif event.type == "ExecutionRedriven":
             self.run.status, self.run.ended = "running", None
         elif event.type in _RUN_ENDINGS:
-            # Any other ending can be redriven, and an export does not show that it never was.
+            # Only success is final. After any other ending, the execution may be redriven later than this export.
             self.run.final = event.type == "ExecutionSucceeded"
             self.run.status, self.run.ended = _RUN_ENDINGS[event.type], time
             self.run.abandon_open_attempts(time)
@@ -108,7 +110,7 @@ class _Reader:
         if not (name := event.details.name):
             raise BadHistory(f"event {event.id} (TaskStateEntered) does not name its state")
         repeats = "a Parallel or Map state was retried from its start" if name in self._restarted else ""
-        self._steps[event.id] = Step(name, time, repeats=repeats)
+        self._steps[event.id] = RunStep(name, time, repeats=repeats)
 
     def _start_container(self, event: _Event) -> None:
         """A Parallel or Map state that starts without just having been entered is being retried, branches and all."""
@@ -123,7 +125,7 @@ class _Reader:
         if not step.attempts:
             self.run.steps.append(step)
         if _begins_attempt(step, what):
-            step.attempts.append(Attempt(len(step.attempts) + 1, time, inferred=True))
+            step.attempts.append(RunAttempt(len(step.attempts) + 1, time, inferred=True))
         attempt = step.attempts[-1]
         if what == "Started":
             attempt.started, attempt.inferred = time, False
@@ -133,7 +135,7 @@ class _Reader:
             attempt.ending = _ending(what, event.details.error or "", time, event.previous_event_id in self._submitted)
 
 
-def _begins_attempt(step: Step, what: str) -> bool:
+def _begins_attempt(step: RunStep, what: str) -> bool:
     """Work that follows an attempt's end is another attempt, even if a trimmed history lacks its `Scheduled`."""
     if what == "Scheduled" or not step.attempts:
         return True

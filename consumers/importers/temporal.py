@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from msgspec import ValidationError, convert
 
 from consumers.importers import temporal_history as history
-from consumers.importers.runs import Attempt, BadHistory, Ending, Step, WorkflowRun, instant
+from consumers.importers.runs import BadHistory, Ending, RunAttempt, RunStep, WorkflowRun, instant
 
 # The default policy retries for ever, and a case has room for only so many records.
 MAX_HIDDEN_ATTEMPTS = 100
@@ -24,7 +24,7 @@ _RUN_ENDINGS = {
     "workflowExecutionContinuedAsNew": "continued as new",
 }
 _ACTIVITY_ENDINGS = ("activityTaskCompleted", "activityTaskFailed", "activityTaskTimedOut", "activityTaskCanceled")
-_ELSEWHERE = {
+_NOT_IN_HISTORY = {
     "startChildWorkflowExecutionInitiated": "child workflows, which have histories of their own",
     "nexusOperationScheduled": "Nexus operations, which are not imported",
 }
@@ -40,7 +40,7 @@ def read(raw_events: list[dict[str, Any]]) -> WorkflowRun:
         reader.take(event)
     reader.run.execution = reader.run.id
     # The last workflow task of a running workflow may be provisional, and missing from a later export.
-    reader.run.trail = tuple(hash(event.kind) for event in events if not event.kind.startswith("workflowTask"))
+    reader.run.event_hashes = tuple(hash(event.kind) for event in events if not event.kind.startswith("workflowTask"))
     return reader.run
 
 
@@ -60,9 +60,9 @@ class _Reader:
         )
         self._repeats = "the workflow was retried from its start" if start.attempt > 1 else ""
         self._workflow_task_started = self.run.started
-        self._activities: dict[int, Step] = {}
+        self._activities: dict[int, RunStep] = {}
         self._started: set[int] = set()
-        self._backing_off: list[Step] = []
+        self._backing_off: list[RunStep] = []
 
     def take(self, event: history.Event) -> None:
         time = instant(event.event_time, event.event_id)
@@ -71,7 +71,9 @@ class _Reader:
             self._activities[event.event_id] = step
         elif event.kind == "activityTaskStarted":
             started = _attributes(event, history.Started)
-            _reveal(self._activity(event, started.scheduled_event_id), started.attempt, time, started.last_failure)
+            _add_attempts(
+                self._activity(event, started.scheduled_event_id), started.attempt, time, started.last_failure
+            )
             self._started.add(started.scheduled_event_id)
         elif event.kind in _ACTIVITY_ENDINGS:
             self._close(event, time)
@@ -81,21 +83,21 @@ class _Reader:
             self._workflow_task_started = time
         elif event.kind == "workflowTaskFailed":
             self._reset(_attributes(event, history.WorkflowTaskFailed).new_run_id)
-        elif event.kind in _ELSEWHERE:
-            self.run.unseen.add(_ELSEWHERE[event.kind])
+        elif event.kind in _NOT_IN_HISTORY:
+            self.run.unseen.add(_NOT_IN_HISTORY[event.kind])
         elif event.kind in _RUN_ENDINGS:
             self.run.status, self.run.ended, self.run.final = _RUN_ENDINGS[event.kind], time, True
             self.run.abandon_open_attempts(time)
         elif not event.kind:
             raise BadHistory(f"event {event.event_id} has no …EventAttributes")
 
-    def _add(self, kind: str, time: datetime) -> Step:
-        # With no start event yet it may still have been sent, and more than once.
-        step = Step(kind, time, [Attempt(1, time, inferred=True)], self._repeats)
+    def _add(self, kind: str, time: datetime) -> RunStep:
+        # It gets an attempt at once. Temporal writes the start event only later, so it may already have been sent.
+        step = RunStep(kind, time, [RunAttempt(1, time, inferred=True)], self._repeats)
         self.run.steps.append(step)
         return step
 
-    def _activity(self, event: history.Event, scheduled: int) -> Step:
+    def _activity(self, event: history.Event, scheduled: int) -> RunStep:
         if scheduled not in self._activities:
             raise BadHistory(f"event {event.event_id} refers to event {scheduled}, which schedules no activity")
         return self._activities[scheduled]
@@ -109,7 +111,7 @@ class _Reader:
         failure = closed.failure or history.Failure()
         if closed.scheduled_event_id not in self._started and failure.timeout_failure_info and failure.cause:
             # It timed out waiting for a retry, so at least one attempt came before.
-            _reveal(step, 2, time, failure.cause, inferred=True)
+            _add_attempts(step, 2, time, failure.cause, inferred=True)
         ending = _failed(closed.failure, time)
         if ending.error == "not_sent" and closed.scheduled_event_id in self._started:
             ending = Ending(time, "timeout", "The activity timed out")
@@ -127,18 +129,18 @@ class _Reader:
         )
         if step:
             self._backing_off.remove(step)
-            step.attempts.append(Attempt(step.attempts[-1].number + 1, began, inferred=True))
+            step.attempts.append(RunAttempt(step.attempts[-1].number + 1, began, inferred=True))
         step = step or self._add(local.kind, began)
         if local.attempt > step.attempts[-1].number:
-            _reveal(step, local.attempt, time, None, inferred=True)
-        # A local activity is never queued, so no timeout proves that it did not start.
+            _add_attempts(step, local.attempt, time, None, inferred=True)
+        # A local activity never waits in a queue, so its failure is never `not_sent`, even after a timeout.
         failed = Ending(time, "unknown", "The local activity failed", inferred=True)
         step.attempts[-1].ending = failed if marker.failure else Ending(time, inferred=True)
         if marker.failure and local.backoff:
             self._backing_off.append(step)
 
     def _reset(self, new_run_id: str | None) -> None:
-        """A reset run copies the first events of its base run, run ID and all, and names itself only here."""
+        """A reset run copies the first events of its base run, with that run's ID. Its own ID is only in this event."""
         if new_run_id:
             self.run.id = self._prefix + new_run_id
             self._repeats = "the workflow was reset to an earlier point"
@@ -151,10 +153,10 @@ def _attributes(event: history.Event, kind: type[T]) -> T:
         raise BadHistory(f"event {event.event_id} ({event.kind}): {error}") from None
 
 
-def _reveal(
-    step: Step, number: int, started: datetime, last_failure: history.Failure | None, *, inferred: bool = False
+def _add_attempts(
+    step: RunStep, number: int, started: datetime, last_failure: history.Failure | None, *, inferred: bool = False
 ) -> None:
-    """Attempt `number` began at `started`. Those before it are spread evenly over the time since the open one began."""
+    """Attempt `number` began at `started`. The hidden ones before it are spread evenly over the time up to then."""
     first = step.attempts.pop()
     hidden = list(range(first.number, number)[:MAX_HIDDEN_ATTEMPTS])
     if hidden:
@@ -162,11 +164,11 @@ def _reveal(
     share = (started - first.started) / max(len(hidden), 1)
     for index, each in enumerate(hidden):
         ended = started if each == number - 1 else first.started + share * (index + 1)
-        # A retry never follows a schedule-to-start timeout, so no hidden attempt is known not to have started.
+        # A hidden attempt is never `not_sent`. Only a schedule-to-start timeout proves that, and it is not retried.
         timed_out = each == number - 1 and last_failure and last_failure.timeout_failure_info
         ending = Ending(ended, "timeout" if timed_out else "unknown", "Temporal retried this attempt", inferred=True)
-        step.attempts.append(Attempt(each, first.started + share * index, inferred=True, ending=ending))
-    step.attempts.append(Attempt(max(number, first.number), started, inferred))
+        step.attempts.append(RunAttempt(each, first.started + share * index, inferred=True, ending=ending))
+    step.attempts.append(RunAttempt(max(number, first.number), started, inferred))
 
 
 def _failed(failure: history.Failure | None, time: datetime) -> Ending:

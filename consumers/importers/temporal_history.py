@@ -66,7 +66,7 @@ class Marker(_Message):
 class Event(_Message):
     event_id: int
     event_time: Timestamp
-    # The attributes' name is spelt alike by every client; `eventType` is not.
+    # From the key `<kind>EventAttributes`, which every client spells alike. They differ on `eventType`.
     kind: str = ""
     attributes: dict[str, Any] = {}
 
@@ -80,7 +80,7 @@ def event(raw: dict[str, Any]) -> Event:
 class LocalActivity(Struct):
     kind: str
     attempt: Count
-    backoff: Any = None  # if set, a later marker goes on with the same activity
+    backoff: Any = None  # if set, it will be retried, and a later marker is for the same activity
 
 
 def local_activity(marker: Marker) -> LocalActivity | None:

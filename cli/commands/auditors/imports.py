@@ -13,8 +13,8 @@ from msgspec.structs import asdict
 from cli.output.terminal import DONE_WITH_DEAD_LETTERS, plain, print_json, progress, warn
 from cli.settings import Settings, json_option, now_option, pass_settings, system_user
 from consumers.importers.facts import Options
-from consumers.importers.files import FORMATS, read_runs
-from consumers.importers.importing import Importer, Summary
+from consumers.importers.files import ENGINES, read_runs
+from consumers.importers.importing import Importer, ImportSummary
 from ledger.application import RecoveryLedger
 from ledger.errors import MissingStoreError
 from ledger.rules.events.types import MAX_NAME, Name
@@ -44,7 +44,7 @@ def _destinations(ctx: click.Context, param: click.Parameter, values: tuple[str,
 
 
 @click.command("import")
-@click.argument("engine", type=click.Choice(list(FORMATS), case_sensitive=False))
+@click.argument("engine", type=click.Choice(list(ENGINES), case_sensitive=False))
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE…")
 @click.option("--read-only", multiple=True, metavar="STEP", help="This step changes nothing, so a retry is harmless.")
 @click.option(
@@ -80,15 +80,16 @@ def import_(
     those options can be repeated.
     """
     runs, errors = read_runs(engine, files)
-    summary = Summary()
+    summary = ImportSummary()
     if runs:
         options = Options(read_only=read_only, keyed=keyed, destinations=destinations, workflow=workflow)
-        ledger = _rehearsal(settings) if dry_run else settings.open(create=True)
+        ledger = _ledger_for_dry_run(settings) if dry_run else settings.open(create=True)
         importer = Importer(ledger, options, principal=system_user(), dry_run=dry_run, now=now)
         with progress("Importing", len(runs)) as advance:
             summary = importer.run(runs, advance)
     if as_json:
-        print_json({**asdict(summary.counts), **_lists(summary), "errors": errors, "dry_run": dry_run})
+        lists = {"actions": summary.actions, "concerns": summary.concerns, "warnings": summary.warnings}
+        print_json({**asdict(summary.counts), **lists, "errors": errors, "dry_run": dry_run})
     elif runs:
         _print(summary, dry_run)
     for message in (*summary.warnings, *(f"Not imported: {error}" for error in errors)):
@@ -97,11 +98,7 @@ def import_(
         raise click.exceptions.Exit(1 if errors else DONE_WITH_DEAD_LETTERS)
 
 
-def _lists(summary: Summary) -> dict[str, object]:
-    return {"actions": summary.actions, "concerns": summary.concerns, "warnings": summary.warnings}
-
-
-def _rehearsal(settings: Settings) -> RecoveryLedger:
+def _ledger_for_dry_run(settings: Settings) -> RecoveryLedger:
     """A dry run goes by the store's contract and records if there is a store, and must not create one."""
     with suppress(MissingStoreError):
         return settings.open()
@@ -111,7 +108,7 @@ def _rehearsal(settings: Settings) -> RecoveryLedger:
     return ledger
 
 
-def _print(summary: Summary, dry_run: bool) -> None:
+def _print(summary: ImportSummary, dry_run: bool) -> None:
     for kind, group in groupby(summary.concerns, key=lambda concern: concern.kind):
         concerns = list(group)
         click.secho(f"{_HEADINGS[kind]} ({len({concern.action for concern in concerns}):,})", bold=True)
