@@ -34,7 +34,7 @@ def connect(settings: Settings) -> Topics:
 
 
 def topic_for_use(topics: Topics, name: str) -> Topic:
-    """Left to the broker, a missing topic would be made with a week's retention, and too small for our records."""
+    """Creates a missing topic. The broker's own would keep messages for only a week, and refuse our largest."""
     if topics.create(name):
         warn(f"Created a new topic {name}.")
         for concern in topics.concerns(name):

@@ -2,13 +2,14 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import click
 
 from cli.output.terminal import Failure, system_failure
-from cli.settings import Settings
+from cli.settings import Command, Settings
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import UnreadableError
 
@@ -100,42 +101,31 @@ class Program(click.Group):
         except OSError as error:
             raise system_failure(error) from error
         except MemoryError:
-            pass  # Its traceback holds what filled the memory.
+            pass  # Raise outside this block: until it ends, the traceback keeps alive what filled the memory.
         raise Failure("out of memory; what was recorded is kept, so run this again with more")
 
 
+def _global_option(name: str, envvar: str, **options: Any) -> Callable[[Command], Command]:
+    return click.option(name, envvar=envvar, show_envvar=True, show_default="default" in options, **options)
+
+
 @click.group("rledger", cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option(
+@_global_option(
     "--store",
-    envvar="RLEDGER_STORE",
+    "RLEDGER_STORE",
     default="rledger.db",
-    show_default=True,
-    show_envvar=True,
     metavar="PATH|URL",
     shell_complete=click.Path().shell_complete,
     help="A SQLite file, or a postgresql:// URL.",
 )
-@click.option("--kafka", envvar="RLEDGER_KAFKA", show_envvar=True, metavar="HOST:PORT,…", help="Kafka's brokers.")
-@click.option(
-    "--topic",
-    envvar="RLEDGER_TOPIC",
-    default="recovery.events",
-    show_default=True,
-    show_envvar=True,
-    help="The topic that events are published to.",
+@_global_option("--kafka", "RLEDGER_KAFKA", metavar="HOST:PORT,…", help="Kafka's brokers.")
+@_global_option("--topic", "RLEDGER_TOPIC", default="recovery.events", help="The topic that events are published to.")
+@_global_option(
+    "--ledger-topic", "RLEDGER_LEDGER_TOPIC", default="recovery.ledger", help="The topic that records are relayed to."
 )
-@click.option(
-    "--ledger-topic",
-    envvar="RLEDGER_LEDGER_TOPIC",
-    default="recovery.ledger",
-    show_default=True,
-    show_envvar=True,
-    help="The topic that records are relayed to.",
-)
-@click.option(
+@_global_option(
     "--kafka-config",
-    envvar="RLEDGER_KAFKA_CONFIG",
-    show_envvar=True,
+    "RLEDGER_KAFKA_CONFIG",
     metavar="FILE",
     shell_complete=click.Path().shell_complete,
     help="A client properties file, for TLS and SASL.",
@@ -147,6 +137,6 @@ def main(ctx: click.Context, /, **options: Any) -> None:
 
     Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 done with dead letters.
     """
-    # A batch makes many objects and hardly a cycle. By default, looking for one takes a quarter of its time.
+    # A batch makes many objects but few cycles. At the default threshold, the collector takes a quarter of its time.
     gc.set_threshold(200_000, 20, 20)
     ctx.obj = Settings(**options)

@@ -58,7 +58,7 @@ class Time(click.ParamType[datetime]):
 
 
 class Bound(Time):
-    """One end of a period. A date stands for its start in UTC, in which every time is printed."""
+    """One end of a period. A date means its midnight in UTC, the zone in which all times are printed."""
 
     def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         is_date = isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)

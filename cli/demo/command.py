@@ -24,7 +24,7 @@ from projections.queries import lists
 
 _HERE = Path(__file__).parent
 _ORIGIN = "rledger-demo"
-_WRITTEN_FOR, _OVER_BY = b"2026-03-02", timedelta(hours=11)
+_DATE_IN_FILE, _LAST_EVENT_BY = b"2026-03-02", timedelta(hours=11)
 _SCENES = {
     "R-184": (
         "A return is created, and its confirmation is lost",
@@ -61,8 +61,8 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
     ledger = settings.open(create=True)
     if any(each.header.n == 1 and not each.header.origin.startswith(_ORIGIN) for each in ledger.scan()):
         raise Failure(f"{ledger.store.name} holds other data; give the demo its own: rledger --store demo.db demo")
-    # The file's cases are moved to the last day on which they would all be over, so that their ages look real.
-    day = (datetime.now(UTC) - _OVER_BY).date()
+    # The file's events are moved to the latest day that leaves them all in the past, so that their ages look real.
+    day = (datetime.now(UTC) - _LAST_EVENT_BY).date()
     print_wrapped("", f"The demo's event file: {counts_text(_load(ledger, day))}.")
     if serve:
         from cli.commands.admins.serve import run_server
@@ -77,7 +77,7 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
 def _load(ledger: RecoveryLedger, day: date) -> Counts:
     if not ledger.contract_version().number:
         ledger.apply_contract((_HERE / "contract.toml").read_text("utf-8"), "ops", f"{_ORIGIN}/contract.toml")
-    events, counts = (_HERE / "events.jsonl").read_bytes().replace(_WRITTEN_FOR, str(day).encode()), Counts()
+    events, counts = (_HERE / "events.jsonl").read_bytes().replace(_DATE_IN_FILE, str(day).encode()), Counts()
     record_file(ledger, BytesIO(events), f"{_ORIGIN}/events.jsonl", counts, len(events))
     return counts
 

@@ -9,7 +9,7 @@ from typing import Any
 from consumers.submitting import compose
 from ledger.intake import Delivery
 
-DAYS = 28
+_DAYS = 28
 # Prefix, workflow, step, destination, effect.
 _WORK = (
     ("RET", "returns", "create", "returns", "record"),
@@ -19,7 +19,7 @@ _WORK = (
 )
 
 
-class _Run:
+class _SampleAction:
     """One action's events, on a clock of its own."""
 
     def __init__(self, day: date, number: int, origin: str) -> None:
@@ -32,77 +32,79 @@ class _Run:
         self.attempt = 0
         payload = {"amount": Decimal(self.random.randrange(1_000, 500_000)).scaleb(-2)}
         step = {"name": self.step, "destination": self.destination, "effect": effect, "payload": payload}
-        self.tell(0, "action.prepared", workflow=workflow, steps=[step])
+        self.emit(0, "action.prepared", workflow=workflow, steps=[step])
 
-    def tell(self, seconds: int, kind: str, /, **data: Any) -> None:
+    def emit(self, seconds: int, kind: str, /, **data: Any) -> None:
         self.now += timedelta(seconds=seconds)
         number = str(len(self.events) + 1)
         event = compose(self.action, kind, data, via=self.origin, principal="", time=self.now, event_id=number)
         self.events.append(event)
 
-    def ask(self, seconds: int = 2) -> None:
+    def request_permit(self, seconds: int = 2) -> None:
         self.attempt += 1
-        self.tell(seconds, "attempt.requested", step=self.step, attempt=self.attempt)
+        self.emit(seconds, "attempt.requested", step=self.step, attempt=self.attempt)
 
     def fail(self, **how: Any) -> None:
-        self.ask()
-        self.tell(20, "attempt.failed", step=self.step, attempt=self.attempt, **how)
+        self.request_permit()
+        self.emit(20, "attempt.failed", step=self.step, attempt=self.attempt, **how)
 
     def succeed(self, seconds: int = 30) -> None:
-        self.ask(seconds)
-        self.tell(1, "attempt.succeeded", step=self.step, attempt=self.attempt, reference=self.reference())
+        self.request_permit(seconds)
+        self.emit(1, "attempt.succeeded", step=self.step, attempt=self.attempt, reference=self.reference())
 
     def reference(self) -> str:
         return f"X-{self.random.randrange(10**8)}"
 
     def decide(self, choice: str, reason: str, **fields: Any) -> None:
         waited, minutes = self.random.randrange(600, 3 * 3600), self.random.randint(3, 14)
-        self.tell(waited, "decision.made", actor="ops", choice=choice, reason=reason, minutes=minutes, **fields)
+        self.emit(waited, "decision.made", actor="ops", choice=choice, reason=reason, minutes=minutes, **fields)
 
 
-def _throttled(run: _Run) -> None:
-    run.fail(status=429)
-    run.succeed()
+def _throttled(sample: _SampleAction) -> None:
+    sample.fail(status=429)
+    sample.succeed()
 
 
-def _lost_confirmation(run: _Run) -> None:
-    run.fail(error="timeout")
-    run.ask()  # Refused: this is the second effect that the ledger prevents.
-    if run.destination == "mail":
-        run.decide("confirm_done", "it is in the outbox", step=run.step)
+def _lost_confirmation(sample: _SampleAction) -> None:
+    sample.fail(error="timeout")
+    sample.request_permit()  # Refused: this is the second effect that the ledger prevents.
+    if sample.destination == "mail":
+        sample.decide("confirm_done", "it is in the outbox", step=sample.step)
     else:
-        run.tell(60, "readback.recorded", step=run.step, result="found", reference=run.reference())
+        sample.emit(60, "readback.recorded", step=sample.step, result="found", reference=sample.reference())
 
 
-def _rejected(run: _Run) -> None:
-    run.fail(status=422, message="the amount does not match the order")
-    run.decide("amend", "took the order's amount", step=run.step, fields={"amount": Decimal("250.00")})
-    run.succeed()
+def _rejected(sample: _SampleAction) -> None:
+    sample.fail(status=422, message="the amount does not match the order")
+    sample.decide("amend", "took the order's amount", step=sample.step, fields={"amount": Decimal("250.00")})
+    sample.succeed()
 
 
-def _over_limit(run: _Run) -> None:
-    run.tell(1, "exception.raised", code="over_limit", category="policy", recommendation="resolve")
-    if run.random.random() < 0.25:
-        run.decide("reject", "there is no budget for it")
+def _over_limit(sample: _SampleAction) -> None:
+    sample.emit(1, "exception.raised", code="over_limit", category="policy", recommendation="resolve")
+    if sample.random.random() < 0.25:
+        sample.decide("reject", "there is no budget for it")
         return
-    run.decide("resolve", "the budget's owner agreed")
-    run.succeed()
+    sample.decide("resolve", "the budget's owner agreed")
+    sample.succeed()
 
 
-def _duplicated(run: _Run) -> None:
-    run.fail(error="timeout")
-    references = [run.reference(), run.reference()]
-    run.tell(5, "attempt.succeeded", step=run.step, attempt="unasked", reference=references[1])
-    run.tell(600, "readback.recorded", step=run.step, result="found", references=references)
-    run.decide("accept", "the second was reversed under its own action")
-    if run.destination == "mail":  # Its readbacks prove nothing, so a person vouches that there is no third.
-        run.decide("confirm_done", "the outbox holds no more", step=run.step)
+def _duplicated(sample: _SampleAction) -> None:
+    sample.fail(error="timeout")
+    references = [sample.reference(), sample.reference()]
+    sample.emit(5, "attempt.succeeded", step=sample.step, attempt="unasked", reference=references[1])
+    sample.emit(600, "readback.recorded", step=sample.step, result="found", references=references)
+    sample.decide("accept", "the second was reversed under its own action")
+    if sample.destination == "mail":  # Its readbacks prove nothing, so a person must rule out a third.
+        sample.decide("confirm_done", "the outbox holds no more", step=sample.step)
     follow_up = "Make the nightly script ask for permits"
-    run.tell(600, "review.recorded", actor="duty", expected=False, detectable=True, contained=True, follow_up=follow_up)
+    sample.emit(
+        600, "review.recorded", actor="duty", expected=False, detectable=True, contained=True, follow_up=follow_up
+    )
 
 
-_FATES: dict[Callable[[_Run], None], float] = {
-    _Run.succeed: 82,
+_SCENARIO_WEIGHTS: dict[Callable[[_SampleAction], None], float] = {
+    _SampleAction.succeed: 82,
     _throttled: 6,
     _lost_confirmation: 6,
     _rejected: 3,
@@ -112,9 +114,9 @@ _FATES: dict[Callable[[_Run], None], float] = {
 
 
 def history(before: date, origin: str) -> Iterator[Delivery]:
-    """The days up to this one. Every action in them has been closed."""
-    for day in (before - timedelta(days=back) for back in range(DAYS, 0, -1)):
+    """The events of the days before `before`. Every action in them ends closed."""
+    for day in (before - timedelta(days=back) for back in range(_DAYS, 0, -1)):
         for number in range(1, Random(str(day)).randint(*((90, 130) if day.weekday() < 5 else (20, 40)))):
-            run = _Run(day, number, origin)
-            run.random.choices(list(_FATES), list(_FATES.values()))[0](run)
-            yield from run.events
+            sample = _SampleAction(day, number, origin)
+            sample.random.choices(list(_SCENARIO_WEIGHTS), list(_SCENARIO_WEIGHTS.values()))[0](sample)
+            yield from sample.events

@@ -11,7 +11,7 @@ from ledger.store.base import Store
 
 
 def command(store: Store, verb: str, arguments: Sequence[str] = (), /, **options: object) -> str:
-    """The command for the store in use. It never holds a password."""
+    """The command for the store in use. It never contains a password."""
     flags = [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
     dashed = any(argument.startswith("-") for argument in arguments)
     rest = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
@@ -24,7 +24,7 @@ def _store_option(store: Store) -> list[str]:
     if source is ParameterSource.DEFAULT and store.name == stated:
         return []
     if source is ParameterSource.ENVIRONMENT and "://" in stated and "://" in store.name and store.name != stated:
-        return []  # The variable holds the password, which the option would lack.
+        return []  # RLEDGER_STORE has a password. `--store` would override it with a URL that has none.
     return ["--store", store.name]
 
 

@@ -9,7 +9,7 @@ from cli.output.terminal import Failure
 
 
 def save(name: str, content: bytes) -> None:
-    """Whole or not at all, so that a full disk costs no earlier file and leaves no half of a new one."""
+    """Writes a temporary file and renames it, so a full disk neither spoils the old file nor leaves half a new one."""
     try:
         if Path(name).exists() and not Path(name).is_file():  # A pipe or a device must not be replaced.
             Path(name).write_bytes(content)

@@ -18,19 +18,19 @@ from ledger.rules.events.values import to_json
 
 DONE_WITH_DEAD_LETTERS = 3
 
-# Controls, the marks that reorder or break a line, and the stand-ins for bytes that were not text.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+# Control characters, Unicode's marks that reorder or break a line, and the surrogates that stand for invalid bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 def plain(value: object) -> str:
-    """Any value as one line of inert text."""
+    """Any value as one line of text, with whatever a terminal would act on escaped."""
     if isinstance(value, datetime):
         return stamp(value.replace(microsecond=0))
     if value is None:
         return "-"
     text = value if isinstance(value, str) else to_json(value).decode()
-    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def sentence(text: str) -> str:
@@ -46,7 +46,7 @@ def colour_of(state: str) -> str:
 
 
 def wrapped(lead: str, value: object, *, again: bool = False, **style: Any) -> list[str]:
-    """A value after `lead`, which is our own text. A terminal gets it wrapped, under itself or `again` after `lead`."""
+    """`lead` (not escaped), then the value, wrapped on a terminal. With `again`, every line starts with `lead`."""
     indent, lines = len(click.unstyle(lead)), [plain(value)]
     if sys.stdout.isatty():
         width = max(min(shutil.get_terminal_size().columns, 120) - indent, 20)
@@ -59,18 +59,18 @@ def print_wrapped(lead: str, value: object, **style: Any) -> None:
 
 
 def fits_screen(lines: Iterable[str]) -> bool:
-    """Whether these and the next prompt show at once. A file or a pipe has room for anything."""
+    """Whether these lines and the next prompt fit on one screen. A file or a pipe has room for anything."""
     columns, rows = shutil.get_terminal_size()
     return not sys.stdout.isatty() or sum(-(-len(click.unstyle(line)) // columns) or 1 for line in lines) < rows
 
 
 def print_json(value: Any) -> None:
     text = msgspec.json.format(to_json(value), indent=2 if sys.stdout.isatty() else 0).decode()
-    click.echo(_ACTIVE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+    click.echo(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
 
 
 def warn(message: str) -> None:
-    print(plain(message), file=sys.stderr, flush=True)  # While a progress bar runs, that is its stand-in.
+    print(plain(message), file=sys.stderr, flush=True)  # A progress bar replaces sys.stderr, to print above itself.
 
 
 class Failure(click.ClickException):
@@ -92,7 +92,7 @@ def system_failure(error: OSError) -> Failure:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], spare: Sequence[str] = ()) -> None:
-    """Aligned columns, one line a row. A terminal that is too narrow loses the `spare` columns before any is folded."""
+    """Aligned columns, one line a row. On a narrow terminal, `spare` columns are dropped before any cell wraps."""
     lines = [[heading.upper() for heading in headings], *(list(map(plain, row)) for row in rows)]
     widths = dict(enumerate(max(map(len, column)) for column in zip(*lines, strict=True)))
     room = shutil.get_terminal_size().columns + 2 if sys.stdout.isatty() else sys.maxsize
@@ -127,11 +127,8 @@ def progress(label: str, total: int | None = None, *, in_bytes: bool = False) ->
     from rich.markup import escape
     from rich.progress import DownloadColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    columns = (
-        *Progress.get_default_columns()[:2],
-        DownloadColumn() if in_bytes else MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
+    amount_done = DownloadColumn() if in_bytes else MofNCompleteColumn()
+    columns = (*Progress.get_default_columns()[:2], amount_done, TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(plain(label)), total=total)
         yield lambda amount: bar.advance(task, amount)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from msgspec import Struct, structs
 
 from ledger.rules.planner.inputs import INPUTS, Situation
-from ledger.rules.planner.score import Answer, Assessment, assess
+from ledger.rules.planner.score import RuleResult, Score, assess
 from projections.render.pages import templates
 
 _WIDTH = 100
@@ -55,27 +55,27 @@ class Section(Struct, frozen=True):
 
 
 class Brief(Struct, frozen=True):
-    """What every format says. Only `title` holds the user's own text."""
+    """What every format says. Only `title` has the user's own text, so only it needs escaping."""
 
     title: str
     decision: str
-    answers: dict[str, Answer]
+    answers: dict[str, RuleResult]
     sections: tuple[Section, ...]
 
 
 def write_brief(situation: Situation) -> Brief:
-    found = assess(situation)
+    score = assess(situation)
     subject = ", ".join(label for label in (situation.workflow, situation.failed_step) if label)
-    controls = tuple(f"{control.level.capitalize()} ({control.rule}): {control.text}" for control in found.controls)
+    controls = tuple(f"{control.level.capitalize()} ({control.rule}): {control.text}" for control in score.controls)
     entered = (f"{name}={getattr(situation, name)}" for name, each in INPUTS.items() if each.kind != "label")
     return Brief(
         title=f"Retry brief: {subject}" if subject else "Retry brief",
-        decision=f"{_PATHS[found.path.value]}; {_GATES[found.gate.value]}.",
-        answers={name.replace("_", " ").capitalize(): answer for name, answer in _answers(found).items()},
+        decision=f"{_PATHS[score.path.value]}; {_GATES[score.gate.value]}.",
+        answers={name.replace("_", " ").capitalize(): answer for name, answer in _answers(score).items()},
         sections=(
             Section("Missing controls", "" if controls else "None.", controls),
             Section("Evidence to retain", _EVIDENCE),
-            Section("Questions for the platform", items=_questions(found)),
+            Section("Questions for the platform", items=_questions(score)),
             Section("Inputs", ", ".join(entered)),
             Section("Limits", _LIMITS),
         ),
@@ -83,11 +83,11 @@ def write_brief(situation: Situation) -> Brief:
 
 
 def as_json(situation: Situation) -> dict[str, object]:
-    found = assess(situation)
-    answers = _answers(found)
+    score = assess(situation)
+    answers = _answers(score)
     return {
         **{name: answer.value for name, answer in answers.items()},
-        "controls": [structs.asdict(control) for control in found.controls],
+        "controls": [structs.asdict(control) for control in score.controls],
         "rules": {name: answer.rule for name, answer in answers.items()},
         "inputs": structs.asdict(situation),
     }
@@ -105,14 +105,8 @@ def as_text(brief: Brief) -> str:
 
 def as_markdown(brief: Brief) -> str:
     title = re.sub(r"([\\`*_\[\]<>#|~&$@]|:(?=\S)|(?<=www)\.)", r"\\\1", brief.title)
-    lines = [
-        f"# {title}",
-        "",
-        f"**{brief.decision}**",
-        "",
-        "| Question | Answer | Rule | Because |",
-        "| --- " * 4 + "|",
-    ]
+    lines = [f"# {title}", "", f"**{brief.decision}**", ""]
+    lines += ["| Question | Answer | Rule | Because |", "| --- " * 4 + "|"]
     lines += [f"| {name} | **{each.value}** | {each.rule} | {each.because} |" for name, each in brief.answers.items()]
     for section in brief.sections:
         lines += ["", f"## {section.heading}", ""]
@@ -130,12 +124,12 @@ def as_html(brief: Brief) -> str:
     return templates().get_template("brief_page.html").render(brief=brief)
 
 
-def _answers(found: Assessment) -> dict[str, Answer]:
-    return {name: value for name, value in structs.asdict(found).items() if isinstance(value, Answer)}
+def _answers(score: Score) -> dict[str, RuleResult]:
+    return {name: value for name, value in structs.asdict(score).items() if isinstance(value, RuleResult)}
 
 
-def _questions(found: Assessment) -> tuple[str, ...]:
-    missing = {control.rule for control in found.controls}
+def _questions(score: Score) -> tuple[str, ...]:
+    missing = {control.rule for control in score.controls}
     return tuple(question for question, rules in _QUESTIONS.items() if not rules or missing.intersection(rules))
 
 

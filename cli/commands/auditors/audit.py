@@ -24,8 +24,8 @@ _MOST_NAMED = 10
 _LONGEST_REASON = 2_000
 
 
-def _as_it_is(settings: Settings) -> closing[RecoveryLedger]:
-    """Opening the ledger may rebuild its projections. Evidence is read without touching it."""
+def _open_untouched(settings: Settings) -> closing[RecoveryLedger]:
+    """Unlike `settings.open`, this never rebuilds the projections. An audit must not change what it checks."""
     return closing(RecoveryLedger(open_store(settings.store), Tables()))
 
 
@@ -35,7 +35,7 @@ def _as_it_is(settings: Settings) -> closing[RecoveryLedger]:
 def checkpoint(settings: Settings, as_json: bool) -> None:
     """Print a count and a digest of all records, to keep outside the store."""
     chains = Chains()
-    with _as_it_is(settings) as ledger, ledger.store.reading() as tx, progress("Reading") as advance:
+    with _open_untouched(settings) as ledger, ledger.store.reading() as tx, progress("Reading") as advance:
         for _ in chains.checked(stored_records(tx)):
             advance(1)
     if as_json:
@@ -49,11 +49,11 @@ def checkpoint(settings: Settings, as_json: bool) -> None:
 @pass_settings
 def export(settings: Settings, actions: tuple[str, ...]) -> None:
     """Write all records, or those of some actions, as JSON Lines."""
-    output, watched = sys.stdout.buffer, sys.stdout.isatty()
-    with _as_it_is(settings) as ledger, ledger.store.reading() as tx:
+    output, on_terminal = sys.stdout.buffer, sys.stdout.isatty()
+    with _open_untouched(settings) as ledger, ledger.store.reading() as tx:
         for record in records_of(tx, actions, ledger.store.name) if actions else stored_records(tx):
             line = encode_line(line_of(record, extract=bool(actions)))
-            if watched:  # In ASCII, so that nothing in it can act on the terminal.
+            if on_terminal:  # In ASCII, so that nothing in it can act on the terminal.
                 line = json.dumps(json.loads(line)).encode()
             output.write(line + b"\n")
     output.flush()
@@ -71,7 +71,7 @@ def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...]
         if file:
             result = verify_export(Export(file, _name(file)), checkpoints, advance)
         else:
-            with _as_it_is(settings) as ledger:
+            with _open_untouched(settings) as ledger:
                 result = verify_store(ledger, checkpoints, advance)
     if as_json:
         print_json(result)
@@ -91,7 +91,7 @@ def _print_verification(result: Verification) -> None:
     if result.damage:
         click.echo(click.style("DAMAGED: ", fg="red", bold=True) + plain(result.damage.message))
         return
-    click.echo(f"The hashes hold for {_some(result.records, 'record')} of {_some(result.actions, 'action')}.")
+    click.echo(f"The hashes hold for {_plural(result.records, 'record')} of {_plural(result.actions, 'action')}.")
     if result.erased:
         more = len(result.erased) - _MOST_NAMED
         names = ", ".join(result.erased[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
@@ -102,18 +102,17 @@ def _print_verification(result: Verification) -> None:
         click.echo("Without --checkpoint, a cut tail or a rewrite with new hashes would not show.")
     else:
         later = result.records - result.checkpoint
-        click.echo(f"The checkpoint of {_some(result.checkpoint, 'record')} matches; {later:,} came after it.")
+        click.echo(f"The checkpoint of {_plural(result.checkpoint, 'record')} matches; {later:,} came after it.")
+    differs = click.style("DIFFERS: ", fg="red", bold=True)
     for each in result.projections or ():
-        click.echo(
-            click.style("DIFFERS: ", fg="red", bold=True) + plain(f"the projection {each.table}: {each.message}")
-        )
-    if result.projections is not None:
-        click.echo(
-            "`rledger rebuild` makes them again." if result.projections else "The projections match the records."
-        )
+        click.echo(differs + plain(f"the projection {each.table}: {each.message}"))
+    if result.projections:
+        click.echo("`rledger rebuild` makes them again.")
+    elif result.projections is not None:
+        click.echo("The projections match the records.")
 
 
-def _some(count: int, noun: str) -> str:
+def _plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
@@ -143,7 +142,7 @@ def erase(
     if as_json:
         print_json(done)
         return
-    what = f"Erased {_some(done.records, 'record')} of {action}" if done.records else f"{action} was already erased"
+    what = f"Erased {_plural(done.records, 'record')} of {action}" if done.records else f"{action} was already erased"
     print_wrapped("", f"{what}. It stays {done.state} ({done.reason}), and its ID stays used.")
     if not scrub:
         print_wrapped("", "The bytes remain in the database's files until an erase runs without --no-scrub.")

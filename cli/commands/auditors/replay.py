@@ -39,18 +39,18 @@ def replay(
     if form and as_json:
         raise click.UsageError("Give --format or --json, not both.")
     ledger = settings.open()
-    told = replay_case(ledger, action, now or ledger.clock(), until)
+    replayed = replay_case(ledger, action, now or ledger.clock(), until)
     if as_json:
-        print_json(told.records)
+        print_json(replayed.records)
         return
     if form == "html":
         from projections.render.case_file import case_file
 
-        click.echo(case_file(told, ledger.contract_version).encode(), nl=False)
+        click.echo(case_file(replayed, ledger.contract_version).encode(), nl=False)
         return
-    shown = told.packet
-    click.secho(f"{plain(action)}: {len(told.records):,} of {told.total:,} records", bold=True)
-    print_story(told.records)
+    shown = replayed.packet
+    click.secho(f"{plain(action)}: {len(replayed.records):,} of {replayed.total:,} records", bold=True)
+    print_story(replayed.records)
     click.echo()
     if until is None:
         print_wrapped(click.style("Now: ", bold=True), f"{shown.state}. {sentence(shown.why)}")

@@ -12,7 +12,7 @@ from cli.output.terminal import plain, print_json
 from cli.settings import Settings, json_option, now_option, pass_settings
 from ledger.rules.contract.toml import from_toml
 from ledger.rules.planner.from_case import inputs_of
-from ledger.rules.planner.inputs import EXAMPLE, INPUTS, BadInput, Input, read_inputs, read_situation
+from ledger.rules.planner.inputs import EXAMPLE, INPUTS, BadInput, InputField, read_inputs, read_situation
 from ledger.rules.planner.score import assess
 from projections.render import brief
 
@@ -21,21 +21,21 @@ _MAX_FILE_BYTES = 64 * 1024
 
 
 class _InputType(click.ParamType[str | int]):
-    def __init__(self, about: Input) -> None:
-        self.about, self.name = about, about.name
+    def __init__(self, field: InputField) -> None:
+        self.field, self.name = field, field.name
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str | int:
         try:
-            return self.about.read(value)
+            return self.field.read(value)
         except BadInput as error:
             self.fail(plain(str(error)), param, ctx)
 
 
-def _flag(about: Input) -> click.Option:
-    metavar = {"label": "TEXT", "count": "N", "choice": f"[{'|'.join(about.choices)}]"}[about.kind]
-    note = "  [required]" if about.default is None else f"  [default: {about.default}]" if about.default else ""
-    name = f"--{about.name.replace('_', '-')}"
-    return click.Option([name], type=_InputType(about), metavar=metavar, help=about.question + note)
+def _flag(field: InputField) -> click.Option:
+    metavar = {"label": "TEXT", "count": "N", "choice": f"[{'|'.join(field.choices)}]"}[field.kind]
+    note = "  [required]" if field.default is None else f"  [default: {field.default}]" if field.default else ""
+    name = f"--{field.name.replace('_', '-')}"
+    return click.Option([name], type=_InputType(field), metavar=metavar, help=field.question + note)
 
 
 @click.command()
@@ -71,7 +71,7 @@ def plan(
     if file:
         values |= _read(file)
     values |= {name: value for name, value in flags.items() if value is not None}
-    if sys.stdin.isatty() and any(about.default is None and name not in values for name, about in INPUTS.items()):
+    if sys.stdin.isatty() and any(field.default is None and name not in values for name, field in INPUTS.items()):
         values |= _ask(values)
     try:
         situation = read_situation(values)
@@ -80,8 +80,8 @@ def plan(
     if as_json:
         print_json(brief.as_json(situation))
     else:
-        # A page says that it is UTF-8, whatever the terminal is.
         text = _FORMATS[form or "text"](brief.write_brief(situation))
+        # The HTML declares itself UTF-8, so it is written as such whatever the terminal's encoding.
         click.echo(text.encode() if form == "html" else "\n".join(map(plain, text.split("\n"))), nl=False)
     if assess(situation).gate.value == "Hold":
         raise click.exceptions.Exit(1)
@@ -109,12 +109,12 @@ def _ask(given: Mapping[str, object]) -> dict[str, object]:
     """Asks on standard error, so that the brief can be redirected to a file."""
     return {
         name: click.prompt(
-            f"{about.question} ({', '.join(about.choices)})" if about.choices else about.question,
-            default=about.default,
-            show_default=bool(about.default),
-            type=_InputType(about),
+            f"{field.question} ({', '.join(field.choices)})" if field.choices else field.question,
+            default=field.default,
+            show_default=bool(field.default),
+            type=_InputType(field),
             err=True,
         )
-        for name, about in INPUTS.items()
+        for name, field in INPUTS.items()
         if name not in given
     }

@@ -12,11 +12,12 @@ from ledger.rules.events.types import EFFECTS, MAX_NAME, Effect
 MAX_ATTEMPTS = 999_999
 
 YesNo = Literal["yes", "no"]
+YesUnknownNo = Literal["yes", "unknown", "no"]
 Confirmed = Literal["confirmed", "unknown", "no"]
 
 
 class Situation(Struct, frozen=True, kw_only=True):
-    """One failure and the recovery proposed for it. A default earns no credit."""
+    """One failure and the recovery proposed for it. Each default assumes that the control is missing."""
 
     workflow: Annotated[str, Meta(title="Which workflow is it?")] = ""
     failed_step: Annotated[str, Meta(title="Which step failed?")] = ""
@@ -29,9 +30,7 @@ class Situation(Struct, frozen=True, kw_only=True):
         Meta(title="Did the step fail before its effect, or complete it?"),
     ] = "unknown"
     effect: Annotated[Effect, Meta(title="What is the riskiest effect that has or may have happened?")]
-    stable_id: Annotated[Literal["yes", "unknown", "no"], Meta(title="Does every attempt carry the same ID?")] = (
-        "unknown"
-    )
+    stable_id: Annotated[YesUnknownNo, Meta(title="Does every attempt carry the same ID?")] = "unknown"
     idempotency: Annotated[Confirmed, Meta(title="Does the destination honour an idempotency key?")] = "unknown"
     checkpoint: Annotated[Confirmed, Meta(title="Is progress saved after each effect?")] = "unknown"
     retained: Annotated[Literal["yes", "partial", "no"], Meta(title="Are the input's ID and prior result kept?")] = "no"
@@ -46,6 +45,7 @@ class Situation(Struct, frozen=True, kw_only=True):
     attempts: Annotated[int, Meta(title="How many automatic retries are allowed?")]
 
     def reaches(self, effect: Effect) -> bool:
+        """Whether the effect at stake is at least as risky as this one."""
         return EFFECTS.index(self.effect) >= EFFECTS.index(effect)
 
     @property
@@ -72,6 +72,10 @@ class Situation(Struct, frozen=True, kw_only=True):
     def protected(self) -> bool:
         return self.keyed or (self.identified and self.lookup == "yes")
 
+    @property
+    def retries_without_backoff(self) -> bool:
+        return self.attempts > 1 and self.backoff == "no"
+
 
 class BadInput(ValueError):
     """An input that the planner cannot use. `name` is the input's, so that a form can point at it."""
@@ -81,7 +85,7 @@ class BadInput(ValueError):
         self.name = name
 
 
-class Input(Struct, frozen=True):
+class InputField(Struct, frozen=True):
     """One field of `Situation`, described for whoever builds a flag, a prompt or a form from it."""
 
     name: str
@@ -113,13 +117,13 @@ class Input(Struct, frozen=True):
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def _describe(field: structs.FieldInfo) -> Input:
+def _describe(field: structs.FieldInfo) -> InputField:
     base, meta = get_args(get_type_hints(Situation, include_extras=True)[field.name])
     kind: Literal["label", "choice", "count"] = "label" if base is str else "count" if base is int else "choice"
-    return Input(field.name, meta.title, kind, get_args(base), None if field.required else field.default)
+    return InputField(field.name, meta.title, kind, get_args(base), None if field.required else field.default)
 
 
-INPUTS: Mapping[str, Input] = {field.name: _describe(field) for field in structs.fields(Situation)}
+INPUTS: Mapping[str, InputField] = {field.name: _describe(field) for field in structs.fields(Situation)}
 
 
 def read_inputs(values: Mapping[str, object]) -> dict[str, str | int]:

@@ -12,7 +12,7 @@ from ledger.rules.planner.inputs import Situation
 MOST_RETRIES = 5
 
 
-class Answer(Struct, frozen=True):
+class RuleResult(Struct, frozen=True):
     rule: str
     value: str
     because: str
@@ -24,31 +24,31 @@ class Control(Struct, frozen=True):
     text: str
 
 
-class Assessment(Struct, frozen=True):
-    risk: Answer
-    path: Answer
-    automatic_retry: Answer
-    full_rerun: Answer
-    gate: Answer
+class Score(Struct, frozen=True):
+    risk: RuleResult
+    path: RuleResult
+    automatic_retry: RuleResult
+    full_rerun: RuleResult
+    gate: RuleResult
     controls: tuple[Control, ...]
 
 
-def assess(situation: Situation) -> Assessment:
+def assess(situation: Situation) -> Score:
     path = _path(situation)
     retry = _automatic_retry(situation, path)
     rerun = _full_rerun(situation)
     controls = (*_musts(situation, retry, rerun), *_shoulds(situation))
     risk = _risk(situation, rerun, controls)
-    return Assessment(risk, path, retry, rerun, _gate(risk, controls), controls)
+    return Score(risk, path, retry, rerun, _gate(risk, controls), controls)
 
 
-def _when(rule: str, value: str, *causes: tuple[bool, str]) -> Answer | None:
-    """The rule's answer if any of its causes holds, naming each one that does."""
+def _when(rule: str, value: str, *causes: tuple[bool, str]) -> RuleResult | None:
+    """The rule's result if any of its causes is true, naming each one that is."""
     holding = [words for holds, words in causes if holds]
-    return Answer(rule, value, "; ".join(holding)) if holding else None
+    return RuleResult(rule, value, "; ".join(holding)) if holding else None
 
 
-def _path(s: Situation) -> Answer:
+def _path(s: Situation) -> RuleResult:
     return (
         _when("P1", "Reconcile first", (s.outcome == "unknown", "the outcome is unknown"))
         or _when("P2", "Reconcile first", (s.wrote and not s.checkpointed, "no confirmed checkpoint covers the writes"))
@@ -58,11 +58,11 @@ def _path(s: Situation) -> Answer:
         or _when("P6", "Business decision", (s.error == "conflict", "the destination reported a conflict"))
         or _when("P7", "Investigate", (s.error == "unknown", "the kind of error is unknown"))
         or _when("P8", "Resume from checkpoint", (s.reaches("reversible"), "earlier steps have had effects"))
-        or Answer("P9", "Retry failed step", "the error is temporary and nothing was written")
+        or RuleResult("P9", "Retry failed step", "the error is temporary and nothing was written")
     )
 
 
-def _automatic_retry(s: Situation, path: Answer) -> Answer:
+def _automatic_retry(s: Situation, path: RuleResult) -> RuleResult:
     return (
         _when(
             "A1",
@@ -76,13 +76,13 @@ def _automatic_retry(s: Situation, path: Answer) -> Answer:
             (not s.protected, "neither a key nor a lookup stops a repeat"),
             (s.reaches("notification"), f"a {s.effect} is at stake"),
             (s.attempts > MOST_RETRIES, f"more than {MOST_RETRIES} retries are allowed"),
-            (_hammers(s), "retries have no backoff"),
+            (s.retries_without_backoff, "retries have no backoff"),
         )
-        or Answer("A3", "Allowed", "a repeat is protected and retries are bounded")
+        or RuleResult("A3", "Allowed", "a repeat is protected and retries are bounded")
     )
 
 
-def _full_rerun(s: Situation) -> Answer:
+def _full_rerun(s: Situation) -> RuleResult:
     reversible = s.effect == "reversible"
     return (
         _when(
@@ -100,11 +100,11 @@ def _full_rerun(s: Situation) -> Answer:
             (not s.identified, "there is no stable ID"),
             (s.retained != "yes", "the evidence is not all kept"),
         )
-        or Answer("F3", "Allowed", "it repeats no write")
+        or RuleResult("F3", "Allowed", "it repeats no write")
     )
 
 
-def _musts(s: Situation, retry: Answer, rerun: Answer) -> list[Control]:
+def _musts(s: Situation, retry: RuleResult, rerun: RuleResult) -> list[Control]:
     rows = (
         ("C1", s.attempts > 0 and retry.rule == "A1", "Turn off automatic retry for this failure."),
         ("C2", s.scope == "full_rerun" and rerun.rule == "F1", "Narrow the scope to the recommended path."),
@@ -124,14 +124,14 @@ def _shoulds(s: Situation) -> list[Control]:
         ("C9", s.lookup == "no" and (s.wrote or unconfirmed), "Look the effect up before writing."),
         ("C10", s.reaches("reversible") and s.compensation == "no", "Define an authorized correction."),
         ("C11", s.attempts > MOST_RETRIES, f"Lower the retry limit to {MOST_RETRIES} or fewer."),
-        ("C12", _hammers(s), "Add a growing delay, with jitter."),
+        ("C12", s.retries_without_backoff, "Add a growing delay, with jitter."),
         ("C13", s.fallback == "no", "Define a manual fallback."),
         ("C14", s.retained == "partial", "Complete the evidence that is retained."),
     )
     return [Control(rule, "should", text) for rule, holds, text in rows if holds]
 
 
-def _risk(s: Situation, rerun: Answer, controls: tuple[Control, ...]) -> Answer:
+def _risk(s: Situation, rerun: RuleResult, controls: tuple[Control, ...]) -> RuleResult:
     missing = {control.rule for control in controls}
     return (
         _when(
@@ -151,11 +151,11 @@ def _risk(s: Situation, rerun: Answer, controls: tuple[Control, ...]) -> Answer:
             (s.reaches("record"), f"a {s.effect} is at stake"),
             (s.scope == "full_rerun" and rerun.rule == "F2", "the proposed full rerun is conditional"),
         )
-        or Answer("R3", "Low", "no control is missing and no lasting effect is at stake")
+        or RuleResult("R3", "Low", "no control is missing and no lasting effect is at stake")
     )
 
 
-def _gate(risk: Answer, controls: tuple[Control, ...]) -> Answer:
+def _gate(risk: RuleResult, controls: tuple[Control, ...]) -> RuleResult:
     return (
         _when(
             "G1",
@@ -164,9 +164,5 @@ def _gate(risk: Answer, controls: tuple[Control, ...]) -> Answer:
             (any(control.level == "must" for control in controls), "a required control is missing"),
         )
         or _when("G2", "Conditional", (risk.rule == "R2", "the risk is medium"))
-        or Answer("G3", "Pass", "the risk is low")
+        or RuleResult("G3", "Pass", "the risk is low")
     )
-
-
-def _hammers(s: Situation) -> bool:
-    return s.attempts > 1 and s.backoff == "no"
