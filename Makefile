@@ -17,14 +17,14 @@ help:
 	@echo "make lint         check style, formatting, types and the direction of imports"
 	@echo "make bench        measure speed against peers; takes about 20 minutes, and needs Java, Maven and PostgreSQL"
 	@echo "make fuzz         fuzz each parser for FUZZ_SECONDS (180); inputs that find a fault are kept in build/fuzz/"
-	@echo "make docs         write docs/commands.md from the commands' help, and list what has become public"
+	@echo "make docs         write the pages on commands, reasons and choices from the code, and list what has become public"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
 
 demo: $(VENV)/.installed
 	@$(BIN)/rledger demo
 
 docs: $(VENV)/.installed-dev
-	$(BIN)/python -m cli.reference >docs/commands.md
+	$(BIN)/python -m tests.docs.generated
 	$(BIN)/python -m tests.released.listing
 
 test: $(VENV)/.installed-dev

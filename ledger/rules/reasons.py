@@ -67,8 +67,8 @@ POSSIBLE_DUPLICATE = _evidence(
     why="{step} is done, but may have happened more than once; count the matches at {destination} from {settles}",
     happened="The step is done, but another attempt of it may have worked as well.",
     do_not="Do not stop at the first match, and do not count before the time that the case gives.",
-    do="Search the destination for the step's key, and count the matches. For one, `confirm_done`. For two, "
-    "`confirm_done --reference` with the one that the case does not know yet; that gives `duplicate_effect`.",
+    do="Search the destination for the step's key, and count the matches. For one, `confirm_done`. For more, "
+    "`confirm_done --reference` once for each match that the case does not list yet. `duplicate_effect` follows.",
 )
 ATTEMPT_RUNNING = _evidence(
     code="attempt_running", rank=next(_ranks), state="in_flight", next="wait", labelled=True,

@@ -2,12 +2,14 @@ import json
 from pathlib import Path
 
 import click
+import pytest
 
-from cli.reference import contexts, page
+from tests.docs.generated import PAGES, commands_page, contexts
 
 
-def test_the_reference_is_fresh():
-    assert (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8") == page(), "run `make docs`"
+@pytest.mark.parametrize("path", PAGES)
+def test_the_reference_is_fresh(path):
+    assert (Path(__file__).parents[2] / path).read_text("utf-8") == PAGES[path](), "run `make docs`"
 
 
 def test_every_command_and_option_has_help():
@@ -22,7 +24,9 @@ def test_every_command_and_option_has_help():
 
 
 def test_no_summary_of_a_command_is_cut_off():
-    assert [line for line in page().splitlines() if line.endswith("...") and not line.startswith("Usage")] == []
+    assert [
+        line for line in commands_page().splitlines() if line.endswith("...") and not line.startswith("Usage")
+    ] == []
 
 
 def test_schema_needs_no_store(shell):

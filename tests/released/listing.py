@@ -13,11 +13,11 @@ import msgspec
 from msgspec import inspect as types
 
 import rledger
-from cli.reference import contexts
 from ledger.rules.contract.parse import SECTIONS
 from ledger.rules.events.decode import Envelope
 from ledger.rules.events.types import TYPES
 from projections.opening import open_ledger
+from tests.docs.generated import contexts
 from tests.released import printed
 from tests.servers import KafkaBroker, NotInstalled
 from tests.serving import serving

@@ -3,7 +3,7 @@
 import click
 import pytest
 
-from cli.reference import contexts
+from tests.docs.generated import contexts
 from tests.released import printed
 from tests.released.listing import PARTS, pinned
 
