@@ -25,7 +25,7 @@ from ledger.rules.contract.model import DEFAULTS, ContractVersion
 from ledger.rules.contract.parse import read_contract, read_stored_contract
 from ledger.rules.contract_impact import Impact
 from ledger.rules.events.decode import action_id
-from ledger.store import schema
+from ledger.store import records_table, schema
 from ledger.store.base import Store, Transaction
 
 T = TypeVar("T")
@@ -94,7 +94,7 @@ class RecoveryLedger(Application[str]):
             with self.store.writing() as tx:
                 # We hold the lock, so an earlier try has ended one way or the other. Its salt makes a record unique.
                 # If it landed, the commit of this transaction is what waits until the standby has it too.
-                landed = [(batch, result) for batch, result in sent if tx.has_record(*_newest(batch))]
+                landed = [(batch, result) for batch, result in sent if records_table.has_record(tx, *_newest(batch))]
                 if landed:
                     batch, result = landed[0]
                 else:
@@ -140,7 +140,7 @@ class RecoveryLedger(Application[str]):
         """Takes in what other processes wrote, and returns the last `seq`."""
         head = tx.head()
         if head != self._head:
-            if self._head and not tx.has_record(*self._head):
+            if self._head and not records_table.has_record(tx, *self._head):
                 # A backup was restored or a replica promoted: the lost records may have been permits.
                 self._saw_loss = True
                 self._cache.clear()
@@ -237,9 +237,13 @@ class RecoveryLedger(Application[str]):
 
     def scan(self, after: int = 0) -> Iterator[Record]:
         """Every record whose `seq` is above `after`, in that order."""
-        while page := self.store.select_notifications(after + 1, _RECORDS_AT_ONCE):
-            yield from (records.unpack(stored.state) for stored in page)
-            after = page[-1].id
+        while True:
+            with self.store.reading() as tx:
+                page = records_table.rows_after(tx, after, _RECORDS_AT_ONCE)
+            if not page:
+                return
+            yield from (records.unpack(row.packed) for row in page)
+            after = page[-1].seq
 
     def refresh_projections(self) -> None:
         """Rebuilds projections that are missing, or that another version made."""

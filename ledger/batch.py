@@ -21,6 +21,7 @@ from ledger.rules.events.types import Data, Decision, Erased, Event, Requested, 
 from ledger.rules.events.values import to_json
 from ledger.rules.refusals import RESTORED
 from ledger.rules.state.reruns import record_that_has
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _RECORDED = Ruling(RECORDED)
@@ -91,8 +92,7 @@ class Batch:
         action = self.action(stream)
         kept = [_without_body(records.unpack(stored.state)) for stored in self.tx.unseen({stream: 0})]
         for record in kept:
-            parameters = [records.pack(record), record.header.seq]
-            self.tx.run("UPDATE stored_events SET state = ? WHERE notification_id = ?", parameters)
+            records_table.overwrite(self.tx, record)
         self.changes[stream] = Change(action, list(kept))  # To the projections it is a new stream, as in a rebuild.
         header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), Erased.TYPE, self.now)
         self._append(action, header, delivery.body, None if stream.startswith("$") else data)

@@ -7,6 +7,7 @@ from ledger.aggregate import Action, RecordMapper, weight_of
 from ledger.batch import Change
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import EPOCH
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 Progress = Callable[[int], None]
@@ -31,17 +32,15 @@ class Projector(Protocol):
 
 def every_action(tx: Transaction, mapper: RecordMapper) -> Iterator[list[Change]]:
     """Every stream with all its records, in groups that fit into memory however long the cases are."""
-    statement = """SELECT originator_id, COUNT(*), SUM(LENGTH(state)) FROM stored_events WHERE originator_id > ?
-        GROUP BY originator_id ORDER BY originator_id LIMIT ?"""
     after = ""
-    while page := tx.rows(statement, [after, _ACTIONS_AT_ONCE]):
+    while page := records_table.stream_sizes(tx, after, _ACTIONS_AT_ONCE):
         group, weight = list[str](), 0
-        for name, count, size in page:
-            if group and weight + weight_of(count, size) > _BYTES_AT_ONCE:
+        for each in page:
+            if group and weight + weight_of(each.count, each.size) > _BYTES_AT_ONCE:
                 yield from afresh(tx, mapper, group)
                 group, weight = [], 0
-            group.append(name)
-            weight += weight_of(count, size)
+            group.append(each.stream)
+            weight += weight_of(each.count, each.size)
         yield from afresh(tx, mapper, group)
         after = group[-1]
 

@@ -94,14 +94,17 @@ def unpack(state: bytes) -> Record:
     return Record(decode_header(parts[0]), *parts)
 
 
+def damage(header: Header, problem: str, where: str = "") -> DamageError:
+    return DamageError(problem, action=header.action, n=header.n, seq=header.seq, where=where)
+
+
 @contextmanager
 def reading_body(header: Header) -> Iterator[None]:
     """A body was readable when it was recorded, so one that is not has been changed."""
     try:
         yield
     except (ValueError, RecursionError) as error:
-        problem = f"its body cannot be read ({error})"
-        raise DamageError(problem, action=header.action, n=header.n, seq=header.seq) from None
+        raise damage(header, f"its body cannot be read ({error})") from None
 
 
 def dead_letter_body(letter: Unreadable, kept: bytes) -> bytes:

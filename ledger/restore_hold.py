@@ -13,6 +13,7 @@ from ledger.errors import LedgerError
 from ledger.intake import KAFKA, Delivery
 from ledger.records import OWN_SOURCE
 from ledger.rules.events.times import parse_time, stamp
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _ALL = "restored"
@@ -60,6 +61,18 @@ def place(
         return False
     tx.mark(name, stamp(now))
     _note(tx, HoldChange(type=PLACED, time=now, actor=actor, why=why))
+    return True
+
+
+def place_for_missing_record(tx: Transaction, now: datetime, *, relayed_before: bool) -> bool:
+    """For a store that lacks a record of its ledger topic. Returns whether that calls for a restore hold.
+
+    If the store has relayed to that very topic, it has lost records, and perhaps permits. If it has no action yet, it
+    may be standing in for a store that was lost. Otherwise the topic is simply another store's.
+    """
+    if not relayed_before and records_table.has_actions(tx):
+        return False
+    place(tx, now, but_for_kafka=not relayed_before)
     return True
 
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import httpx
 
-from consumers.http import tokens
 from consumers.server.listen import Server
 from ledger.application import system_clock
+from ledger.store import tokens
 from projections.opening import open_ledger
 
 

@@ -14,6 +14,7 @@ from consumers.alerts.webhook import Webhook
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.rules.events.times import LONG_AGO
+from ledger.store import alert_tables
 
 log = logging.getLogger("rledger.alerts")
 log.addHandler(logging.NullHandler())
@@ -58,7 +59,7 @@ class Alerter:
         self._strike_off()
         if capacity := abs(now - self._capacity_seen) >= _CAPACITY_INTERVAL:
             self._capacity_seen = now
-        outbox.note(ledger.store, outbox.look(ledger, now, capacity=capacity))
+        outbox.enqueue(ledger.store, outbox.find_new(ledger, now, capacity=capacity))
         tried = []
         while not self.stop.is_set() and (unsent := outbox.claim(ledger.store, now, ledger.clock())):
             tried.append(self._send(unsent))
@@ -70,7 +71,7 @@ class Alerter:
         if failed := self._webhook.send(unsent.id, alert, clock()):
             again = clock() + backoff(unsent.tries, failed.retry_after)
             log.warning("alert_not_delivered", extra=about | {"error": failed.why, "next_try": again})
-            outbox.postpone(self._ledger.store, unsent.id, again)
+            alert_tables.postpone(self._ledger.store, unsent.id, again)
             return Tried(unsent.id, alert, failed.why)
         log.info("alert_delivered", extra=about)
         self._delivered = unsent.id
@@ -80,7 +81,7 @@ class Alerter:
     def _strike_off(self) -> None:
         """If the store is away just after a delivery, the next round does this first, and sends nothing twice."""
         if self._delivered:
-            outbox.remove(self._ledger.store, self._delivered)
+            alert_tables.remove(self._ledger.store, self._delivered)
             self._delivered = None
 
 

@@ -1,4 +1,4 @@
-"""What to send. It is pure: what has been told and what holds now go in, and the alerts that follow come out."""
+"""Decides which alerts to send, by comparing the blockers with what has been announced. It does no I/O."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -9,38 +9,20 @@ from msgspec.structs import replace
 
 from ledger.rules.contract.model import Contract
 from projections.metrics.capacity import Pause
+from projections.queries.blocker_summaries import BlockerSummary
 
 Kind = Literal["blocker.opened", "blocker.handed_over", "blocker.escalated", "blocker.closed", "expansion.paused"]
 
-# Every blocker's ID has an @, so this is none.
+# The subject of the alert about capacity. It cannot clash with a blocker's ID, which always has an @.
 EXPANSION = "pause_expansion"
 _HAND_OVERS: dict[int, Kind] = {1: "blocker.handed_over", 2: "blocker.escalated"}
-
-
-class Cause(Struct, frozen=True, kw_only=True):
-    """A blocker. All but `count` is its oldest case's."""
-
-    id: str
-    reason: str
-    state: str
-    next: str
-    destination: str
-    owner: str
-    count: int
-    oldest: datetime
-    due: datetime
-    clock: datetime
-    """When the owner's time to respond began."""
-    stage: int
-    """0 with its owner, 1 with the backup, 2 escalated."""
-    by_exception: bool = False
-    """Whether `reason` is an exception's code, which may be any word."""
+Cause = BlockerSummary  # Its name in messages.py.
 
 
 class Alert(Struct, frozen=True):
     kind: Kind
     time: datetime
-    cause: Cause | None = None
+    cause: BlockerSummary | None = None
     reasons: tuple[str, ...] = ()
 
     @property
@@ -48,47 +30,50 @@ class Alert(Struct, frozen=True):
         return self.cause.id if self.cause else EXPANSION
 
 
-Told = Mapping[str, Alert]
+Announced = Mapping[str, Alert]
 """The last alert about each subject that is still open."""
 
 
-def news(
-    told: Told, causes: Iterable[Cause], pause: Pause | None, contract: Contract, now: datetime
-) -> tuple[list[Alert], Told]:
-    """The alerts to send, and what has been told once they are. `pause` is None if it was not looked at."""
-    standing = {cause.id: cause for cause in causes}
-    alerts, after = [], dict(told)
-    for subject, last in told.items():
-        if last.cause and _is_over(last, standing.get(subject), contract, now):
+def alerts_for(
+    before: Announced, blockers: Iterable[BlockerSummary], pause: Pause | None, contract: Contract, now: datetime
+) -> tuple[list[Alert], Announced]:
+    """The alerts to send, and what will then have been announced. `pause` is None if capacity was not checked."""
+    current = {blocker.id: blocker for blocker in blockers}
+    alerts, after = [], dict(before)
+
+    def announce(alert: Alert) -> None:
+        alerts.append(alert)
+        after[alert.subject] = alert
+
+    for subject, last in before.items():
+        if last.cause and _is_over(last, current.get(subject), contract, now):
             alerts.append(Alert("blocker.closed", now, replace(last.cause, count=0)))
             del after[subject]
-    for cause in standing.values():
-        previous = after.get(cause.id)
+    for blocker in current.values():
+        previous = after.get(blocker.id)
         if previous is None or previous.cause is None:
-            if _needs_a_person(cause, contract, now):
-                after[cause.id] = Alert("blocker.opened", now, cause)
-                alerts.append(after[cause.id])
-        elif cause.stage > previous.cause.stage:
-            after[cause.id] = Alert(_HAND_OVERS[cause.stage], now, cause)
-            alerts.append(after[cause.id])
-        elif cause.stage < previous.cause.stage and cause.clock >= previous.time:
-            # A new clock, as after `assign`, has hand-overs of its own. An old one is only the next case in line.
-            after[cause.id] = replace(previous, cause=cause)
+            if _needs_a_person(blocker, contract, now):
+                announce(Alert("blocker.opened", now, blocker))
+        elif blocker.stage > previous.cause.stage:
+            announce(Alert(_HAND_OVERS[blocker.stage], now, blocker))
+        elif blocker.stage < previous.cause.stage and blocker.clock >= previous.time:
+            # The time to respond has started again, as after `assign`, so its hand-overs will be announced again.
+            # With an older `clock`, the stage fell only because the oldest case left and the next took its place.
+            after[blocker.id] = replace(previous, cause=blocker)
     if pause is not None and not pause.value:
         after.pop(EXPANSION, None)
-    elif pause is not None and EXPANSION not in told:
-        after[EXPANSION] = Alert("expansion.paused", now, reasons=tuple(pause.reasons))
-        alerts.append(after[EXPANSION])
+    elif pause is not None and EXPANSION not in before:
+        announce(Alert("expansion.paused", now, reasons=tuple(pause.reasons)))
     return alerts, after
 
 
-def _needs_a_person(cause: Cause, contract: Contract, now: datetime) -> bool:
-    """A worker clears a timeout by itself, but cannot rule an attempt out until it has settled."""
-    destination = contract.destination(cause.destination)
-    return cause.next != "reconcile" or now - cause.oldest > destination.lease + destination.settle
+def _needs_a_person(blocker: BlockerSummary, contract: Contract, now: datetime) -> bool:
+    """A worker usually clears an unknown outcome by reading back. It gets the lease and the settle time to do so."""
+    destination = contract.destination(blocker.destination)
+    return blocker.next != "reconcile" or now - blocker.oldest > destination.lease + destination.settle
 
 
-def _is_over(last: Alert, cause: Cause | None, contract: Contract, now: datetime) -> bool:
-    # A busy destination always has a fresh timeout. Were that to keep the alert open, the next stuck case would be
-    # taken for old news.
-    return cause is None or (cause.oldest > last.time and not _needs_a_person(cause, contract, now))
+def _is_over(last: Alert, blocker: BlockerSummary | None, contract: Contract, now: datetime) -> bool:
+    # A busy destination always has some fresh timeout, so its blocker never empties. If that kept the alert open,
+    # the next case to get stuck there would raise no new one.
+    return blocker is None or (blocker.oldest > last.time and not _needs_a_person(blocker, contract, now))

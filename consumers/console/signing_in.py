@@ -10,9 +10,9 @@ from litestar.response import Redirect
 
 from consumers.console.rendering import Html, page
 from consumers.console.visits import COOKIE, NAME_COOKIE, Browser, set_cookie
-from consumers.http import tokens
 from consumers.http.service import service_of
 from ledger.rules.events.decode import action_id
+from ledger.store import tokens
 
 _OWN_PAGE = re.compile(r"/[a-z-]*(\?[!-~]*)?")
 

@@ -10,11 +10,11 @@ from litestar import Request, Response
 from litestar.response import Redirect
 from msgspec import Struct
 
-from consumers.http import tokens
 from consumers.http.access import Caller, check_local, holder_of
 from consumers.http.problems import ProblemError
 from consumers.http.service import Service, service_of
 from ledger.rules.events.decode import action_id
+from ledger.store import tokens
 
 COOKIE = "rledger"
 NAME_COOKIE = "rledger_name"

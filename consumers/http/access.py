@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from consumers.http.problems import ProblemError
-from consumers.http.tokens import SCOPES, Token
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, address, read_event
 from ledger.rules.events.types import Data, Decision, Note, Provided, Review
+from ledger.store.tokens import SCOPES, Token
 
 _PEOPLE_ALSO_SEND = (Note, Review, Provided)
 

@@ -9,7 +9,6 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
-from consumers.http import tokens
 from consumers.http.access import ANYONE, Caller, check_local, holder_of
 from consumers.http.problems import ProblemError
 from consumers.http.sharing import Shared
@@ -21,6 +20,7 @@ from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.types import Event, Requested
+from ledger.store import tokens
 from ledger.store.base import Transaction
 from projections.render.prometheus import Lag
 

@@ -7,11 +7,11 @@ from consumers.kafka.client.reading import messages_in
 from consumers.kafka.client.topics import Topics
 from consumers.kafka.messages import origin
 from consumers.kafka.positions import Checked, Relayed
-from ledger import records
 from ledger.audit.lines import read_record
 from ledger.audit.restoring import Opener, Restored, restore
 from ledger.errors import LedgerError
 from ledger.rebuild import Progress
+from ledger.store import records_table
 
 
 def restore_topic(
@@ -27,10 +27,8 @@ def restore_topic(
     # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
     if not restored.left_out:
         with opened().store.writing() as tx:
-            ((state,),) = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [restored.records])
-            positions.mark_relayed(
-                tx, topic.name, Relayed(topic.id, restored.records, records.unpack(state).hash.hex())
-            )
+            last = Relayed(topic.id, restored.records, records_table.hash_at(tx, restored.records) or "")
+            positions.mark_relayed(tx, topic.name, last)
             ends = {partition: span.stop for partition, span in spans.items()}
             positions.mark_checked(tx, topic.name, Checked(topic.id, ends))
     return restored

@@ -40,5 +40,4 @@ def relay_backlog(ledger: RecoveryLedger, cluster: Cluster) -> int:
     with closing(Topics(cluster)) as topics:
         topic = topics.find(cluster.ledger_topic)
     with ledger.store.reading() as tx:
-        head = tx.head()
-        return (head[0] if head else 0) - (positions.relayed_to(tx, topic).seq if topic else 0)
+        return tx.last_seq() - (positions.relayed_to(tx, topic).seq if topic else 0)

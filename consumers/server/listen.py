@@ -4,13 +4,13 @@ import socket
 
 import uvicorn
 
-from consumers.http import tokens
 from consumers.http.access import is_loopback
 from consumers.http.service import KafkaStatus, Service
 from consumers.server.app import build_app
 from consumers.server.connections import PATIENCE_SECONDS, Listener
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
+from ledger.store import tokens
 
 _GRACE_SECONDS = 8
 

@@ -13,8 +13,8 @@ from ledger.records import DEAD_LETTERS
 from ledger.rules.erasure import judge_erasure
 from ledger.rules.events.decode import action_id
 from ledger.rules.events.entry import Ruling
-from ledger.rules.events.types import Erased
 from ledger.rules.events.values import to_json
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 
@@ -39,22 +39,16 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
             raise LedgerError(f"{action!r} was not erased: {data.why}")
         streams = [action, *_letters_that_name(batch.tx, action)]
         ledger.projector.forget(batch.tx, streams)
-        return Erasure(action, data.state, data.reason, _erase_streams(batch, streams, data, principal))
+        batch.load(streams)
+        delivery = Delivery(to_json(data), "erase", "cli", principal)
+        return Erasure(action, data.state, data.reason, sum(batch.erase(each, data, delivery) for each in streams))
 
     return ledger.write(work)
 
 
-def _erase_streams(batch: Batch, streams: list[str], data: Erased, principal: str) -> int:
-    delivery = Delivery(to_json(data), "erase", "cli", principal)
-    batch.load(streams)
-    return sum(batch.erase(stream, data, delivery) for stream in streams)
-
-
 def _letters_that_name(tx: Transaction, action: str) -> Iterator[str]:
     """Dead letters of another system's type hold no action, so each is a stream of its own."""
-    statement = "SELECT state FROM stored_events WHERE originator_id BETWEEN ? AND ? AND originator_version = 1"
-    for (state,) in tx.stream(statement, [DEAD_LETTERS, DEAD_LETTERS + "~"]):
-        record = records.unpack(state)
+    for record in records_table.first_records(tx, DEAD_LETTERS):
         with records.reading_body(record.header):
             subject = record.body and records.read_dead_letter(record.body)[0].subject
         if subject == action:

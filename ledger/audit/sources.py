@@ -10,42 +10,37 @@ from ledger.audit.lines import Export
 from ledger.errors import DamageError, LedgerError, UnknownActionError
 from ledger.records import CONTRACT, HOLD, Record
 from ledger.rules.events.decode import action_id
-from ledger.store.base import Row, Transaction
-
-
-def _rows(tx: Transaction) -> str:
-    # SQLite's own functions turn an edited blob into text, which could not even be fetched.
-    state = "CAST(state AS BLOB)" if tx.dialect == "sqlite" else "state"
-    return f"SELECT notification_id, originator_id, originator_version, topic, {state} FROM stored_events"
+from ledger.store.base import Transaction
+from ledger.store.records_table import RecordRow, rows_to_audit, seqs_of
 
 
 def stored_records(tx: Transaction) -> Iterator[Record]:
-    """In the order of `seq`. One transaction is one view, so an erasure meanwhile cannot show by halves."""
-    return map(_record, tx.stream(f"{_rows(tx)} ORDER BY notification_id"))
+    """In the order of `seq`. They come from one snapshot, so an action that is being erased is whole or all erased."""
+    return map(_record, rows_to_audit(tx))
 
 
 def records_of(tx: Transaction, actions: Sequence[str], store: str) -> Iterator[Record]:
-    """Those of these actions, in the order of `seq`."""
-    places: list[int] = []
+    """The records of these actions, in the order of `seq`."""
+    seqs: list[int] = []
     for action in dict.fromkeys(actions):
-        statement = "SELECT notification_id FROM stored_events WHERE originator_id = ?"
-        if not (action in (CONTRACT, HOLD) or action_id(action)) or not (rows := tx.rows(statement, [action])):
+        if not (action in (CONTRACT, HOLD) or action_id(action)) or not (found := seqs_of(tx, action)):
             raise UnknownActionError(action, store)
-        places += (seq for (seq,) in rows)
-    return (_record(tx.rows(f"{_rows(tx)} WHERE notification_id = ?", [seq])[0]) for seq in sorted(places))
+        seqs += found
+    return (_record(row) for seq in sorted(seqs) for row in rows_to_audit(tx, seq))
 
 
-def _record(row: Row) -> Record:
+def _record(row: RecordRow) -> Record:
     """The ledger finds a record by its row's columns, which no hash covers, so they must say what its header says."""
-    seq, action, n, topic, state = row
     try:
-        record = records.unpack(state)
+        record = records.unpack(row.packed)
     except (ValueError, TypeError, RecursionError) as error:
-        raise DamageError(f"it cannot be read ({error})", action=action, n=n, seq=seq) from None
+        raise DamageError(f"it cannot be read ({error})", action=row.stream, n=row.n, seq=row.seq) from None
     header = record.header
-    if (seq, action, n, topic) != (header.seq, header.action, header.n, topic_of(header)):
-        problem = f"it was moved or relabelled: its row says record {n} of {action!r}, seq {seq}, {topic!r}"
-        raise DamageError(problem, action=header.action, n=header.n, seq=header.seq)
+    if (row.seq, row.stream, row.n, row.topic) != (header.seq, header.action, header.n, topic_of(header)):
+        problem = (
+            f"it was moved or relabelled: its row says record {row.n} of {row.stream!r}, seq {row.seq}, {row.topic!r}"
+        )
+        raise records.damage(header, problem)
     return record
 
 

@@ -4,18 +4,28 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
-import msgspec
-from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent
+from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
-from ledger import records
+from ledger.rules.events.times import EPOCH
 
 Row = tuple[Any, ...]
 
 LOCK_TIMEOUT = 30
 SERVER_TIMEOUT = 10
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def micros(time: datetime) -> int:
+    """A time as a column stores it. `instant` reads it back."""
+    return (time - EPOCH) // _MICROSECOND
+
+
+def instant(value: int) -> datetime:
+    return EPOCH + value * _MICROSECOND
 
 
 class Transaction(ABC):
@@ -63,16 +73,8 @@ class Transaction(ABC):
         rows = self.rows("SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1")
         return (rows[0][0], rows[0][1]) if rows else None
 
-    def has_record(self, seq: int, state: bytes) -> bool:
-        """Whether this record is stored. Erasing changes its bytes, and not its hash."""
-        for (stored,) in self.rows("SELECT state FROM stored_events WHERE notification_id = ?", [seq]):
-            with suppress(msgspec.DecodeError):
-                return stored == state or records.unpack(stored).hash == records.unpack(state).hash
-        return False
-
-    def streams(self) -> list[str]:
-        """The ID of every aggregate."""
-        return [name for (name,) in self.rows("SELECT DISTINCT originator_id FROM stored_events ORDER BY 1")]
+    def last_seq(self) -> int:
+        return head[0] if (head := self.head()) else 0
 
 
 class Store(ApplicationRecorder):
@@ -122,21 +124,3 @@ class Store(ApplicationRecorder):
             for seq, each in enumerate(stored_events, kwargs["after"] + 1)
         ]
         kwargs["tx"].insert("stored_events", rows)
-
-    def select_notifications(
-        self,
-        start: int | None,
-        limit: int,
-        stop: int | None = None,
-        topics: Sequence[str] = (),
-        *,
-        inclusive_of_start: bool = True,
-    ) -> list[Notification]:
-        assert not topics, "every record is of one kind"
-        with self.reading() as tx:
-            rows = tx.rows(
-                "SELECT originator_id, originator_version, topic, state, notification_id FROM stored_events"
-                " WHERE notification_id BETWEEN ? AND ? ORDER BY notification_id LIMIT ?",
-                [(start or 0) + (not inclusive_of_start), 2**62 if stop is None else stop, limit],
-            )
-        return [Notification(*row) for row in rows]

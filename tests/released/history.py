@@ -1,11 +1,11 @@
 """What the released stores hold: every type of event and every choice, with the rulings and verdicts meant."""
 
 from consumers.alerts import outbox
-from consumers.http import tokens
 from consumers.kafka import positions
 from ledger import restore_hold
 from ledger.audit import erasing
 from ledger.batch import Batch
+from ledger.store import tokens
 from tests.story import Story, at, event
 
 FIRST_CONTRACT = """
@@ -197,7 +197,7 @@ def write(location):
     ledger.write(Batch.record_hold_changes)
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)
-    outbox.note(ledger.store, outbox.look(ledger, story.now, capacity=True))
+    outbox.enqueue(ledger.store, outbox.find_new(ledger, story.now, capacity=True))
     _, secret = tokens.create(ledger.store, "ops", ["read", "decide"], story.now)
     erasing.scrub(ledger)
     ledger.close()

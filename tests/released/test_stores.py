@@ -88,7 +88,7 @@ def test_a_store_keeps_what_is_no_record(copy, folder, kind):
     with closing(open_ledger(copy.store)) as ledger:
         with ledger.store.reading() as tx:
             assert positions.consumed(tx, "recovery.events") == history.CONSUMED
-        assert outbox.look(ledger, at(ENDS[folder.name]), capacity=True).alerts == []
+        assert outbox.find_new(ledger, at(ENDS[folder.name]), capacity=True).alerts == []
         waiting = {alert.cause.id for alert in outbox.unsent(ledger.store)}
         assert (
             waiting

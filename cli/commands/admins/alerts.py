@@ -103,7 +103,7 @@ def alerts(
 def _preview(ledger: RecoveryLedger, webhook: Webhook | None, now: datetime | None, as_json: bool) -> None:
     from consumers.alerts import outbox
 
-    found = outbox.look(ledger, now or ledger.clock(), capacity=True)
+    found = outbox.find_new(ledger, now or ledger.clock(), capacity=True)
     _report([*outbox.unsent(ledger.store), *found.alerts], webhook, as_json)
 
 

@@ -13,7 +13,7 @@ def rebuild(settings: Settings, as_json: bool) -> None:
     """Make the lists, the queue and the metrics again from the records alone. Writers wait meanwhile."""
     ledger = settings.open()
     with ledger.store.reading() as tx:
-        total = (tx.head() or (0,))[0]
+        total = tx.last_seq()
     with progress("Rebuilding", total) as advance:
         count = ledger.rebuild(advance)
     if as_json:

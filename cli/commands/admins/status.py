@@ -10,6 +10,7 @@ from cli.settings import Settings, json_option, pass_settings
 from ledger import restore_hold
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
+from projections.queries.totals import totals
 
 
 @click.command()
@@ -43,18 +44,16 @@ def status(settings: Settings, as_json: bool) -> None:
 def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
     contract = ledger.contract_version().number
     with ledger.store.reading() as tx:
-        marks, head = tx.marks(), tx.head()
-        ((actions, closed),) = tx.rows("SELECT COUNT(*), COUNT(state) FROM actions")
-        ((dead_letters,),) = tx.rows("SELECT COUNT(*) FROM dead_letters")
+        marks, records, counts = tx.marks(), tx.last_seq(), totals(tx)
     return {
         "store": ledger.store.name,
         "format": int(marks["format"]),
         "contract": contract,
-        "records": head[0] if head else 0,
-        "actions": actions,
-        "open_actions": actions - closed,
+        "records": records,
+        "actions": counts.actions,
+        "open_actions": counts.open_actions,
         "duplicates": int(marks.get("duplicates", 0)),
-        "dead_letters": dead_letters,
+        "dead_letters": counts.dead_letters,
         "permits_held_since": restore_hold.held_since(marks),
     }
 

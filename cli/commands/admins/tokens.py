@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from cli.output.terminal import print_json, print_table, warn
 from cli.settings import Settings, json_option, pass_settings
-from consumers.http import tokens as stored
+from ledger.store import tokens as stored
 
 
 @click.group()

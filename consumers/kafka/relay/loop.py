@@ -11,7 +11,7 @@ from consumers.kafka.client.sending import Message, Sender
 from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.positions import Checked, Relayed
 from consumers.kafka.relay.answers import Replay, message_value
-from consumers.kafka.relay.ownership import ForeignRecordError, Ownership, holds
+from consumers.kafka.relay.ownership import ForeignRecordError, Ownership
 from ledger import records, restore_hold
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
@@ -19,6 +19,7 @@ from ledger.errors import LedgerError
 from ledger.intake import Outcome
 from ledger.records import Record
 from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
@@ -119,14 +120,14 @@ class Relay:
         except LedgerError as error:
             self._drop_sender()  # After a failed message, later ones must not go ahead of it.
             if isinstance(error, ForeignRecordError):
-                self._hold_if_set_back()
+                self._consider_restore_hold()
             raise
 
     def _send_page(self, sender: Sender) -> bool:
         """Returns whether it was the last."""
         with self._ledger.store.reading() as tx:
             stored = positions.relayed_to(tx, self._topic)
-            if not (holds(tx, self._sent.seq, self._sent.hash) and self._ownership.still_holds(tx)):
+            if not self._ownership.store_still_has(tx, self._sent):
                 self._drop_sender()  # The store was set back.
                 return False
             page, is_last = _page(tx, max(self._sent.seq, stored.seq))
@@ -163,7 +164,7 @@ class Relay:
         if (position, checked) == (self._saved, self._saved_check):
             return
         with self._ledger.store.writing() as tx:
-            if holds(tx, position.seq, position.hash) and self._ownership.still_holds(tx):
+            if self._ownership.store_still_has(tx, position):
                 if positions.relayed_to(tx, self._topic).seq < position.seq:
                     positions.mark_relayed(tx, self._topic.name, position)
                 positions.mark_checked(tx, self._topic.name, checked)
@@ -174,18 +175,14 @@ class Relay:
             self._sender.close()
             self._sender = None
 
-    def _hold_if_set_back(self) -> None:
-        """A store that relayed to this very topic, and lacks a record on it, has lost records and perhaps permits.
-
-        So has, for all that we know, one that has no action yet.
-        """
-        relayed_here = self._confirmed.seq and self._confirmed.topic_id == self._topic.id
+    def _consider_restore_hold(self) -> None:
+        confirmed_here = self._confirmed.seq and self._confirmed.topic_id == self._topic.id
         with self._ledger.store.writing() as tx:
-            set_back = bool(relayed_here or positions.relayed_to(tx, self._topic).seq)
-            if not set_back and tx.rows("SELECT 1 FROM actions LIMIT 1"):
+            relayed_before = bool(confirmed_here or positions.relayed_to(tx, self._topic).seq)
+            if not restore_hold.place_for_missing_record(tx, self._ledger.clock(), relayed_before=relayed_before):
                 return
-            restore_hold.place(tx, self._ledger.clock(), but_for_kafka=not set_back)
-            positions.mark_relayed(tx, self._topic.name, None)  # So that a release lasts.
+            # Forget having relayed here, or the next check would place the hold again after an operator's release.
+            positions.mark_relayed(tx, self._topic.name, None)
         self._confirmed = Relayed()
         log.error(
             "permits_held",
@@ -195,12 +192,11 @@ class Relay:
 
 def _page(tx: Transaction, after: int) -> tuple[list[Record], bool]:
     """The next records, bounded in number and in bytes, and whether they are the last."""
-    source = "FROM stored_events WHERE notification_id > ? ORDER BY notification_id LIMIT ?"
-    sizes = tx.rows(f"SELECT length(state) {source}", [after, BATCH_EVENTS + 1])
+    sizes = records_table.sizes_after(tx, after, BATCH_EVENTS + 1)
     count = total = 0
-    for (size,) in sizes[:BATCH_EVENTS]:
+    for size in sizes[:BATCH_EVENTS]:
         count, total = count + 1, total + size
         if total > BATCH_BYTES:
             break
-    rows = tx.rows(f"SELECT state {source}", [after, count]) if count else []
-    return [records.unpack(state) for (state,) in rows], count == len(sizes)
+    rows = records_table.rows_after(tx, after, count) if count else []
+    return [records.unpack(row.packed) for row in rows], count == len(sizes)

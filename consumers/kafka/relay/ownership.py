@@ -13,12 +13,13 @@ from consumers.kafka.client.reading import messages_in
 from consumers.kafka.client.sending import Message
 from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.messages import origin
-from consumers.kafka.positions import Checked
+from consumers.kafka.positions import Checked, Relayed
 from consumers.kafka.relay import claiming
 from ledger import records
 from ledger.audit.lines import read_record
 from ledger.errors import DamageError, LedgerError
 from ledger.records import Record
+from ledger.store import records_table
 from ledger.store.base import Store, Transaction
 
 # A claim is a copy of the store's first record, so that every reader takes it for a repeat. Copies of one store share
@@ -53,9 +54,9 @@ class Ownership:
     def checked(self) -> Checked:
         return Checked(self._topic.id, dict(self._offsets), self._claimed)
 
-    def still_holds(self, tx: Transaction) -> bool:
-        """False if the store has lost a record since it was checked."""
-        return holds(tx, self._newest.seq, self._newest.hash)
+    def store_still_has(self, tx: Transaction, position: Relayed) -> bool:
+        """False if the store has lost the record at `position`, or the newest one that `check` found on the topic."""
+        return _is_stored(tx, position) and _is_stored(tx, self._newest)
 
     def note_own(self, partition: int, offset: int) -> None:
         """Passes over a message of this relay's, unless another writer's lies before it for `check` to read."""
@@ -88,10 +89,10 @@ class Ownership:
         if self._claimed:
             return False
         with self._store.reading() as tx:
-            source = "SELECT state FROM stored_events ORDER BY notification_id"
-            first, newest = (records.unpack(tx.rows(f"{source} {order} LIMIT 1")[0][0]) for order in ("ASC", "DESC"))
+            first = records.unpack(records_table.rows_after(tx, 0, 1)[0].packed)
+            newest = tx.last_seq()
+            header = (CLAIM, f"{newest}:{records_table.hash_at(tx, newest)}".encode())
         action, value, _ = message_of(first)
-        header = (CLAIM, f"{newest.header.seq}:{newest.hash.hex()}".encode())
         offset = self._offsets[claiming.PARTITION]
         claiming.write_unless_taken(self._topics, self._topic.name, offset, (action, value, [header]))
         self.check()
@@ -112,7 +113,7 @@ class Ownership:
             # Each view of the store begins after its messages were read, so it has all that another relay has sent.
             while some := list(islice(found, _AT_ONCE)):
                 with self._store.reading() as tx:
-                    lacking = next((each for each in some if not holds(tx, each.seq, each.hash)), None)
+                    lacking = next((each for each in some if not _is_stored(tx, each)), None)
                 if lacking:
                     raise ForeignRecordError(
                         f"{lacking.origin} shows a record (seq {lacking.seq}) that {self._store.name} lacks, so "
@@ -137,6 +138,6 @@ def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_Seen]:
         yield _Seen(int(seq), named.decode(errors="replace"), where)
 
 
-def holds(tx: Transaction, seq: int, record_hash: str) -> bool:
-    rows = tx.rows("SELECT state FROM stored_events WHERE notification_id = ?", [min(max(seq, 0), 2**62)])
-    return not seq or any(records.unpack(state).hash.hex() == record_hash for (state,) in rows)
+def _is_stored(tx: Transaction, record: _Seen | Relayed) -> bool:
+    """A `seq` of 0 stands for no record yet."""
+    return not record.seq or records_table.hash_at(tx, record.seq) == record.hash

@@ -178,7 +178,7 @@ def test_a_close_waits_for_its_open_and_holds_up_no_other_blocker(watch):
 
 def test_an_alert_whose_sender_died_is_sent_by_another_under_the_same_id(watch):
     watch.fail("A", "0:00")
-    outbox.note(watch.ledger.store, outbox.look(watch.ledger, watch.now, capacity=False))
+    outbox.enqueue(watch.ledger.store, outbox.find_new(watch.ledger, watch.now, capacity=False))
     taken = outbox.claim(watch.ledger.store, watch.now, watch.now)
     assert watch.heard("1:59") == []
     assert len(watch.heard("2:00")) == 1
@@ -187,9 +187,9 @@ def test_an_alert_whose_sender_died_is_sent_by_another_under_the_same_id(watch):
 
 def test_of_two_that_saw_the_same_news_one_tells_it(watch):
     watch.fail("A", "0:00")
-    slow = outbox.look(watch.ledger, watch.now, capacity=False)
+    slow = outbox.find_new(watch.ledger, watch.now, capacity=False)
     assert len(watch.heard("0:01")) == 1
-    outbox.note(watch.ledger.store, slow)
+    outbox.enqueue(watch.ledger.store, slow)
     assert watch.heard("0:02") == []
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from consumers.console.routes import PAGES
-from consumers.http import tokens
+from ledger.store import tokens
 
 ROUTES = sorted((method, path) for page in PAGES for method in page.http_methods for path in page.paths)
 WRITES = {

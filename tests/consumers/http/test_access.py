@@ -3,8 +3,8 @@ from base64 import b64encode
 
 import pytest
 
-from consumers.http import tokens
 from consumers.server.app import GUARDED
+from ledger.store import tokens
 from tests.serving import envelope, problem
 
 NEEDS = {

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from consumers.http import tokens
+from ledger.store import tokens
 from tests.serving import envelope
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"

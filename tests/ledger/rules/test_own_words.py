@@ -44,7 +44,7 @@ def test_no_word_passes_for_a_refusal_a_breach_or_a_blocker_nor_fails_the_gate(t
         shown, apart = story.show("1:00"), f"exception_{code}"
         assert (shown.reason, refusal, shown.breaches, shown.blocker) == (code, apart, [apart], f"{apart}@default")
     assert failed_checks(story) == []
-    alerts = outbox.look(story.ledger, at("1:00"), capacity=False).alerts
+    alerts = outbox.find_new(story.ledger, at("1:00"), capacity=False).alerts
     assert {decision_needed(alert.cause) for alert in alerts} == {"Resolve the exception, or cancel."}
 
 

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import action_id
-from ledger.store.base import Row, Store, Transaction
-from projections.tables.columns import instant, micros
+from ledger.store.base import Row, Store, Transaction, instant, micros
 
 SCOPES = ("publish", "read", "decide")
 SIGN_IN_LASTS = timedelta(hours=12)
@@ -52,7 +52,8 @@ def revoke(store: Store, token_id: str, now: datetime) -> Token:
         if not rows:
             raise LedgerError(f"{store.name} has no token with that ID; see `rledger tokens list`")
         tx.run("UPDATE tokens SET revoked = ? WHERE id = ? AND revoked IS NULL", [micros(now), token_id])
-    return _token((*rows[0][:-1], rows[0][-1] or micros(now)))
+    token = _token(rows[0])
+    return token if token.revoked else replace(token, revoked=instant(micros(now)))
 
 
 def are_needed(tx: Transaction) -> bool:
