@@ -34,10 +34,7 @@ class Action(BaseAggregate[str]):
         entry: Entry[Any] | None
 
         def apply(self, aggregate: Action) -> None:
-            aggregate.take(self.record, self.entry)
-
-        def _as_dict(self) -> dict[str, Any]:
-            return msgspec.structs.asdict(self)
+            aggregate.add_record(self.record, self.entry)
 
     class Opened(Event, CanInitAggregate[str], frozen=True):
         TOPIC: ClassVar[str] = "rledger:opened"
@@ -69,10 +66,10 @@ class Action(BaseAggregate[str]):
     def append(self, record: Record, entry: Entry[Any] | None) -> Action.Event:
         event = event_of(record, entry)
         self._version = event.originator_version  # The caller has numbered it, so `mutate` need not check that.
-        self.take(record, entry)
+        self.add_record(record, entry)
         return event
 
-    def take(self, record: Record, entry: Entry[Any] | None) -> None:
+    def add_record(self, record: Record, entry: Entry[Any] | None) -> None:
         header = record.header
         if records.is_erasure(header):
             # This is also how a process that has the action in its cache learns of another's erasure.

@@ -18,7 +18,7 @@ from ledger.batch import Batch, Change
 from ledger.cache import ActionCache
 from ledger.errors import ConnectionLostError, StoreError, StoreUnavailableError, UnknownActionError
 from ledger.intake import Delivery, Outcome
-from ledger.rebuild import Progress, Projector, afresh, every_action
+from ledger.rebuild import Progress, Projector, every_action, load_uncached
 from ledger.records import CONTRACT, Record
 from ledger.rules.case import Case
 from ledger.rules.contract.model import DEFAULTS, ContractVersion
@@ -114,11 +114,10 @@ class RecoveryLedger(Application[str]):
             if theirs.isdecimal() and int(theirs) > int(self.projector.version):
                 # Otherwise two versions side by side would rebuild at every turn.
                 raise StoreError(f"a newer version has opened {self.store.name}; upgrade this process and restart it")
-            self._rebuild(tx, lambda _: None)
+            self._rebuild(tx)
         if self._saw_loss and restore_hold.place(tx, self.clock()):
             marks = tx.marks()
-        load, version = partial(self._load, tx), self._versions[-1]
-        return Batch(tx, load=load, seq=seq, version=version, now=self.clock(), marks=marks)
+        return Batch(tx, partial(self._load, tx), seq, self._versions[-1], self.clock(), marks)
 
     def _save(self, batch: Batch) -> None:
         if batch.events:
@@ -143,17 +142,16 @@ class RecoveryLedger(Application[str]):
             if self._head and not records_table.has_record(tx, *self._head):
                 # A backup was restored or a replica promoted: the lost records may have been permits.
                 self._saw_loss = True
-                self._cache.clear()
-                self._versions = [DEFAULTS]
-            for stored in tx.unseen({CONTRACT: self._versions[-1].number}):
+                self._cache, self._versions = ActionCache(), [DEFAULTS]
+            for stored in tx.events_after({CONTRACT: self._versions[-1].number}):
                 self._versions.append(_contract_version(records.unpack(stored.state), self._versions[-1]))
             self._head = head
         return head[0] if head else 0
 
     def _load(self, tx: Transaction, names: Iterable[str]) -> dict[str, Action]:
         now = self.clock()
-        actions = {name: self._cache.take(name) or Action.blank(name, now) for name in names}
-        self.mapper.fold(actions, tx.unseen({name: action.version for name, action in actions.items()}))
+        actions = {name: self._cache.pop(name) or Action.blank(name, now) for name in names}
+        self.mapper.fold(actions, tx.events_after({name: action.version for name, action in actions.items()}))
         return actions
 
     def apply_contract(
@@ -169,11 +167,9 @@ class RecoveryLedger(Application[str]):
         def apply(batch: Batch) -> bool:
             if batch.contract_version.number and batch.contract_version.contract == contract:
                 return False
-            version, impact = (
-                _contract_version(batch.note(CONTRACT, CONTRACT_APPLIED, delivery), batch.contract_version),
-                Impact(),
-            )
-            for changes in afresh(batch.tx, self.mapper, self.projector.open_actions(batch.tx)):
+            record = batch.record_own(CONTRACT, CONTRACT_APPLIED, delivery)
+            version, impact = _contract_version(record, batch.contract_version), Impact()
+            for changes in load_uncached(batch.tx, self.mapper, self.projector.open_actions(batch.tx)):
                 for change in changes:
                     impact.add(change.action.case, batch.contract_version, version, batch.now)
                 self.projector.write(batch.tx, [Change(change.action, []) for change in changes], version)
@@ -183,12 +179,12 @@ class RecoveryLedger(Application[str]):
         applied = self.write(apply)
         return self.contract_version(), applied
 
-    def foresee_contract(self, text: str) -> Impact:
+    def preview_contract(self, text: str) -> Impact:
         """What applying it now would do. It writes nothing, and holds up no writer."""
         current, now, impact = self.contract_version(), self.clock(), Impact()
         trial = ContractVersion(number=current.number + 1, applied=now, contract=read_contract(text), previous=current)
         with self.store.reading() as tx:
-            for changes in afresh(tx, self.mapper, self.projector.open_actions(tx)):
+            for changes in load_uncached(tx, self.mapper, self.projector.open_actions(tx)):
                 for change in changes:
                     impact.add(change.action.case, current, trial, now)
         return impact
@@ -228,12 +224,11 @@ class RecoveryLedger(Application[str]):
 
     def history(self, action: str) -> list[Action.Event]:
         """An action's records, each with its entry, not yet folded."""
-        events = (
-            [each for each in self.events.get(action) if isinstance(each, Action.Event)] if action_id(action) else []
-        )
-        if not events:
-            raise UnknownActionError(action, self.store.name)
-        return events
+        if action_id(action) and (
+            events := [each for each in self.events.get(action) if isinstance(each, Action.Event)]
+        ):
+            return events
+        raise UnknownActionError(action, self.store.name)
 
     def scan(self, after: int = 0) -> Iterator[Record]:
         """Every record whose `seq` is above `after`, in that order."""
@@ -253,7 +248,7 @@ class RecoveryLedger(Application[str]):
             with self._lock, self.store.writing() as tx:
                 if tx.marks().get("projections") != self.projector.version:  # Another process may have come first.
                     self._catch_up(tx)
-                    self._rebuild(tx, lambda _: None)
+                    self._rebuild(tx)
 
     def rebuild(self, progress: Progress = lambda _: None) -> int:
         """Makes the projections again from the records alone, in one transaction. Returns how many it read."""
@@ -266,7 +261,7 @@ class RecoveryLedger(Application[str]):
                 with self.store.writing() as tx:
                     insert(tx)
                     self._catch_up(tx)
-                    self._rebuild(tx, lambda _: None)
+                    self._rebuild(tx)
             finally:
                 self._versions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
 
@@ -276,7 +271,7 @@ class RecoveryLedger(Application[str]):
             self._catch_up(source)
             self._project(source, target, progress)
 
-    def _rebuild(self, tx: Transaction, progress: Progress) -> int:
+    def _rebuild(self, tx: Transaction, progress: Progress = lambda _: None) -> int:
         total = self._project(tx, tx, progress)
         tx.mark("projections", self.projector.version)
         return total

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
 
 from ledger import records, restore_hold
 from ledger.aggregate import Action, entry_of
-from ledger.errors import DamageError
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
 from ledger.records import DEAD_LETTERS, HOLD, OWN_SOURCE, Header, Record
 from ledger.rules.contract.model import ContractVersion
@@ -39,24 +39,21 @@ class Change(Struct):
         return len(self.records) == self.action.version
 
 
+@dataclass(eq=False)
 class Batch:
-    def __init__(
-        self,
-        tx: Transaction,
-        *,
-        load: Callable[[Iterable[str]], dict[str, Action]],
-        seq: int,
-        version: ContractVersion,
-        now: datetime,
-        marks: Mapping[str, str],
-    ) -> None:
-        self.tx, self.seq, self.contract_version, self.now, self.marks = tx, seq, version, now, marks
+    tx: Transaction
+    _load: Callable[[Iterable[str]], dict[str, Action]]
+    seq: int  # Of the store's newest record, counting this batch's.
+    contract_version: ContractVersion
+    now: datetime
+    marks: Mapping[str, str]
+
+    def __post_init__(self) -> None:
         self.actions: dict[str, Action] = {}
         self.changes: dict[str, Change] = {}
         self.events: list[Action.Event] = []
         self.duplicates = self.dropped = 0
-        self._load = load
-        self._hold_is_recorded = not restore_hold.has_unrecorded(marks)
+        self._hold_is_recorded = not restore_hold.has_unrecorded(self.marks)
 
     def load(self, names: Iterable[str]) -> None:
         """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
@@ -74,7 +71,7 @@ class Batch:
             for delivery, content in zip(deliveries, contents, strict=True)
         ]
 
-    def note(self, stream: str, kind: str, delivery: Delivery, time: datetime | None = None) -> Record:
+    def record_own(self, stream: str, kind: str, delivery: Delivery, time: datetime | None = None) -> Record:
         """Records something that the ledger itself did, in one of its own streams."""
         action = self.action(stream)
         header = self._header(action, delivery, OWN_SOURCE, str(action.version + 1), kind, time or self.now)
@@ -83,14 +80,14 @@ class Batch:
     def record_hold_changes(self, principal: str = "") -> None:
         """`principal` is the system's user, if a command is making the change now."""
         self._hold_is_recorded = True
-        for change in restore_hold.take_unrecorded(self.tx):
+        for change in restore_hold.pop_unrecorded(self.tx):
             delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
-            self.note(HOLD, change.type, delivery, min(change.time, self.now))
+            self.record_own(HOLD, change.type, delivery, min(change.time, self.now))
 
     def erase(self, stream: str, data: Erased, delivery: Delivery) -> int:
         """Takes the bodies out of a stream's records and ends it with the erasure. Returns how many it took."""
         action = self.action(stream)
-        kept = [_without_body(records.unpack(stored.state)) for stored in self.tx.unseen({stream: 0})]
+        kept = [_without_body(records.unpack(stored.state)) for stored in self.tx.events_after({stream: 0})]
         for record in kept:
             records_table.overwrite(self.tx, record)
         self.changes[stream] = Change(action, list(kept))  # To the projections it is a new stream, as in a rebuild.
@@ -145,9 +142,9 @@ class Batch:
         if record is None:
             header = self._header(action, delivery, OWN_SOURCE, dead.letter.sha256, Unreadable.TYPE, self.now)
             body = records.dead_letter_body(dead.letter, dead.kept)
-            record = self._append(action, header, body, dead.letter if dead.holds else None)
-        verdict = action.case.span.verdict if dead.holds else None
-        return Outcome(DEAD_LETTER, dead.holds, record.header.n, verdict, dead.letter.error)
+            record = self._append(action, header, body, dead.letter if dead.halts else None)
+        verdict = action.case.span.verdict if dead.halts else None
+        return Outcome(DEAD_LETTER, dead.halts, record.header.n, verdict, dead.letter.error)
 
     def _header(
         self,
@@ -186,7 +183,7 @@ class Batch:
         entry = None if data is None else entry_of(header, data, timed, self.contract_version)
         self.events.append(action.append(record, entry))
         self.seq += 1
-        self.tx.pulse()
+        self.tx.keep_alive()
         change = self.changes.get(header.action) or self.changes.setdefault(header.action, Change(action, []))
         change.records.append(record)
         return record
@@ -197,9 +194,8 @@ def outcome_of(action: Action, header: Header, why: str) -> Outcome:
     case = action.case
     entry = case.entries[-1]
     if entry.refused:
-        return Outcome(
-            header.ruling, action.id, header.n, case.standing(entry.contract_version, header.time).span.verdict, why
-        )
+        verdict = case.standing(entry.contract_version, header.time).span.verdict
+        return Outcome(header.ruling, action.id, header.n, verdict, why)
     permit = _permit(action, header, entry.data) if isinstance(entry.data, Requested) else None
     return Outcome(header.ruling, action.id, header.n, case.span.verdict, permit=permit)
 
@@ -212,13 +208,12 @@ def _permit(action: Action, header: Header, request: Requested) -> Permit:
 
 
 def _without_body(record: Record) -> Record:
-    header = record.header
     if records.body_digest(record.salt or b"", record.body or b"") != record.digest:
         problem = "its body does not match its digest, and erasing would hide that; run `rledger verify`"
-        raise DamageError(problem, action=header.action, n=header.n, seq=header.seq)
+        raise records.damage(record.header, problem)
     return records.stripped(record)
 
 
 def _stream_of(dead: DeadLetter) -> str:
     # A stream for each letter that holds no action, so that none grows without bound.
-    return dead.holds or DEAD_LETTERS + dead.letter.sha256
+    return dead.halts or DEAD_LETTERS + dead.letter.sha256

@@ -19,7 +19,7 @@ class ActionCache:
         self._actions: OrderedDict[str, Action] = OrderedDict()
         self._weight = 0
 
-    def take(self, name: str) -> Action | None:
+    def pop(self, name: str) -> Action | None:
         """Removes it. It comes back only after a commit, so a failed transaction leaves nothing unsaved in here."""
         action = self._actions.pop(name, None)
         if action is not None:
@@ -33,7 +33,3 @@ class ActionCache:
                 self._weight += action.weight
         while self._weight > MOST_BYTES and len(self._actions) > 1:
             self._weight -= self._actions.popitem(last=False)[1].weight
-
-    def clear(self) -> None:
-        self._actions.clear()
-        self._weight = 0

@@ -40,12 +40,8 @@ class Delivery(Struct, frozen=True, gc=False):
 class DeadLetter(Struct, frozen=True):
     letter: Unreadable
     kept: bytes
-    holds: str | None
+    halts: str | None
     """The action whose evidence it may be."""
-
-    @property
-    def id(self) -> str:
-        return self.letter.sha256[:16]
 
 
 class Permit(Struct, frozen=True, gc=False):

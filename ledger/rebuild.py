@@ -37,19 +37,19 @@ def every_action(tx: Transaction, mapper: RecordMapper) -> Iterator[list[Change]
         group, weight = list[str](), 0
         for each in page:
             if group and weight + weight_of(each.count, each.size) > _BYTES_AT_ONCE:
-                yield from afresh(tx, mapper, group)
+                yield from load_uncached(tx, mapper, group)
                 group, weight = [], 0
             group.append(each.stream)
             weight += weight_of(each.count, each.size)
-        yield from afresh(tx, mapper, group)
+        yield from load_uncached(tx, mapper, group)
         after = group[-1]
 
 
-def afresh(tx: Transaction, mapper: RecordMapper, names: Sequence[str]) -> Iterator[list[Change]]:
+def load_uncached(tx: Transaction, mapper: RecordMapper, names: Sequence[str]) -> Iterator[list[Change]]:
     """These actions folded from their first record, a few at a time and past the cache."""
     for start in range(0, len(names), _ACTIONS_AT_ONCE):
         actions = {name: Action.blank(name, EPOCH) for name in names[start : start + _ACTIONS_AT_ONCE]}
         changes = {name: Change(action, []) for name, action in actions.items()}
-        for record in mapper.fold(actions, tx.unseen(dict.fromkeys(actions, 0))):
+        for record in mapper.fold(actions, tx.events_after(dict.fromkeys(actions, 0))):
             changes[record.header.action].records.append(record)
         yield list(changes.values())

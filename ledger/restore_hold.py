@@ -60,7 +60,7 @@ def place(
     if name in tx.marks():
         return False
     tx.mark(name, stamp(now))
-    _note(tx, HoldChange(type=PLACED, time=now, actor=actor, why=why))
+    _add_unrecorded(tx, HoldChange(type=PLACED, time=now, actor=actor, why=why))
     return True
 
 
@@ -83,7 +83,7 @@ def release(tx: Transaction, store: str, now: datetime, actor: str) -> bool:
         raise LedgerError(f"{store} is empty, and would permit everything again; restore it first")
     tx.mark(_ALL, None)
     tx.mark(_ALL_BUT_KAFKA, None)
-    _note(tx, HoldChange(type=RELEASED, time=now, actor=actor, why="restore --release"))
+    _add_unrecorded(tx, HoldChange(type=RELEASED, time=now, actor=actor, why="restore --release"))
     return True
 
 
@@ -91,14 +91,14 @@ def has_unrecorded(marks: Mapping[str, str]) -> bool:
     return _UNRECORDED in marks
 
 
-def take_unrecorded(tx: Transaction) -> list[HoldChange]:
+def pop_unrecorded(tx: Transaction) -> list[HoldChange]:
     """The caller must record them in this transaction."""
     changes = _unrecorded(tx)
     tx.mark(_UNRECORDED, None)
     return changes
 
 
-def _note(tx: Transaction, change: HoldChange) -> None:
+def _add_unrecorded(tx: Transaction, change: HoldChange) -> None:
     """It is recorded just before the store's next record.
 
     Until then a restored store equals its source hash for hash, and an empty one can still be restored into.

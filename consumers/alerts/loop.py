@@ -25,8 +25,7 @@ MOST_BACKOFF = timedelta(minutes=15)
 _CAPACITY_INTERVAL = timedelta(minutes=1)
 
 
-class Tried(Struct, frozen=True):
-    id: str
+class SendResult(Struct, frozen=True):
     alert: Alert
     error: str | None
 
@@ -42,7 +41,7 @@ class Alerter:
         self._delivered: str | None = None
         self.stop = Event()
 
-    def run(self, interval: float = INTERVAL_SECONDS) -> None:
+    def run(self) -> None:
         """Until `stop` is set. No fault ends it, for alerts that have silently stopped are worse than late ones."""
         while not self.stop.is_set():
             try:
@@ -51,12 +50,12 @@ class Alerter:
                 log.warning("alerts_delayed", extra={"error": str(error)})
             except Exception:
                 log.exception("alerts_failed")
-            self.stop.wait(interval)
+            self.stop.wait(INTERVAL_SECONDS)
 
-    def once(self) -> list[Tried]:
+    def once(self) -> list[SendResult]:
         """Notes what is new, and tries once each alert that is due."""
         ledger, now = self._ledger, self._ledger.clock()
-        self._strike_off()
+        self._remove_delivered()
         if capacity := abs(now - self._capacity_seen) >= _CAPACITY_INTERVAL:
             self._capacity_seen = now
         outbox.enqueue(ledger.store, outbox.find_new(ledger, now, capacity=capacity))
@@ -65,20 +64,20 @@ class Alerter:
             tried.append(self._send(unsent))
         return tried
 
-    def _send(self, unsent: outbox.Unsent) -> Tried:
+    def _send(self, unsent: outbox.Unsent) -> SendResult:
         clock, alert = self._ledger.clock, unsent.alert
         about = {"webhook_id": unsent.id, "type": alert.kind, "subject": alert.subject, "tries": unsent.tries}
         if failed := self._webhook.send(unsent.id, alert, clock()):
             again = clock() + backoff(unsent.tries, failed.retry_after)
             log.warning("alert_not_delivered", extra=about | {"error": failed.why, "next_try": again})
             alert_tables.postpone(self._ledger.store, unsent.id, again)
-            return Tried(unsent.id, alert, failed.why)
+            return SendResult(alert, failed.why)
         log.info("alert_delivered", extra=about)
         self._delivered = unsent.id
-        self._strike_off()
-        return Tried(unsent.id, alert, None)
+        self._remove_delivered()
+        return SendResult(alert, None)
 
-    def _strike_off(self) -> None:
+    def _remove_delivered(self) -> None:
         """If the store is away just after a delivery, the next round does this first, and sends nothing twice."""
         if self._delivered:
             alert_tables.remove(self._ledger.store, self._delivered)
@@ -86,10 +85,10 @@ class Alerter:
 
 
 @contextmanager
-def alerting(ledger: RecoveryLedger, webhook: Webhook, interval: float = INTERVAL_SECONDS) -> Iterator[None]:
+def alerting(ledger: RecoveryLedger, webhook: Webhook) -> Iterator[None]:
     """Sends alerts from a thread until the block ends, and then lets a delivery that is under way finish."""
     alerter = Alerter(ledger, webhook)
-    thread = Thread(target=alerter.run, args=[interval], name="alerts", daemon=True)
+    thread = Thread(target=alerter.run, name="alerts", daemon=True)
     thread.start()
     try:
         yield

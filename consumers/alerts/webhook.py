@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 15
 _LEAST_KEY_BYTES = 24
 
 
-class Failed(Struct, frozen=True):
+class SendFailure(Struct, frozen=True):
     why: str
     retry_after: timedelta = timedelta(0)
 
@@ -35,7 +35,7 @@ class Webhook:
         self._key = None if style == "slack" else _key(secret)
         self.console = _console_address(console) if console else None
 
-    def send(self, name: str, alert: Alert, now: datetime) -> Failed | None:
+    def send(self, name: str, alert: Alert, now: datetime) -> SendFailure | None:
         """One try. A redirect is not followed: it would take a signed message to a place that nobody chose."""
         body, timestamp = to_json(self._render(alert, self.console)), str(int(now.timestamp()))
         headers = {"content-type": "application/json", "webhook-id": name, "webhook-timestamp": timestamp}
@@ -51,12 +51,12 @@ class Webhook:
                     return None
                 wait = answer.headers.get("retry-after", "")
                 seconds = int(wait) if wait.isdecimal() and len(wait) < 10 else 0
-                return Failed(f"the webhook answered {answer.status_code}", timedelta(seconds=seconds))
+                return SendFailure(f"the webhook answered {answer.status_code}", timedelta(seconds=seconds))
         except httpx.TimeoutException:
-            return Failed(f"the webhook did not answer within {TIMEOUT_SECONDS} seconds")
+            return SendFailure(f"the webhook did not answer within {TIMEOUT_SECONDS} seconds")
         except (httpx.HTTPError, UnicodeError) as error:
             fault = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
-            return Failed(f"the webhook could not be reached ({fault})")
+            return SendFailure(f"the webhook could not be reached ({fault})")
 
     def _keeps_secret(self, line: logging.LogRecord) -> bool:
         """httpx logs each request's URL."""

@@ -51,13 +51,9 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
 @get("/actions", sync_to_thread=True)
 def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Offset = 0) -> Html:
     ledger = service_of(request).ledger
+    search, state = q.strip() or None, in_state or None
     cases = lists.list_actions(
-        ledger.store,
-        ledger.clock(),
-        limit=PAGE_SIZE + 1,
-        offset=offset,
-        search=q.strip() or None,
-        state=in_state or None,
+        ledger.store, ledger.clock(), limit=PAGE_SIZE + 1, offset=offset, search=search, state=state
     )
     return page(request, "actions.html", cases=cases, q=q, in_state=in_state, states=STATES, offset=offset)
 

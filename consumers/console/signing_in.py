@@ -33,7 +33,7 @@ def sign_in(request: Browser, then: FromQuery[str] = "/") -> Response[Any]:
         return onward
     secret = visit.form.get("token", "").strip()
     with ledger.store.reading() as tx:
-        token = tokens.holders(tx, [secret]).get(secret)
+        token = tokens.by_secret(tx, [secret]).get(secret)
     if token is None:
         return _ask(request, then, "That is no token of this ledger, or it has been revoked.")
     if "read" not in token.scopes:

@@ -10,7 +10,7 @@ from litestar import Request, Response
 from litestar.response import Redirect
 from msgspec import Struct
 
-from consumers.http.access import Caller, check_local, holder_of
+from consumers.http.access import Caller, caller_of, check_local
 from consumers.http.problems import ProblemError
 from consumers.http.service import Service, service_of
 from ledger.rules.events.decode import action_id
@@ -44,7 +44,7 @@ class Visit(Struct, frozen=True):
     def decider(self) -> Caller:
         if not (self.caller and self.actor):
             raise ProblemError(403, "unauthenticated", "say who you are before you record anything")
-        self.caller.need("decide")
+        self.caller.require_scope("decide")
         return self.caller
 
 
@@ -73,7 +73,7 @@ def _identify(service: Service, secret: str, name: str | None) -> tuple[Caller |
         if not service.needs_token(tx):
             return Caller(name, tokens.SCOPES, ""), False
         token = tokens.signed_in(tx, secret, service.ledger.clock())
-    return holder_of(token) if token else None, True
+    return caller_of(token) if token else None, True
 
 
 async def _form(request: Browser, visit: Visit) -> dict[str, str]:

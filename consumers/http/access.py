@@ -21,27 +21,27 @@ class Caller(Struct, frozen=True):
     scopes: tuple[str, ...]
     principal: str
 
-    def need(self, *any_of: str) -> None:
+    def require_scope(self, *any_of: str) -> None:
         if not any(scope in self.scopes for scope in any_of):
             raise ProblemError(403, "missing_scope", f"this needs a token with the scope {' or '.join(any_of)}")
 
-    def vet(self, delivery: Delivery) -> Data | None:
+    def authorize(self, delivery: Delivery) -> Data | None:
         """What the event holds, if this caller may send it. The ledger's own reader decides what it means."""
         try:
             data = read_event(delivery.body).data
         except UnreadableError as error:
             if (address(delivery.body)[1] or "").lower().split(".")[-2:] == Decision.TYPE.split("."):
-                self.need("decide")
+                self.require_scope("decide")
                 # It is no missing evidence, so a decider's slip need not hold the action as a dead letter would.
                 raise ProblemError(400, "invalid_request", f"a decision cannot be read: {error}") from None
-            self.need("publish")
+            self.require_scope("publish")
             return None
         if isinstance(data, Decision):
-            self.need("decide")
+            self.require_scope("decide")
         elif isinstance(data, _PEOPLE_ALSO_SEND):
-            self.need("publish", "decide")
+            self.require_scope("publish", "decide")
         else:
-            self.need("publish")
+            self.require_scope("publish")
         if self.actor is not None and getattr(data, "actor", self.actor) != self.actor:
             raise ProblemError(403, "wrong_actor", f"this token acts as {self.actor!r}, and may name no other `actor`")
         return data
@@ -50,7 +50,7 @@ class Caller(Struct, frozen=True):
 ANYONE = Caller(None, SCOPES, "")
 
 
-def holder_of(token: Token) -> Caller:
+def caller_of(token: Token) -> Caller:
     return Caller(token.actor, token.scopes, f"{token.actor} (token {token.id})")
 
 

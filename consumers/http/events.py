@@ -52,7 +52,7 @@ async def publish_events(request: Call) -> Answer | list[Answer]:
 
 async def record_one(request: Call, delivery: Delivery) -> Answer:
     """Raises a problem unless the event was recorded or granted, so that a status check alone is safe."""
-    data = request.user.vet(delivery)
+    data = request.user.authorize(delivery)
     (outcome,) = await service_of(request).record([delivery])
     given = answer(outcome)
     if refusal := _refusal(given, data):
@@ -119,5 +119,5 @@ def _batch(body: bytes, caller: Caller) -> list[Delivery]:
         raise ProblemError(413, "too_large", f"a batch holds at most {MAX_BATCH_EVENTS:,} events; none was recorded")
     deliveries = [Delivery(bytes(event), VIA, VIA, caller.principal) for event in events]
     for delivery in deliveries:
-        caller.vet(delivery)
+        caller.authorize(delivery)
     return deliveries

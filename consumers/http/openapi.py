@@ -33,10 +33,8 @@ def document(routes: tuple[HTTPRouteHandler, ...]) -> Fields:
     components = described["components"]
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     components["schemas"]["Event"] = _event(components["schemas"])
-    problem = {
-        "description": "A problem.",
-        "content": {PROBLEM_JSON: {"schema": _one_of([Problem], components["schemas"])}},
-    }
+    content = {PROBLEM_JSON: {"schema": _one_of([Problem], components["schemas"])}}
+    problem = {"description": "A problem.", "content": content}
     for route in routes:
         ((path,), (method,)) = route.paths, route.http_methods
         operation = described["paths"][path][method.lower()]
@@ -45,10 +43,8 @@ def document(routes: tuple[HTTPRouteHandler, ...]) -> Fields:
             operation["security"] = [{"token": [scope]} for scope in scopes]
         if method == "POST":
             bodies = _bodies(route.opt.get("takes"), components["schemas"])
-            operation["requestBody"] = {
-                "required": True,
-                "content": {kind: {"schema": bodies[kind]} for kind in bodies},
-            }
+            content = {kind: {"schema": body} for kind, body in bodies.items()}
+            operation["requestBody"] = {"required": True, "content": content}
     return described
 
 

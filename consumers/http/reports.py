@@ -83,9 +83,8 @@ def list_queue(
 def list_blockers(request: Call, owner: Filter = None, limit: Limit = 100, offset: Offset = 0) -> Page[Blocker]:
     """The queue grouped by cause, most pressing first."""
     ledger = service_of(request).ledger
-    return _page(
-        lists.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)[offset:], limit, offset
-    )
+    found = lists.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)
+    return _page(found[offset:], limit, offset)
 
 
 @get("/v1/dead-letters", scopes=_READ, sync_to_thread=True)

@@ -9,9 +9,9 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
-from consumers.http.access import ANYONE, Caller, check_local, holder_of
+from consumers.http.access import ANYONE, Caller, caller_of, check_local
 from consumers.http.problems import ProblemError
-from consumers.http.sharing import Shared
+from consumers.http.sharing import SharedCall
 from ledger import intake
 from ledger.application import RecoveryLedger
 from ledger.batch import Batch
@@ -27,7 +27,7 @@ from projections.render.prometheus import Lag
 Call = Request[Caller, Any, Any]
 KafkaStatus = Callable[[], tuple[Sequence[Lag] | None, int | None]]
 """Gives consumer lag and the relay's backlog, as `prometheus.exposition` takes them."""
-Connection = ASGIConnection[Any, Any, Any, Any]
+Incoming = ASGIConnection[Any, Any, Any, Any]
 
 HEARTBEATS_FIRST_SECONDS = 2
 
@@ -36,10 +36,10 @@ class Service:
     def __init__(self, ledger: RecoveryLedger, *, local: bool, kafka: KafkaStatus) -> None:
         """`local` says that it listens on loopback only."""
         self.ledger, self.kafka = ledger, kafka
-        self._record = Shared(ledger.record)
+        self._record = SharedCall(ledger.record)
         self._started = time.monotonic()
-        self.write = Shared(self._write)
-        self.identify = Shared(self._identify)
+        self.write = SharedCall(self._write)
+        self.identify = SharedCall(self._identify)
         self._locked = not local
 
     async def record(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
@@ -80,16 +80,16 @@ class Service:
         with self.ledger.store.reading() as tx:
             if not self.needs_token(tx):
                 return [ANYONE] * len(presented)
-            live = tokens.holders(tx, presented)
-        return [holder_of(live[secret]) if secret in live else None for secret in presented]
+            live = tokens.by_secret(tx, presented)
+        return [caller_of(live[secret]) if secret in live else None for secret in presented]
 
 
-def service_of(connection: Connection) -> Service:
+def service_of(connection: Incoming) -> Service:
     service: Service = connection.app.state.service
     return service
 
 
-async def check_token(connection: Connection, handler: BaseRouteHandler) -> None:
+async def check_token(connection: Incoming, handler: BaseRouteHandler) -> None:
     """Guards every route of the API, before its body is read. A route that names no `scopes` admits nobody."""
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
     (caller,) = await service_of(connection).identify([secret.strip() if scheme.lower() == "bearer" else ""])
@@ -98,11 +98,11 @@ async def check_token(connection: Connection, handler: BaseRouteHandler) -> None
         raise ProblemError(401, "unauthenticated", detail, headers={"WWW-Authenticate": "Bearer"})
     if caller is ANYONE:
         check_local(connection.headers)
-    caller.need(*handler.opt.get("scopes", ()))
+    caller.require_scope(*handler.opt.get("scopes", ()))
     connection.scope["user"] = caller
 
 
-async def check_reach(connection: Connection, _: BaseRouteHandler) -> None:
+async def check_public_route(connection: Incoming, _: BaseRouteHandler) -> None:
     """Guards the routes that need no token. While no route does, another web page reaches none of them."""
     if await service_of(connection).identify([""]) == [ANYONE]:
         check_local(connection.headers)

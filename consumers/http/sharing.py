@@ -12,7 +12,7 @@ Reply = TypeVar("Reply")
 _MOST_AT_ONCE = 2_000
 
 
-class Shared(Generic[Question, Reply]):
+class SharedCall(Generic[Question, Reply]):
     """Runs `work` in a thread, one call at a time. Whatever arrives meanwhile goes into the next call together.
 
     Nobody waits for company, and a call begins only after all its questions were put, so no reply is out of date.
@@ -42,11 +42,11 @@ class Shared(Generic[Question, Reply]):
         try:
             replies = iter(await asyncio.to_thread(self._work, [each for questions, _ in group for each in questions]))
         except Exception as error:
-            for member in group:
+            for questions, future in group:
                 if len(group) == 1 or isinstance(error, StoreUnavailableError):
-                    member[1].set_exception(error)
+                    future.set_exception(error)
                 else:  # One damaged case must not fail the requests that happened to come with it.
-                    await self._run([member])
+                    await self._run([(questions, future)])
         else:
             for questions, future in group:
                 future.set_result([next(replies) for _ in questions])

@@ -31,7 +31,7 @@ async def take_turn(request: Call) -> Reply:
             return await asyncio.to_thread(worker_turn.take_turn, service.ledger, turn, via=VIA)
         deliveries = worker_turn.deliveries_of(turn, via=VIA, principal=caller.principal)
         for delivery in deliveries:
-            caller.vet(delivery)
+            caller.authorize(delivery)
         work = worker_turn.recording(turn, deliveries)
     except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
         raise ProblemError(422, "invalid_request", str(error)) from None

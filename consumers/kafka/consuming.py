@@ -7,7 +7,7 @@ from functools import partial
 from kafka.consumer.fetcher import ConsumerRecord
 
 from consumers.kafka import positions
-from consumers.kafka.client.outages import AWAY, Every, Outages, log
+from consumers.kafka.client.outages import UNAVAILABLE, Interval, Outages, log
 from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.member import Member
 from consumers.kafka.messages import delivery_of
@@ -33,13 +33,13 @@ class Consumption:
         self._accept_loss = accept_loss
         self._topic = topics.get(topics.cluster.topic)
         self._outages = Outages("consumer")
-        self._survey_due, self._report_due = Every(2), Every(10)
+        self._idle_checks, self._reports = Interval(2), Interval(10)
         self._reported = Counts()
 
     def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
         """Returns whether it ended because all was done."""
         if self._relay:
-            self._relay.try_to(self._relay.start)  # It may find that the store was set back, and hold permits.
+            self._relay.run_or_back_off(self._relay.start)  # It may find that the store was set back, and hold permits.
         while not stopped():
             with self._outages.waited_out():
                 more = self._step()
@@ -53,31 +53,31 @@ class Consumption:
         try:
             messages, reached = member.poll()
             if member.partitions is None:
-                if self._survey_due:
+                if self._idle_checks.is_due():
                     self._topics.get(self._topic.name)  # A poll keeps quiet about a broker that is away.
                 return True
             if member.offsets is None:
-                self._place()
+                self._seek()
             elif reached:
-                self._take(messages, reached)
-            elif self._survey_due:
-                self._survey()
+                self._record(messages, reached)
+            elif self._idle_checks.is_due():
+                self._check_while_idle()
         except LedgerError:
-            member.halt()  # What was fetched is dropped, and fetched again from where the store stands.
+            member.pause()  # What was fetched is dropped, and fetched again from where the store stands.
             raise
         self._report()
         # One member is enough, and the group sees to it that partition 0 always has one.
         if self._relay and 0 in member.partitions:
-            self._relay.try_to(self._relay.advance)
+            self._relay.run_or_back_off(self._relay.advance)
         return member.offsets is None or (bool(reached) and member.has_more())
 
-    def _place(self) -> None:
+    def _seek(self) -> None:
         self._topic = self._topics.get(self._topic.name)
-        offsets, losses = self._ledger.write(partial(self._reconcile, self._topics.spans(self._topic)))
+        offsets, losses = self._ledger.write(partial(self._reconcile, self._topics.offset_ranges(self._topic)))
         self.counts.add(losses)
-        self._member.go_from(offsets)
+        self._member.resume_from(offsets)
         self._member.commit()
-        self._outages.over()
+        self._outages.end()
         log.info("reading", extra={"topic": self._topic.name, "offsets": self._member.offsets})
 
     def _reconcile(self, spans: dict[int, range], batch: Batch) -> tuple[dict[int, int], list[Outcome]]:
@@ -111,22 +111,22 @@ class Consumption:
             f"{problem} ({topic.id})".encode(), f"{topic.name}[{partition}]@{lost.start}", KAFKA, problem=problem
         )
 
-    def _take(self, messages: Sequence[ConsumerRecord], reached: dict[int, int]) -> None:
+    def _record(self, messages: Sequence[ConsumerRecord], reached: dict[int, int]) -> None:
         member, starts = self._member, self._member.offsets or {}
         deliveries = list(map(delivery_of, messages))
         contents = list(map(intake.read, deliveries))
 
         def record(batch: Batch) -> tuple[list[Outcome], Batch] | None:
-            held = positions.offsets_in(batch.tx, self._topic)
-            if any(held.get(partition) != starts[partition] for partition in reached):
+            stored = positions.offsets_in(batch.tx, self._topic)
+            if any(stored.get(partition) != starts[partition] for partition in reached):
                 return None  # Another member got there first, around a rebalance; or the store was set back.
-            positions.mark_consumed(batch.tx, self._topic, held | reached)
+            positions.mark_consumed(batch.tx, self._topic, stored | reached)
             return batch.receive(deliveries, contents), batch
 
         # A fetch goes by the topic's name, so it would read on in a new topic, from the old one's offset.
         done = self._ledger.write(record) if self._is_same_topic() else None
         if done is None:
-            member.halt()
+            member.pause()
             return
         outcomes, batch = done
         member.offsets = starts | reached
@@ -138,14 +138,14 @@ class Consumption:
             if outcome.ruling == DEAD_LETTER:
                 log.warning("dead_letter", extra={"origin": delivery.origin, "holds": outcome.action})
 
-    def _survey(self) -> None:
+    def _check_while_idle(self) -> None:
         """While no message comes, nothing else would notice a new topic or a store that was set back."""
         with self._ledger.store.reading() as tx:
-            held = positions.offsets_in(tx, self._topic)
-        if self._is_same_topic() and (self._member.offsets or {}).items() <= held.items():
+            stored = positions.offsets_in(tx, self._topic)
+        if self._is_same_topic() and (self._member.offsets or {}).items() <= stored.items():
             self._member.commit()
         else:
-            self._member.halt()
+            self._member.pause()
 
     def _is_same_topic(self) -> bool:
         return self._topics.get(self._topic.name).id == self._topic.id
@@ -161,12 +161,12 @@ class Consumption:
     def _is_relayed(self) -> bool:
         try:
             return self._relay is None or self._relay.finish()
-        except AWAY:
+        except UNAVAILABLE:
             raise
         except LedgerError as error:
             raise RelayStuckError(f"the events are recorded, but the relay is stuck: {error}") from error
 
     def _report(self) -> None:
-        if self.counts != self._reported and self._report_due:
+        if self.counts != self._reported and self._reports.is_due():
             self._reported = copy(self.counts)
             log.info("consumed", extra={"counts": self.counts, "offsets": self._member.offsets})

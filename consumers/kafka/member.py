@@ -32,15 +32,15 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         self.partitions = sorted(each.partition for each in assigned)
-        self.halt()
+        self.pause()
         for each in assigned:
             self._consumer.seek(each, 0)  # Anywhere, so that the group's own offsets are never looked up.
 
-    def halt(self) -> None:
+    def pause(self) -> None:
         self.offsets = None
         self._consumer.pause(*self._consumer.assignment())
 
-    def go_from(self, offsets: Mapping[int, int]) -> None:
+    def resume_from(self, offsets: Mapping[int, int]) -> None:
         self.offsets = {partition: offsets[partition] for partition in self.partitions or ()}
         self.out_of_range = set()
         for partition, offset in self.offsets.items():
@@ -53,23 +53,23 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             try:
                 fetched = self._consumer.poll(_POLL_MS)
             except errors.OffsetOutOfRangeError as error:
-                return self._stray(error.args[0])
+                return self._pause_out_of_range(error.args[0])
             except errors.LogTruncationError as error:
-                return self._stray(error.divergent_offsets)
+                return self._pause_out_of_range(error.divergent_offsets)
             reached = {each.partition: messages[-1].offset + 1 for each, messages in fetched.items()}
             for partition, offset in (self.offsets or {}).items():
                 # Transaction markers and aborted messages take up offsets too.
-                if partition not in reached and offset < (self._consumer.highwater(self._named(partition)) or 0):
+                if partition not in reached and self._is_behind(partition, offset):
                     position = self._consumer.position(self._named(partition), _POLL_MS)
                     reached |= {partition: position} if position and position > offset else {}
         return [message for messages in fetched.values() for message in messages], reached
 
     def has_more(self) -> bool:
         """Whether the last fetches told of messages that are still to be read."""
-        return any(
-            offset < (self._consumer.highwater(self._named(partition)) or 0)
-            for partition, offset in (self.offsets or {}).items()
-        )
+        return any(self._is_behind(partition, offset) for partition, offset in (self.offsets or {}).items())
+
+    def _is_behind(self, partition: int, offset: int) -> bool:
+        return offset < (self._consumer.highwater(self._named(partition)) or 0)
 
     def commit(self, *, wait: bool = False) -> bool:
         """Tells the group what the store holds, for tools that watch its lag. No consumer of ours reads it back."""
@@ -87,9 +87,9 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         with suppress(errors.KafkaError):
             self._consumer.close(autocommit=False, timeout_ms=_COMMIT_MS)
 
-    def _stray(self, partitions: Iterable[TopicPartition]) -> tuple[list[ConsumerRecord], dict[int, int]]:
+    def _pause_out_of_range(self, partitions: Iterable[TopicPartition]) -> tuple[list[ConsumerRecord], dict[int, int]]:
         self.out_of_range |= {each.partition for each in partitions}
-        self.halt()
+        self.pause()
         return [], {}
 
     def _named(self, partition: int) -> TopicPartition:

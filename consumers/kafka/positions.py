@@ -33,31 +33,27 @@ def consumed(tx: Transaction, topic: str) -> Consumed:
 
 
 def offsets_in(tx: Transaction, topic: Topic) -> dict[int, int]:
-    """Every partition's next offset. Those in an earlier topic of the same name do not count."""
-    held = consumed(tx, topic.name)
-    return dict.fromkeys(topic.partitions, 0) | (held.offsets if held.topic_id == topic.id else {})
+    """Every partition's next offset. Here and below, a position in an earlier topic of the same name is ignored."""
+    stored = consumed(tx, topic.name)
+    return dict.fromkeys(topic.partitions, 0) | (stored.offsets if stored.topic_id == topic.id else {})
+
+
+def relayed_to(tx: Transaction, topic: Topic) -> Relayed:
+    stored = msgspec.json.decode(tx.marks().get(f"relayed/{topic.name}", "{}"), type=Relayed)
+    return stored if stored.topic_id == topic.id else Relayed(topic.id)
+
+
+def checked_in(tx: Transaction, topic: Topic) -> Checked:
+    stored = msgspec.json.decode(tx.marks().get(f"checked/{topic.name}", "{}"), type=Checked)
+    return stored if stored.topic_id == topic.id else Checked(topic.id)
 
 
 def mark_consumed(tx: Transaction, topic: Topic, offsets: dict[int, int]) -> None:
     tx.mark(f"consumed/{topic.name}", msgspec.json.encode(Consumed(topic.id, offsets)).decode())
 
 
-def relayed(tx: Transaction, topic: str) -> Relayed:
-    return msgspec.json.decode(tx.marks().get(f"relayed/{topic}", "{}"), type=Relayed)
-
-
-def relayed_to(tx: Transaction, topic: Topic) -> Relayed:
-    held = relayed(tx, topic.name)
-    return held if held.topic_id == topic.id else Relayed(topic.id)
-
-
 def mark_relayed(tx: Transaction, topic: str, position: Relayed | None) -> None:
     tx.mark(f"relayed/{topic}", msgspec.json.encode(position).decode() if position else None)
-
-
-def checked_in(tx: Transaction, topic: Topic) -> Checked:
-    held = msgspec.json.decode(tx.marks().get(f"checked/{topic.name}", "{}"), type=Checked)
-    return held if held.topic_id == topic.id else Checked(topic.id)
 
 
 def mark_checked(tx: Transaction, topic: str, checked: Checked) -> None:

@@ -20,7 +20,7 @@ def restore_topic(
     topic = topics.find(topics.cluster.ledger_topic)
     if topic is None:
         raise LedgerError(f"{topics.cluster.name} has no topic {topics.cluster.ledger_topic}; check --ledger-topic")
-    opened, spans = cache(open_ledger), topics.spans(topic)
+    opened, spans = cache(open_ledger), topics.offset_ranges(topic)
     with messages_in(topics.cluster, topic.name, spans) as messages:
         source = (read_record(message.value or b"", origin(message)) for message in messages)
         restored = restore(source, opened, progress, up_to_gap=up_to_gap, actor=actor)

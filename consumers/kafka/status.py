@@ -21,23 +21,16 @@ class PartitionLag(Struct, frozen=True):
     """Offsets that were deleted before the store read them."""
 
 
-def lag(ledger: RecoveryLedger, cluster: Cluster) -> list[PartitionLag]:
+def lag_and_backlog(ledger: RecoveryLedger, cluster: Cluster) -> tuple[list[PartitionLag], int]:
+    """The backlog is the number of records that are not known to be on the ledger topic."""
     with closing(Topics(cluster)) as topics:
-        topic = topics.get(cluster.topic)
+        topic, ledger_topic = topics.get(cluster.topic), topics.find(cluster.ledger_topic)
         with ledger.store.reading() as tx:
-            held = positions.offsets_in(tx, topic)
-        spans = topics.spans(topic)
-    return [
-        PartitionLag(
-            topic.name, each, held[each], span.stop, max(span.stop - held[each], 0), max(span.start - held[each], 0)
-        )
-        for each, span in spans.items()
-    ]
-
-
-def relay_backlog(ledger: RecoveryLedger, cluster: Cluster) -> int:
-    """The number of records that are not known to be on the ledger topic."""
-    with closing(Topics(cluster)) as topics:
-        topic = topics.find(cluster.ledger_topic)
-    with ledger.store.reading() as tx:
-        return tx.last_seq() - (positions.relayed_to(tx, topic).seq if topic else 0)
+            offsets = positions.offsets_in(tx, topic)
+            backlog = tx.last_seq() - (positions.relayed_to(tx, ledger_topic).seq if ledger_topic else 0)
+        lags = []
+        for partition, span in topics.offset_ranges(topic).items():
+            offset = offsets[partition]
+            lag, lost = max(span.stop - offset, 0), max(span.start - offset, 0)
+            lags.append(PartitionLag(topic.name, partition, offset, span.stop, lag, lost))
+    return lags, backlog

@@ -6,7 +6,7 @@ from litestar.types import Message, Scope
 
 from consumers.console.routes import console
 from consumers.http import calls, events, openapi, problems, reports, workers
-from consumers.http.service import Service, check_reach, check_token
+from consumers.http.service import Service, check_public_route, check_token
 from ledger.rules.events.types import MAX_EVENT_BYTES
 from ledger.rules.events.values import Fields
 
@@ -44,7 +44,7 @@ async def _add_headers(message: Message, _: Scope) -> None:
 
 def build_app(service: Service) -> Litestar:
     guarded = Router("/", route_handlers=GUARDED, guards=[check_token])
-    public = Router("/", route_handlers=[reports.check_health, describe], guards=[check_reach])
+    public = Router("/", route_handlers=[reports.check_health, describe], guards=[check_public_route])
     api = Router("/", route_handlers=[guarded, public], response_class=problems.Json)
     return Litestar(
         [api, console()],

@@ -23,7 +23,7 @@ _ACCEPTS_AT_ONCE, _ACCEPT_PAUSE, _WARN_EVERY = 64, 0.05, 30.0
 _log = logging.getLogger("rledger.http")
 
 
-class Connection(H11Protocol):
+class ClientConnection(H11Protocol):
     """Knows for how long it has waited for its client. Time that the server takes is never counted."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -108,7 +108,7 @@ class Listener(uvicorn.Server):
             task.add_done_callback(self._opening.discard)
 
     async def _open(self, accepted: socket.socket) -> None:
-        connection = Connection(self.config, self.server_state, self.lifespan.state)
+        connection = ClientConnection(self.config, self.server_state, self.lifespan.state)
         try:
             await asyncio.get_running_loop().connect_accepted_socket(lambda: connection, accepted)
         except OSError:  # The client has hung up already.
@@ -128,9 +128,11 @@ class Listener(uvicorn.Server):
             advice = "quiet ones are closed to make room; if all are needed, raise `ulimit -n` or add a server"
             _log.warning("connections_full", extra={"error": f"{cause}, so {advice}"})
 
-    def _waits(self) -> list[tuple[float, Connection]]:
+    def _waits(self) -> list[tuple[float, ClientConnection]]:
         now = time.monotonic()
-        return [(each.waited(now), each) for each in self.server_state.connections if isinstance(each, Connection)]
+        return [
+            (each.waited(now), each) for each in self.server_state.connections if isinstance(each, ClientConnection)
+        ]
 
 
 def _room_for_connections() -> int:

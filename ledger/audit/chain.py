@@ -10,6 +10,7 @@ from ledger.errors import DamageError
 from ledger.records import CONTRACT, NO_HASH, SALT_BYTES, Header, Record
 
 _UNOPENED = NO_HASH + bytes(8)
+_MISSING = "it is missing or out of order"
 
 
 class Chains:
@@ -20,7 +21,7 @@ class Chains:
         self.erased: set[str] = set()
         self.vouched = 0
         """How many records a checkpoint has been found to cover."""
-        self._waiting = sorted(checkpoints, key=lambda each: -each.count)
+        self._checkpoints = sorted(checkpoints, key=lambda each: -each.count)
         self._seq = 0
         self._digest = sha256()
         self._heads: dict[str, bytes] = {}  # Each chain's last hash, then its `n`: one small object an action.
@@ -37,7 +38,7 @@ class Chains:
         An extract holds chosen actions only, so its `seq` may have gaps. `where` tells the place of the last record.
         """
         rest = iter(source)
-        self._compare()
+        self._compare_checkpoints()
         for record in rest:
             header = record.header
             head = self._heads.get(header.action, _UNOPENED)
@@ -45,10 +46,10 @@ class Chains:
             if header.n > last_n + 1:
                 raise DamageError(_MISSING, action=header.action, n=last_n + 1, where=where())
             if problem := self._misplaced(header, last_n) or _altered(record, head[:32]):
-                raise _damage(header, problem, where())
+                raise records.damage(header, problem, where())
             if header.seq > self._seq + 1 and not extract:
                 raise self._gap(where(), header, rest)
-            self._take(record)
+            self._advance(record)
             yield record
         self._finish()
 
@@ -63,17 +64,16 @@ class Chains:
         with suppress(DamageError):
             for header in (record.header for record in rest):
                 if header.seq == seq:
-                    return _damage(header, f"it is out of order: seq {after.seq} stands in its place", where)
+                    return records.damage(header, f"it is out of order: seq {after.seq} stands in its place", where)
                 n = int.from_bytes(self._heads.get(header.action, _UNOPENED)[32:]) + 1
                 if header.action not in whole and header.n > n:
                     problem = f"{_MISSING}; the first gap is at seq {seq}"
                     return DamageError(problem, action=header.action, n=n, where=where)
                 whole.add(header.action)
-        return DamageError(
-            "it is missing: the last record of an action, or a whole case, is gone", seq=seq, where=where
-        )
+        problem = "it is missing: the last record of an action, or a whole case, is gone"
+        return DamageError(problem, seq=seq, where=where)
 
-    def _take(self, record: Record) -> None:
+    def _advance(self, record: Record) -> None:
         header = record.header
         if record.body is None:
             self._bodiless.setdefault(header.action, header)
@@ -85,11 +85,11 @@ class Chains:
         self._seq = header.seq
         self.count += 1
         self.actions += header.n == 1 and not header.action.startswith("$")
-        self._compare()
+        self._compare_checkpoints()
 
-    def _compare(self) -> None:
-        while self._waiting and self._waiting[-1].count == self.count:
-            if self._waiting.pop() != self.checkpoint():
+    def _compare_checkpoints(self) -> None:
+        while self._checkpoints and self._checkpoints[-1].count == self.count:
+            if self._checkpoints.pop() != self.checkpoint():
                 raise DamageError(
                     f"the records from seq {min(self.vouched + 1, self.count)} to {self.count} do not give the "
                     "checkpoint's digest: they were rewritten, hashes and all, or the checkpoint is another store's"
@@ -99,17 +99,10 @@ class Chains:
     def _finish(self) -> None:
         self._heads.clear()
         for header in self._bodiless.values():
-            raise _damage(header, "its body is missing, and no erasure follows it")
-        if self._waiting:
-            problem = f"the checkpoint counts {self._waiting[0].count:,} records, and only {self.count:,} are here"
+            raise records.damage(header, "its body is missing, and no erasure follows it")
+        if self._checkpoints:
+            problem = f"the checkpoint counts {self._checkpoints[0].count:,} records, and only {self.count:,} are here"
             raise DamageError(f"it is missing: {problem}", seq=self.count + 1)
-
-
-_MISSING = "it is missing or out of order"
-
-
-def _damage(header: Header, problem: str, where: str = "") -> DamageError:
-    return DamageError(problem, action=header.action, n=header.n, seq=header.seq, where=where)
 
 
 def _altered(record: Record, previous: bytes) -> str | None:

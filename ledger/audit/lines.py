@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
+from ledger import records
 from ledger.errors import DamageError, LedgerError
 from ledger.records import Record, decode_header
 from ledger.rules.events.formats import FORMAT
@@ -23,7 +24,7 @@ _NOT_TEXT = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _COPIED = ("format", "seq", "action", "n", "source", "id", "type", "time", "ruling")
 
 
-class Line(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+class ExportLine(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """`header` and `body` are strings, so that a tool which rewrites JSON leaves the hashed bytes as they are."""
 
     format: int
@@ -50,12 +51,12 @@ class _Format(Struct):
 
 
 encode_line = msgspec.json.Encoder().encode
-_decode_line = msgspec.json.Decoder(Line).decode
+_decode_line = msgspec.json.Decoder(ExportLine).decode
 
 
-def line_of(record: Record, *, extract: bool = False) -> Line:
+def line_of(record: Record, *, extract: bool = False) -> ExportLine:
     header, text = record.header, _as_text(record.body)
-    return Line(
+    return ExportLine(
         format=header.format,
         extract=extract,
         seq=header.seq,
@@ -93,7 +94,7 @@ def read_record(text: bytes, where: str) -> Record:
     return _record_of(_read_line(text, where), where)
 
 
-def _read_line(text: bytes, where: str) -> Line:
+def _read_line(text: bytes, where: str) -> ExportLine:
     try:
         line = _decode_line(text)
     except (ValueError, RecursionError) as error:
@@ -111,7 +112,7 @@ def _check_format(stated: int, where: str) -> None:
         )
 
 
-def _record_of(line: Line, where: str) -> Record:
+def _record_of(line: ExportLine, where: str) -> Record:
     damage = partial(DamageError, action=line.action, n=line.n, seq=line.seq, where=where)
     if line.body is not None and line.body_base64 is not None:
         raise damage("it has both `body` and `body_base64`")
@@ -124,8 +125,7 @@ def _record_of(line: Line, where: str) -> Record:
         raise damage(f"its header, salt, digest or hash cannot be read ({error})") from None
     for name in _COPIED:
         if getattr(line, name) != getattr(header, name):
-            problem = f"its `{name}` differs from its header's"
-            raise DamageError(problem, action=header.action, n=header.n, seq=header.seq, where=where)
+            raise records.damage(header, f"its `{name}` differs from its header's", where)
     body = line.body_base64 if line.body is None else line.body.encode()
     return Record(header, header_bytes, salt, body, digest, own_hash)
 
@@ -167,6 +167,6 @@ def _stray_member(text: bytes) -> str | None:
         names = [name for name, _ in json.loads(text, object_pairs_hook=list)]
     except (ValueError, RecursionError):
         return "it has a member that is no part of a record"
-    if unknown := set(names).difference(Line.__struct_fields__):
+    if unknown := set(names).difference(ExportLine.__struct_fields__):
         return f"it has a member {min(unknown)[:100]!r}, which no hash covers"
     return "it has a member twice" if len(set(names)) < len(names) else None

@@ -41,9 +41,9 @@ class Transaction(ABC):
     @abstractmethod
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> None: ...
 
-    @abstractmethod
     def define(self, statement: str) -> None:
         """Runs DDL. Column types are TEXT (ordered by bytes), BIGINT, DOUBLE PRECISION and BLOB."""
+        self.run(statement)
 
     @abstractmethod
     def insert(self, table: str, rows: Sequence[Row]) -> None:
@@ -53,10 +53,10 @@ class Transaction(ABC):
     def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...
 
     @abstractmethod
-    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
         """The events of these aggregates that are above these versions, each aggregate's in order, in one query."""
 
-    def pulse(self) -> None:  # noqa: B027
+    def keep_alive(self) -> None:  # noqa: B027
         """Call it often in long work that runs no statement, or the server may take the writer for a hung one."""
 
     def marks(self) -> dict[str, str]:

@@ -5,24 +5,24 @@ from typing import Protocol
 from weakref import WeakSet
 
 
-class Pool(Protocol):
+class ForkAware(Protocol):
     def before_fork(self) -> None: ...
 
     def in_child(self) -> None: ...
 
 
-_pools: WeakSet[Pool] = WeakSet()
-watch = _pools.add
+_watched: WeakSet[ForkAware] = WeakSet()
+watch = _watched.add
 
 
 def _before_fork() -> None:
-    for pool in list(_pools):
-        pool.before_fork()
+    for each in list(_watched):
+        each.before_fork()
 
 
 def _in_child() -> None:
-    for pool in list(_pools):
-        pool.in_child()
+    for each in list(_watched):
+        each.in_child()
 
 
 if hasattr(os, "register_at_fork"):

@@ -60,7 +60,7 @@ def are_needed(tx: Transaction) -> bool:
     return bool(tx.rows("SELECT 1 FROM tokens LIMIT 1"))
 
 
-def holders(tx: Transaction, presented: Sequence[str]) -> dict[str, Token]:
+def by_secret(tx: Transaction, presented: Sequence[str]) -> dict[str, Token]:
     """The live token behind each of these secrets that has one."""
     statement = f"SELECT {_COLUMNS} FROM tokens WHERE digest = ? AND revoked IS NULL"
     return {secret: _token(row) for secret in set(presented) for row in tx.rows(statement, [_digest(secret)])}

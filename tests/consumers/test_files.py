@@ -130,7 +130,7 @@ def test_an_oversized_event_is_never_held_whole(around):
     tracemalloc.stop()
     assert peak < len(huge) / 3
     assert (first.whole, first.body) == ((len(huge), sha256(huge).hexdigest()), huge[: 64 * 1024])
-    assert (read(first).holds, second.body) == ("B", LINES[0])
+    assert (read(first).halts, second.body) == ("B", LINES[0])
 
 
 def test_an_event_of_exactly_the_limit_is_read():

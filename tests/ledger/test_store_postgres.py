@@ -139,7 +139,7 @@ def test_a_writer_that_is_slow_but_at_work_keeps_the_lock(postgres_url):
     with open_store(f"{postgres_url}{IMPATIENT}1000", create=True).writing() as tx:
         for _ in range(15):
             run(postgres_url, "SELECT pg_sleep(0.1)")
-            tx.pulse()
+            tx.keep_alive()
         tx.mark("done", "yes")
     assert run(postgres_url, "SELECT value FROM marks WHERE name = 'done'") == [("yes",)]
 

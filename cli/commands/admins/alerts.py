@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -61,18 +60,6 @@ def alert_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_webhook
 
 
-@contextmanager
-def sending_alerts(ledger: RecoveryLedger, webhook: Webhook) -> Iterator[Callable[[], bool]]:
-    """Gives a function that says whether a signal has asked for the end, which waits for a delivery under way."""
-    from cli.output.logs import start_logging
-    from consumers.alerts.loop import alerting
-
-    start_logging()
-    stopped = stop_on_signal()
-    with alerting(ledger, webhook):
-        yield stopped
-
-
 @click.command()
 @alert_options
 @click.option("--once", is_flag=True, help="Send what is due, and end.")
@@ -93,11 +80,19 @@ def alerts(
     elif once:
         _send_once(settings.open(), webhook, as_json)
     else:
-        ledger = settings.open()
-        with sending_alerts(ledger, webhook) as stopped:
-            warn(f"Watching the blockers of {ledger.store.name}.")
-            while not stopped():
-                time.sleep(0.2)
+        _keep_sending(settings.open(), webhook)
+
+
+def _keep_sending(ledger: RecoveryLedger, webhook: Webhook) -> None:
+    from cli.output.logs import start_logging
+    from consumers.alerts.loop import alerting
+
+    start_logging()
+    stopped = stop_on_signal()
+    with alerting(ledger, webhook):
+        warn(f"Watching the blockers of {ledger.store.name}.")
+        while not stopped():
+            time.sleep(0.2)
 
 
 def _preview(ledger: RecoveryLedger, webhook: Webhook | None, now: datetime | None, as_json: bool) -> None:

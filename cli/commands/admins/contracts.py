@@ -66,18 +66,18 @@ def _refuse_to_replace(settings: Settings, name: str) -> None:
     warn(f"{name} is blank, which means the defaults.")
 
 
-def _foresee(settings: Settings, text: str) -> tuple[ContractVersion, Impact]:
+def _impact_of(settings: Settings, text: str) -> tuple[ContractVersion, Impact]:
     """The contract in force, and what this one would change. A missing store stays missing."""
     try:
         ledger = settings.open()
     except MissingStoreError:
         warn("There is no store there yet. Applying a contract would create one.")
         return DEFAULTS, Impact()
-    return ledger.contract_version(), ledger.foresee_contract(text)
+    return ledger.contract_version(), ledger.preview_contract(text)
 
 
 def _preview(settings: Settings, text: str, contract: Contract, as_json: bool) -> None:
-    version, impact = _foresee(settings, text)
+    version, impact = _impact_of(settings, text)
     if as_json:
         changed = not version.number or version.contract != contract
         print_json(_version(version) | {"changed": changed, "dry_run": True} | impact_json(impact))
@@ -87,7 +87,7 @@ def _preview(settings: Settings, text: str, contract: Contract, as_json: bool) -
 
 
 def _ask_first(settings: Settings, text: str, as_json: bool) -> Impact:
-    _, impact = _foresee(settings, text)
+    _, impact = _impact_of(settings, text)
     (warn_of_preview if as_json else print_preview)(impact)
     click.confirm("Apply this contract?", abort=True, err=True)
     return impact
@@ -99,8 +99,8 @@ def _apply(settings: Settings, text: str, actor: str, origin: str, agreed: Impac
     def review(actual: Impact) -> None:
         nonlocal impact
         impact = actual
-        if agreed is not None and (unseen := set(actual.ready) - set(agreed.ready)):
-            raise Failure(f"nothing was applied: {len(unseen):,} more steps would now become ready; run this again")
+        if agreed is not None and (extra := set(actual.ready) - set(agreed.ready)):
+            raise Failure(f"nothing was applied: {len(extra):,} more steps would now become ready; run this again")
 
     version, applied = settings.open(create=True).apply_contract(text, actor, origin, system_user(), review)
     if as_json:

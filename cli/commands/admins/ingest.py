@@ -12,7 +12,14 @@ from ledger.application import RecoveryLedger
 from ledger.intake import Counts
 from ledger.rules.events.entry import DEAD_LETTER
 
-_MOST_NAMED = 10
+MOST_NAMED = 10
+files_argument = click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True), metavar="FILE…"
+)
+
+
+def name_of(path: str) -> str:
+    return "<stdin>" if path == "-" else click.format_filename(path)
 
 
 def report_counts(counts: Counts, as_json: bool) -> None:
@@ -35,9 +42,7 @@ def counts_text(counts: Counts) -> str:
 
 
 @click.command()
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True), metavar="FILE…"
-)
+@files_argument
 @json_option
 @pass_settings
 def ingest(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
@@ -48,10 +53,9 @@ def ingest(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     ledger, counts = settings.open(create=True), Counts()
     for path in files:
         with click.open_file(path, "rb") as file:
-            name = "<stdin>" if path == "-" else click.format_filename(path)
-            record_file(ledger, file, name, counts, os.path.getsize(path) if path != "-" else 0)
-    if counts.dead_letters > _MOST_NAMED:
-        warn(f"And {counts.dead_letters - _MOST_NAMED:,} more; `rledger dead-letters` lists them all.")
+            record_file(ledger, file, name_of(path), counts, os.path.getsize(path) if path != "-" else 0)
+    if counts.dead_letters > MOST_NAMED:
+        warn(f"And {counts.dead_letters - MOST_NAMED:,} more; `rledger dead-letters` lists them all.")
     report_counts(counts, as_json)
 
 
@@ -63,9 +67,9 @@ def record_file(ledger: RecoveryLedger, file: IO[bytes], name: str, counts: Coun
             dead = [
                 (each, outcome) for each, outcome in zip(batch, outcomes, strict=True) if outcome.ruling == DEAD_LETTER
             ]
-            for delivery, outcome in dead[: max(_MOST_NAMED - counts.dead_letters, 0)]:
-                holds = f"; it holds {outcome.action}" if outcome.action else ""
-                warn(f"Dead letter at {delivery.origin}: {outcome.why}{holds}")
+            for delivery, outcome in dead[: max(MOST_NAMED - counts.dead_letters, 0)]:
+                halts = f"; it holds {outcome.action}" if outcome.action else ""
+                warn(f"Dead letter at {delivery.origin}: {outcome.why}{halts}")
             counts.add(outcomes)
             advance(stream.bytes_read - done)
             done = stream.bytes_read

@@ -5,6 +5,7 @@ from typing import BinaryIO, cast
 
 import click
 
+from cli.commands.admins.ingest import name_of
 from cli.kafka_settings import connect
 from cli.output.terminal import print_json, progress, warn
 from cli.settings import Settings, default_actor_option, json_option, pass_settings, system_user
@@ -51,11 +52,9 @@ def restore(
 
 
 def _from_export(settings: Settings, path: str, actor: str) -> Restored:
-    name = "<stdin>" if path == "-" else click.format_filename(path)
-    with click.open_file(path, "rb") as file, progress(name) as advance:
-        return restore_export(
-            Export(cast(BinaryIO, file), name), partial(settings.open, create=True), advance, actor=actor
-        )
+    with click.open_file(path, "rb") as file, progress(name_of(path)) as advance:
+        export = Export(cast(BinaryIO, file), name_of(path))
+        return restore_export(export, partial(settings.open, create=True), advance, actor=actor)
 
 
 def _from_topic(settings: Settings, up_to_gap: bool, actor: str) -> Restored:

@@ -54,10 +54,10 @@ def serve(settings: Settings, host: str, port: int, webhook: Webhook | None) -> 
 
 
 def _kafka_status(ledger: RecoveryLedger, cluster: Cluster) -> tuple[list[PartitionLag] | None, int | None]:
-    from consumers.kafka.status import lag, relay_backlog
+    from consumers.kafka.status import lag_and_backlog
 
     try:
-        return lag(ledger, cluster), relay_backlog(ledger, cluster)
+        return lag_and_backlog(ledger, cluster)
     except LedgerError as error:  # The other metrics matter most while Kafka is away.
         logging.getLogger("rledger.http").warning("kafka_unavailable", extra={"error": str(error)})
         return None, None

@@ -24,11 +24,10 @@ def status(settings: Settings, as_json: bool) -> None:
     ledger = settings.open()
     report, problem = _of_store(ledger) | {"relay_backlog": None, "partitions": None}, None
     if settings.kafka or settings.kafka_config:
-        from consumers.kafka.status import lag, relay_backlog
+        from consumers.kafka.status import lag_and_backlog
 
         try:
-            cluster = cluster_of(settings)
-            report |= {"partitions": lag(ledger, cluster), "relay_backlog": relay_backlog(ledger, cluster)}
+            report["partitions"], report["relay_backlog"] = lag_and_backlog(ledger, cluster_of(settings))
         except LedgerError as error:
             problem = str(error)
     if lost := sum(each.lost for each in report["partitions"] or ()):

@@ -6,13 +6,12 @@ from typing import BinaryIO, cast
 
 import click
 
+from cli.commands.admins.ingest import MOST_NAMED, files_argument, name_of
 from cli.kafka_settings import connect, topic_for_use
 from cli.output.terminal import DONE_WITH_DEAD_LETTERS, print_json, progress, warn
 from cli.settings import Settings, json_option, pass_settings
 from consumers.files.read import deliveries
 from ledger.intake import Delivery
-
-_MOST_NAMED = 10
 
 
 @click.group()
@@ -45,9 +44,7 @@ def create(settings: Settings, partitions: int, replication: int | None, as_json
 
 
 @click.command()
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True), metavar="FILE…"
-)
+@files_argument
 @json_option
 @pass_settings
 def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
@@ -55,7 +52,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     from consumers.kafka import publishing
     from consumers.kafka.client.sending import Sender
 
-    kafka, named = connect(settings), iter(range(_MOST_NAMED))
+    kafka, named = connect(settings), iter(range(MOST_NAMED))
 
     def complain(problem: str) -> None:
         if next(named, None) is not None:
@@ -74,8 +71,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
 
 def _read(files: tuple[str, ...]) -> Iterator[Delivery]:
     for path in files:
-        name = "<stdin>" if path == "-" else click.format_filename(path)
-        with click.open_file(path, "rb") as file, progress(name) as advance:
-            for delivery in deliveries(cast(BinaryIO, file), name):
+        with click.open_file(path, "rb") as file, progress(name_of(path)) as advance:
+            for delivery in deliveries(cast(BinaryIO, file), name_of(path)):
                 advance(1)
                 yield delivery

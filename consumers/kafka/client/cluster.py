@@ -137,13 +137,13 @@ def _logged_errors() -> Iterator[list[BaseException]]:
     """Whatever keeps kafka-python from connecting, it raises a timeout. Only its log has the cause."""
     causes: list[BaseException] = []
 
-    def note(record: logging.LogRecord) -> bool:
+    def collect(record: logging.LogRecord) -> bool:
         causes.extend(each for each in record.args or () if isinstance(each, BaseException))
         return True
 
     logger = logging.getLogger("kafka.net.manager")
-    logger.addFilter(note)
+    logger.addFilter(collect)
     try:
         yield causes
     finally:
-        logger.removeFilter(note)
+        logger.removeFilter(collect)

@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from consumers.kafka.client.cluster import KafkaUnavailableError
 from ledger.errors import StoreUnavailableError
 
-AWAY = (StoreUnavailableError, KafkaUnavailableError)
+UNAVAILABLE = (StoreUnavailableError, KafkaUnavailableError)
 _PAUSE, _REMIND_AFTER = 0.5, 30.0
 
 log = logging.getLogger("rledger.kafka")
 
 
-class Every:
-    """True when first asked, and then once in each period."""
+class Interval:
+    """It is due when first asked, and then once in each period."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._next = seconds, 0.0
 
-    def __bool__(self) -> bool:
+    def is_due(self) -> bool:
         if time.monotonic() < self._next:
             return False
         self._next = time.monotonic() + self._seconds
@@ -30,25 +30,25 @@ class Every:
 class Outages:
     def __init__(self, part: str) -> None:
         self._part = part
-        self._reminder: Every | None = None
+        self._reminder: Interval | None = None
 
     @contextmanager
     def waited_out(self) -> Iterator[None]:
         """Ends the block early, after a pause, if something that it needs is away."""
         try:
             yield
-        except AWAY as error:
-            self.note(error)
+        except UNAVAILABLE as error:
+            self.report(error)
             time.sleep(_PAUSE)
 
-    def note(self, error: Exception) -> None:
+    def report(self, error: Exception) -> None:
         if self._reminder is None:
-            self._reminder = Every(_REMIND_AFTER)
-        if self._reminder:
-            level = logging.WARNING if isinstance(error, AWAY) else logging.ERROR
+            self._reminder = Interval(_REMIND_AFTER)
+        if self._reminder.is_due():
+            level = logging.WARNING if isinstance(error, UNAVAILABLE) else logging.ERROR
             log.log(level, "waiting", extra={"part": self._part, "error": str(error)})
 
-    def over(self) -> None:
+    def end(self) -> None:
         if self._reminder is not None:
             self._reminder = None
             log.info("resumed", extra={"part": self._part})

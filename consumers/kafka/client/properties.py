@@ -111,8 +111,6 @@ def _tls(properties: Mapping[str, str]) -> ssl.SSLContext:
     except (OSError, ValueError) as error:
         named = (path or "").partition("=")[0]  # Another setting may have run into its line.
         raise LedgerError(f"cannot load {named} for TLS ({error}); certificates and keys must be PEM files") from None
-    context.check_hostname = properties.get("ssl.endpoint.identification.algorithm", "https").lower() not in (
-        "",
-        "none",
-    )
+    algorithm = properties.get("ssl.endpoint.identification.algorithm", "https")
+    context.check_hostname = algorithm.lower() not in ("", "none")
     return context

@@ -21,13 +21,13 @@ def messages_in(cluster: Cluster, topic: str, spans: Mapping[int, range]) -> Ite
         return
     # Closed here and not by the generator, which might get to it only at exit, and wait for a thread that is gone.
     with closing(cluster.consumer()) as consumer, cluster.faults():
-        seconds = cluster.patience_ms(_SILENCE_MS) // 1000
-        yield _read(consumer, wanted, seconds, f"{cluster.name} sent nothing of {topic} for {seconds} seconds")
+        yield _read(consumer, wanted, cluster, topic)
 
 
 def _read(
-    consumer: KafkaConsumer, left: dict[TopicPartition, range], seconds: int, if_silent: str
+    consumer: KafkaConsumer, left: dict[TopicPartition, range], cluster: Cluster, topic: str
 ) -> Iterator[ConsumerRecord]:
+    seconds = cluster.patience_ms(_SILENCE_MS) // 1000
     consumer.assign(list(left))
     for partition, span in left.items():
         consumer.seek(partition, span.start)
@@ -40,4 +40,4 @@ def _read(
             consumer.pause(partition)
             del left[partition]
         if left and time.monotonic() > heard + seconds:
-            raise KafkaUnavailableError(if_silent)
+            raise KafkaUnavailableError(f"{cluster.name} sent nothing of {topic} for {seconds} seconds")

@@ -81,7 +81,7 @@ class Topics:
         settings = {key: each["value"] for key, each in found.items() if each["value"] is not None}
         return concerns(settings, Replication(brokers, replicas, in_sync))
 
-    def spans(self, topic: Topic) -> dict[int, range]:
+    def offset_ranges(self, topic: Topic) -> dict[int, range]:
         """The offsets that each partition holds, up to the first transaction that is still open."""
         first, ends = self._offsets(topic, OffsetSpec.EARLIEST), self.ends(topic)
         return {partition: range(first[partition], ends[partition]) for partition in topic.partitions}

@@ -21,7 +21,7 @@ def message_value(record: Record, outcome: Outcome) -> bytes:
     return to_json(asdict(answer(outcome)) | fields_of(record))
 
 
-class Replay:
+class OutcomeReplay:
     """Keeps its own cases, each as of the last record that it was asked about, so that none is folded twice."""
 
     def __init__(self, ledger: RecoveryLedger) -> None:
@@ -31,7 +31,7 @@ class Replay:
         header = record.header
         entry = read_entry(record, self._ledger.contract_version)
         if entry is None:  # The ledger's own, or erased.
-            self._cache.take(header.action)
+            self._cache.pop(header.action)
             return Outcome(header.ruling, header.action, header.n, None)
         action, data, why = self._before(record), entry.data, ""
         case = action.case
@@ -47,7 +47,7 @@ class Replay:
 
     def _before(self, record: Record) -> Action:
         header = record.header
-        action = self._cache.take(header.action)
+        action = self._cache.pop(header.action)
         if action is None or action.version >= header.n or is_erasure(header):
             action = Action.blank(header.action, header.received)
         if action.version < header.n - 1:

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 
 from consumers.files.read import BATCH_BYTES, BATCH_EVENTS
 from consumers.kafka import positions
-from consumers.kafka.client.outages import AWAY, Every, Outages, log
+from consumers.kafka.client.outages import UNAVAILABLE, Interval, Outages, log
 from consumers.kafka.client.sending import Message, Sender
 from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.positions import Checked, Relayed
-from consumers.kafka.relay.answers import Replay, message_value
+from consumers.kafka.relay.answers import OutcomeReplay, message_value
 from consumers.kafka.relay.ownership import ForeignRecordError, Ownership
 from ledger import records, restore_hold
 from ledger.aggregate import Action
@@ -23,7 +23,7 @@ from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
-_RETRY_AWAY, _RETRY_REFUSED = 1.0, 30.0
+_RETRY_UNAVAILABLE, _RETRY_REFUSED = 1.0, 30.0
 
 
 class Relay:
@@ -37,9 +37,9 @@ class Relay:
         self._sent = self._confirmed = self._saved = Relayed()
         self._unconfirmed = 0
         self._ownership, self._saved_check = Ownership(ledger.store, topics, self._topic), Checked()
-        self._replay = Replay(ledger)
+        self._replay = OutcomeReplay(ledger)
         self._outcomes: dict[bytes, Outcome] = {}
-        self._outages, self._save_due, self._check_due = Outages("relay"), Every(1), Every(1)
+        self._outages, self._saves, self._checks = Outages("relay"), Interval(1), Interval(1)
         self._retry_at = 0.0
 
     def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
@@ -52,15 +52,17 @@ class Relay:
                     time.sleep(0.1)
         return False
 
-    def try_to(self, work: Callable[[], object]) -> None:
+    def run_or_back_off(self, work: Callable[[], object]) -> None:
         """For a consumer, which must go on whatever ails the relay. After a fault it rests for a while."""
         if time.monotonic() < self._retry_at:
             return
         try:
             work()
         except LedgerError as error:
-            self._outages.note(error)
-            self._retry_at = time.monotonic() + (_RETRY_AWAY if isinstance(error, AWAY) else _RETRY_REFUSED)
+            self._outages.report(error)
+            self._retry_at = time.monotonic() + (
+                _RETRY_UNAVAILABLE if isinstance(error, UNAVAILABLE) else _RETRY_REFUSED
+            )
 
     def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
         """Answers that this process has just given, which need not be worked out again."""
@@ -74,23 +76,23 @@ class Relay:
     def start(self) -> None:
         self._topic = self._topics.get(self._topic.name)
         self._ownership = Ownership(self._ledger.store, self._topics, self._topic)
-        with self._halted_by_faults():
+        with self._reset_on_fault():
             self._ownership.check()
         with self._ledger.store.reading() as tx:
             self._sent = self._confirmed = self._saved = positions.relayed_to(tx, self._topic)
-        self._replay, self._unconfirmed = Replay(self._ledger), 0
+        self._replay, self._unconfirmed = OutcomeReplay(self._ledger), 0
         self._sender = Sender(self._topics.cluster, self._topic)
-        self._outages.over()
+        self._outages.end()
         log.info("relaying", extra={"topic": self._topic.name, "after": self._sent.seq})
 
     def advance(self) -> bool:
         """Sends for a short while. Returns whether all is sent, though the last of it may not be confirmed yet."""
-        with self._halted_by_faults():
+        with self._reset_on_fault():
             deadline = time.monotonic() + _TURN
             while time.monotonic() < deadline:
                 if self._sender is None:
                     self.start()
-                if self._save_due:
+                if self._saves.is_due():
                     self._save()
                 if self._sender is not None and self._send_page(self._sender):
                     return True
@@ -100,7 +102,7 @@ class Relay:
         """Returns whether every record is on the topic."""
         if not (self.advance() and self.advance() and self._sent == self._confirmed):
             return False
-        with self._halted_by_faults():
+        with self._reset_on_fault():
             self._save()
             if self._sender is not None:
                 self._ownership.check()
@@ -114,7 +116,7 @@ class Relay:
         self._drop_sender()
 
     @contextmanager
-    def _halted_by_faults(self) -> Iterator[None]:
+    def _reset_on_fault(self) -> Iterator[None]:
         try:
             yield
         except LedgerError as error:
@@ -133,7 +135,7 @@ class Relay:
             page, is_last = _page(tx, max(self._sent.seq, stored.seq))
         if not self._confirm(sender, _TURN if page else 0.05):
             return False
-        if page or self._check_due:
+        if page or self._checks.is_due():
             self._ownership.check()
         if page:
             self._ledger.store.require_durable()  # A worker acts on a permit in the topic, so no failover may undo it.
@@ -150,7 +152,7 @@ class Relay:
         return record.header.action, message_value(record, outcome or self._replay.outcome(record)), []
 
     def _confirm(self, sender: Sender, seconds: float) -> bool:
-        if not sender.confirm(seconds, self._ownership.note_own):
+        if not sender.confirm(seconds, self._ownership.skip_own):
             return False
         self.relayed += self._unconfirmed
         self._confirmed, self._unconfirmed = self._sent, 0

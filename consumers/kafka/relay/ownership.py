@@ -33,7 +33,7 @@ class ForeignRecordError(LedgerError):
     """The topic has a record that the store lacks."""
 
 
-class _Seen(NamedTuple):
+class _RecordRef(NamedTuple):
     """A record that a message holds or names."""
 
     seq: int = 0
@@ -48,7 +48,7 @@ class Ownership:
         self._store, self._topics, self._topic = store, topics, topic
         self._offsets: dict[int, int] = {}  # In each partition, the first that is not checked yet.
         self._claimed = False
-        self._newest = _Seen()
+        self._newest = _RecordRef()
 
     @property
     def checked(self) -> Checked:
@@ -58,7 +58,7 @@ class Ownership:
         """False if the store has lost the record at `position`, or the newest one that `check` found on the topic."""
         return _is_stored(tx, position) and _is_stored(tx, self._newest)
 
-    def note_own(self, partition: int, offset: int) -> None:
+    def skip_own(self, partition: int, offset: int) -> None:
         """Passes over a message of this relay's, unless another writer's lies before it for `check` to read."""
         if self._offsets.get(partition) == offset:
             self._offsets[partition] = offset + 1
@@ -69,9 +69,9 @@ class Ownership:
             return
         with self._store.reading() as tx:
             stored = positions.checked_in(tx, self._topic)
-        spans, known = self._topics.spans(self._topic), stored.offsets
+        spans, known = self._topics.offset_ranges(self._topic), stored.offsets
         if not self._offsets:
-            self._check_outline(spans, known)
+            self._check_both_ends(spans, known)
         if self._offsets or known:
             unread = {
                 each: range(max(span.start, self._offsets.get(each, 0), known.get(each, 0)), span.stop)
@@ -101,7 +101,7 @@ class Ownership:
         self._claimed = True
         return True
 
-    def _check_outline(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
+    def _check_both_ends(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
         """A topic may be too long to read. Its ends show whose it is, and its start holds the first claim."""
         self._check_messages({partition: span[-_LOOK_BACK:] for partition, span in spans.items()}, known)
         if not known and len(spans[claiming.PARTITION]) > _LOOK_BACK:
@@ -123,7 +123,7 @@ class Ownership:
                 self._newest = max(self._newest, *some)
 
 
-def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_Seen]:
+def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_RecordRef]:
     """An old claim does not count: a store that was restored from the topic may lack the record that it names."""
     where, is_new = origin(message), message.offset >= first_new
     try:
@@ -132,12 +132,12 @@ def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_Seen]:
         if is_new:
             log.error("stray_message", extra={"origin": where, "error": "it is no record, and `restore` stops at it"})
         return
-    yield _Seen(record.header.seq, record.hash.hex(), where)
+    yield _RecordRef(record.header.seq, record.hash.hex(), where)
     seq, _, named = (dict(message.headers).get(CLAIM) or b"").partition(b":")
     if is_new and seq.isdigit() and len(seq) < 20:
-        yield _Seen(int(seq), named.decode(errors="replace"), where)
+        yield _RecordRef(int(seq), named.decode(errors="replace"), where)
 
 
-def _is_stored(tx: Transaction, record: _Seen | Relayed) -> bool:
+def _is_stored(tx: Transaction, record: _RecordRef | Relayed) -> bool:
     """A `seq` of 0 stands for no record yet."""
     return not record.seq or records_table.hash_at(tx, record.seq) == record.hash

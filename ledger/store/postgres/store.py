@@ -13,7 +13,7 @@ from psycopg import errors, sql
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import LOCK_TIMEOUT, SERVER_TIMEOUT, Store, Transaction
+from ledger.store.base import Store, Transaction
 from ledger.store.pool import Loan
 from ledger.store.postgres.connections import BEGIN_READING, SESSION, Datastore
 from ledger.store.postgres.transaction import PostgresTransaction
@@ -53,36 +53,29 @@ _OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
     AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
     age(backend_xid) > age(CAST(? AS xid))
     OR age(backend_xmin) > age(CAST(? AS xid)) AND COALESCE(datname = current_database(), true))"""
-_LOCK_HOLDER = """FROM pg_locks JOIN pg_stat_activity USING (pid)
+_LOCK_OWNER = """FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND classid = ? AND objid = ? AND objsubid = 2
     AND datname = current_database() AND usename = current_user"""
-_END_SILENT_WRITER = f"""SELECT pg_terminate_backend(pid) {_LOCK_HOLDER}
+_END_SILENT_WRITER = f"""SELECT pg_terminate_backend(pid) {_LOCK_OWNER}
     AND wait_event_type = 'Client' AND state_change < clock_timestamp() - CAST(? AS interval)"""
-_WAITS_FOR_STANDBY = f"SELECT pid {_LOCK_HOLDER} AND wait_event = 'SyncRep'"
+_WAITS_FOR_STANDBY = f"SELECT pid {_LOCK_OWNER} AND wait_event = 'SyncRep'"
 
 
 class PostgresStore(Store, PostgresApplicationRecorder):
     datastore: Datastore
 
-    def __init__(
-        self,
-        url: str,
-        *,
-        create: bool = False,
-        lock_timeout: int = LOCK_TIMEOUT,
-        server_timeout: float = SERVER_TIMEOUT,
-    ) -> None:
+    def __init__(self, url: str, *, create: bool, lock_timeout: int, server_timeout: float) -> None:
         self.datastore, self.server_timeout = Datastore(url, server_timeout), server_timeout
         self.name = self.datastore.name
         try:
-            self._look_around(lock_timeout)
+            self._read_server_settings(lock_timeout)
             PostgresApplicationRecorder.__init__(self, self.datastore)
             self.created = schema.prepare(self, _EVENTS, create=create)
         except BaseException:
             self.close()
             raise
 
-    def _look_around(self, lock_timeout: int) -> None:
+    def _read_server_settings(self, lock_timeout: int) -> None:
         """Chooses the schema and each transaction's settings. A timeout that the URL or the server sets stands."""
         with self.reading() as tx:
             [(space, encoding, lock_wait, silence)] = tx.rows(_SURROUNDINGS)

@@ -18,13 +18,14 @@ from psycopg.rows import tuple_row
 from ledger.store.base import Row, Transaction
 from ledger.store.postgres.waiting import Connection
 
-_PULSE_SECONDS = 0.25
+_KEEP_ALIVE_SECONDS = 0.25
 _COPY_FROM_ROWS = 20
 _ROWS_AT_ONCE = 500
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA"}
 
 # OFFSET 0 keeps this one index search for each aggregate, however stale the planner's statistics are.
-_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each_text(%s::json) AS seen, LATERAL (
+_EVENTS_AFTER = """SELECT originator_id, originator_version, topic, state
+    FROM json_each_text(%s::json) AS seen, LATERAL (
     SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint OFFSET 0
     ) AS unseen ORDER BY notification_id"""
 # A commit is visible on the primary even if its wait for the standby was cut short, so an answer that was only read
@@ -49,7 +50,7 @@ class PostgresTransaction(Transaction):
         self._waiting: list[str] = []
         self._inserted = False
         self._numbers = count()
-        self._pulsed = time.monotonic()
+        self._kept_alive = time.monotonic()
 
     def rows(self, statement: str, parameters: Sequence[Any] = ()) -> list[Row]:
         self.run(statement, parameters)
@@ -63,7 +64,9 @@ class PostgresTransaction(Transaction):
         self.run(f"CLOSE {name}")
 
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
-        self._waiting.append(self._bound(statement, parameters))
+        # PostgreSQL's text cannot contain NUL. Replacing it makes a search for one find nothing instead of failing.
+        values = [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in parameters]
+        self._waiting.append(self._cursor.mogrify(_with_placeholders(statement), values) if values else statement)
         self._send()
 
     def define(self, statement: str) -> None:
@@ -85,29 +88,24 @@ class PostgresTransaction(Transaction):
         if values:
             self._waiting.append(self._cursor.mogrify(f"DELETE FROM {table} WHERE {column} = ANY(%s)", [list(values)]))
 
-    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
         self._send()
         with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
-            rows = cursor.execute(_UNSEEN, [msgspec.json.encode(versions).decode()]).fetchall()
+            rows = cursor.execute(_EVENTS_AFTER, [msgspec.json.encode(versions).decode()]).fetchall()
         for row in rows:
-            self.pulse()  # The caller folds each one.
+            self.keep_alive()  # The caller folds each one.
             yield StoredEvent(*row)
 
-    def pulse(self) -> None:
-        if time.monotonic() - self._pulsed > _PULSE_SECONDS:
+    def keep_alive(self) -> None:
+        if time.monotonic() - self._kept_alive > _KEEP_ALIVE_SECONDS:
             self.run("SELECT")
-            self._pulsed = time.monotonic()
+            self._kept_alive = time.monotonic()
 
     def commit(self) -> None:
         if self._connection.info.transaction_status == TransactionStatus.INERROR:
             # Someone caught an error. COMMIT would only roll back, and raise nothing.
             raise errors.InFailedSqlTransaction("the transaction was rolled back")
         self.run("COMMIT" if self._inserted else f"{_WAIT_FOR_STANDBY}; COMMIT")
-
-    def _bound(self, statement: str, parameters: Sequence[Any]) -> str:
-        # PostgreSQL's text holds no NUL, so a search for one finds nothing.
-        values = [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in parameters]
-        return self._cursor.mogrify(_with_placeholders(statement), values) if values else statement
 
     def _send(self) -> None:
         if self._waiting:

@@ -100,11 +100,11 @@ class Datastore(SQLiteDatastore):
         return connection.in_transaction
 
     def close(self) -> None:
-        self._look_before_closing()
+        self._check_before_closing()
         self._pool.close()
 
     def before_fork(self) -> None:
-        self._look_before_closing()
+        self._check_before_closing()
         self._pool.close_idle()
 
     def in_child(self) -> None:
@@ -114,7 +114,7 @@ class Datastore(SQLiteDatastore):
         if not quiet or not all(each.closed for each in self._connections):
             self._unlocked_files.add(self._files.main)
 
-    def _look_before_closing(self) -> None:
+    def _check_before_closing(self) -> None:
         """Closing deletes the log, and with it the signs of any damage that has not been noted yet."""
         if connection := self._pool.take():
             with suppress(StoreError, OSError):

@@ -151,8 +151,8 @@ class Files:
     def __init__(self, name: str) -> None:
         self._name, self._path = name, os.path.abspath(name)
         self.main = os.path.realpath(name)
-        self._note = f"{self.main}-damaged"
-        self._first: os.stat_result | None = None
+        self._damage_file = f"{self.main}-damaged"
+        self._first_stat: os.stat_result | None = None
         self._damage: str | None = None
 
     def open_log(self) -> Log:
@@ -175,7 +175,7 @@ class Files:
             raise self._damaged(damage)
 
     def require_no_known_damage(self) -> None:
-        if self._damage is None and os.access(self._note, os.F_OK):
+        if self._damage is None and os.access(self._damage_file, os.F_OK):
             self._damage = "its files were changed"
         if self._damage:
             raise self._refusal()
@@ -184,8 +184,8 @@ class Files:
         """SQLite would go on in a file that has lost its name, and grant what no other process will ever see."""
         with suppress(FileNotFoundError):
             now = os.stat(self._path)
-            self._first = self._first or now
-            if os.path.samestat(self._first, now):
+            self._first_stat = self._first_stat or now
+            if os.path.samestat(self._first_stat, now):
                 return
         raise StoreError(f"{self._name} was moved, deleted or replaced while it was open; restart this process")
 
@@ -193,13 +193,13 @@ class Files:
         self._damage = damage
         refusal = self._refusal()
         with suppress(OSError):  # This process refuses in any case.
-            Path(self._note).write_text(f"{refusal}\n", "utf-8", "replace")
+            Path(self._damage_file).write_text(f"{refusal}\n", "utf-8", "replace")
         return refusal
 
     def _refusal(self) -> StoreError:
         return StoreError(
             f"{self._name} may have lost permits: {self._damage} while it was open; stop every process that uses it, "
-            f"put in its place a copy on which `rledger restore --hold` was run, delete {self._note}, "
+            f"put in its place a copy on which `rledger restore --hold` was run, delete {self._damage_file}, "
             "and read back before you release it"
         )
 

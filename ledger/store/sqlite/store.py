@@ -16,15 +16,15 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import LOCK_TIMEOUT, Row, Store, Transaction
+from ledger.store.base import Row, Store, Transaction
 from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 
 # The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
 _EVENTS = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
-_UNSEEN = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen CROSS JOIN stored_events
-    ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
+_EVENTS_AFTER = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen
+    CROSS JOIN stored_events ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
 _WATCH_SECONDS = 0.25
 
 
@@ -43,9 +43,6 @@ class _Transaction(Transaction):
     def run(self, statement: str, parameters: Sequence[Any] = ()) -> None:
         self._cursor.execute(statement, parameters)
 
-    def define(self, statement: str) -> None:
-        self.run(statement)
-
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         if rows:
             self._cursor.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
@@ -54,8 +51,8 @@ class _Transaction(Transaction):
         if values:
             self._cursor.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(values))
 
-    def unseen(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
-        return [StoredEvent(*row) for row in self.rows(_UNSEEN, [msgspec.json.encode(versions).decode()])]
+    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+        return [StoredEvent(*row) for row in self.rows(_EVENTS_AFTER, [msgspec.json.encode(versions).decode()])]
 
 
 @contextmanager
@@ -75,7 +72,7 @@ def scratch() -> Iterator[Transaction]:
 class SQLiteStore(Store, SQLiteApplicationRecorder):
     datastore: Datastore
 
-    def __init__(self, path: str, *, create: bool = False, lock_timeout: int = LOCK_TIMEOUT) -> None:
+    def __init__(self, path: str, *, create: bool, lock_timeout: int) -> None:
         self.name, self._closing = path, Event()
         if not create and not Path(path).exists():
             raise schema.missing(path)

@@ -1,6 +1,6 @@
 import asyncio
 
-from consumers.http.sharing import Shared
+from consumers.http.sharing import SharedCall
 
 
 def together(questions):
@@ -11,7 +11,7 @@ def together(questions):
         return [12 // number for number in numbers]
 
     async def ask():
-        shared = Shared(work)
+        shared = SharedCall(work)
         return await asyncio.gather(*map(shared, questions), return_exceptions=True)
 
     return asyncio.run(ask()), calls

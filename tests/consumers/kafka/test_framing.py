@@ -29,7 +29,7 @@ def read(value, key=None, headers=()):
 def test_no_schema_id_hides_the_subject_of_framed_json():
     for schema in (*range(1, 300), 100_034):
         dead = read(frame(EVENT, schema), key=b"other")
-        assert ("Schema Registry" in dead.letter.error, dead.holds) == (True, "R-1"), schema
+        assert ("Schema Registry" in dead.letter.error, dead.halts) == (True, "R-1"), schema
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_no_schema_id_hides_the_subject_of_framed_json():
 )
 def test_other_wrappings_are_named_too(value, cause):
     dead = read(value)
-    assert (cause in dead.letter.error, dead.holds, dead.kept) == (True, "R-1", value)
+    assert (cause in dead.letter.error, dead.halts, dead.kept) == (True, "R-1", value)
 
 
 @pytest.mark.parametrize(
@@ -62,20 +62,20 @@ def test_other_wrappings_are_named_too(value, cause):
     ],
 )
 def test_a_value_that_cannot_be_read_holds_the_action_in_its_key(key, action):
-    assert read(frame(AVRO), key).holds == action
+    assert read(frame(AVRO), key).halts == action
 
 
 def test_a_schema_named_in_the_headers_is_explained_unless_the_value_is_an_event():
     headers = [("__value_schema_id", b"\x01" + GUID), ("__key_schema_id", b"\x01" + GUID)]
     dead = read(AVRO, b"\x06R-1", headers)
-    assert ("Schema Registry" in dead.letter.error, dead.holds) == (True, "R-1")
+    assert ("Schema Registry" in dead.letter.error, dead.halts) == (True, "R-1")
     assert read(EVENT, headers=headers).subject == "R-1"
 
 
 def test_framed_data_in_binary_mode_holds_the_subject_in_the_headers():
     headers = [("ce_id", b"1"), ("ce_type", b"attempt.succeeded"), ("ce_subject", b"R-1")]
     dead = read(frame(AVRO), b"other", headers)
-    assert ("Schema Registry" in dead.letter.error, dead.holds) == (True, "R-1")
+    assert ("Schema Registry" in dead.letter.error, dead.halts) == (True, "R-1")
 
 
 def test_what_only_looks_like_a_wrapping_is_left_alone():

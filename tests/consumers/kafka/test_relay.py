@@ -6,7 +6,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from consumers.kafka.relay.answers import Replay
+from consumers.kafka.relay.answers import OutcomeReplay
 from ledger.intake import Delivery
 from ledger.rules.events.types import MAX_EVENT_BYTES
 from tests.consumers.kafka.installation import cases, eventually, plans, stored
@@ -32,7 +32,7 @@ def test_a_relay_that_is_behind_gives_each_record_the_answer_that_it_had_then(tm
 
     # From the start, from the middle of each case, and with records passed over.
     for some in (records, records[len(records) // 2 :], records[::3]):
-        replay = Replay(story.ledger)
+        replay = OutcomeReplay(story.ledger)
         assert [replay.outcome(each) for each in some] == [given[each.header.action, each.header.n] for each in some]
 
 
@@ -40,7 +40,7 @@ def test_replaying_a_long_case_reads_its_past_once(tmp_path):
     story, statements = Story(tmp_path / "ledger.db"), []
     notes = [event("1", "note.added", {"actor": "ops", "text": "again"}) for _ in range(200)]
     story.ledger.record([Delivery(body, "test", "file") for body in notes])
-    records, replay = list(story.ledger.scan()), Replay(story.ledger)
+    records, replay = list(story.ledger.scan()), OutcomeReplay(story.ledger)
     with story.ledger.store.reading() as tx:
         tx._cursor.connection.set_trace_callback(statements.append)
     for record in records[100:]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger.audit.lines import LONGEST_LINE, Line, encode_line, fields_of, line_of, read_record
+from ledger.audit.lines import LONGEST_LINE, ExportLine, encode_line, fields_of, line_of, read_record
 from ledger.rules.events.values import to_json
 from tests.story import event
 
@@ -146,7 +146,7 @@ def test_a_checkpoint_is_read_as_people_keep_it(story, location, rledger, tmp_pa
 
 
 def test_the_page_names_every_member_and_its_example_verifies(verify, tmp_path):
-    assert [name for name in Line.__struct_fields__ if f"`{name}`" not in PAGE] == []
+    assert [name for name in ExportLine.__struct_fields__ if f"`{name}`" not in PAGE] == []
     [line] = re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)
     [checkpoint] = re.findall(r"```text\n(rledger-checkpoint.*?)```", PAGE, re.DOTALL)
     (tmp_path / "checkpoint").write_text(checkpoint)
