@@ -21,7 +21,7 @@ from ledger.rules.events.types import Data, Erased, Unreadable
 
 
 class Action(BaseAggregate[str]):
-    """The ledger's own streams, whose IDs start with $, are chains like any other. Their case stays empty."""
+    """A stream of the ledger's own, whose ID starts with $, is also an `Action`. Its case stays empty."""
 
     # Stored rows name these topics, so that moving this file never breaks a store.
     TOPIC = "rledger:action"
@@ -40,7 +40,7 @@ class Action(BaseAggregate[str]):
         TOPIC: ClassVar[str] = "rledger:opened"
 
         def mutate(self, aggregate: Any) -> Any:
-            # The library's own finds the constructor's arguments by inspection, at ten times the cost of a record.
+            # The library's `mutate` inspects the constructor's signature, which costs as much as folding ten records.
             action = Action.blank(self.originator_id, self.timestamp)
             return CanMutateAggregate.mutate(self, action)
 
@@ -50,14 +50,14 @@ class Action(BaseAggregate[str]):
     def __init__(self) -> None:
         self.case = Case(self.id)
         self.head = NO_HASH
-        self.first: dict[tuple[str, str], Record] = {}  # By `source` and `id`, which name an event for ever.
+        self.first: dict[tuple[str, str], Record] = {}  # Each event's record, by `source` and `id`, to find repeats.
         self.weight = 0  # Roughly the bytes of memory that it takes.
         self.erased = False
-        self.projected: object = None  # The projector's own state, dropped with the aggregate if a commit fails.
+        self.projected: object = None  # The projector's state. Kept here so that a failed commit discards it too.
 
     @classmethod
     def blank(cls, action: str, time: datetime) -> Action:
-        """An action at version 0, which its first record opens."""
+        """An action that has no record yet, and so is at version 0."""
         blank = cls.__new__(cls)
         blank.__base_init__(action, 0, time)
         cls.__init__(blank)
@@ -78,7 +78,7 @@ class Action(BaseAggregate[str]):
         self.first[header.source, header.id] = record
         size = len(record.body or b"")
         self.weight += weight_of(1, size)
-        if record.body and size > 1_000:  # A number of four bytes takes over a hundred once it is read.
+        if record.body and size > 1_000:  # Many small JSON values: each takes over 100 bytes once it is decoded.
             self.weight += 120 * record.body.count(b",")
         if entry is not None:
             self.case.add(entry)
@@ -128,7 +128,7 @@ def read_entry(record: Record, version: Callable[[int], ContractVersion]) -> Ent
 
 
 class RecordMapper(Mapper[str]):
-    """Stores a record's own bytes. `version` gives the contract with a number."""
+    """Converts between stored rows and events. `version` looks up a contract by its number."""
 
     def __init__(self, version: Callable[[int], ContractVersion]) -> None:
         self.contract_version = version
@@ -146,7 +146,7 @@ class RecordMapper(Mapper[str]):
             raise StoreError(f"{which} is damaged ({error}); run `rledger verify`") from None
 
     def fold(self, actions: Mapping[str, Action], stored_events: Iterable[StoredEvent]) -> list[Record]:
-        """Brings these actions forward by these events, and returns the events' records."""
+        """Applies each event to its action, and returns the events' records."""
         folded = []
         for stored in stored_events:
             event, action = self.to_domain_event(stored), actions[str(stored.originator_id)]

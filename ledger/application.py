@@ -48,8 +48,8 @@ class RecoveryLedger(Application[str]):
         self.store, self.projector, self.clock = store, projector, clock
         self._versions = [DEFAULTS]
         self._cache = ActionCache()
-        self._head: tuple[int, bytes] | None = None  # The newest record that the cache and the versions rest on.
-        self._saw_loss = False  # The store lacks a record that it had, and has not been put on hold for that yet.
+        self._head: tuple[int, bytes] | None = None  # The newest record seen. If it vanishes, the cache is invalid.
+        self._saw_loss = False  # The store has lost a record, and the restore hold is still to be placed.
         self._lock = RLock()
         super().__init__()
 
@@ -89,11 +89,12 @@ class RecoveryLedger(Application[str]):
             time.sleep(_RECONNECT_PAUSE)
 
     def _write_once(self, work: Callable[[Batch], T], sent: list[tuple[Batch, T]]) -> T:
-        """`sent` gains the batch and the result of each try that got as far as its commit."""
+        """One try. If it gets as far as its commit, it adds its batch and result to `sent` for later tries to check."""
         with self._lock:
             with self.store.writing() as tx:
-                # We hold the lock, so an earlier try has ended one way or the other. Its salt makes a record unique.
-                # If it landed, the commit of this transaction is what waits until the standby has it too.
+                # We have the write lock, so each earlier try has either committed or rolled back. Its last record
+                # tells which: the random salt means that no other writer can have made the same one. If it did commit,
+                # this transaction writes nothing, but its own commit still waits until the standby has caught up.
                 landed = [(batch, result) for batch, result in sent if records_table.has_record(tx, *_newest(batch))]
                 if landed:
                     batch, result = landed[0]
@@ -128,15 +129,17 @@ class RecoveryLedger(Application[str]):
                 batch.tx.mark(name, str(int(batch.tx.marks().get(name, 0)) + count))
 
     def _committed(self, batch: Batch, *, just_now: bool) -> None:
-        # The head comes first, so that after an interrupt the cache rests on no record whose loss would go unseen.
+        # Update the head before the cache. If Ctrl-C came between the two the other way round, the cache would have
+        # records newer than the head, and `_catch_up` would not notice if the store lost them.
+        # After a new contract the head is left behind on purpose, so that `_catch_up` reads that contract.
         if batch.events and CONTRACT not in batch.changes and (not self._head or self._head[0] < batch.seq):
             self._head = _newest(batch)
-        if just_now:  # Otherwise other threads have had the lock since, and may know more than this batch.
+        if just_now:  # An earlier try's actions may be out of date: another writer may have come since.
             self._saw_loss = False
             self._cache.put(batch.actions.values())
 
     def _catch_up(self, tx: Transaction) -> int:
-        """Takes in what other processes wrote, and returns the last `seq`."""
+        """Reads contracts that other processes applied, notices lost records, and returns the last `seq`."""
         head = tx.head()
         if head != self._head:
             if self._head and not records_table.has_record(tx, *self._head):
@@ -180,7 +183,7 @@ class RecoveryLedger(Application[str]):
         return self.contract_version(), applied
 
     def preview_contract(self, text: str) -> Impact:
-        """What applying it now would do. It writes nothing, and holds up no writer."""
+        """What applying it now would do. It writes nothing, and blocks no writer."""
         current, now, impact = self.contract_version(), self.clock(), Impact()
         trial = ContractVersion(number=current.number + 1, applied=now, contract=read_contract(text), previous=current)
         with self.store.reading() as tx:
@@ -200,7 +203,7 @@ class RecoveryLedger(Application[str]):
             raise StoreError(f"contract {number} is missing from {self.store.name}; run `rledger verify`") from None
 
     def case(self, action: str) -> Case:
-        """A case that is the caller's own, folded from its records."""
+        """Folds the case from its records, bypassing the cache, so the caller may keep or change it."""
         try:
             if action_id(action):
                 aggregate: Action = self.repository.get(action)
@@ -210,7 +213,7 @@ class RecoveryLedger(Application[str]):
         raise UnknownActionError(action, self.store.name)
 
     def ask(self, action: str, question: Callable[[Case, ContractVersion], T]) -> T:
-        """Puts a question to the cached case, at a cost that does not grow with it. The case must not be kept."""
+        """Calls `question` with the cached case, which is quick however long the case is. It must not keep the case."""
         if not action_id(action):
             raise UnknownActionError(action, self.store.name)
         with self._lock:
@@ -255,7 +258,7 @@ class RecoveryLedger(Application[str]):
         return self.write(lambda batch: self._rebuild(batch.tx, progress))
 
     def load_records(self, insert: Callable[[Transaction], None]) -> None:
-        """Commits records that `insert` stores as they are, together with new projections of the whole store."""
+        """For a restore: `insert` stores ready-made records, and the projections are rebuilt in that transaction."""
         with self._lock:
             try:
                 with self.store.writing() as tx:
@@ -263,7 +266,7 @@ class RecoveryLedger(Application[str]):
                     self._catch_up(tx)
                     self._rebuild(tx)
             finally:
-                self._versions, self._head = [DEFAULTS], None  # They may rest on what was rolled back.
+                self._versions, self._head = [DEFAULTS], None  # They may come from records that were rolled back.
 
     def project(self, source: Transaction, target: Transaction, progress: Progress = lambda _: None) -> None:
         """Makes, in another database, the projections that the records in `source` give."""

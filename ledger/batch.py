@@ -78,14 +78,14 @@ class Batch:
         return self._append(action, header, delivery.body, None)
 
     def record_hold_changes(self, principal: str = "") -> None:
-        """`principal` is the system's user, if a command is making the change now."""
+        """Records the restore hold's pending changes. `principal` is the system's user, if a command made them."""
         self._hold_is_recorded = True
         for change in restore_hold.pop_unrecorded(self.tx):
             delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
             self.record_own(HOLD, change.type, delivery, min(change.time, self.now))
 
     def erase(self, stream: str, data: Erased, delivery: Delivery) -> int:
-        """Takes the bodies out of a stream's records and ends it with the erasure. Returns how many it took."""
+        """Removes the body of each of a stream's records, and appends the erasure. Returns how many it removed."""
         action = self.action(stream)
         kept = [_without_body(records.unpack(stored.state)) for stored in self.tx.events_after({stream: 0})]
         for record in kept:
@@ -110,7 +110,8 @@ class Batch:
             return self._repeat(action, first, delivery)
         case, data = action.case, event.data
         if isinstance(data, Rerun) and (n := record_that_has(case.known, data)):
-            # By content and not by ID: an ID made from the payload would give it away after an erasure.
+            # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs
+            # survive an erasure, and the payload could be guessed from it.
             self.duplicates += 1
             return Outcome(DUPLICATE, action.id, n, case.span.verdict, first=RECORDED)
         time = min(event.time or delivery.time or self.now, self.now)
@@ -215,5 +216,5 @@ def _without_body(record: Record) -> Record:
 
 
 def _stream_of(dead: DeadLetter) -> str:
-    # A stream for each letter that holds no action, so that none grows without bound.
+    # A letter that halts no action gets a stream of its own, since one shared stream would grow without bound.
     return dead.halts or DEAD_LETTERS + dead.letter.sha256

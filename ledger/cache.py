@@ -20,7 +20,7 @@ class ActionCache:
         self._weight = 0
 
     def pop(self, name: str) -> Action | None:
-        """Removes it. It comes back only after a commit, so a failed transaction leaves nothing unsaved in here."""
+        """The caller puts it back only after a commit, so the cache never has a record that was rolled back."""
         action = self._actions.pop(name, None)
         if action is not None:
             self._weight -= action.weight

@@ -1,4 +1,4 @@
-"""Faults that a user can mend. Each message is one line that says what is wrong, where, and what to do."""
+"""Faults that a user can fix. Each message is one line that says what is wrong, where, and what to do."""
 
 
 class LedgerError(Exception):

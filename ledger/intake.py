@@ -1,4 +1,4 @@
-"""What goes into the ledger's one door, and what comes out of it."""
+"""What `RecoveryLedger.record` takes and returns, and how a delivery is read as an event or a dead letter."""
 
 from datetime import datetime
 from hashlib import sha256
@@ -22,26 +22,26 @@ class Delivery(Struct, frozen=True, gc=False):
     origin: str
     """Where exactly: a file and line, or a topic, partition and offset."""
     via: str
-    """The kind of way: "file", "kafka", "cli" and so on."""
+    """The channel: "file", "kafka", "cli" and so on."""
     principal: str = ""
     key: str | None = None
-    """The carrier's key and time, which stand in for an unreadable `subject` and a missing `time`."""
+    """The Kafka message's key and time, which stand in for an unreadable `subject` and a missing `time`."""
     time: datetime | None = None
     headers: tuple[tuple[str, str], ...] = ()
-    """The carrier's headers. A dead letter keeps them."""
+    """The Kafka message's headers. A dead letter keeps them."""
     problem: str | None = None
     """Set by a reader that already knows why this is no event."""
     whole: tuple[int, str] | None = None
-    """The length and SHA-256 of something too large to hold, of which `body` is only the start."""
+    """The length and SHA-256 of something too large to keep, of which `body` is only the start."""
     skip_if_held: bool = False
-    """Count it as a duplicate if its ID is held, whatever its content."""
+    """Count it as a duplicate if its ID is already stored, even with other content."""
 
 
 class DeadLetter(Struct, frozen=True):
     letter: Unreadable
     kept: bytes
     halts: str | None
-    """The action whose evidence it may be."""
+    """The action that must now wait for a person, because this may be evidence about it that cannot be read."""
 
 
 class Permit(Struct, frozen=True, gc=False):
@@ -58,7 +58,7 @@ class Outcome(Struct, frozen=True, gc=False):
     n: int
     """The number of its record, or of the record that it repeats; 0 if it was dropped."""
     verdict: Verdict | None
-    """At the time of a request, else at the latest time in the case."""
+    """For a request, the verdict at the request's time. Otherwise, at the latest time in the case."""
     why: str = ""
     first: str | None = None
     """For a duplicate: the first ruling."""

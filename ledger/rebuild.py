@@ -46,7 +46,7 @@ def every_action(tx: Transaction, mapper: RecordMapper) -> Iterator[list[Change]
 
 
 def load_uncached(tx: Transaction, mapper: RecordMapper, names: Sequence[str]) -> Iterator[list[Change]]:
-    """These actions folded from their first record, a few at a time and past the cache."""
+    """Folds these actions from their first record, a few at a time. The cache is neither read nor filled."""
     for start in range(0, len(names), _ACTIONS_AT_ONCE):
         actions = {name: Action.blank(name, EPOCH) for name in names[start : start + _ACTIONS_AT_ONCE]}
         changes = {name: Change(action, []) for name, action in actions.items()}

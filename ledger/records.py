@@ -22,10 +22,10 @@ SALT_BYTES = 16
 
 
 class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """It outlives an erased body, so it holds names and times, and no personal data."""
+    """It survives an erasure, so it has only names and times, and no personal data."""
 
     format: int = 1
-    """How its body is read, and which rules it falls under. The first format did not name itself."""
+    """How its body is read, and which rules apply to it. Records of format 1 were stored without this field."""
     seq: int
     action: str
     n: int
@@ -33,7 +33,7 @@ class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     id: str
     type: str
     time: datetime
-    """The event's own time, else its carrier's, and never later than `received`."""
+    """The event's own time, or failing that its Kafka message's. Never later than `received`."""
     judged: datetime | None = None
     """Set on a request that was judged later than its own time."""
     received: datetime
@@ -48,7 +48,7 @@ class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 class Record(Struct, frozen=True, gc=False):
     header: Header
     header_bytes: bytes
-    """What is hashed and stored. A header is never encoded a second time."""
+    """What is hashed and stored. Encoding the header again might give other bytes, and break the hash."""
     salt: bytes | None
     body: bytes | None
     digest: bytes
@@ -77,7 +77,7 @@ def seal(previous: bytes, header: Header, body: bytes) -> Record:
 
 
 def stripped(record: Record) -> Record:
-    """The record as an erasure leaves it. Its digest and hash still hold."""
+    """The record as an erasure leaves it. Its digest and hash stay, so the chain still verifies."""
     return msgspec.structs.replace(record, salt=None, body=None)
 
 

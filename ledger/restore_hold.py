@@ -1,6 +1,6 @@
-"""A store that may lack its last permits grants none, until an operator has read back and released it.
+"""The restore hold: a store that may have lost its last permits grants none, until an operator releases it.
 
-The store's marks say whether it is held. Each placing and release is also a record in the stream `$hold`.
+The store's marks say whether the hold is in place. Each placing and release is also a record in the stream `$hold`.
 """
 
 from collections.abc import Mapping
@@ -16,8 +16,9 @@ from ledger.rules.events.times import parse_time, stamp
 from ledger.store import records_table
 from ledger.store.base import Transaction
 
+# Names of marks. The first two say which requests are refused. The second is for a new store that reads its history
+# from the events topic: it must still grant the old requests that it finds there.
 _ALL = "restored"
-# A new store that reads its history from the events topic must still grant the old requests that it finds there.
 _ALL_BUT_KAFKA = "replaying"
 _UNRECORDED = "hold_changes"
 
@@ -99,9 +100,9 @@ def pop_unrecorded(tx: Transaction) -> list[HoldChange]:
 
 
 def _add_unrecorded(tx: Transaction, change: HoldChange) -> None:
-    """It is recorded just before the store's next record.
+    """The change waits in a mark, and becomes a record just before the store's next one.
 
-    Until then a restored store equals its source hash for hash, and an empty one can still be restored into.
+    Recording it at once would make a restored store differ from its source, and an empty one unfit to restore into.
     """
     tx.mark(_UNRECORDED, msgspec.json.encode([*_unrecorded(tx), change]).decode())
 

@@ -53,7 +53,7 @@ class Alerter:
             self.stop.wait(INTERVAL_SECONDS)
 
     def once(self) -> list[SendResult]:
-        """Notes what is new, and tries once each alert that is due."""
+        """Queues new alerts, and makes one try at sending each alert that is due."""
         ledger, now = self._ledger, self._ledger.clock()
         self._remove_delivered()
         if capacity := abs(now - self._capacity_seen) >= _CAPACITY_INTERVAL:
@@ -78,7 +78,7 @@ class Alerter:
         return SendResult(alert, None)
 
     def _remove_delivered(self) -> None:
-        """If the store is away just after a delivery, the next round does this first, and sends nothing twice."""
+        """If the store is down just after a delivery, the next round calls this first, and so sends nothing twice."""
         if self._delivered:
             alert_tables.remove(self._ledger.store, self._delivered)
             self._delivered = None

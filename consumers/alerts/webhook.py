@@ -1,4 +1,4 @@
-"""The operator's webhook. Its URL is as secret as its key, so no message, log line or exception holds either."""
+"""The operator's webhook. Its URL is as secret as its key, so no message, log line or exception contains either."""
 
 import base64
 import hmac

@@ -26,7 +26,7 @@ class Visit(Struct, frozen=True):
     """None until signed in. On a store with no tokens anyone may look, and decides under the name that they gave."""
     needs_token: bool
     secret: str
-    """The cookie's value: a sign-in, or before one a random value that forms are tied to."""
+    """The cookie's value, from which the CSRF token is made. Before signing in it is just a random value."""
     form: dict[str, str]
 
     @property
@@ -79,7 +79,7 @@ def _identify(service: Service, secret: str, name: str | None) -> tuple[Caller |
 async def _form(request: Browser, visit: Visit) -> dict[str, str]:
     sent = await request.form() if request.content_type[0] == "application/x-www-form-urlencoded" else {}
     form = {name: str(value).replace("\r\n", "\n") for name, value in sent.items()}
-    # A page on another port of this host can plant a cookie, but cannot hide from the browser where it posts from.
+    # The CSRF token is not enough: a page on another port of this host can set our cookie. It cannot fake this header.
     own_page = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
     if not (own_page and hmac.compare_digest(form.pop("csrf", "").encode(errors="replace"), visit.csrf.encode())):
         detail = "this form is from another site or an earlier sign-in, and nothing was recorded; load the page again"

@@ -1,1 +1,1 @@
-"""The HTTP API, its tokens, and the server that also carries the console."""
+"""The HTTP API."""

@@ -26,13 +26,13 @@ class Caller(Struct, frozen=True):
             raise ProblemError(403, "missing_scope", f"this needs a token with the scope {' or '.join(any_of)}")
 
     def authorize(self, delivery: Delivery) -> Data | None:
-        """What the event holds, if this caller may send it. The ledger's own reader decides what it means."""
+        """Raises unless this caller may send the event. Returns its data, as the ledger itself will read it."""
         try:
             data = read_event(delivery.body).data
         except UnreadableError as error:
             if (address(delivery.body)[1] or "").lower().split(".")[-2:] == Decision.TYPE.split("."):
                 self.require_scope("decide")
-                # It is no missing evidence, so a decider's slip need not hold the action as a dead letter would.
+                # Refuse it here. As a dead letter it would halt the action, though no evidence has gone missing.
                 raise ProblemError(400, "invalid_request", f"a decision cannot be read: {error}") from None
             self.require_scope("publish")
             return None
@@ -62,13 +62,13 @@ def is_loopback(host: str) -> bool:
 
 
 def check_local(headers: Mapping[str, str]) -> None:
-    """With no tokens, being on this machine is the only credential, and a web page must not borrow it."""
+    """With no tokens, anyone on this machine may call. That must not include a proxy, or a page in their browser."""
     host = headers.get("host", "")
     try:
         name = urlsplit(f"//{host}").hostname or ""
     except ValueError:
         name = ""
-    # A page that has pointed its own name at 127.0.0.1 still sends that name.
+    # DNS rebinding: a web page can point its own name at 127.0.0.1, but `Host` then still has that name.
     if not is_loopback(name) or "@" in host or "forwarded" in headers or "x-forwarded-for" in headers:
         detail = "until it has tokens, this server answers only direct requests to localhost; see `rledger tokens`"
         raise ProblemError(403, "not_local", detail)

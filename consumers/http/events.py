@@ -108,7 +108,7 @@ def _unquoted(value: str) -> str:
 
 
 def _batch(body: bytes, caller: Caller) -> list[Delivery]:
-    """All of it is vetted before any of it is recorded."""
+    """Every event is authorized before any is recorded."""
     try:
         events = msgspec.json.decode(body.removeprefix(BOM_UTF8), type=list[msgspec.Raw])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

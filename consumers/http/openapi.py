@@ -28,7 +28,7 @@ def document(routes: tuple[HTTPRouteHandler, ...]) -> Fields:
         use_handler_docstrings=True,
         operation_id_creator=lambda handler, *_: handler.handler_name,
     )
-    # An application that is never run, so that the one that is serves none of Litestar's pages, which use a CDN.
+    # Describe a second application, never run. With OpenAPI on, the real one would serve pages that load from a CDN.
     described: Fields = Litestar(routes, openapi_config=config, logging_config=None).openapi_schema.to_schema()
     components = described["components"]
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

@@ -46,7 +46,7 @@ def as_problem(error: Exception) -> ProblemError:
     if isinstance(error, ProblemError):
         return error
     if isinstance(error, UnknownActionError):
-        return ProblemError(404, "unknown_action", str(error).rpartition(" in ")[0])  # Less the store's location.
+        return ProblemError(404, "unknown_action", str(error).rpartition(" in ")[0])  # Hides the store's location.
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
         causes = (f"`{each.get('key')}`: {each.get('message')}" for each in error.extra)
         return ProblemError(400, "invalid_request", "; ".join(causes))

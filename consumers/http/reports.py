@@ -32,7 +32,7 @@ class Page(Struct, Generic[T]):
 
 
 def _page(found: Sequence[T], limit: int, offset: int) -> Page[T]:
-    """`found` was asked for one row more than the page holds."""
+    """The caller asks for one row more than `limit`. If that row is there, so is a next page."""
     return Page(list(found[:limit]), offset + limit if len(found) > limit else None)
 
 

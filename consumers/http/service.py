@@ -47,7 +47,10 @@ class Service:
         return await self._record(deliveries)
 
     async def let_heartbeats_go_first(self, deliveries: Sequence[Delivery]) -> None:
-        """While no server ran, a worker in a long call could not renew its permit. It gets a moment to be heard."""
+        """Just after the server starts, delays a request to retry a step whose last attempt has reported no result.
+
+        That attempt's worker may still be calling, and could not renew its permit while the server was down.
+        """
         left = self._started + HEARTBEATS_FIRST_SECONDS - time.monotonic()
         if left > 0 and await asyncio.to_thread(any, map(self._would_follow_a_silent_attempt, deliveries)):
             await asyncio.sleep(left)
@@ -67,7 +70,7 @@ class Service:
             return False
 
     def needs_token(self, tx: Transaction) -> bool:
-        # Once locked, always locked: an older backup under a running server must not open it.
+        # Once true it stays true, so that restoring a backup from before the first token cannot open a running server.
         if not self._locked and tokens.are_needed(tx):
             self._locked = True
         return self._locked
@@ -76,7 +79,7 @@ class Service:
         return self.ledger.write(lambda batch: [work(batch) for work in works])
 
     def _identify(self, presented: Sequence[str]) -> list[Caller | None]:
-        """Asked of the store for every request, so that a revocation holds at once, in every process."""
+        """Reads the store for every request, so that a revocation takes effect at once, in every process."""
         with self.ledger.store.reading() as tx:
             if not self.needs_token(tx):
                 return [ANYONE] * len(presented)
@@ -103,6 +106,6 @@ async def check_token(connection: Incoming, handler: BaseRouteHandler) -> None:
 
 
 async def check_public_route(connection: Incoming, _: BaseRouteHandler) -> None:
-    """Guards the routes that need no token. While no route does, another web page reaches none of them."""
+    """Guards the routes that need no token. On a store with no tokens, they too take only local requests."""
     if await service_of(connection).identify([""]) == [ANYONE]:
         check_local(connection.headers)

@@ -15,7 +15,7 @@ _MOST_AT_ONCE = 2_000
 class SharedCall(Generic[Question, Reply]):
     """Runs `work` in a thread, one call at a time. Whatever arrives meanwhile goes into the next call together.
 
-    Nobody waits for company, and a call begins only after all its questions were put, so no reply is out of date.
+    No call is delayed to gather more. Each starts after all its questions were asked, so no reply is out of date.
     """
 
     def __init__(self, work: Callable[[Sequence[Question]], list[Reply]]) -> None:

@@ -1,4 +1,4 @@
-"""The two routes that the Python guard speaks."""
+"""The two routes that the Python guard calls."""
 
 import asyncio
 from decimal import Decimal, InvalidOperation

@@ -39,7 +39,7 @@ class Consumption:
     def run(self, stopped: Callable[[], bool], *, until_idle: bool = False) -> bool:
         """Returns whether it ended because all was done."""
         if self._relay:
-            self._relay.run_or_back_off(self._relay.start)  # It may find that the store was set back, and hold permits.
+            self._relay.run_or_back_off(self._relay.start)  # First, as it may have to place a restore hold.
         while not stopped():
             with self._outages.waited_out():
                 more = self._step()
@@ -54,7 +54,7 @@ class Consumption:
             messages, reached = member.poll()
             if member.partitions is None:
                 if self._idle_checks.is_due():
-                    self._topics.get(self._topic.name)  # A poll keeps quiet about a broker that is away.
+                    self._topics.get(self._topic.name)  # Raises if the broker is down, which a poll does not.
                 return True
             if member.offsets is None:
                 self._seek()
@@ -66,7 +66,7 @@ class Consumption:
             member.pause()  # What was fetched is dropped, and fetched again from where the store stands.
             raise
         self._report()
-        # One member is enough, and the group sees to it that partition 0 always has one.
+        # One member is enough to relay. It is the one with partition 0, which the group always assigns to someone.
         if self._relay and 0 in member.partitions:
             self._relay.run_or_back_off(self._relay.advance)
         return member.offsets is None or (bool(reached) and member.has_more())
@@ -81,7 +81,7 @@ class Consumption:
         log.info("reading", extra={"topic": self._topic.name, "offsets": self._member.offsets})
 
     def _reconcile(self, spans: dict[int, range], batch: Batch) -> tuple[dict[int, int], list[Outcome]]:
-        """Brings the store's offsets within what the topic holds."""
+        """Moves any stored offset that the topic no longer has to the start of its partition."""
         topic, before = self._topic, positions.consumed(batch.tx, self._topic.name)
         if before.offsets and before.topic_id != topic.id:
             log.warning("topic_replaced", extra={"topic": topic.name, "read_in_old_topic": before.offsets})
@@ -92,7 +92,7 @@ class Consumption:
                 losses.append(self._loss(topic, partition, range(offset, first)))
                 offsets[partition] = first
             elif offset > first and partition in self._member.out_of_range:
-                # The broker lost its tail, and other messages may have those offsets now. Repeats are harmless.
+                # The broker lost its last messages, and new ones may reuse their offsets. Reading all again is safe.
                 log.warning("partition_truncated", extra={"topic": topic.name, "partition": partition, "read": offset})
                 offsets[partition] = first
         positions.mark_consumed(batch.tx, topic, offsets)
@@ -123,7 +123,7 @@ class Consumption:
             positions.mark_consumed(batch.tx, self._topic, stored | reached)
             return batch.receive(deliveries, contents), batch
 
-        # A fetch goes by the topic's name, so it would read on in a new topic, from the old one's offset.
+        # Kafka fetches by name. If the topic was deleted and made again, these messages are from a wrong offset.
         done = self._ledger.write(record) if self._is_same_topic() else None
         if done is None:
             member.pause()

@@ -1,4 +1,4 @@
-"""Tells a message that a serializer has wrapped, so that its dead letter names the cause and holds its action.
+"""Recognises a message that a serializer has wrapped, so that its dead letter names the cause and halts its action.
 
 Nothing is unwrapped into an event: only the registry knows what the bytes mean.
 """
@@ -24,7 +24,8 @@ _FRAMES = (
     (re.compile(rb"\x01.{16}", re.DOTALL), "a Schema Registry frame (the byte 1 and a schema GUID)"),
     (re.compile(rb"\x03[\x00\x05].{16}", re.DOTALL), "an AWS Glue Schema Registry frame"),
 )
-# What may come before a lone string's length: in Avro nothing, or a union's branch; in Protobuf, the first field's tag.
+# How a lone string is encoded: the bytes before its length, and the factor on that length (Avro doubles it).
+# In Avro those bytes are none, or a union's branch. In Protobuf they end with the first field's tag.
 _STRING_STARTS = ((b"", 2), (b"\x02", 2), (b"\x00\x0a", 1), (b"\x0a", 1))
 
 
@@ -60,7 +61,7 @@ def unwrap_by_header(value: bytes, headers: Collection[str]) -> Wrapped | None:
 
 
 def action_in_key(key: bytes, headers: Collection[str]) -> str | None:
-    """The ID in a key that a serializer has wrapped, if all that it holds is one string."""
+    """The ID in a key that a serializer has wrapped, if all that it contains is one string."""
     if wrapped := unwrap(key):
         key = wrapped.content
     elif "__key_schema_id" not in headers:

@@ -27,14 +27,15 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
         self.partitions = self.offsets = None
-        # kafka-python drops a join that ends between two polls. If new partitions had caused it, none would follow.
+        # kafka-python forgets a join that completes between two polls. If new partitions caused the rebalance, it
+        # would then never join again by itself.
         self._consumer._coordinator.request_rejoin()
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         self.partitions = sorted(each.partition for each in assigned)
         self.pause()
         for each in assigned:
-            self._consumer.seek(each, 0)  # Anywhere, so that the group's own offsets are never looked up.
+            self._consumer.seek(each, 0)  # Any offset will do. It keeps the client from looking up the group's.
 
     def pause(self) -> None:
         self.offsets = None
@@ -72,7 +73,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         return offset < (self._consumer.highwater(self._named(partition)) or 0)
 
     def commit(self, *, wait: bool = False) -> bool:
-        """Tells the group what the store holds, for tools that watch its lag. No consumer of ours reads it back."""
+        """Copies the store's offsets to the group, for tools that watch its lag. We never read them back."""
         offsets = {self._named(each): OffsetAndMetadata(offset) for each, offset in (self.offsets or {}).items()}
         with suppress(errors.KafkaError):  # A rebalance or an outage, which the next poll meets as well.
             if offsets and wait:

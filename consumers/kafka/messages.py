@@ -12,7 +12,7 @@ from ledger.intake import KAFKA, Delivery
 from ledger.rules.events.decode import address
 from ledger.rules.events.times import EPOCH
 
-# `publish` sets it on a part of a file that was no event, so that the dead letter still names the file and line.
+# A header that `publish` puts on text that it could not read, so that the dead letter still names the file and line.
 PROBLEM = "rledger-problem"
 _TOMBSTONE = "the message has no value: the ledger takes no tombstones"
 _MOST_HEADERS, _LONGEST_HEADER = 64, 1_000
@@ -36,7 +36,7 @@ def delivery_of(message: ConsumerRecord) -> Delivery:
     names, value = [name for name, _ in kept], message.value or b""
     key = None if message.key is None else framing.action_in_key(message.key, names) or _text(message.key)
     if wrapped := framing.unwrap(value) or framing.unwrap_by_header(value, names):
-        # The intake may not find the subject behind a frame, and then goes by the key.
+        # The intake cannot see a subject inside the wrapping, and falls back on the key. So pass it as the key.
         problem, key = problem or wrapped.problem, address(wrapped.content)[0] or key
     return Delivery(body, origin(message), KAFKA, key=key, time=_time(message.timestamp), headers=kept, problem=problem)
 
@@ -68,5 +68,5 @@ def _read_whatever_the_header_names(batch: Any, read: Any = DefaultRecordBatch._
         return read(batch)
 
 
-# Brokers store a header whose name is not UTF-8, and kafka-python would fail on it at every fetch, for ever.
+# Brokers accept a header whose name is not UTF-8. Unpatched, kafka-python fails on that message at every fetch.
 DefaultRecordBatch._read_msg = _read_whatever_the_header_names

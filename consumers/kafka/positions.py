@@ -1,4 +1,4 @@
-"""How far the store has read and relayed. They are kept in the store, so that they go wherever its records go."""
+"""How far the store has read and relayed. The store keeps these itself, so a backup has the matching positions."""
 
 import msgspec
 from msgspec import Struct
@@ -20,7 +20,7 @@ class Relayed(Struct, frozen=True):
 
 
 class Checked(Struct, frozen=True):
-    """How far the ledger topic is known to hold nothing but this store's records."""
+    """How far the ledger topic is known to contain only this store's records."""
 
     topic_id: str = ""
     offsets: dict[int, int] = {}

@@ -19,7 +19,7 @@ class Published(Struct):
 
 
 def publish(sender: Sender, deliveries: Iterable[Delivery], complain: Callable[[str], None]) -> Published:
-    """What cannot be read is sent too: it may be evidence, and only the ledger can hold its action."""
+    """What cannot be read is sent too. It may be evidence, and the ledger must see it to halt its action."""
     counts = Published()
 
     def message(delivery: Delivery) -> Message:

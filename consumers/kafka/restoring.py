@@ -24,7 +24,7 @@ def restore_topic(
     with messages_in(topics.cluster, topic.name, spans) as messages:
         source = (read_record(message.value or b"", origin(message)) for message in messages)
         restored = restore(source, opened, progress, up_to_gap=up_to_gap, actor=actor)
-    # With records left out, the store and the topic part ways here, and the relay will ask for a new topic.
+    # If records were left out, the topic has some that the store lacks. The relay will see that and ask for a new one.
     if not restored.left_out:
         with opened().store.writing() as tx:
             last = Relayed(topic.id, restored.records, records_table.hash_at(tx, restored.records) or "")

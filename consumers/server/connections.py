@@ -17,7 +17,7 @@ PATIENCE_SECONDS = 30.0
 _SLOWEST_BYTES_A_SECOND = 1_000
 _MOST_CONNECTIONS = 10_000
 _KEPT_DESCRIPTORS = 256  # For the store's connections and files, Kafka and webhooks.
-_TIME_TO_SPEAK = 0.5  # Seconds. Even a full server lets a new client send its request.
+_TIME_TO_SPEAK = 0.5  # Seconds. Even a full server gives a new client this long to send its request.
 _ACCEPTS_AT_ONCE, _ACCEPT_PAUSE, _WARN_EVERY = 64, 0.05, 30.0
 
 _log = logging.getLogger("rledger.http")
@@ -32,7 +32,7 @@ class ClientConnection(H11Protocol):
 
     def data_received(self, data: bytes) -> None:
         now = time.monotonic()
-        # Bytes earn time, so that a slow upload goes on and a byte now and then does not.
+        # Each byte takes a little off the time waited. A slow upload thus goes on, but a byte now and then times out.
         self._since = now if self.is_idle else min(now, self._since + len(data) / _SLOWEST_BYTES_A_SECOND)
         super().data_received(data)
 
@@ -46,7 +46,7 @@ class ClientConnection(H11Protocol):
         return self.timeout_keep_alive_task is not None and not self.transport.get_write_buffer_size()
 
     def waited(self, now: float) -> float:
-        """Ask often: each call notes whether the server is at work, or the client has taken more of an answer."""
+        """Call it often. It restarts the count if the server is at work, or the client has read more of an answer."""
         unsent = self.transport.get_write_buffer_size()
         if unsent != self._unsent or not (unsent or self._needs_input()):
             self._since, self._unsent = now, unsent

@@ -20,12 +20,12 @@ class Chains:
         self.count = self.actions = 0
         self.erased: set[str] = set()
         self.vouched = 0
-        """How many records a checkpoint has been found to cover."""
+        """How many records are covered by a checkpoint that matched."""
         self._checkpoints = sorted(checkpoints, key=lambda each: -each.count)
         self._seq = 0
         self._digest = sha256()
-        self._heads: dict[str, bytes] = {}  # Each chain's last hash, then its `n`: one small object an action.
-        self._bodiless: dict[str, Header] = {}  # The first record that waits for its action's erasure.
+        self._heads: dict[str, bytes] = {}  # Each chain's last hash and `n`, packed together to save memory.
+        self._bodiless: dict[str, Header] = {}  # By action, the first record that has no body and no erasure yet.
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(count=self.count, digest=self._digest.hexdigest())
@@ -35,7 +35,7 @@ class Chains:
     ) -> Iterator[Record]:
         """Passes on records that are in the order of `seq`, and raises `DamageError` at the first bad one.
 
-        An extract holds chosen actions only, so its `seq` may have gaps. `where` tells the place of the last record.
+        An extract has chosen actions only, so its `seq` may have gaps. `where` gives the file and line for an error.
         """
         rest = iter(source)
         self._compare_checkpoints()

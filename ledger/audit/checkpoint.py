@@ -46,7 +46,7 @@ def _from_json(text: bytes) -> list[Checkpoint]:
         found = msgspec.json.Decoder(Checkpoint).decode_lines(text)
     except (ValueError, RecursionError):
         return []
-    # A digest that was copied badly must not pass for a sign that the records were rewritten.
+    # Refuse a malformed digest here. Later, a slip in copying it would look like records that were rewritten.
     return found if all(_TEXT.fullmatch(str(each).encode()) and each.digest.isalnum() for each in found) else []
 
 

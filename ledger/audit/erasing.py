@@ -47,7 +47,7 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
 
 
 def _letters_that_name(tx: Transaction, action: str) -> Iterator[str]:
-    """Dead letters of another system's type hold no action, so each is a stream of its own."""
+    """A dead letter with another system's event type is kept in a stream of its own, even if it names an action."""
     for record in records_table.first_records(tx, DEAD_LETTERS):
         with records.reading_body(record.header):
             subject = record.body and records.read_dead_letter(record.body)[0].subject

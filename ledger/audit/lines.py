@@ -19,7 +19,8 @@ from ledger.rules.events.formats import FORMAT
 
 LONGEST_LINE = 32 * 1024 * 1024
 
-# JSON spends six characters on each of these. As base64, no body is more than twice its size.
+# A body with any of these control characters goes as base64. JSON would escape each as six characters, and this way
+# no body grows to more than twice its size.
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _COPIED = ("format", "seq", "action", "n", "source", "id", "type", "time", "ruling")
 
@@ -90,7 +91,7 @@ def _as_text(body: bytes | None) -> str | None:
 
 
 def read_record(text: bytes, where: str) -> Record:
-    """The record in one line. Members that a sender added are passed over. No hash is checked here."""
+    """The record in one line. Members that a sender added are ignored. No hash is checked here."""
     return _record_of(_read_line(text, where), where)
 
 
@@ -131,7 +132,7 @@ def _record_of(line: ExportLine, where: str) -> Record:
 
 
 class Export:
-    """The records of an export, read as a stream. A line may say nothing that its hash does not cover."""
+    """The records of an export, read as a stream. A line with a member that its hash does not cover is damage."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self.file, self.name = file, name
@@ -162,7 +163,7 @@ class Export:
 
 
 def _stray_member(text: bytes) -> str | None:
-    """A member that a reader might believe, and that the decoder passed over."""
+    """The decoder ignores unknown and repeated members, but a person or another tool might believe a forged one."""
     try:
         names = [name for name, _ in json.loads(text, object_pairs_hook=list)]
     except (ValueError, RecursionError):

@@ -131,7 +131,7 @@ def _fill(ledger: RecoveryLedger, source: Iterator[Record], actor: str) -> None:
             records_table.insert(tx, page)
 
     if ledger.store.created:
-        # If this process dies while it fills the store, the empty store that it leaves permits nothing.
+        # Commit the restore hold first. If this process dies while filling, the empty store then permits nothing.
         with ledger.store.writing() as tx:
             hold_if_empty(tx)
     ledger.load_records(insert)

@@ -21,6 +21,6 @@ def open_store(
                 "PostgreSQL needs the extra `postgres`; run pip install '.[postgres]' in a clone"
             ) from error
         return PostgresStore(location, create=create, lock_timeout=lock_timeout, server_timeout=server_timeout)
-    if _MEANT_FOR_A_SERVER.search(location):  # It may hold a password, so it is neither quoted nor made a file's name.
+    if _MEANT_FOR_A_SERVER.search(location):  # It may have a password, so never print it or name a file so.
         raise StoreError("the store must be a file's path, or a URL that starts with postgresql://")
     return SQLiteStore(location, create=create, lock_timeout=lock_timeout)

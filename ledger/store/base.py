@@ -1,4 +1,4 @@
-"""What the ledger needs of a database. Statements are written once, with `?` for parameters, in SQL that both take."""
+"""What the ledger needs of a database. Statements use `?` for parameters, and SQL that suits both databases."""
 
 from __future__ import annotations
 
@@ -54,13 +54,13 @@ class Transaction(ABC):
 
     @abstractmethod
     def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
-        """The events of these aggregates that are above these versions, each aggregate's in order, in one query."""
+        """For each aggregate ID, the events after the given version, in order. It takes one query."""
 
     def keep_alive(self) -> None:  # noqa: B027
         """Call it often in long work that runs no statement, or the server may take the writer for a hung one."""
 
     def marks(self) -> dict[str, str]:
-        """What the store notes of itself: its format, its projections' version and the like. No record is here."""
+        """The store's own metadata, by name: its format, its projections' version, Kafka's offsets and the like."""
         return dict(self.rows("SELECT name, value FROM marks"))
 
     def mark(self, name: str, value: str | None) -> None:
@@ -81,7 +81,7 @@ class Store(ApplicationRecorder):
     """An `eventsourcing` recorder whose transactions the application opens, so that it can judge under the lock."""
 
     name: str
-    """For messages and pasted commands: a location of this store that holds no password."""
+    """The store's location without its password, for messages and for commands that a user may paste."""
     created = False
     server_timeout: float = SERVER_TIMEOUT
     """For how many seconds a server may be silent, and for how long a write tries to reach it again."""
@@ -118,7 +118,7 @@ class Store(ApplicationRecorder):
     def close(self) -> None: ...
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
-        """Takes `tx`, and `after`, the last `seq`. A record's header names its `seq`, so the database chooses none."""
+        """Needs `tx`, and `after`, the last `seq`. We number the rows, since each hashed header contains its `seq`."""
         rows = [
             (each.originator_id, each.originator_version, each.topic, each.state, seq)
             for seq, each in enumerate(stored_events, kwargs["after"] + 1)

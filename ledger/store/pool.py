@@ -31,14 +31,14 @@ T = TypeVar("T")
 
 
 class Pool(Generic[C]):
-    """The idle connections. It does not count those that are lent, so there is no slot that could be lost."""
+    """The idle connections. Lent ones are not counted or limited, so one that never comes back blocks nobody."""
 
     def __init__(self) -> None:
         self.idle: deque[C] = deque()
         self.closed = False
 
     def lend(self, use: Callable[[Loan[C]], AbstractContextManager[T]]) -> AbstractContextManager[T]:
-        """Wraps the context that `use` makes. Whatever connection it puts in the loan comes back at the end."""
+        """`use` makes a context manager that puts a connection in the loan. It returns to the pool after the block."""
         loan = Loan(self)
         return cast(AbstractContextManager[T], _Block(loan, use(loan)))
 
@@ -65,7 +65,7 @@ class Pool(Generic[C]):
 
 
 class Loan(Generic[C]):
-    """Put a connection here before it takes any lock."""
+    """The connection that a block is using. Set it before taking any lock, so that an interrupt releases the lock."""
 
     def __init__(self, pool: Pool[C]) -> None:
         self.connection: C | None = None
@@ -75,17 +75,17 @@ class Loan(Generic[C]):
         if (connection := self.connection) is None:
             return
         reusable = connection.reset(interrupted=interrupted)
-        self.connection = None  # Before another thread can have it, since this method may be called again.
+        self.connection = None  # First, or a second call could reset it while another thread is using it.
         if reusable:
             self._pool.give_back(connection)
 
 
 class _WatchedExit:
-    """An `__exit__` method that has a fallback for when it is interrupted, or never called.
+    """An `__exit__` method that still gives the connection back if it is interrupted, or never called.
 
-    No `try` can cover the first instant of `__exit__`. But a `with` statement fetches that method once, before it
-    enters, and drops it when it is left in any way. So it gets an object of its own, which a weak reference watches.
-    Unlike a local variable, that object is not kept alive by a traceback.
+    An interrupt can strike as `__exit__` starts, before any `try` in it. But a `with` statement fetches `__exit__` once
+    on entry, and drops that reference however the block ends. So we hand it a new object, and call `abandon` from a
+    weak reference when that object dies. A local variable would not do, because a traceback keeps those alive.
     """
 
     def __get__(self, block: _Block[Any] | None, owner: type[_Block[Any]]) -> Callable[..., bool | None]:

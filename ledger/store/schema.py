@@ -1,4 +1,4 @@
-"""The store's format: the tables that cannot be made again from the records, and the way from older formats."""
+"""The store's format: the tables that cannot be rebuilt from the records, and the migrations from older formats."""
 
 from collections.abc import Callable, Mapping
 

@@ -27,7 +27,7 @@ class Token(Struct, frozen=True):
 
 
 def create(store: Store, actor: str, scopes: Collection[str], now: datetime) -> tuple[Token, str]:
-    """The token, and its secret, which cannot be had again."""
+    """Returns the token and its secret. The secret is not stored, so this is the only chance to see it."""
     if not action_id(actor) or actor != actor.strip():
         raise LedgerError(
             f"{actor!r} cannot name an actor: give 1 to 255 characters, with no control character, "
@@ -46,7 +46,7 @@ def listed(store: Store) -> list[Token]:
 
 
 def revoke(store: Store, token_id: str, now: datetime) -> Token:
-    """The row stays, so a store that has had a token never again looks like one that needs none."""
+    """The row is kept. Otherwise, revoking the last token would open the server to anyone."""
     with store.writing() as tx:
         rows = tx.rows(f"SELECT {_COLUMNS} FROM tokens WHERE id = ?", [action_id(token_id) or ""])
         if not rows:
@@ -61,7 +61,7 @@ def are_needed(tx: Transaction) -> bool:
 
 
 def by_secret(tx: Transaction, presented: Sequence[str]) -> dict[str, Token]:
-    """The live token behind each of these secrets that has one."""
+    """The token for each of these secrets. Unknown and revoked ones are left out."""
     statement = f"SELECT {_COLUMNS} FROM tokens WHERE digest = ? AND revoked IS NULL"
     return {secret: _token(row) for secret in set(presented) for row in tx.rows(statement, [_digest(secret)])}
 

@@ -65,7 +65,7 @@ def consume(
                 unfinished = str(stuck)
             counts = consumption.counts
     if unfinished:
-        with suppress(click.exceptions.Exit):  # The status for dead letters would say that the work is done.
+        with suppress(click.exceptions.Exit):  # It exits with 3 for dead letters, which would mean "done".
             report_counts(counts, as_json)
         raise LedgerError(unfinished)
     report_counts(counts, as_json)

@@ -58,7 +58,7 @@ def _kafka_status(ledger: RecoveryLedger, cluster: Cluster) -> tuple[list[Partit
 
     try:
         return lag_and_backlog(ledger, cluster)
-    except LedgerError as error:  # The other metrics matter most while Kafka is away.
+    except LedgerError as error:  # Still serve the other metrics, which matter most while Kafka is down.
         logging.getLogger("rledger.http").warning("kafka_unavailable", extra={"error": str(error)})
         return None, None
 
@@ -79,7 +79,7 @@ def run_server(
     start_logging()
     ledger.store.keep_watch()
     server = Server(ledger, host, port, kafka=kafka)
-    # The server raises a signal again once it has stopped, which must not cut the rest of the shutdown short.
+    # uvicorn raises the signal again once it has stopped. These handlers keep that from cutting our shutdown short.
     for number in (signal.SIGINT, signal.SIGTERM):
         before = signal.signal(number, lambda *_: server.stop())
         click.get_current_context().call_on_close(partial(signal.signal, number, before))

@@ -12,7 +12,7 @@ from kafka.net.compat import KafkaNetClient
 from consumers.files.read import BATCH_BYTES, BATCH_EVENTS
 from ledger.errors import LedgerError
 
-# A relayed record holds an event of 1 MiB, as a JSON string of up to twice that, and a permit's payload.
+# A relayed record contains an event of up to 1 MiB, which may double as a JSON string, and a permit's payload.
 MAX_MESSAGE_BYTES = 8 * 1024 * 1024
 
 _REQUEST_TIMEOUT_MS = 10_000
@@ -38,7 +38,7 @@ class Cluster:
         return int(self.options.get("request_timeout_ms", _REQUEST_TIMEOUT_MS))
 
     def patience_ms(self, usual: int) -> int:
-        """A wait that spans requests. It grows in step with a longer `request.timeout.ms`, or would cut that short."""
+        """Scales a timeout that covers several requests, so that it never cuts a longer `request.timeout.ms` short."""
         return max(usual, usual * self.request_timeout_ms // _REQUEST_TIMEOUT_MS)
 
     def admin(self) -> KafkaAdminClient:
@@ -59,7 +59,7 @@ class Cluster:
         )
 
     def consumer(self, group: str | None = None) -> KafkaConsumer:
-        """It neither commits nor moves by itself: an offset that is gone raises, and is never skipped."""
+        """It never commits or resets an offset by itself. An offset that is gone raises, and is never skipped."""
         return self._connect(
             KafkaConsumer,
             group_id=group,
@@ -105,7 +105,7 @@ class Cluster:
             return opened[-1]
 
         shared = {
-            # Unless told to wait, a command soon says that the broker is away.
+            # Short unless the user set a timeout, so that a command soon says that the broker is down.
             "bootstrap_timeout_ms": max(4_000, self.options.get("request_timeout_ms", 0)),
             "request_timeout_ms": self.request_timeout_ms,
             "connections_max_idle_ms": max(540_000, 2 * self.request_timeout_ms),
@@ -134,7 +134,7 @@ class Cluster:
 
 @contextmanager
 def _logged_errors() -> Iterator[list[BaseException]]:
-    """Whatever keeps kafka-python from connecting, it raises a timeout. Only its log has the cause."""
+    """kafka-python raises a timeout for any failure to connect. This collects the real causes from its log."""
     causes: list[BaseException] = []
 
     def collect(record: logging.LogRecord) -> bool:

@@ -17,7 +17,7 @@ SETTINGS = {
 class Replication(NamedTuple):
     brokers: int
     replicas: int
-    """Of the partition that has the fewest. So is `in_sync`."""
+    """This and `in_sync` are the lowest counts among the topic's partitions."""
     in_sync: int
 
 

@@ -1,4 +1,4 @@
-"""Waiting out a store or a broker that is away, with a log line when it goes and one when it is back."""
+"""Waits while the store or a broker is unavailable, and logs when that starts and ends."""
 
 import logging
 import time
@@ -34,7 +34,7 @@ class Outages:
 
     @contextmanager
     def waited_out(self) -> Iterator[None]:
-        """Ends the block early, after a pause, if something that it needs is away."""
+        """If the block finds the store or Kafka unavailable, this logs that and pauses instead of raising."""
         try:
             yield
         except UNAVAILABLE as error:

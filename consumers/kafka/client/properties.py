@@ -56,7 +56,7 @@ def _milliseconds(properties: Mapping[str, str], key: str, default: int) -> int:
 
 
 def _printable(value: str) -> str:
-    """More than one word may be several settings on one line, with a password among them."""
+    """Only a single word is quoted in an error. More may be several settings on one line, a password among them."""
     return repr(value) if re.fullmatch(r"[\w.,-]{0,30}", value) else "not a single word"
 
 
@@ -68,7 +68,7 @@ def _brokers(text: str) -> list[str]:
     brokers = [re.sub(r"^\w+://", "", broker) for broker in brokers]
     for number, broker in enumerate(brokers, 1):
         if not (match := _BROKER.fullmatch(broker)) or not 0 < int(match[2] or 9092) < 65536:
-            # What is wrong with it may be that it holds a password, so it is not repeated.
+            # The message does not quote it, because it may contain a password.
             raise LedgerError(f"Kafka broker {number} of {len(brokers)} is not HOST:PORT, such as localhost:9092")
     return brokers
 
@@ -81,7 +81,7 @@ def _one_of(properties: Mapping[str, str], key: str, choices: tuple[str, ...]) -
 
 
 def _jaas_option(config: str, name: str) -> str:
-    """Inside quotes, JAAS has escapes of its own, beneath those of a properties file."""
+    """Undoes JAAS's own escapes inside quotes. Those of the properties file have been undone already."""
     options = {each: (quoted, bare) for each, _, quoted, bare in _JAAS_OPTION.findall(config)}
     quoted, bare = options.get(name, ("", ""))
     if "\\" in _JAAS_ESCAPE.sub("", quoted) or bare.startswith(("'", '"')):
@@ -109,7 +109,7 @@ def _tls(properties: Mapping[str, str]) -> ssl.SSLContext:
             # With no password at all, OpenSSL would stop to ask for one.
             context.load_cert_chain(path, properties.get("ssl.key.location"), properties.get("ssl.key.password", ""))
     except (OSError, ValueError) as error:
-        named = (path or "").partition("=")[0]  # Another setting may have run into its line.
+        named = (path or "").partition("=")[0]  # Cut off any other setting on that line, which may be a password.
         raise LedgerError(f"cannot load {named} for TLS ({error}); certificates and keys must be PEM files") from None
     algorithm = properties.get("ssl.endpoint.identification.algorithm", "https")
     context.check_hostname = algorithm.lower() not in ("", "none")

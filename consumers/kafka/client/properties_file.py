@@ -1,7 +1,7 @@
 """Reads a client properties file. To Java a backslash starts an escape, and to librdkafka it is a character.
 
-A file does not say whose it is. Each value is read in the way that fits it, and a doubt is never passed over in
-silence. No message repeats a value, because any line may hold a password.
+A file does not say which of the two it was written for. So we guess for each value, and warn or refuse when unsure.
+No message quotes a value, because any line may contain a password.
 """
 
 import re
@@ -54,7 +54,7 @@ def read_file(path: str, overridden: Collection[str], warn: Callable[[str], None
     """The values of `KEYS`, except for those that are `overridden` anyway."""
     entries = {entry.key: entry for entry in _entries(_text(path), path)}
     for key, entry in entries.items():
-        # A shared file has tuning that is not for us. A security setting that we passed over would mislead.
+        # Other clients' tuning keys are ignored. A security key is not, since the user would believe it in force.
         if key.startswith(_SECURITY) and key not in KEYS:
             raise LedgerError(
                 f"{entry.where}: {_printable(key)} is not supported; "
@@ -81,7 +81,7 @@ def _text(path: str) -> str:
 
 
 def _entries(text: str, path: str) -> Iterator[_Entry]:
-    # The parser halves the doubled backslashes again, and so hands each value over as it was written.
+    # We double the backslashes and the parser halves them, so each value comes out as it was written.
     doubled, line = _UNLESS_IT_CONTINUES_A_LINE.sub(lambda match: match[0] * 2, text), 1
     for element in javaproperties.parse(doubled):
         if isinstance(element, javaproperties.KeyValue):
@@ -126,5 +126,5 @@ def _value(entry: _Entry, for_java: bool, warn: Callable[[str], None]) -> str:
 
 
 def _printable(key: str) -> str:
-    """Where the = is missing, a password runs on from its key."""
+    """If a line lacks its =, the password becomes part of the key. Such a key is not quoted."""
     return repr(key) if re.fullmatch(r"[a-z0-9._]+", key) and not re.search("(password|secret).", key) else "this key"

@@ -19,7 +19,7 @@ def messages_in(cluster: Cluster, topic: str, spans: Mapping[int, range]) -> Ite
     if not wanted:
         yield iter(())
         return
-    # Closed here and not by the generator, which might get to it only at exit, and wait for a thread that is gone.
+    # Close it here. The generator might not be finalised until exit, and would then wait for a thread that is gone.
     with closing(cluster.consumer()) as consumer, cluster.faults():
         yield _read(consumer, wanted, cluster, topic)
 

@@ -29,7 +29,7 @@ class Sender:
         with self._cluster.faults():
             for action, value, headers in messages:
                 if action not in routes:
-                    # Java's scheme, as the producer's own; but that one costs as much as the rest of a send.
+                    # The same partition as the producer (and Java) would choose. Cached, since hashing is half a send.
                     encoded = (action or "").encode()
                     routes[action] = encoded, partitions[(murmur2(encoded) & 0x7FFFFFFF) % len(partitions)]
                 key, partition = routes[action]
@@ -55,7 +55,7 @@ class Sender:
 
     def close(self) -> None:
         """Gives up what is not confirmed."""
-        # Its own `close` flushes first, and if that times out it leaves the thread running, which would go on sending.
+        # The producer's `close` flushes first. If that timed out, its thread would be left running and sending.
         self._producer._sender.force_close()
         with suppress(errors.KafkaError):
             self._producer.close(timeout=1)

@@ -82,12 +82,12 @@ class Topics:
         return concerns(settings, Replication(brokers, replicas, in_sync))
 
     def offset_ranges(self, topic: Topic) -> dict[int, range]:
-        """The offsets that each partition holds, up to the first transaction that is still open."""
+        """The offsets that each partition contains, up to the first transaction that is still open."""
         first, ends = self._offsets(topic, OffsetSpec.EARLIEST), self.ends(topic)
         return {partition: range(first[partition], ends[partition]) for partition in topic.partitions}
 
     def ends(self, topic: Topic) -> dict[int, int]:
-        """Where each of `spans` stops."""
+        """Where each of `offset_ranges` stops."""
         return self._offsets(topic, OffsetSpec.LATEST)
 
     def ask_leader(self, partition: TopicPartition, request: Any) -> Any:

@@ -30,13 +30,13 @@ class OutcomeReplay:
     def outcome(self, record: Record) -> Outcome:
         header = record.header
         entry = read_entry(record, self._ledger.contract_version)
-        if entry is None:  # The ledger's own, or erased.
+        if entry is None:  # The record is in one of the ledger's own streams, or has been erased.
             self._cache.pop(header.action)
             return Outcome(header.ruling, header.action, header.n, None)
         action, data, why = self._before(record), entry.data, ""
         case = action.case
         if entry.refused and isinstance(data, Requested | Decision):
-            # Only for the wording, which is not stored. The ruling is the record's, whatever today's rules say.
+            # Judge again only to get the refusal's wording, which is not stored. The stored ruling always stands.
             again = case.judge(data, entry.contract_version, header.time, header.via == KAFKA)
             why = next((each.why for each in (RESTORED, again) if each.name == header.ruling), "")
         action.append(record, entry)

@@ -1,4 +1,4 @@
-"""Writes a message that only one of several rivals can write, with no more rights than any producer has.
+"""Writes a message so that, of several processes that try at once, only one succeeds. It needs no special ACL.
 
 A broker drops a batch whose producer ID and sequence number it has just seen on that partition, taking it for a retry.
 Rivals that saw the partition end at the same offset all send under one ID, so the broker keeps only the first batch.
@@ -29,12 +29,12 @@ _ID_REFUSED = (
 
 
 def write_unless_taken(topics: Topics, topic: str, offset: int, message: Message) -> None:
-    """`offset` is where `PARTITION` was seen to end. A loser is told of success too: read on to learn who won."""
+    """`offset` is where `PARTITION` was seen to end. Losing raises nothing, so read the topic to learn who won."""
     with topics.cluster.faults():
         try:
             _produce(topics, topic, _batch(message, _FIRST_PRODUCER_ID + offset))
         except _ID_REFUSED as error:
-            # Another make of broker may take only IDs that it gave out. Rivals then find each other afterwards.
+            # A broker other than Apache's may take only IDs that it gave out. Then all rivals write, and `check` tells.
             log.warning("claim_not_exclusive", extra={"topic": topic, "error": str(error)})
             _produce(topics, topic, _batch(message, _NO_PRODUCER_ID))
 
@@ -56,7 +56,7 @@ def _batch(message: Message, producer_id: int) -> bytes:
 
 
 def _produce(topics: Topics, topic: str, batch: bytes) -> None:
-    """kafka-python's producer takes no ID but the one that it is given by the broker, so this goes past it."""
+    """Sends the request directly, because kafka-python's producer does not let us choose the producer ID."""
     to_topic = ProduceRequest.TopicProduceData
     to_partition = to_topic.PartitionProduceData(index=PARTITION, records=batch)
     request = ProduceRequest(

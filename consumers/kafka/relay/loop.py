@@ -53,7 +53,7 @@ class Relay:
         return False
 
     def run_or_back_off(self, work: Callable[[], object]) -> None:
-        """For a consumer, which must go on whatever ails the relay. After a fault it rests for a while."""
+        """For a consumer, which must go on even if the relay fails. After a fault, calls do nothing for a while."""
         if time.monotonic() < self._retry_at:
             return
         try:
@@ -65,7 +65,7 @@ class Relay:
             )
 
     def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
-        """Answers that this process has just given, which need not be worked out again."""
+        """Caches the answers that this process has just given, so that they need not be worked out again."""
         given = {(each.action, each.n): each for each in outcomes if each.ruling not in (DUPLICATE, DEAD_LETTER)}
         self._outcomes = {
             event.record.hash: outcome
@@ -109,7 +109,7 @@ class Relay:
         return self._sender is not None
 
     def close(self) -> None:
-        with suppress(LedgerError):  # The next relay repeats what this one could not note.
+        with suppress(LedgerError):  # If the position is not saved, the next relay only sends some records again.
             if self._sender is not None:
                 self._confirm(self._sender, 3)
                 self._save()
@@ -140,7 +140,7 @@ class Relay:
         if page:
             self._ledger.store.require_durable()  # A worker acts on a permit in the topic, so no failover may undo it.
             if self._ownership.claim(self._message):
-                self._save()  # Or a relay that is stuck would claim again at every try.
+                self._save()  # Save the claim now, or a relay that keeps failing would claim again at every try.
                 return False
             sender.send(map(self._message, page))
             self._sent = Relayed(self._topic.id, page[-1].header.seq, page[-1].hash.hex())
@@ -183,7 +183,7 @@ class Relay:
             relayed_before = bool(confirmed_here or positions.relayed_to(tx, self._topic).seq)
             if not restore_hold.place_for_missing_record(tx, self._ledger.clock(), relayed_before=relayed_before):
                 return
-            # Forget having relayed here, or the next check would place the hold again after an operator's release.
+            # Forget having relayed here, or the next check would place the restore hold again after its release.
             positions.mark_relayed(tx, self._topic.name, None)
         self._confirmed = Relayed()
         log.error(

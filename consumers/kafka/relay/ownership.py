@@ -22,8 +22,8 @@ from ledger.records import Record
 from ledger.store import records_table
 from ledger.store.base import Store, Transaction
 
-# A claim is a copy of the store's first record, so that every reader takes it for a repeat. Copies of one store share
-# that record, so this header names the store's newest as well, as SEQ:HASH.
+# A claim is a message that repeats the store's first record, so readers skip it as a duplicate. Two copies of one store
+# have the same first record, so this header also names the store's newest, as SEQ:HASH.
 CLAIM = "rledger-claim"
 _LOOK_BACK = 10  # Messages at a partition's end, so that a stray one does not hide the last record.
 _AT_ONCE = 1_000
@@ -34,7 +34,7 @@ class ForeignRecordError(LedgerError):
 
 
 class _RecordRef(NamedTuple):
-    """A record that a message holds or names."""
+    """A record that a message contains, or that its claim header names."""
 
     seq: int = 0
     hash: str = ""
@@ -42,7 +42,7 @@ class _RecordRef(NamedTuple):
 
 
 class Ownership:
-    """Reads whatever this relay did not write itself, and requires the store to hold it."""
+    """Reads each message that this relay did not write itself, and requires the store to have its record."""
 
     def __init__(self, store: Store, topics: Topics, topic: Topic) -> None:
         self._store, self._topics, self._topic = store, topics, topic
@@ -59,7 +59,7 @@ class Ownership:
         return _is_stored(tx, position) and _is_stored(tx, self._newest)
 
     def skip_own(self, partition: int, offset: int) -> None:
-        """Passes over a message of this relay's, unless another writer's lies before it for `check` to read."""
+        """Saves `check` from reading a message that this relay sent, unless an unchecked message comes before it."""
         if self._offsets.get(partition) == offset:
             self._offsets[partition] = offset + 1
 
@@ -102,7 +102,7 @@ class Ownership:
         return True
 
     def _check_both_ends(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
-        """A topic may be too long to read. Its ends show whose it is, and its start holds the first claim."""
+        """A topic may be too long to read in full. Its last messages show whose it is, and its first is a claim."""
         self._check_messages({partition: span[-_LOOK_BACK:] for partition, span in spans.items()}, known)
         if not known and len(spans[claiming.PARTITION]) > _LOOK_BACK:
             self._check_messages({claiming.PARTITION: spans[claiming.PARTITION][:1]}, known)
@@ -110,7 +110,7 @@ class Ownership:
     def _check_messages(self, spans: Mapping[int, range], known: Mapping[int, int]) -> None:
         with messages_in(self._topics.cluster, self._topic.name, spans) as messages:
             found = (seen for each in messages for seen in _records_in(each, known.get(each.partition, 0)))
-            # Each view of the store begins after its messages were read, so it has all that another relay has sent.
+            # Read the messages first and the store second, so that the store has whatever another relay has just sent.
             while some := list(islice(found, _AT_ONCE)):
                 with self._store.reading() as tx:
                     lacking = next((each for each in some if not _is_stored(tx, each)), None)
@@ -124,7 +124,7 @@ class Ownership:
 
 
 def _records_in(message: ConsumerRecord, first_new: int) -> Iterator[_RecordRef]:
-    """An old claim does not count: a store that was restored from the topic may lack the record that it names."""
+    """A claim before `first_new` is ignored, since a store restored from the topic may lack the record it names."""
     where, is_new = origin(message), message.offset >= first_new
     try:
         record = read_record(message.value or b"", where)

@@ -69,10 +69,10 @@ class _NumberLoader(Loader):
 
 
 class Datastore(PostgresDatastore):
-    """The library's datastore, from a URL.
+    """The library's datastore, opened from a URL and with our own pool.
 
-    It connects in the caller's thread. The library's pool does so in the background, where a wrong password is only
-    a timeout.
+    The library's pool connects in a background thread, so a wrong password shows only as a timeout. Ours connects in
+    the caller's thread.
     """
 
     def __init__(self, url: str, server_timeout: float = SERVER_TIMEOUT) -> None:
@@ -89,7 +89,7 @@ class Datastore(PostgresDatastore):
         forks.watch(self)
 
     def register_type_adapters(self) -> None:
-        """The library's composite type serves only its own insert, which is slower than COPY."""
+        """Does nothing. The library would register a type for its own insert, and we use COPY, which is faster."""
 
     def get_connection(self) -> AbstractContextManager[Connection]:  # type: ignore[override]
         """For the library's own queries."""
@@ -101,7 +101,7 @@ class Datastore(PostgresDatastore):
     def begin(self, loan: Loan[Connection], statements: str, *, writes: bool = False) -> Connection:
         """Puts a connection in the loan and runs `statements` on it. What is not committed is rolled back.
 
-        The last statement starts with `SESSION`.
+        The last statement must start with `SESSION`, whose result says whether this server takes writes.
         """
         seconds = self._server_timeout + (self.lock_seconds if writes else 0)
 
@@ -128,7 +128,7 @@ class Datastore(PostgresDatastore):
                 return fresh
         except StoreUnavailableError as error:
             if isinstance(error.__cause__, NoReplyError) or _TIMED_OUT in str(error):
-                # For a moment, fail at once. The threads queued behind this one would each wait as long, in turn.
+                # Make the next callers fail at once. Otherwise each waiting thread would sit out the timeout in turn.
                 self._hung_until = time.monotonic() + self._server_timeout / 10
             raise
         fresh.close()
@@ -145,7 +145,8 @@ class Datastore(PostgresDatastore):
     def committing(self, connection: Connection, work_seconds: float) -> Iterator[None]:
         """Raises if the commit in this block may not have reached a synchronous standby.
 
-        A wait for the standby that is cancelled ends as a success with a warning, in the server's own language.
+        If the wait for the standby is cancelled, the commit succeeds with only a warning. Its text depends on the
+        server's language, so any warning counts.
         """
         connection.warnings.clear()
         try:
@@ -164,7 +165,7 @@ class Datastore(PostgresDatastore):
         self._pool.close_idle()
 
     def in_child(self) -> None:
-        # One that another thread has just given back. Closing it would end the parent's session.
+        # Another thread may have returned one since `before_fork`. Closing it here would end the parent's session.
         self._pool.idle.clear()
 
     @contextmanager
@@ -209,7 +210,7 @@ class Datastore(PostgresDatastore):
             connection.adapters.register_loader("numeric", _NumberLoader)
             connection.watch(self._server_timeout, self._is_at_work)
             return connection
-        # Raised out here so that it has no context: psycopg's error holds the connection's parameters.
+        # Raise outside `except`, so that psycopg's error is not attached to ours. It contains the password.
         cause = _PREAMBLE.sub("", said)
         if _REFUSED.search(cause):
             raise StoreError(f"{self.name} refused the connection: {cause}; check --store")

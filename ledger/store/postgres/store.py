@@ -19,10 +19,10 @@ from ledger.store.postgres.connections import BEGIN_READING, SESSION, Datastore
 from ledger.store.postgres.transaction import PostgresTransaction
 from ledger.store.postgres.waiting import Connection
 
-# Below LOCK_TIMEOUT, so that whoever waits behind a stopped writer gets the lock, and no error.
+# The server ends a writer that is silent for this long. It is below LOCK_TIMEOUT, so the next one still gets its turn.
 SILENCE_TIMEOUT = 25
 
-# Not the library's table lock, which waits for every vacuum and cannot guard a table that is yet to be made.
+# Writers take an advisory lock. The library's table lock would wait for every vacuum, and needs the table to exist.
 _LOCK_CLASS = int.from_bytes(b"rldg")
 
 # The library's table, with no sequence: a rollback would leave a gap in it.
@@ -38,7 +38,7 @@ _RELATIONS = """SELECT relname FROM pg_class JOIN pg_namespace AS space ON space
     WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT EXISTS (
         SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')"""
 _SECONDS = "SELECT EXTRACT(epoch FROM CAST(? AS interval))"
-# `off` waits for no disk, and `local` for no synchronous standby.
+# Overrides the two unsafe settings: with `off` a commit does not wait for the disk, and with `local` for the standby.
 _DURABLY = """CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
     THEN set_config('synchronous_commit', 'on', true) END"""
 _HAS_STANDBY = "SELECT current_setting('synchronous_standby_names') <> ''"
@@ -48,7 +48,8 @@ _OWN_TABLES = """SELECT relname, (
     FROM pg_class AS own WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
     AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')"""
 _NOW = "SELECT pg_snapshot_xmax(pg_current_snapshot())::xid::text"
-# A writer in any database holds back the rewrite's own snapshot. A reader matters in this one, or on a standby.
+# The transactions that could keep a deleted row alive: older writers in any database, and older readers in this
+# database or on a standby.
 _OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
     AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) AND (
     age(backend_xid) > age(CAST(? AS xid))
@@ -76,7 +77,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
             raise
 
     def _read_server_settings(self, lock_timeout: int) -> None:
-        """Chooses the schema and each transaction's settings. A timeout that the URL or the server sets stands."""
+        """Chooses the schema and each transaction's settings. A timeout set by the URL or the server wins over ours."""
         with self.reading() as tx:
             [(space, encoding, lock_wait, silence)] = tx.rows(_SURROUNDINGS)
             lock_wait = f"{lock_timeout}s" if lock_wait == "0" else lock_wait
@@ -145,7 +146,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
                 tx.commit()
 
     def _outwait_older_transactions(self) -> None:
-        """A rewrite copies a deleted row for as long as any transaction could still see it, and does not say so."""
+        """Rewriting a table silently keeps any deleted row that an open transaction could still see."""
         with self.reading() as tx:
             [(now,)] = tx.rows(_NOW)
         deadline = time.monotonic() + self.datastore.lock_seconds
@@ -158,7 +159,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
             time.sleep(0.1)
 
     def _free_the_lock(self) -> bool:
-        """The server ends a writer that falls silent between statements, but not one that does so inside a COPY."""
+        """Ends a writer that went silent with the lock. The server's own timeout misses one that is inside a COPY."""
         with self.reading() as tx:
             if tx.rows(_WAITS_FOR_STANDBY, self._lock_key):
                 raise StoreUnavailableError(f"{self.name} is waiting for its synchronous standby; bring that back")
@@ -166,11 +167,11 @@ class PostgresStore(Store, PostgresApplicationRecorder):
 
 
 def _rewriting(table: str, primary_key: str | None) -> str:
-    """Statements that do what VACUUM FULL does. That takes no transaction, so it could have no SET LOCAL timeout."""
+    """Does what VACUUM FULL does. That cannot run in a transaction, and so could not have our SET LOCAL timeouts."""
     if primary_key:
         statements = "CLUSTER {table} USING {index}; ALTER TABLE {table} SET WITHOUT CLUSTER"
     else:  # CLUSTER needs some index, and any order will do.
         statements = "CREATE INDEX {index} ON {table} ((1)); CLUSTER {table} USING {index}; DROP INDEX {index}"
     names = {"table": sql.Identifier(table), "index": sql.Identifier(primary_key or "rledger_scrub")}
-    # ANALYZE too, because the planner's statistics hold sample values.
+    # ANALYZE too, because the planner's statistics contain sample values.
     return sql.SQL(statements + "; ANALYZE {table}").format(**names).as_string()

@@ -28,8 +28,8 @@ _EVENTS_AFTER = """SELECT originator_id, originator_version, topic, state
     FROM json_each_text(%s::json) AS seen, LATERAL (
     SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint OFFSET 0
     ) AS unseen ORDER BY notification_id"""
-# A commit is visible on the primary even if its wait for the standby was cut short, so an answer that was only read
-# may still be lost. A commit that changed a row waits until the standby has it, and with it all that came before.
+# A transaction that only read may have seen a commit that the standby lacks, and that a failover would undo. This
+# update changes nothing, but it makes our commit wait until the standby has everything up to here.
 _WAIT_FOR_STANDBY = """UPDATE marks SET value = value
     WHERE name = 'format' AND current_setting('synchronous_standby_names') <> ''"""
 
@@ -40,7 +40,7 @@ def _with_placeholders(statement: str) -> str:
 
 
 class PostgresTransaction(Transaction):
-    """Small inserts and deletes wait, and travel with the next statement: an event's writes are one round trip."""
+    """Small inserts and deletes are buffered and sent with the next statement, so one event takes one round trip."""
 
     dialect = "postgresql"
 
@@ -93,7 +93,7 @@ class PostgresTransaction(Transaction):
         with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
             rows = cursor.execute(_EVENTS_AFTER, [msgspec.json.encode(versions).decode()]).fetchall()
         for row in rows:
-            self.keep_alive()  # The caller folds each one.
+            self.keep_alive()  # The caller folds each event before asking for the next, which can take long.
             yield StoredEvent(*row)
 
     def keep_alive(self) -> None:

@@ -1,4 +1,4 @@
-"""Reads a PostgreSQL store's URL, and gives it a name that holds no password."""
+"""Reads a PostgreSQL store's URL, and gives it a name that contains no password."""
 
 import re
 from contextlib import suppress
@@ -25,9 +25,9 @@ def read_url(url: str) -> dict[str, Any]:
 
 
 def _has_spilt_password(url: str, stated: dict[str, Any]) -> bool:
-    """A bare @ or / ends a password early, and libpq takes the rest for a host, port or database, which are shown."""
+    """An unescaped @ or / ends a password early. libpq takes the rest for a host, port or database, which we print."""
     user, after_user = re.split(r"(?<=@)|(?=/)|$", url.partition("://")[2], maxsplit=1)
-    if user.endswith("@") and re.search(r"[?&]\w*password=", user):  # An option, before which libpq wants a slash.
+    if user.endswith("@") and re.search(r"[?&]\w*password=", user):  # As in host?password=a@b, with no / before the ?
         return True
     return "@" in after_user.partition("?")[0] or not re.fullmatch(r"[\d,]*", stated.get("port", ""))
 

@@ -63,7 +63,7 @@ class Connection(psycopg.Connection[DictRow]):
             raise
 
     def _timed(self, steps: PQGen[T]) -> PQGen[T]:
-        """Passes on what psycopg waits for. It is resumed several times a second, with 0 if the socket is not ready."""
+        """Adds a timeout to psycopg's generator, which is resumed several times a second: with 0 if nothing came."""
         seconds = self._limit or self._server_timeout
         self.last_sign_of_life = quiet_since = time.monotonic()
         given_up = False
@@ -74,7 +74,7 @@ class Connection(psycopg.Connection[DictRow]):
                 if ready:
                     self.last_sign_of_life = quiet_since = time.monotonic()
                     given_up = False
-                elif given_up:  # Only after one more look: the reply may have come while the server was being asked.
+                elif given_up:  # One turn later, since the reply may have come while `_is_at_work` was asking.
                     raise NoReplyError(f"no reply for {seconds:.0f} seconds")
                 elif time.monotonic() > quiet_since + seconds:
                     given_up = self._limit is not None or not self._is_at_work(self)

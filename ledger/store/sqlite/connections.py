@@ -40,7 +40,7 @@ class Connection(sqlite3.Connection):
         self._cursors: list[sqlite3.Cursor] = []
 
     def new_cursor(self) -> sqlite3.Cursor:
-        """It is closed with the transaction. One left unfinished would pin its snapshot on an idle connection."""
+        """It is closed with the transaction. An unfinished cursor would keep an idle connection on an old snapshot."""
         self._cursors.append(self.cursor())
         return self._cursors[-1]
 
@@ -59,8 +59,8 @@ class Connection(sqlite3.Connection):
 class Datastore(SQLiteDatastore):
     """The library's datastore with another pool. An interrupt can leave the library's own pool locked."""
 
-    # A forked child inherits SQLite's belief that it has locked an open file, but not the locks. The last other
-    # process to close the file would then delete the log that the child goes on committing to.
+    # Files that were open when this process was forked, and that it must not use. SQLite here believes that it has
+    # locked them, but locks are not inherited. Another process could then delete the log that we commit to.
     _unlocked_files: ClassVar[set[str]] = set()
 
     def __init__(self, name: str, *, create: bool, lock_timeout: int) -> None:
@@ -81,7 +81,7 @@ class Datastore(SQLiteDatastore):
         return self.begin(WRITE if commit else READ, _cursor_of_named_rows)
 
     def finish_recovery(self) -> None:
-        """After a crash, an overwritten file cannot be noticed until there has been a checkpoint."""
+        """Makes a checkpoint if a crash left one unfinished. Until then, files.py cannot notice an overwritten file."""
         with self.begin(None, lambda connection: connection) as connection:
             if connection.log and connection.log.index().checkpoint_unfinished:
                 self._start_writing_if_free(connection)  # Otherwise the writer that has the lock makes the checkpoint.
@@ -92,7 +92,7 @@ class Datastore(SQLiteDatastore):
                 write(connection)
 
     def _start_writing_if_free(self, connection: Connection) -> bool:
-        """Opening a store waits for no writer."""
+        """Takes the write lock only if it is free, because opening a store must not wait for a writer."""
         with suppress(sqlite3.OperationalError):
             connection.execute("PRAGMA busy_timeout=0")
             self._start(connection, WRITE)
@@ -115,7 +115,7 @@ class Datastore(SQLiteDatastore):
             self._unlocked_files.add(self._files.main)
 
     def _check_before_closing(self) -> None:
-        """Closing deletes the log, and with it the signs of any damage that has not been noted yet."""
+        """Closing deletes the log, and with it the evidence of any damage that nobody has noticed yet."""
         if connection := self._pool.take():
             with suppress(StoreError, OSError):
                 self._files.check(connection.log)
@@ -130,10 +130,10 @@ class Datastore(SQLiteDatastore):
             self._start(connection, statement)
             yield give(connection)
             connection.commit()
-            self._files.check(connection.log)  # Nobody is answered from a commit to a file that was lost meanwhile.
+            self._files.check(connection.log)  # If the file was lost meanwhile, this commit must not count as done.
         except sqlite3.Error as error:
             if loan.connection:
-                self._files.check(loan.connection.log)  # It may know the cause.
+                self._files.check(loan.connection.log)  # Damaged files may be the cause, and make a better message.
             raise self._fault(error) from error
 
     def _start(self, connection: Connection, statement: str | None) -> None:
@@ -148,7 +148,7 @@ class Datastore(SQLiteDatastore):
             self._files.check(connection.log)
 
     def _checkpoint(self) -> None:
-        """Call it with the write lock held, on another connection.
+        """Call it while another connection of this process has the write lock.
 
         Before 3.51.3, SQLite can lose a commit that is made during a checkpoint: the "WAL-reset bug" at
         https://sqlite.org/wal.html#walresetbug. Its automatic checkpoints take no write lock, so they are turned off.
@@ -189,7 +189,7 @@ class Datastore(SQLiteDatastore):
         return connection
 
     def _find_log(self, connection: Connection) -> Log | None:
-        connection.execute("PRAGMA schema_version").fetchall()  # From its first read on, it keeps the log in place.
+        connection.execute("PRAGMA schema_version").fetchall()  # Once it has read, SQLite keeps the log's files.
         if connection.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
             return None
         with self._connecting:

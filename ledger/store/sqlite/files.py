@@ -28,7 +28,7 @@ _CHECKPOINT_FRAMES = 1_000  # SQLite's own default.
 class Index(NamedTuple):
     page_size: int
     frames: int
-    """How many pages the log holds."""
+    """How many pages the log contains."""
     salt: bytes
     """It changes whenever the log starts again from its beginning."""
     copied: int
@@ -91,7 +91,7 @@ _index_files = _IndexFiles()
 class Log:
     """The log and its index. Use it only while a connection is open: the last one to close deletes both files.
 
-    It seldom calls `stat` on the log. Linux would answer with finer times, and that slows every commit's sync.
+    It avoids `stat` on the log. After one, Linux updates the file's time more finely, which slows every commit's sync.
     """
 
     def __init__(self, main: str) -> None:
@@ -118,7 +118,7 @@ class Log:
         for suffix, descriptor in (("-wal", self._log), ("-shm", self._index)):
             if not os.path.samestat(os.stat(self._main + suffix), os.fstat(descriptor)):
                 return f"its {suffix} file was replaced"
-        if settled:  # Otherwise a second change could get the same time.
+        if settled:  # File times are coarse, so while this one is recent, another change could leave it the same.
             self._folder_time = folder_time
         return None
 
@@ -130,7 +130,7 @@ class Log:
         newer_than_log = changed and os.fstat(self._log).st_mtime_ns < main.st_mtime_ns <= time.time_ns()
         after, progress = self.index(), before.progress
         if after.progress != progress:
-            return None  # A checkpoint came between the looks, so they cannot be compared.
+            return None  # A checkpoint ran while we were reading, so the readings cannot be compared.
         frames = min(before.frames, after.frames)
         if frames and log_size < _LOG_HEADER_BYTES + frames * (_FRAME_HEADER_BYTES + before.page_size):
             return "its -wal file was deleted or emptied"
@@ -138,7 +138,7 @@ class Log:
             return None
         if changed and seen and seen[1] == progress:
             return "it was overwritten"
-        # This needs no earlier look: until a log is checkpointed, it is newer than the main file.
+        # This works even on the first check: until a log is checkpointed, it must be newer than the main file.
         if newer_than_log and frames and not before.attempted:
             return "it was overwritten"
         self._seen = (version, progress)
@@ -181,7 +181,7 @@ class Files:
             raise self._refusal()
 
     def _require_same_file(self) -> None:
-        """SQLite would go on in a file that has lost its name, and grant what no other process will ever see."""
+        """SQLite would go on writing to a deleted or replaced file, and no other process would see those permits."""
         with suppress(FileNotFoundError):
             now = os.stat(self._path)
             self._first_stat = self._first_stat or now

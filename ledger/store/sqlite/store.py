@@ -19,7 +19,7 @@ from ledger.store import schema
 from ledger.store.base import Row, Store, Transaction
 from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 
-# The library's table, with its position made a column: VACUUM may renumber an implicit rowid.
+# The library's table, but with an explicit column for `seq`. VACUUM may renumber the implicit rowid.
 _EVENTS = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
@@ -106,7 +106,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
         return self.datastore.begin(WRITE, _Transaction)
 
     def keep_watch(self) -> None:
-        # While the log is empty, a process that starts later cannot tell that the main file was overwritten.
+        # Put something in the log. With an empty one, a process that starts later cannot notice an overwritten file.
         with suppress(StoreError):  # The work that follows meets the same fault, and reports it.
             self.datastore.fill_empty_log(lambda connection: _Transaction(connection).mark("watched", str(time.time())))
         Thread(target=self._watch, name="rledger-files", daemon=True).start()
