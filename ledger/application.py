@@ -227,9 +227,8 @@ class RecoveryLedger(Application[str]):
 
     def history(self, action: str) -> list[Action.Event]:
         """An action's records, each with its entry, not yet folded."""
-        if action_id(action) and (
-            events := [each for each in self.events.get(action) if isinstance(each, Action.Event)]
-        ):
+        stored = self.events.get(action) if action_id(action) else ()
+        if events := [each for each in stored if isinstance(each, Action.Event)]:
             return events
         raise UnknownActionError(action, self.store.name)
 
@@ -250,7 +249,6 @@ class RecoveryLedger(Application[str]):
         if not current:
             with self._lock, self.store.writing() as tx:
                 if tx.marks().get("projections") != self.projector.version:  # Another process may have come first.
-                    self._catch_up(tx)
                     self._rebuild(tx)
 
     def rebuild(self, progress: Progress = lambda _: None) -> int:
@@ -263,30 +261,26 @@ class RecoveryLedger(Application[str]):
             try:
                 with self.store.writing() as tx:
                     insert(tx)
-                    self._catch_up(tx)
                     self._rebuild(tx)
             finally:
                 self._versions, self._head = [DEFAULTS], None  # They may come from records that were rolled back.
 
-    def project(self, source: Transaction, target: Transaction, progress: Progress = lambda _: None) -> None:
-        """Makes, in another database, the projections that the records in `source` give."""
+    def project(self, source: Transaction, target: Transaction, progress: Progress) -> int:
+        """Makes in `target` the projections that the records in `source` give. Returns how many records it read."""
         with self._lock:
             self._catch_up(source)
-            self._project(source, target, progress)
+            self.projector.reset(target)
+            total = 0
+            for changes in every_action(source, self.mapper):
+                self.projector.write(target, changes, self._versions[-1])
+                count = sum(len(change.records) for change in changes)
+                progress(count)
+                total += count
+            return total
 
     def _rebuild(self, tx: Transaction, progress: Progress = lambda _: None) -> int:
-        total = self._project(tx, tx, progress)
+        total = self.project(tx, tx, progress)
         tx.mark("projections", self.projector.version)
-        return total
-
-    def _project(self, source: Transaction, target: Transaction, progress: Progress) -> int:
-        self.projector.reset(target)
-        total = 0
-        for changes in every_action(source, self.mapper):
-            self.projector.write(target, changes, self._versions[-1])
-            count = sum(len(change.records) for change in changes)
-            progress(count)
-            total += count
         return total
 
 
