@@ -235,3 +235,28 @@ def test_a_server_on_a_store_that_a_newer_version_has_migrated_is_not_healthy(le
         with ledger.store.writing() as tx:
             tx.mark("format", "99")
         assert api.get("/health").status_code == 503
+
+
+DROPS_A_LEDGER = """
+import gc, sys
+from projections.opening import open_ledger
+
+class OpensAFile:  # As another thread may, in the middle of a collection.
+    def __del__(self):
+        opened.append(open(sys.executable, "rb"))
+
+opened, kept = [], open_ledger(sys.argv[1], create=True)
+gc.collect()
+gc.disable()
+cycle = OpensAFile()
+cycle.itself = cycle
+del cycle
+open_ledger(sys.argv[1]).contract_version()
+gc.collect()
+print(len(opened), kept.contract_version().number)
+"""
+
+
+def test_a_ledger_that_is_dropped_unclosed_does_not_mark_its_store_as_damaged(tmp_path):
+    done = subprocess.run([sys.executable, "-c", DROPS_A_LEDGER, tmp_path / "store.db"], capture_output=True, text=True)
+    assert (done.stdout, list(tmp_path.glob("*-damaged"))) == ("1 0\n", []), done.stderr

@@ -98,7 +98,8 @@ class Log:
         self._main, self._folder = main, os.path.dirname(main)
         self._index = _index_files.open(f"{main}-shm")
         self._log = os.open(f"{main}-wal", os.O_RDONLY)  # SQLite locks nothing in the log, so this may be closed.
-        weakref.finalize(self, os.close, self._log).atexit = False
+        self._closing = weakref.finalize(self, os.close, self._log)
+        self._closing.atexit = False
         self._folder_time: int | None = None
         # The main file's time and size, and the checkpoints' progress at that moment.
         self._seen: tuple[tuple[int, int], tuple[bytes, int, int]] | None = None
@@ -108,7 +109,9 @@ class Log:
 
     def damage(self) -> str | None:
         """What has happened to the files, if anything. Raises `FileNotFoundError` if one is gone."""
-        return self._damage_to_names() or self._damage_to_contents()
+        # The garbage collector closes the log before it closes a store that was dropped. By then the descriptor's
+        # number may belong to another file, which would look like damage.
+        return (self._damage_to_names() or self._damage_to_contents()) if self._closing.alive else None
 
     def _damage_to_names(self) -> str | None:
         folder_time = os.stat(self._folder).st_mtime_ns  # It changes when a file is deleted or renamed.
