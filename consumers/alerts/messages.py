@@ -3,10 +3,11 @@
 from typing import Any
 from urllib.parse import quote
 
-from consumers.alerts.news import Alert, Cause
+from consumers.alerts.news import Alert
 from ledger.rules import reasons
 from ledger.rules.events.times import stamp
 from projections.metrics.figures import duration
+from projections.queries.blocker_summaries import BlockerSummary
 
 _DEFAULT_CONSOLE = "http://127.0.0.1:8080"
 _HEADLINES = {
@@ -17,7 +18,7 @@ _HEADLINES = {
 }
 
 
-def decision_needed(cause: Cause) -> str:
+def decision_needed(cause: BlockerSummary) -> str:
     if cause.next in ("attempt", "wait"):
         return "Work has stalled. See that its worker is running, or cancel."
     return reasons.of_stored(cause.reason, cause.state, by_exception=cause.by_exception).alert
@@ -64,7 +65,7 @@ def lines(alert: Alert) -> list[str]:
     ]
 
 
-def _age(alert: Alert, cause: Cause) -> int:
+def _age(alert: Alert, cause: BlockerSummary) -> int:
     return max(int((alert.time - cause.oldest).total_seconds()), 0)
 
 

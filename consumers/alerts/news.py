@@ -16,7 +16,6 @@ Kind = Literal["blocker.opened", "blocker.handed_over", "blocker.escalated", "bl
 # The subject of the alert about capacity. It cannot clash with a blocker's ID, which always has an @.
 EXPANSION = "pause_expansion"
 _HAND_OVERS: dict[int, Kind] = {1: "blocker.handed_over", 2: "blocker.escalated"}
-Cause = BlockerSummary  # Its name in messages.py.
 
 
 class Alert(Struct, frozen=True):

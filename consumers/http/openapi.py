@@ -18,6 +18,8 @@ from ledger.rules.events.values import Fields
 
 _EVENT = {"$ref": "#/components/schemas/Event"}
 _BATCH = {"type": "array", "items": _EVENT, "maxItems": MAX_BATCH_EVENTS}
+# Schemas are named after classes and their modules. Generated clients use those names, so they outlast a renaming.
+_PUBLISHED_NAMES = {b"projections.queries.lists.": b"projections.queries.", b"WorkerEvent": b"Said"}
 
 
 @cache
@@ -45,7 +47,10 @@ def document(routes: tuple[HTTPRouteHandler, ...]) -> Fields:
             bodies = _bodies(route.opt.get("takes"), components["schemas"])
             content = {kind: {"schema": body} for kind, body in bodies.items()}
             operation["requestBody"] = {"required": True, "content": content}
-    return described
+    text = msgspec.json.encode(described)
+    for ours, published in _PUBLISHED_NAMES.items():
+        text = text.replace(ours, published)
+    return msgspec.json.decode(text, type=Fields)
 
 
 def _bodies(shapes: Sequence[Any] | None, schemas: Fields) -> Fields:

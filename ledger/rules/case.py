@@ -16,7 +16,7 @@ from ledger.rules.events.entry import GRANTED, Entry, Ruling
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Rerun
 from ledger.rules.owners import Duty, duty
-from ledger.rules.refusals import ERASED
+from ledger.rules.refusals import ERASED, RESTORED
 from ledger.rules.requests import breaches
 from ledger.rules.requests.breaches import Breach
 from ledger.rules.requests.decisions import DecisionContext, judge_decision
@@ -212,6 +212,14 @@ class Case:
         if isinstance(request, Requested):
             return judge_permit(self.assess(version, own_time), request)
         return judge_decision(self.decision_context(request, version, own_time, by_topic=by_topic))
+
+    def why_refused(self, entry: Entry[Any], by_topic: bool) -> str:
+        """The wording of a refusal that is about to be folded. Only its name is stored, so it is judged again.
+
+        The stored ruling always stands. If today's rules would rule otherwise, it gets no wording.
+        """
+        again = self.judge(entry.data, entry.contract_version, entry.own_time, by_topic)
+        return next((each.why for each in (RESTORED, again) if each.name == entry.ruling), "")
 
     def assess(self, version: ContractVersion, now: datetime) -> Assessment:
         return Assessment(self.known, version.contract, max(now, self.latest))

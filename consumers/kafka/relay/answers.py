@@ -11,9 +11,8 @@ from ledger.cache import ActionCache
 from ledger.intake import KAFKA, Outcome
 from ledger.records import Record, is_erasure
 from ledger.rules.events.entry import DEAD_LETTER
-from ledger.rules.events.types import Decision, Requested, Unreadable
+from ledger.rules.events.types import Unreadable
 from ledger.rules.events.values import to_json
-from ledger.rules.refusals import RESTORED
 
 
 def message_value(record: Record, outcome: Outcome) -> bytes:
@@ -33,12 +32,9 @@ class OutcomeReplay:
         if entry is None:  # The record is in one of the ledger's own streams, or has been erased.
             self._cache.pop(header.action)
             return Outcome(header.ruling, header.action, header.n, None)
-        action, data, why = self._before(record), entry.data, ""
+        action, data = self._before(record), entry.data
         case = action.case
-        if entry.refused and isinstance(data, Requested | Decision):
-            # Judge again only to get the refusal's wording, which is not stored. The stored ruling always stands.
-            again = case.judge(data, entry.contract_version, header.time, header.via == KAFKA)
-            why = next((each.why for each in (RESTORED, again) if each.name == header.ruling), "")
+        why = case.why_refused(entry, header.via == KAFKA) if entry.refused else ""
         action.append(record, entry)
         self._cache.put([action])
         if isinstance(data, Unreadable):

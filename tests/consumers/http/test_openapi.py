@@ -17,3 +17,14 @@ def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_document(s
     run = subprocess.run([*command, "--suppress-health-check", "all"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert len(list(server.ledger.scan())) > 10
+
+
+def test_the_schemas_keep_the_names_that_generated_clients_have(server):
+    published = """Answer Asked Blocker DeadLetterRow Decision DecisionCall Due EarlierKey Envelope Event
+        ExceptionPacket Failed FailureCall Health Heartbeat Listed Note Offer Orders Packet
+        Page_projections.queries.Blocker_ Page_projections.queries.DeadLetterRow_ Page_projections.queries.Listed_
+        Permit PermitCall Prepared Problem Prohibition Provided PublicVerdict Raised Readback ReadbackCall Replayed
+        Reply Requested Rerun Review Said Sealed Shift SourceChanged Started StepOrders StepPacket StepSpec Succeeded
+        SuccessCall Told Tried Turn Usage"""
+    schemas = server.client("ops", "read").get("/openapi.json").json()["components"]["schemas"]
+    assert set(published.split()) - set(schemas) == set()
