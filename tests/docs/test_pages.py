@@ -12,7 +12,7 @@ from ledger.rules.contract.parse import SECTIONS, read_contract
 from ledger.rules.events.types import TYPES
 from tests.docs.pages import ROOT, rows, tokens
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def links(page):
@@ -80,3 +80,10 @@ def test_the_events_page_lists_every_type_and_its_required_fields():
         assert set(re.findall(r"\*\*`(\w+)`\*\*", listed[name])) == required, name
         if name != "decision.made":
             assert [each.name for each in fields(TYPES[name]) if f"`{each.name}`" not in listed[name]] == [], name
+
+
+def test_every_file_that_contributing_names_exists():
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.toml|\.md|/))`", (ROOT / "CONTRIBUTING.md").read_text("utf-8")))
+    folders = ("", "ledger/rules", "ledger/rules/events", "projections", "consumers", "cli")
+    assert len(named) > 40
+    assert [name for name in named if not any((ROOT / folder / name).exists() for folder in folders)] == []
