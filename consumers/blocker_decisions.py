@@ -56,9 +56,8 @@ def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
     cases = lists.queue(ledger.store, now, blocker=blocker)
     if not cases:
         raise _not_open(ledger, blocker)
-    return Shown(
-        id=blocker, seen=f"{seq}-{micros(now)}", cases=cases, other_payloads=_with_other_payloads(ledger, cases)
-    )
+    seen = f"{seq}-{micros(now)}"
+    return Shown(id=blocker, seen=seen, cases=cases, other_payloads=_with_other_payloads(ledger, cases))
 
 
 def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> list[str]:

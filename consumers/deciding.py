@@ -1,9 +1,8 @@
-"""Builds a decision's event. The command line, the console and HTTP each read their input into a draft."""
-
-from __future__ import annotations
+"""Builds a decision's event from what a person typed, at the command line or in the console."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -34,7 +33,7 @@ class Draft(Struct, frozen=True, kw_only=True):
         """An unknown choice takes no fields here, and `event` refuses it."""
         return CHOICES.get(self.data["choice"].lower(), _UNKNOWN_CHOICE)
 
-    def fitted_to(self, case: Case, seen: int | None, blocked_step: str | None = None) -> Draft:
+    def fitted_to(self, case: Case, seen: int | None, blocked_step: str | None = None) -> Self:
         """Fills in what depends on the case. `blocked_step` is the step that a blocker names in it."""
         choice, steps = self.choice, case.known.plan.steps
         data: Fields = {**self.data, "seen": seen}

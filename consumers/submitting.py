@@ -9,10 +9,9 @@ from ledger.application import RecoveryLedger
 from ledger.intake import Delivery, Outcome
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.values import Fields, to_json
-from ledger.rules.verdict import Verdict
 
 
-class PublicVerdict(Struct, frozen=True, kw_only=True):
+class PublicVerdict(Struct, frozen=True):
     state: str
     reason: str
     next: str
@@ -34,21 +33,17 @@ class Answer(Struct, frozen=True, kw_only=True):
     expires: datetime | None = None
 
 
-def public(verdict: Verdict) -> PublicVerdict:
-    return PublicVerdict(
-        state=verdict.state, reason=verdict.reason, next=verdict.next, step=verdict.step, not_before=verdict.not_before
-    )
-
-
 def answer(outcome: Outcome) -> Answer:
-    permit = outcome.permit
+    permit, verdict, public = outcome.permit, outcome.verdict, None
+    if verdict:
+        public = PublicVerdict(verdict.state, verdict.reason, verdict.next, verdict.step, verdict.not_before)
     return Answer(
         ruling=outcome.ruling,
         action=outcome.action,
         n=outcome.n,
         why=outcome.why or None,
         first=outcome.first,
-        verdict=public(outcome.verdict) if outcome.verdict else None,
+        verdict=public,
         key=permit.key if permit else None,
         payload=permit.payload if permit else None,
         expires=permit.expires if permit else None,

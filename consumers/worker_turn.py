@@ -1,6 +1,7 @@
 """A worker's turn: it tells the ledger what it has, and hears what to do next. The guard speaks nothing else."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -55,7 +56,8 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
 
 
 def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
-    return [_delivery(turn.action, said, via, principal) for said in turn.events]
+    event = partial(compose, turn.action, via=via, principal=principal, source=SOURCE)
+    return [event(each.type, each.data, time=each.time, event_id=each.id) for each in turn.events]
 
 
 def recording(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
@@ -67,17 +69,10 @@ def recording(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply
     def work(batch: Batch) -> Reply:
         action = batch.action(turn.action)
         outcomes = batch.receive(deliveries, contents) if turn.seen in (None, action.version) else []
-        return Reply(
-            list(map(answer, outcomes)), orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False)
-        )
+        after = orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False)
+        return Reply(list(map(answer, outcomes)), after)
 
     return work
-
-
-def _delivery(action: str, said: WorkerEvent, via: str, principal: str) -> Delivery:
-    return compose(
-        action, said.type, said.data, via=via, principal=principal, time=said.time, event_id=said.id, source=SOURCE
-    )
 
 
 def _read(ledger: RecoveryLedger, turn: Turn) -> Orders:

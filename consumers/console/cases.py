@@ -1,5 +1,6 @@
 """A case's page, and what a person records from it."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from litestar import Response, get, post
@@ -68,40 +69,35 @@ def decide(
 
 @post("/information", sync_to_thread=True)
 def provide(request: Browser, action: ActionId) -> Response[Any]:
-    form = request.auth.form
-    try:
-        return _add(request, action, Provided.TYPE, {"fields": read_fields(form, {})})
-    except ValueError as error:
-        return _again(request, action, "information", form, error)
+    return _add(request, action, "information", Provided.TYPE, lambda form: {"fields": read_fields(form, {})})
 
 
 @post("/note", sync_to_thread=True)
 def note(request: Browser, action: ActionId) -> Response[Any]:
-    form = request.auth.form
+    return _add(request, action, "note", Note.TYPE, _read_note)
+
+
+def _read_note(form: Typed) -> Fields:
+    if not (text := form.get("text", "").strip()):
+        raise ValueError("a note may not be blank")
+    return {"text": text}
+
+
+def _add(request: Browser, action: str, form_name: str, kind: str, read: Callable[[Typed], Fields]) -> Response[Any]:
+    """Records an event that is not a decision. If the form cannot be read, the page shows it again with the error."""
+    sent = Sent(form_name, None, None, request.auth.form)
     try:
-        if not (text := form.get("text", "").strip()):
-            raise ValueError("a note may not be blank")
-        return _add(request, action, Note.TYPE, {"text": text})
+        data, caller, ledger = read(sent.typed), request.auth.decider(), service_of(request).ledger
+        if ledger.case(action).erased:
+            raise ProblemError(409, "refused", "this action is erased, and takes no more records")
+        delivery = compose(action, kind, data | {"actor": caller.actor}, via=VIA, principal=caller.principal)
+        return _onward(action, submit(ledger, delivery))
     except ValueError as error:
-        return _again(request, action, "note", form, error)
-
-
-def _add(request: Browser, action: str, kind: str, data: Fields) -> Redirect:
-    caller, ledger = request.auth.decider(), service_of(request).ledger
-    if ledger.case(action).erased:
-        raise ProblemError(409, "refused", "this action is erased, and takes no more records")
-    delivery = compose(action, kind, data | {"actor": caller.actor}, via=VIA, principal=caller.principal)
-    return _onward(action, submit(ledger, delivery))
+        return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent))
 
 
 def _onward(action: str, given: Answer) -> Redirect:
     return Redirect(link("/case", action=action, recorded=given.n), status_code=303)
-
-
-def _again(request: Browser, action: str, form: str, typed: Typed, error: ValueError) -> Html:
-    return _show(
-        request, action, 400, setback=Setback("Nothing was recorded", str(error), Sent(form, None, None, typed))
-    )
 
 
 def _show(

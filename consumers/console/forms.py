@@ -122,9 +122,8 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: Sent | None, *
         if bulk and (not at_hand or "with" in choice.fields):  # Each effect needs a payload of its own to undo it.
             continue
         # A reference names one effect, so it cannot go with many cases.
-        inputs = [
-            each for name in choice.fields if not (bulk and name == "reference") for each in _INPUTS.get(name, ())
-        ]
+        fields = [name for name in choice.fields if not (bulk and name == "reference")]
+        inputs = [each for name in fields for each in _INPUTS.get(name, ())]
         if "fields" in choice.fields:
             inputs += _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
         if choice.readback:
@@ -138,8 +137,7 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: Sent | None, *
 def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> list[Input]:
     old = {} if bulk else payload
     if contract.roles:
-        roles = contract.roles_of(actor).values()
-        return field_inputs((name for role in roles if "amend" in role.may for name in role.amend), old)
+        return field_inputs(contract.amendable_by(actor), old)
     return [*field_inputs(payload, old), Input("new_name", "A new field", "its name"), Input("new_value", "Its value")]
 
 

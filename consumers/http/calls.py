@@ -1,8 +1,6 @@
 """Small calls that need no envelope. Each becomes one event, and a slip is refused rather than kept."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from decimal import InvalidOperation
 from difflib import get_close_matches
@@ -13,7 +11,7 @@ import msgspec
 from litestar import post
 from msgspec.structs import asdict
 
-from consumers.deciding import Draft, is_still_to_come
+from consumers.deciding import is_still_to_come
 from consumers.http.events import VIA, need_json, read_body, record_one
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
@@ -109,8 +107,7 @@ async def make_decision(request: Call) -> Answer:
     if is_still_to_come(asked, ledger.clock(), other_clock=True):
         raise _invalid("`asked` is still to come; check its zone, and the clock")
     # A program states every field, as it would on Kafka, so nothing is filled in from the case.
-    with _action_of(DecisionCall, fields) as action:
-        delivery = Draft(data=fields, via=VIA, principal=request.user.principal, looked=asked).event(action)
+    delivery = _event(request, DecisionCall, fields, asked)
     # A mistyped ID must not open a case of its own.
     await asyncio.to_thread(ledger.ask, read_event(delivery.body).subject, lambda *_: None)
     return await record_one(request, delivery)
@@ -137,13 +134,7 @@ async def _fields(request: Call) -> Fields:
 
 
 def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | None = None) -> Delivery:
-    with _action_of(shape, fields) as action:
-        return compose(action, shape.TYPE, fields, via=VIA, principal=request.user.principal, time=time)
-
-
-@contextmanager
-def _action_of(shape: type[Data], fields: Fields) -> Iterator[str]:
-    """Takes the action's ID out of `fields`. A slip in the rest is refused in the call's words, not an event's."""
+    """Makes the call's event. Errors name the fields as the call has them, such as `action` in place of `subject`."""
     # An event may have unknown fields, but here a misspelt `step` would silently mean `main`.
     known = shape.__struct_encode_fields__
     for name in fields:
@@ -153,7 +144,7 @@ def _action_of(shape: type[Data], fields: Fields) -> Iterator[str]:
     if "action" not in fields:
         raise _invalid("`action`, the action's ID, is missing")
     try:
-        yield fields.pop("action")
+        return compose(fields.pop("action"), shape.TYPE, fields, via=VIA, principal=request.user.principal, time=time)
     except UnreadableError as error:
         cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
         raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None

@@ -11,7 +11,6 @@ from ledger.rules.assessment.view import OpenException
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.erasure import explain_erasure
-from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import in_utc
 from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
 from ledger.rules.events.values import Fields, natural
@@ -37,7 +36,7 @@ class Tried(Struct, frozen=True, kw_only=True):
     reference: str | None
 
 
-class Asked(Struct, frozen=True, kw_only=True):
+class Asked(Struct, frozen=True):
     time: datetime
     result: str
     references: list[str]
@@ -68,7 +67,7 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     readbacks: list[Asked]
 
 
-class ExceptionPacket(Struct, frozen=True, kw_only=True):
+class ExceptionPacket(Struct, frozen=True):
     code: str
     time: datetime
     missing: tuple[str, ...]
@@ -219,30 +218,21 @@ def _readbacks(case: Case) -> dict[str, list[Asked]]:
     for entry in case.entries:
         data = entry.data
         if isinstance(data, Readback):
-            asked.setdefault(data.step, []).append(_asked(entry, data, entry.source))
-        elif isinstance(data, Decision) and not entry.refused and (readback := data.readback):
-            asked.setdefault(data.step_name, []).append(_asked(entry, readback, data.actor))
+            readback, by = data, entry.source
+        elif isinstance(data, Decision) and not entry.refused and data.readback:
+            readback, by = data.readback, data.actor
+        else:
+            continue
+        found = Asked(entry.own_time, readback.result, list(readback.matches), readback.observed, by)
+        asked.setdefault(readback.step, []).append(found)
     return asked
 
 
-def _asked(entry: Entry[Any], readback: Readback, by: str) -> Asked:
-    references = list(readback.matches)
-    return Asked(time=entry.own_time, result=readback.result, references=references, observed=readback.observed, by=by)
-
-
 def _exception(raised: OpenException) -> ExceptionPacket:
-    data, time = raised.entry.data, raised.entry.time
-    if isinstance(data, Decision):
-        return ExceptionPacket(code=raised.code, time=time, missing=raised.missing, message=data.reason)
-    return ExceptionPacket(
-        code=raised.code,
-        time=time,
-        missing=raised.missing,
-        message=data.message,
-        evidence=data.evidence,
-        impact=data.impact,
-        recommendation=data.recommendation,
-    )
+    data, code, time = raised.entry.data, raised.code, raised.entry.time
+    if isinstance(data, Decision):  # A `request_information`.
+        return ExceptionPacket(code, time, raised.missing, data.reason)
+    return ExceptionPacket(code, time, raised.missing, data.message, data.evidence, data.impact, data.recommendation)
 
 
 def provided_fields(case: Case) -> Fields:

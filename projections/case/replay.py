@@ -20,13 +20,14 @@ from ledger.rules.events.values import from_json
 from ledger.rules.refusals import RESTORED
 from ledger.rules.state.reruns import other_payloads
 from ledger.rules.timeline import Span
+from ledger.rules.verdict import Verdict
 from projections.case.packet import Packet, packet
 from projections.case.summaries import summary
 
 _TICK = timedelta(microseconds=1)
 
 
-class Shift(Struct, frozen=True, kw_only=True):
+class Shift(Struct, frozen=True):
     """A change that came with no record of the action."""
 
     time: datetime
@@ -122,7 +123,7 @@ def _until(history: list[Action.Event], until: int | datetime) -> list[Action.Ev
 
 
 def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Replayed]) -> Replayed:
-    header, why, late = record.header, None, False
+    header, why, late, changed = record.header, None, False, False
     state: tuple[str, str, str, str | None] = ("erased", "erased", "none", None)
     if entry is not None:
         why = _why_refused(case, entry, header.via) if entry.refused else None
@@ -131,10 +132,8 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         case.add(entry)
         _add_shifts(told, (span for span in case.spans[known:] if span.by != "record"))
         verdict = (case.standing(entry.contract_version, entry.time).span if entry.refused else case.span).verdict
-        state = (verdict.state, verdict.reason, verdict.next, verdict.step)
-    before = (told[-1].then or told)[-1] if told else None
-    refused = entry is not None and entry.refused
-    changed = before is None or (not refused and state != (before.state, before.reason, before.next, before.step))
+        state = _outline(verdict)
+        changed = not told or (not entry.refused and state != _outline((told[-1].then or told)[-1]))
     event = _event(record, entry)
     return Replayed(
         n=header.n,
@@ -150,7 +149,7 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         reason=state[1],
         next=state[2],
         step=state[3],
-        changed=entry is not None and changed,
+        changed=changed,
         then=[],
         source=header.source,
         via=header.via,
@@ -188,19 +187,12 @@ def _add_shifts(told: Sequence[Replayed], spans: Iterable[Span]) -> None:
         place = len(told) - 1
         while place and told[place].ruling not in ("recorded", "granted") and told[place].time >= span.start:
             place -= 1
-        verdict = span.verdict
-        told[place].then.append(
-            Shift(
-                time=span.start,
-                by=span.by,
-                contract=span.contract_version.number,
-                state=verdict.state,
-                reason=verdict.reason,
-                next=verdict.next,
-                step=verdict.step,
-                stalled=span.stalled,
-            )
-        )
+        shift = Shift(span.start, span.by, span.contract_version.number, *_outline(span.verdict), span.stalled)
+        told[place].then.append(shift)
+
+
+def _outline(verdict: Verdict | Replayed | Shift) -> tuple[str, str, str, str | None]:
+    return verdict.state, verdict.reason, verdict.next, verdict.step
 
 
 def _mark_breaches(case: Case, told: Sequence[Replayed]) -> None:

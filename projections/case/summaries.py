@@ -1,7 +1,5 @@
 """What an event says, in one line."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import asdict
 
 from ledger.rules.events import types as events
@@ -79,5 +77,4 @@ def _words(*parts: object) -> str:
 
 
 def _pairs(fields: Fields | None) -> str:
-    stated: Iterable[tuple[str, object]] = (fields or {}).items()
-    return ", ".join(f"{name}={to_json(value).decode()}" for name, value in stated if value is not None)
+    return ", ".join(f"{name}={to_json(value).decode()}" for name, value in (fields or {}).items() if value is not None)

@@ -62,10 +62,8 @@ def pause_of(load: Load, limits: Operations) -> Pause:
     if limits.max_age is not None and oldest is not None and oldest > (max_age := limits.max_age.total_seconds()):
         reasons.append(f"the oldest case has waited {duration(oldest)}, and the limit is {duration(max_age)} (max_age)")
     if limits.staff_hours_per_day is not None and hours is not None and hours > limits.staff_hours_per_day:
-        limit = number(limits.staff_hours_per_day)
-        reasons.append(
-            f"reviews take {number(hours)} staff hours a day, and the limit is {limit} (staff_hours_per_day)"
-        )
+        needed, limit = number(hours), number(limits.staff_hours_per_day)
+        reasons.append(f"reviews take {needed} staff hours a day, and the limit is {limit} (staff_hours_per_day)")
     return Pause(bool(reasons), reasons)
 
 

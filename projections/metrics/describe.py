@@ -60,7 +60,7 @@ def _queue(m: Measures) -> list[Reading]:
 
 
 def _reviews(m: Measures) -> list[Reading]:
-    decided = f"{m.time_to_decision.count:,} decided, {m.undecided:,} not"
+    decided, incidents = f"{m.time_to_decision.count:,} decided, {m.undecided:,} not", m.incident_reviews
     return [
         _spread("Time to decision", m.time_to_decision, decided),
         _ratio("Target met", m.target_met, "were answered in time"),
@@ -68,9 +68,7 @@ def _reviews(m: Measures) -> list[Reading]:
         _ratio("Rerouted", m.rerouted_rate, "were handed on twice or more"),
         _ratio("Complete trail", m.complete_trail_rate, "have an answer and then a known result"),
         _ratio("Acceptance", m.acceptance_rate, "decisions followed the recommendation"),
-        Reading(
-            "Incident reviews", f"{m.incident_reviews.count:,}", f"{m.incident_reviews.unreviewed:,} ended with none"
-        ),
+        Reading("Incident reviews", f"{incidents.count:,}", f"{incidents.unreviewed:,} ended with none"),
     ]
 
 

@@ -1,9 +1,8 @@
 """Ratios and spreads, and how a figure is put for a person."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Self
 
 from msgspec import Struct
 
@@ -17,11 +16,11 @@ class Ratio(Struct, frozen=True):
     total: int
 
     @classmethod
-    def between(cls, of: int, total: int) -> Ratio:
+    def between(cls, of: int, total: int) -> Self:
         return cls(of / total if total else None, of, total)
 
     @classmethod
-    def true_in(cls, answers: Iterable[object]) -> Ratio:
+    def true_in(cls, answers: Iterable[object]) -> Self:
         truths = list(map(bool, answers))
         return cls.between(sum(truths), len(truths))
 
@@ -35,7 +34,7 @@ class Spread(Struct, frozen=True):
     count: int
 
     @classmethod
-    def over(cls, seconds: Iterable[float]) -> Spread:
+    def over(cls, seconds: Iterable[float]) -> Self:
         ordered = sorted(seconds)
         if not (count := len(ordered)):
             return cls(None, None, None, 0)

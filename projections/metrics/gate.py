@@ -73,11 +73,10 @@ def _check_failed_by(breach: Breached) -> str | None:
 def _capacity(past: Past, window: Window) -> Check:
     limits = past.contract.operations
     pause = pause_of(load_in(past, reviews_in(past, window), extent(past, window)[1]), limits)
-    still_open = (each for each in past.episodes if each.ended is None)
-    ages = sorted(((each.began - past.moment(each.action)) / SECOND, each.action) for each in still_open)
+    ages = [(past.waited(each) / SECOND, each.action) for each in past.episodes if each.ended is None]
     too_old = [
-        Fault(action, f"it has waited {duration(-age)}")
-        for age, action in ages
-        if limits.max_age is not None and -age > limits.max_age.total_seconds()
+        Fault(action, f"it has waited {duration(age)}")
+        for age, action in sorted(ages, key=lambda each: (-each[0], each[1]))
+        if limits.max_age is not None and age > limits.max_age.total_seconds()
     ]
     return Check("capacity", not pause.value, too_old, pause.reasons)

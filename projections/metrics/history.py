@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from sys import intern
 from typing import Any
 
@@ -14,7 +15,7 @@ from msgspec import Struct
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.rules.contract.model import Contract
-from ledger.store.base import Row, Store, Transaction
+from ledger.store.base import Store, Transaction
 from projections.tables.breaches import Breached, breached_actions
 from projections.tables.collect import Remark
 from projections.tables.columns import micros
@@ -83,10 +84,10 @@ class OpenCase(Struct, gc=False):
     by_exception: int
 
 
-class Past(Struct, kw_only=True):
+class Past(Struct):
     now: int
     contract: Contract
-    closings: dict[str, list[int]]
+    closings: dict[str, list[int]] = {}
     """For each blocker, the times at which its last case let go."""
     actions: dict[str, Summary] = {}
     episodes: list[Episode] = []
@@ -98,11 +99,12 @@ class Past(Struct, kw_only=True):
         """The clock never stands before a case's last record."""
         return max(self.now, self.actions[action].latest)
 
+    def waited(self, episode: Episode) -> int:
+        return (self.moment(episode.action) if episode.ended is None else episode.ended) - episode.began
+
     def split(self, by: str) -> dict[str, Past]:
         """An action is in each group that it had an episode in, and in those of its workflow and destinations."""
-        groups: dict[str, Past] = defaultdict(
-            lambda: Past(now=self.now, contract=self.contract, closings=self.closings)
-        )
+        groups: dict[str, Past] = defaultdict(partial(Past, self.now, self.contract, self.closings))
         names: dict[str, tuple[str, ...]] = {}
         for action, summary in self.actions.items():
             stated = {"workflow": summary.workflow, "destination": summary.destinations}.get(by)
@@ -130,7 +132,7 @@ class Past(Struct, kw_only=True):
 
 
 def read_past(ledger: RecoveryLedger, now: datetime) -> Past:
-    past = Past(now=micros(now), contract=ledger.contract_version().contract, closings={})
+    past = Past(micros(now), ledger.contract_version().contract)
     stays: dict[str, list[tuple[int, int | None]]] = defaultdict(list)
 
     def sort_out(stretches: Iterable[Stretch]) -> None:
@@ -200,8 +202,7 @@ def _summaries(tx: Transaction, now: int) -> dict[str, Summary]:
 
 def _shared(tx: Transaction, statement: str) -> Iterator[list[Any]]:
     """Rows that share one copy of each text, which halves the memory that a long history takes."""
-    rows: Iterator[Row] = tx.stream(statement)
-    return ([intern(value) if value.__class__ is str else value for value in row] for row in rows)
+    return ([intern(value) if value.__class__ is str else value for value in row] for row in tx.stream(statement))
 
 
 def _closings(stays: list[tuple[int, int | None]]) -> list[int]:

@@ -1,7 +1,5 @@
 """Measures of the exception path. They judge its design, so none groups or ranks by actor."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -115,8 +113,7 @@ def reviews_in(past: Past, window: Window) -> list[Episode]:
 
 
 def load_in(past: Past, reviews: Sequence[Episode], days: float) -> Load:
-    still_open = (each for each in past.episodes if each.ended is None)
-    waiting = ((past.actions[each.action].priority, past.moment(each.action) - each.began) for each in still_open)
+    waiting = ((past.actions[each.action].priority, past.waited(each)) for each in past.episodes if each.ended is None)
     minutes = [each.minutes for each in reviews if each.minutes is not None]
     return load_of(waiting, len(reviews) / days, sum(minutes), len(minutes))
 
@@ -139,9 +136,12 @@ def _measures(past: Past, window: Window, days: float) -> dict[str, Any]:
         "unowned": sum(_is_unowned(past, each) for each in past.episodes),
         "patterns": patterns(past, episodes),
         "incident_reviews": incident_reviews(past, window, reviews),
+        "unknown_outcomes": _unknown_outcomes(past, [each for each in past.doubts if each.began in window]),
+        "duplicate_effects": len(duplicated(past, window)),
+        "breaches": counted(each.name for found in past.breaches.values() for each in found if each.time in window),
+        "permits_refused": counted(each.value for each in past.remarks if each.kind == REFUSAL and each.time in window),
         **_of_cohort(past, window),
         **_of_reviews(past, reviews),
-        **_of_safety(past, window),
     }
 
 
@@ -181,15 +181,6 @@ def _of_reviews(past: Past, reviews: Sequence[Episode]) -> dict[str, Any]:
 
 def decision_seconds(reviews: Sequence[Episode]) -> list[float]:
     return [(each.resolved - each.began) / SECOND for each in reviews if each.resolved is not None]
-
-
-def _of_safety(past: Past, window: Window) -> dict[str, Any]:
-    return {
-        "unknown_outcomes": _unknown_outcomes(past, [each for each in past.doubts if each.began in window]),
-        "duplicate_effects": len(duplicated(past, window)),
-        "breaches": counted(each.name for found in past.breaches.values() for each in found if each.time in window),
-        "permits_refused": counted(each.value for each in past.remarks if each.kind == REFUSAL and each.time in window),
-    }
 
 
 def duplicated(past: Past, window: Window) -> list[str]:

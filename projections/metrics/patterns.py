@@ -67,13 +67,12 @@ def _pattern(past: Past, cause: str, episodes: list[Episode], remarks: list[Rema
     risk = max(each.effect for each in episodes)
     labels = {each.action: each.value for each in remarks if each.kind == LABEL}  # A later label corrects an earlier.
     follow_ups = (_answers(each)["follow_up"] for each in remarks if each.kind == REVIEW)
-    waited = sum((past.moment(each.action) if each.ended is None else each.ended) - each.began for each in episodes)
     return Pattern(
         cause=cause,
         episodes=len(episodes),
         reviews=sum(each.review is not None for each in episodes),
         open=sum(each.ended is None for each in episodes),
-        seconds=waited / SECOND,
+        seconds=sum(map(past.waited, episodes)) / SECOND,
         minutes=round(sum(each.minutes or 0.0 for each in episodes), 9),
         effect=EFFECTS[risk] if risk >= 0 else None,
         labels=counted(labels.values()),

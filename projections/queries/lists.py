@@ -166,8 +166,7 @@ def page_of(store: Store, statement: str, values: Sequence[Any], limit: int | No
 
 
 def _listed(row: Row) -> Listed:
-    action, workflow, priority, state, reason, then, step, *times = row
-    not_before, owner, due, since, blocker = times
+    action, workflow, priority, state, reason, then, step, not_before, owner, due, since, blocker = row
     when = (_instant(not_before), owner, _instant(due), _instant(since))
     return Listed(action, workflow, PRIORITIES[priority], state, reason, then, step, *when, blocker)
 

@@ -18,7 +18,7 @@ from projections.queries.lists import page_of
 from projections.tables.columns import instant, micros
 
 
-class Told(Struct, frozen=True, kw_only=True):
+class Told(Struct, frozen=True):
     """A verdict, with its reason in words."""
 
     state: str
@@ -116,14 +116,7 @@ def orders(case: Case, version: ContractVersion, now: datetime, step: str | None
 
 
 def _told(view: Assessment, verdict: Verdict) -> Told:
-    return Told(
-        state=verdict.state,
-        reason=verdict.reason,
-        next=verdict.next,
-        step=verdict.step,
-        not_before=verdict.not_before,
-        why=explain(view, verdict),
-    )
+    return Told(verdict.state, verdict.reason, verdict.next, verdict.step, verdict.not_before, explain(view, verdict))
 
 
 def _step(view: Assessment, step: Step) -> StepOrders:

@@ -30,29 +30,27 @@ def dashboard(
     case_url: Callable[[str], str] | None = None,
 ) -> Markup:
     """One `<article class="report">` with no script or style of its own; templates/report.css styles it."""
+    window = Window.between(start, end)
+    past = read_past(ledger, now)
+    metrics, limits = metrics_of(past, window), past.contract.operations
+    follow_ups = defaultdict(list)
+    for each in metrics.incident_reviews.follow_ups:
+        follow_ups[each.text].append(each)
     module: Any = templates().get_template("report.html").make_module(_WORDING)
-    return Markup(module.body(case_url=case_url, **_contents(ledger, now, Window.between(start, end))))
+    body = module.body(
+        m=metrics,
+        limits=limits if has_limits(limits) else None,
+        gate=gate(past, window),
+        charts=_charts(past, window, metrics),
+        follow_ups=list(follow_ups.items()),
+        case_url=case_url,
+    )
+    return Markup(body)
 
 
 def report(ledger: RecoveryLedger, now: datetime, start: datetime | None = None, end: datetime | None = None) -> str:
     """A whole page, which loads nothing."""
     return templates().get_template("report_page.html").render(body=dashboard(ledger, now, start, end))
-
-
-def _contents(ledger: RecoveryLedger, now: datetime, window: Window) -> dict[str, Any]:
-    past = read_past(ledger, now)
-    metrics = metrics_of(past, window)
-    limits = past.contract.operations
-    follow_ups = defaultdict(list)
-    for each in metrics.incident_reviews.follow_ups:
-        follow_ups[each.text].append(each)
-    return {
-        "m": metrics,
-        "follow_ups": list(follow_ups.items()),
-        "limits": limits if has_limits(limits) else None,
-        "gate": gate(past, window),
-        "charts": _charts(past, window, metrics),
-    }
 
 
 def _charts(past: Past, window: Window, metrics: Metrics) -> dict[str, Markup]:
@@ -65,16 +63,15 @@ def _charts(past: Past, window: Window, metrics: Metrics) -> dict[str, Markup]:
     if metrics.handling_minutes is not None:
         until = max(min(end, start + round(metrics.days * DAY)), start + 1)
         drawn["staff"] = charts.staff_chart(reviews, metrics.handling_minutes, start, until, limits.staff_hours_per_day)
-    stays = [(each.began, past.moment(each.action) if each.ended is None else each.ended) for each in past.episodes]
+    stays = [(each.began, each.began + past.waited(each)) for each in past.episodes]
     if stays := [(began, ended) for began, ended in stays if began <= end and ended >= start]:
         # Neither the future nor a quiet time after the last record should squeeze the history into a corner.
         last = max(max(ended for _, ended in stays), *(each.latest for each in past.actions.values()))
         end = min(end, last if window.end is None else max(last, past.now))
         start = min(start, end - _SHORTEST_CHART)
         drawn["backlog"] = charts.backlog_chart(stays, start, end, limits.max_open)
-        drawn["oldest"] = charts.oldest_chart(
-            stays, start, end, limits.max_age.total_seconds() if limits.max_age else None
-        )
+        max_age = limits.max_age.total_seconds() if limits.max_age else None
+        drawn["oldest"] = charts.oldest_chart(stays, start, end, max_age)
     return drawn
 
 

@@ -1,11 +1,10 @@
 """Collects what the tables keep of a case's records. It is cached with the case, so each record is read once."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 from ledger.rules import reasons
 from ledger.rules.case import Case
@@ -23,6 +22,7 @@ KEY, REFERENCE = "key=", "reference="
 REFUSAL, LABEL, AMENDED, REVIEW, RERUN = "refusal", "label", "amended", "review", "rerun"
 # This many keys and references fit in the action's own row. Later ones are rows of `identifiers`.
 IDENTIFIERS_INLINE = 16
+REVIEW_QUESTIONS = tuple(field.name for field in fields(events.Review) if field.type == bool | None)
 _RISK = {effect: place for place, effect in enumerate(EFFECTS)}
 _ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
 
@@ -76,7 +76,8 @@ class Collector:
                 self._read_span()
             data = entry.data
             if entry.ruling not in NOT_REFUSALS:
-                self._refused(entry)
+                if isinstance(data, events.Requested):
+                    self._remark(entry, REFUSAL, entry.ruling)
             elif isinstance(data, AboutAttempt):
                 touched.add(data.step)
                 self._attempt(entry, case)
@@ -136,10 +137,6 @@ class Collector:
             else:
                 self.overflow.append((self.action, len(self.identifiers), identifier))
 
-    def _refused(self, entry: Entry[Any]) -> None:
-        if isinstance(entry.data, events.Requested):
-            self._remark(entry, REFUSAL, entry.ruling)
-
     def _prepared(self, entry: Entry[events.Prepared]) -> None:
         if self.plan is None or entry.precedes(self.plan):
             self.workflow, self.plan = entry.data.workflow, entry
@@ -187,9 +184,8 @@ class Collector:
         if isinstance(data, events.Succeeded):
             self._answer(entry, data.step, "found", (data.reference,))
         elif isinstance(data, events.Failed):
-            if had_no_effect(
-                data, entry.contract_version.contract.destination(self.destination_of.get(data.step, "default"))
-            ):
+            destination = self.destination_of.get(data.step, "default")
+            if had_no_effect(data, entry.contract_version.contract.destination(destination)):
                 self.fold.known_n = self.records
                 self._answer(entry, data.step, "absent")
             else:
@@ -271,15 +267,6 @@ class Collector:
                 self._remark(entry, AMENDED, name, place)
 
 
-REVIEW_QUESTIONS = (
-    "expected",
-    "detectable",
-    "contained",
-    "classified_correctly",
-    "work_preserved",
-    "evidence_visible",
-    "target_met",
-)
 _READERS: dict[type[events.Data], Any] = {
     events.Prepared: Collector._prepared,
     StepSpec: Collector._step_added,

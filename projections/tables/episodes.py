@@ -1,6 +1,6 @@
 """An action's timeline, cut into what the metrics count. Times are microseconds, as in the tables."""
 
-from __future__ import annotations
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -88,7 +88,7 @@ class EpisodeFold(Struct, gc=False):
     known_n: int = 0
     """The last record that gave a known result or closed the action."""
 
-    def fork(self) -> EpisodeFold:
+    def fork(self) -> Self:
         """A copy to run the forecast on, since the next record may prove the forecast wrong."""
         return replace(
             self,

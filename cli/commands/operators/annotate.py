@@ -47,17 +47,13 @@ def read_fields(pairs: Iterable[str], old: Fields) -> Fields:
         name, _, text = pair.partition("=")
         if not name.removesuffix(":") or not text:
             raise click.UsageError(f"{pair!r} needs a name and a value: write FIELD=VALUE, or FIELD:=JSON.")
-        fields[name.removesuffix(":")] = _value(name, text, old.get(name))
+        is_json = name.endswith(":")
+        try:
+            fields[name.removesuffix(":")] = json_value(text) if is_json else typed(name, text, old.get(name))
+        except ValueError as error:
+            remedy = f"for text, write {name[:-1]}=TEXT" if is_json else f"to change that, write {name}:=JSON"
+            raise click.UsageError(f"{error}; {remedy}.") from None
     return fields
-
-
-def _value(name: str, text: str, old: Any) -> Any:
-    stated_as_json = name.endswith(":")
-    try:
-        return json_value(text) if stated_as_json else typed(name, text, old)
-    except ValueError as error:
-        remedy = f"for text, write {name[:-1]}=TEXT" if stated_as_json else f"to change that, write {name}:=JSON"
-        raise click.UsageError(f"{error}; {remedy}.") from None
 
 
 @click.command()

@@ -1,9 +1,9 @@
 """`rledger list`, `queue`, `blockers` and `dead-letters`."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from cli.output.pasting import command
 from cli.output.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
-from cli.settings import Bound, Settings, json_option, limit_option, now_option, pass_settings
+from cli.settings import Bound, Command, Settings, json_option, limit_option, now_option, pass_settings
 from consumers.blocker_decisions import Shown, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter, reading_body
@@ -22,14 +22,12 @@ from projections.queries.lists import Blocker, DeadLetterRow, Listed
 from projections.queries.search import with_breach
 from projections.render.csv import to_csv
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 owner_option = click.option("--owner", metavar="NAME", help="Only what this person or role holds now.")
 workflow_option = click.option("--workflow", metavar="NAME", help="Only this workflow's.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
 
 
-def list_options(function: F) -> F:
-    csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+def list_options(function: Command) -> Command:
     return limit_option(json_option(csv_option(function)))
 
 

@@ -1,15 +1,13 @@
 """`rledger metrics`, `check` and `report`."""
 
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
 from cli.output.saving import save
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, warn
-from cli.settings import Bound, Settings, json_option, now_option, pass_settings
+from cli.settings import Bound, Command, Settings, json_option, now_option, pass_settings
 from projections.metrics.describe import flattened, listed, readings
 from projections.metrics.figures import duration, number, percent
 from projections.metrics.gate import Check, gate
@@ -17,19 +15,15 @@ from projections.metrics.history import GROUPINGS, Window, read_past
 from projections.metrics.measures import Measures, Metrics, measure
 from projections.render.csv import to_csv
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _CAUSES_SHOWN = 10
 _CASES_SHOWN = 20
 
 
-def window_options(function: F) -> F:
-    start = click.option(
-        "--from", "start", type=Bound(), help="From this time or UTC date on. Default: the first record."
-    )
-    end = click.option(
-        "--to", "end", type=Bound(), help="Up to this time or date, which is left out. Default: all history."
-    )
+def window_options(function: Command) -> Command:
+    since = "From this time or UTC date on. Default: the first record."
+    until = "Up to this time or date, which is left out. Default: all history."
+    start = click.option("--from", "start", type=Bound(), help=since)
+    end = click.option("--to", "end", type=Bound(), help=until)
     return start(end(now_option(function)))
 
 

@@ -99,8 +99,7 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
 
 
 def _tally(names: list[str]) -> str:
-    counts = Counter(names)
-    return ", ".join(name if count == 1 else f"{name} ({count:,} times)" for name, count in counts.items())
+    return ", ".join(name if count == 1 else f"{name} ({count:,} times)" for name, count in Counter(names).items())
 
 
 def _step(step: StepPacket) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -14,6 +15,8 @@ from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import StepSummary
 from ledger.rules.verdict import Reason
+
+_TIME = attrgetter("time")
 
 
 class OpenException(Struct, frozen=True):
@@ -104,14 +107,10 @@ class View:
         for (code, category, needs), raised in self.known.exceptions.items():
             if category != "request":
                 needs = tuple(dict.fromkeys(needs + self.contract.owners_of(category, code).needs))
-            met = bisect_right(raised, self.known.provided_since(needs), key=_time) if needs else len(raised)
+            met = bisect_right(raised, self.known.provided_since(needs), key=_TIME) if needs else len(raised)
             if met < len(raised):
                 last = raised[-1].time
                 missing = tuple(name for name in needs if self.known.provided_since((name,)) < last)
                 yield OpenException(raised[met], code, category, missing)
             if met and not (needs and category in ("invalid", "request")):
                 yield OpenException(raised[0], code, category, ())
-
-
-def _time(entry: Entry[Any]) -> datetime:
-    return entry.time

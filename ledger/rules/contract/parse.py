@@ -102,11 +102,8 @@ def tables(contract: Contract) -> dict[str, Any]:
     """The contract as TOML's values, with every default that applies."""
 
     def plain(table: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: duration_text(value) if isinstance(value, timedelta) else value
-            for key, value in table.items()
-            if value is not None
-        }
+        stated = ((key, value) for key, value in table.items() if value is not None)
+        return {key: duration_text(value) if isinstance(value, timedelta) else value for key, value in stated}
 
     owners = {"default": {}, **contract.owners} | {"default": asdict(contract.owners_of("default", "default"))}
     return {

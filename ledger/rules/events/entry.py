@@ -79,10 +79,9 @@ class Entry(Struct, Generic[D], kw_only=True, eq=False):
     def __lt__(self, other: Entry[Data]) -> bool:
         if self.time != other.time:
             return self.time < other.time
-        return self is not other and (natural(self.source), natural(self.id)) < (
-            natural(other.source),
-            natural(other.id),
-        )
+        if self is other:
+            return False
+        return (natural(self.source), natural(self.id)) < (natural(other.source), natural(other.id))
 
     def precedes(self, other: Entry[Data]) -> bool:
         """The order of rival plans and steps: what a grant relied on is never replaced by a late fact."""

@@ -53,10 +53,9 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
         return Breach("blind_retry", name, facts.name, first.time)
     if ruling.name != verdict.refusal:
         return Breach(ruling.name, name, facts.name, first.time)
-    if verdict.clash_format and first.format == 1 and verdict.reason.lower() not in NOT_REFUSALS:
-        # Format 1 gave an exception's code a prefix only if it looked like a grant. Its breaches keep those names.
-        return Breach(verdict.reason, name, facts.name, first.time, verdict.raised_as)
-    return Breach(ruling.name, name, facts.name, first.time, verdict.raised_as)
+    # In format 1 an exception's code got the prefix `exception_` only if it looked like a grant. Those names stay.
+    unprefixed = verdict.clash_format and first.format == 1 and verdict.reason.lower() not in NOT_REFUSALS
+    return Breach(verdict.reason if unprefixed else ruling.name, name, facts.name, first.time, verdict.raised_as)
 
 
 def judge_all(known: ActionState, entries: Sequence[Entry[Any]]) -> list[Breach]:
@@ -116,13 +115,10 @@ def _other_payments(known: ActionState) -> Iterator[Breach]:
             yield from (Breach("payload_changed", step.name, "", each.time) for each in other_payloads(known, step))
 
 
-def _reuses(known: ActionState) -> list[Breach]:
-    return [
-        Breach("attempt_reused", name, facts.name, start.time)
-        for name, facts in _attempts(known)
-        if facts.starts
-        for start in facts.further_starts()
-    ]
+def _reuses(known: ActionState) -> Iterator[Breach]:
+    for name, facts in _attempts(known):
+        if facts.starts:
+            yield from (Breach("attempt_reused", name, facts.name, start.time) for start in facts.further_starts())
 
 
 def oldest_first(breach: Breach) -> Any:

@@ -87,17 +87,16 @@ def _beyond_their_role(context: DecisionContext) -> Ruling | None:
     decision, contract = context.decision, context.authority
     if not contract.roles:
         return None
-    roles = contract.roles_of(decision.actor)
     if decision.choice == "approve" and context.view.known.changed_by == decision.actor:
         return Ruling("own_change", f"{decision.actor} made the latest change, so another person must approve")
     if decision.choice == "amend":
-        allowed = {name for role in roles.values() if "amend" in role.may for name in role.amend}
+        allowed = set(contract.amendable_by(decision.actor))
         if barred := [name for name in decision.fields or () if name not in allowed]:
             may = ", ".join(sorted(allowed)) or "no field"
             return Ruling("field_not_allowed", f"{decision.actor} may amend {may}, not {', '.join(barred)}")
     if decision.choice == "resolve":
         for resolvers in resolvers_of(context.view, context.span, context.code):
-            if decision.actor not in resolvers and roles.keys().isdisjoint(resolvers):
+            if decision.actor not in resolvers and contract.roles_of(decision.actor).keys().isdisjoint(resolvers):
                 return Ruling("not_authorized", f"only {', '.join(resolvers)} may resolve {context.code}")
     return None
 
@@ -133,9 +132,8 @@ def amend(context: DecisionContext) -> Ruling:
     assert step
     if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
         return _nothing("the payload already has these values")
-    return _key_taken(context.view, next_key(step.key)) or Ruling(
-        GRANTED, covers=Covers(restarted=(step.name,), model_calls=context.view.known.model_calls)
-    )
+    covers = Covers(restarted=(step.name,), model_calls=context.view.known.model_calls)
+    return _key_taken(context.view, next_key(step.key)) or Ruling(GRANTED, covers=covers)
 
 
 def retry(context: DecisionContext) -> Ruling:
@@ -218,10 +216,9 @@ def compensate(context: DecisionContext) -> Ruling:
     assert new
     if step is None or not view.summary(step).done:
         return Ruling("not_done", f"the step {context.decision.step_name!r} is not known to be done")
-    unfinished = (each for each in step.compensations if view.is_left(each) or _unknown(view, each))
-    if standing := view.compensation_of(step) or next(
-        (each for each in unfinished if not view.summary(each).done), None
-    ):
+    not_done = (each for each in step.compensations if not view.summary(each).done)
+    unfinished = (each for each in not_done if view.is_left(each) or _unknown(view, each))
+    if standing := view.compensation_of(step) or next(unfinished, None):
         return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
     summary, steps = view.summary(step), view.known.plan.steps
     if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
@@ -299,9 +296,8 @@ def escalate(context: DecisionContext) -> Ruling:
 
 
 def classify(context: DecisionContext) -> Ruling:
-    return (
-        _nothing("the case has that cause already") if context.view.known.cause == context.decision.cause else _GRANTED
-    )
+    unchanged = context.view.known.cause == context.decision.cause
+    return _nothing("the case has that cause already") if unchanged else _GRANTED
 
 
 def _not_left(context: DecisionContext) -> Ruling | None:
@@ -320,10 +316,8 @@ def _unknown(view: Assessment, step: Step) -> Ruling | None:
     if not (summary.in_doubt or conditions.earlier_key_unchecked(step, summary)):
         return None
     settles = spoken(conditions.settles(view, step, summary))
-    return Ruling(
-        "outcome_unknown",
-        f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}",
-    )
+    why = f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}"
+    return Ruling("outcome_unknown", why)
 
 
 def _too_early(settles: datetime) -> Ruling:

@@ -62,10 +62,8 @@ def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
     """A decision for each step or code that the choice could be about."""
     view, actor = context.view, context.decision.actor
     fields = _TRIAL_VALUES.get(choice.needs, {choice.needs: _NEW}) if choice.needs else {}
-    if choice.name == "amend":
-        roles = context.authority.roles_of(actor).values()
-        amendable = [name for role in roles if "amend" in role.may for name in role.amend]
-        fields = {"fields": {amendable[0]: _NEW}} if amendable else fields
+    if choice.name == "amend" and (amendable := context.authority.amendable_by(actor)):
+        fields = {"fields": {amendable[0]: _NEW}}
     trial = Decision(actor=actor, choice=choice.name, reason=_NEW, **fields)
     if choice.one_step:
         yield from (replace(trial, step=step.name) for step in view.known.plan.listed())

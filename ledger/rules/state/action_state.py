@@ -1,12 +1,10 @@
 """All that is known of an action: the fold of its records."""
 
-from __future__ import annotations
-
 from bisect import insort
 from collections.abc import Callable
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -26,13 +24,6 @@ _UNPREPARED = Prepared()
 ExceptionKind = tuple[str, str, tuple[str, ...]]
 
 
-class Approval(Struct, frozen=True):
-    n: int
-    time: datetime
-    sources: str | None
-    """A digest of the versions that were approved."""
-
-
 class ActionState(Struct, eq=False):
     """Facts are kept by their time and decisions cover records by their number, so the order of folding is free."""
 
@@ -49,7 +40,7 @@ class ActionState(Struct, eq=False):
     # From decisions.
     accepted: dict[tuple[str, str | None], int] = {}
     """For a reason and a step, or None for every step: the record that last accepted it."""
-    approval: Approval | None = None
+    approval: Entry[Decision] | None = None  # The latest.
     stopped: str | None = None  # The choice that stopped it.
     changed_by: str | None = None
     cause: str | None = None
@@ -59,7 +50,7 @@ class ActionState(Struct, eq=False):
     _digest: str | None = None
 
     @classmethod
-    def empty(cls, action: str) -> ActionState:
+    def empty(cls, action: str) -> Self:
         return cls(action, Plan(action), VerdictCache({}))
 
     @property
@@ -95,7 +86,7 @@ class ActionState(Struct, eq=False):
     def inputs_changed(self) -> bool:
         if self.approval is None:
             return bool(self.changed_sources) and self.sources() != self.prepared.sources
-        return self.sources_digest() != self.approval.sources
+        return self.sources_digest() != (self.approval.covers.sources or self.approval.sources)
 
     def provided_since(self, needs: tuple[str, ...]) -> datetime:
         """Everything in `needs` has been provided at this time or later."""
@@ -175,7 +166,7 @@ class ActionState(Struct, eq=False):
         decision, covers = entry.data, entry.covers
         match decision.choice:
             case "approve":
-                self.approval = Approval(entry.n, entry.time, covers.sources or entry.sources)
+                self.approval = entry
             case "resolve":
                 self._resolve(covers.code, entry.n)
             case "amend" | "retry":

@@ -172,12 +172,8 @@ class AttemptFacts(Struct, eq=False):
         end = max(last.time, self.last_beat) + destination.lease
         key = self.stated_keys[0] if len(self.stated_keys) == 1 else None
         settles = max(end, self.last_result) + destination.settle
-        return [
-            first,
-            Attempt(
-                name=self.name, n=self.last_start_n, count=further, start=last.time, end=end, settles=settles, key=key
-            ),
-        ]
+        n = self.last_start_n
+        return [first, Attempt(name=self.name, n=n, count=further, start=last.time, end=end, settles=settles, key=key)]
 
     def _first(self, own: Entry[Started] | None, destination: Destination, *, alone: bool) -> Attempt:
         lease = (self.permit and self.permit.covers.lease) or destination.lease

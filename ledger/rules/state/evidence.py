@@ -30,10 +30,9 @@ class Sighting(Struct, frozen=True, kw_only=True):
 def _together(one: Sighting | None, other: Sighting) -> Sighting:
     if one is None:
         return other
+    first, last = min(one.first, other.first), max(one.last, other.last)
     first_n, last_n = min(one.first_n, other.first_n), max(one.last_n, other.last_n)
-    return replace(
-        one, first=min(one.first, other.first), last=max(one.last, other.last), first_n=first_n, last_n=last_n
-    )
+    return replace(one, first=first, last=last, first_n=first_n, last_n=last_n)
 
 
 class Evidence(Struct, eq=False):
