@@ -29,10 +29,10 @@ from projections.tables.columns import instant, micros
 
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
-_AT_ONCE = 500
+_CHUNK_SIZE = 500
 
 
-class Shown(Struct, frozen=True, kw_only=True):
+class BlockerCases(Struct, frozen=True, kw_only=True):
     id: str
     seen: str
     """Identifies this list for `decide_all`: the store's last `seq`, and the time."""
@@ -41,7 +41,7 @@ class Shown(Struct, frozen=True, kw_only=True):
     """The cases that wait for an approval, and in which a rerun asked for another payload than the recorded one."""
 
 
-class Decided(Struct, frozen=True, kw_only=True):
+class BlockerRulings(Struct, frozen=True, kw_only=True):
     dry_run: bool
     seen: str
     results: list[Answer]
@@ -50,14 +50,14 @@ class Decided(Struct, frozen=True, kw_only=True):
     """The cases that have joined the blocker since, and were left alone."""
 
 
-def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> Shown:
+def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> BlockerCases:
     with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
         seq = (tx.head() or (0,))[0]
     cases = lists.queue(ledger.store, now, blocker=blocker)
     if not cases:
         raise _not_open(ledger, blocker)
     seen = f"{seq}-{micros(now)}"
-    return Shown(id=blocker, seen=seen, cases=cases, other_payloads=_with_other_payloads(ledger, cases))
+    return BlockerCases(id=blocker, seen=seen, cases=cases, other_payloads=_with_other_payloads(ledger, cases))
 
 
 def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> list[str]:
@@ -69,7 +69,7 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
     return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
 
 
-def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *, dry_run: bool) -> Decided:
+def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *, dry_run: bool) -> BlockerRulings:
     """Decides the cases that were shown under `seen` and are still in the blocker.
 
     Raises `UnreadableError`, before anything is recorded, if the draft is no decision.
@@ -89,7 +89,7 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
         """A decision for each case that was in the blocker when the list was shown."""
         batch.load(names)
         version = batch.contract_version.in_force_at(then)
-        cases = (_as_shown(batch.action(name), seq) for name in names)
+        cases = (_case_as_of(batch.action(name), seq) for name in names)
         return {
             case.action: draft.fitted_to(case, len(case.entries), span.verdict.step).event(case.action)
             for case in cases
@@ -102,19 +102,19 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
     deliveries = list(prepared.values())
     if not members and not deliveries:
         raise _not_open(ledger, blocker)
-    judge = partial(_judge, blocker, dry_run)
+    judge = partial(_decide_chunk, blocker, dry_run)
     outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
     not_shown = [action for action in members if action not in prepared]
-    return Decided(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
+    return BlockerRulings(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
 
 
-def foresee(case: Case, version: ContractVersion, decision: Decision, now: datetime) -> Outcome:
+def preview(case: Case, version: ContractVersion, decision: Decision, now: datetime) -> Outcome:
     """The ruling that a decision would get. The verdict is the one before it, and nothing is recorded."""
     ruling = case.judge(decision, version, now, False)
     return Outcome(ruling.name, case.action, 0, case.standing(version, now).span.verdict, ruling.why)
 
 
-def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch) -> list[Outcome]:
+def _decide_chunk(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch) -> list[Outcome]:
     events = [read_event(delivery.body) for delivery in deliveries]
     batch.load(event.subject for event in events)
     outcomes = []
@@ -126,7 +126,7 @@ def _judge(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch
             verdict = case.standing(batch.contract_version, batch.now).span.verdict
             outcomes.append(Outcome(LEFT, case.action, 0, verdict, why))
         elif dry_run:
-            outcomes.append(foresee(case, batch.contract_version, event.data, event.time or batch.now))
+            outcomes.append(preview(case, batch.contract_version, event.data, event.time or batch.now))
         else:
             outcomes += batch.receive([delivery], [intake.read(delivery)])
     return outcomes
@@ -149,10 +149,10 @@ def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:
 
 
 def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
-    return [slice(start, start + _AT_ONCE) for start in range(0, len(items), _AT_ONCE)]
+    return [slice(start, start + _CHUNK_SIZE) for start in range(0, len(items), _CHUNK_SIZE)]
 
 
-def _as_shown(action: Action, seq: int) -> Case:
+def _case_as_of(action: Action, seq: int) -> Case:
     count = sum(record.header.seq <= seq for record in action.first.values())
     if count == action.version:
         return action.case

@@ -57,7 +57,7 @@ def verify_export(export: Export, checkpoints: Sequence[Checkpoint], progress: P
             raise LedgerError(f"{export.name} holds chosen actions only, and a checkpoint is about all records")
         yield from checked
 
-    result = _follow(chains, records(), bool(checkpoints), progress)
+    result = _verify_chains(chains, records(), bool(checkpoints), progress)
     if export.extract:
         result.extract, result.digest = True, None
     return result
@@ -67,7 +67,7 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
     """It writes nothing to the store and holds up no writer. It goes through the records twice."""
     chains, store = Chains(checkpoints), ledger.store
     with store.reading() as tx:
-        result = _follow(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
+        result = _verify_chains(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
         # Projections of another version are never read: whoever opens the store next rebuilds them.
         if result.passed and tx.marks().get("projections") == ledger.projector.version:
             with scratch() as rebuilt:
@@ -77,7 +77,7 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
     return result
 
 
-def _follow(chains: Chains, checked: Iterator[Record], vouched: bool, progress: Progress) -> Verification:
+def _verify_chains(chains: Chains, checked: Iterator[Record], has_checkpoint: bool, progress: Progress) -> Verification:
     damage = None
     try:
         for count, _ in enumerate(checked, 1):
@@ -91,7 +91,7 @@ def _follow(chains: Chains, checked: Iterator[Record], vouched: bool, progress: 
         actions=chains.actions,
         erased=sorted(name for name in chains.erased if not name.startswith("$")),
         digest=None if damage else chains.checkpoint().digest,
-        checkpoint=chains.vouched if vouched else None,
+        checkpoint=chains.vouched if has_checkpoint else None,
         damage=damage,
     )
 
@@ -104,16 +104,16 @@ def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -
         columns = [name for (name,) in rebuilt.rows("SELECT name FROM pragma_table_info(?)", [table])]
         order = ", ".join(f"{column} NULLS FIRST" for column in columns)
         statement = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}"
-        for held, due in zip_longest(stored.stream(statement), rebuilt.stream(statement)):
-            if held != due:
-                yield Difference(table, _describe(columns, held, due))
+        for actual, expected in zip_longest(stored.stream(statement), rebuilt.stream(statement)):
+            if actual != expected:
+                yield Difference(table, _describe(columns, actual, expected))
                 break
 
 
-def _describe(columns: list[str], held: tuple[object, ...] | None, due: tuple[object, ...] | None) -> str:
+def _describe(columns: list[str], actual: tuple[object, ...] | None, expected: tuple[object, ...] | None) -> str:
     """The first row that differs. A table's first column says whose row it is."""
-    if held and due and held[0] == due[0]:
-        column, is_, should = next(each for each in zip(columns, held, due, strict=True) if each[1] != each[2])
-        return f"{columns[0]} {held[0]!r} has {column} {is_!r}, and the records give {should!r}"
-    has, give = (f"{columns[0]} {row[0]!r}" if row else "no more rows" for row in (held, due))
+    if actual and expected and actual[0] == expected[0]:
+        at = next(place for place in range(len(columns)) if actual[place] != expected[place])
+        return f"{columns[0]} {actual[0]!r} has {columns[at]} {actual[at]!r}, and the records give {expected[at]!r}"
+    has, give = (f"{columns[0]} {row[0]!r}" if row else "no more rows" for row in (actual, expected))
     return f"it has {has} where the records give {give}"

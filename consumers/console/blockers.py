@@ -7,8 +7,8 @@ from litestar import get, post
 from litestar.params import FromQuery, QueryParameter
 
 from consumers import blocker_decisions
-from consumers.console.cases import Setback
-from consumers.console.forms import TITLES, Sent, forms_of
+from consumers.console.cases import FormError
+from consumers.console.forms import TITLES, SentForm, forms_of
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
 from consumers.http.reports import Offset
@@ -36,7 +36,7 @@ def decide_blocker(
     choice: FromQuery[str],
     confirmed: FromQuery[bool] = False,
 ) -> Html:
-    caller, sent = request.auth.decider(), Sent(choice, None, None, request.auth.form)
+    caller, sent = request.auth.decider(), SentForm(choice, None, None, request.auth.form)
     ledger = service_of(request).ledger
     try:
         draft = sent.draft(caller, ledger.clock())
@@ -44,7 +44,7 @@ def decide_blocker(
     except StoreError:
         raise
     except (UnreadableError, LedgerError) as error:
-        return _show(request, blocker, 400, setback=Setback("Nothing was recorded", str(error), sent))
+        return _show(request, blocker, 400, problem=FormError("Nothing was recorded", str(error), sent))
     return page(
         request,
         "decided.html",
@@ -59,7 +59,7 @@ def decide_blocker(
 
 
 def _show(
-    request: Browser, blocker: str, status: int = 200, *, offset: int = 0, setback: Setback | None = None
+    request: Browser, blocker: str, status: int = 200, *, offset: int = 0, problem: FormError | None = None
 ) -> Html:
     ledger, visit = service_of(request).ledger, request.auth
     try:
@@ -67,11 +67,11 @@ def _show(
     except StoreError:
         raise
     except LedgerError:  # The link in an alert outlives its blocker.
-        detail = f"no case is held by {blocker} now" + (", so nothing was recorded" if setback else "")
+        detail = f"no case is held by {blocker} now" + (", so nothing was recorded" if problem else "")
         return page(request, "error.html", 404, title="This blocker is clear", detail=detail)
     version = ledger.contract_version()
     first = packet(ledger.case(shown.cases[0].action), version, ledger.clock(), visit.actor)
-    sent = setback.sent if setback else None
+    sent = problem.sent if problem else None
     return page(
         request,
         "blocker.html",
@@ -83,5 +83,5 @@ def _show(
         forms=forms_of(first, version.contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
         titles=TITLES,
         has_roles=bool(version.contract.roles),
-        setback=setback,
+        setback=problem,
     )

@@ -8,7 +8,7 @@ from litestar.params import FromQuery, QueryParameter
 from litestar.response import Redirect
 from msgspec import Struct
 
-from consumers.console.forms import TITLES, Sent, Typed, field_inputs, forms_of, read_fields
+from consumers.console.forms import TITLES, FormValues, SentForm, field_inputs, forms_of, read_fields
 from consumers.console.rendering import Html, page
 from consumers.console.visits import VIA, Browser, link
 from consumers.http.problems import ProblemError
@@ -26,12 +26,12 @@ Number = Annotated[int | None, QueryParameter(ge=1)]
 Seen = Annotated[int, QueryParameter(ge=0, le=10**12)]
 
 
-class Setback(Struct, frozen=True):
+class FormError(Struct, frozen=True):
     """Why a form is being shown again."""
 
     title: str
     why: str
-    sent: Sent
+    sent: SentForm
     seen: int | None = None
 
 
@@ -51,20 +51,20 @@ def download_case(request: Browser, action: ActionId) -> Html:
 def decide(
     request: Browser, action: ActionId, seen: Seen, choice: FromQuery[str], step: Filter = None, code: Filter = None
 ) -> Response[Any]:
-    sent = Sent(choice, step, code, request.auth.form)
+    sent = SentForm(choice, step, code, request.auth.form)
     caller, ledger = request.auth.decider(), service_of(request).ledger
     case = ledger.case(action)
     try:
-        given = submit(ledger, sent.draft(caller, ledger.clock()).fitted_to(case, seen).event(action))
+        answer = submit(ledger, sent.draft(caller, ledger.clock()).fitted_to(case, seen).event(action))
     except ValueError as error:
         # The page comes back with a new `seen`, so it must also say what came since the old one.
-        return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent, seen))
-    if given.ruling == GRANTED:
-        return _onward(action, given)
-    if given.ruling == "stale":
+        return _show(request, action, 400, problem=FormError("Nothing was recorded", str(error), sent, seen))
+    if answer.ruling == GRANTED:
+        return _redirect_to_case(action, answer)
+    if answer.ruling == "stale":
         why = "your decision was not made; read what is new, then decide again"
-        return _show(request, action, 409, setback=Setback("This case has changed", why, sent, seen))
-    return _show(request, action, 409, setback=Setback(f"Refused: {given.ruling}", given.why or "", sent, seen))
+        return _show(request, action, 409, problem=FormError("This case has changed", why, sent, seen))
+    return _show(request, action, 409, problem=FormError(f"Refused: {answer.ruling}", answer.why or "", sent, seen))
 
 
 @post("/information", sync_to_thread=True)
@@ -77,27 +77,27 @@ def note(request: Browser, action: ActionId) -> Response[Any]:
     return _add(request, action, "note", Note.TYPE, _read_note)
 
 
-def _read_note(form: Typed) -> Fields:
+def _read_note(form: FormValues) -> Fields:
     if not (text := form.get("text", "").strip()):
         raise ValueError("a note may not be blank")
     return {"text": text}
 
 
-def _add(request: Browser, action: str, form_name: str, kind: str, read: Callable[[Typed], Fields]) -> Response[Any]:
+def _add(request: Browser, action: str, form: str, kind: str, read: Callable[[FormValues], Fields]) -> Response[Any]:
     """Records an event that is not a decision. If the form cannot be read, the page shows it again with the error."""
-    sent = Sent(form_name, None, None, request.auth.form)
+    sent = SentForm(form, None, None, request.auth.form)
     try:
         data, caller, ledger = read(sent.typed), request.auth.decider(), service_of(request).ledger
         if ledger.case(action).erased:
             raise ProblemError(409, "refused", "this action is erased, and takes no more records")
         delivery = compose(action, kind, data | {"actor": caller.actor}, via=VIA, principal=caller.principal)
-        return _onward(action, submit(ledger, delivery))
+        return _redirect_to_case(action, submit(ledger, delivery))
     except ValueError as error:
-        return _show(request, action, 400, setback=Setback("Nothing was recorded", str(error), sent))
+        return _show(request, action, 400, problem=FormError("Nothing was recorded", str(error), sent))
 
 
-def _onward(action: str, given: Answer) -> Redirect:
-    return Redirect(link("/case", action=action, recorded=given.n), status_code=303)
+def _redirect_to_case(action: str, answer: Answer) -> Redirect:
+    return Redirect(link("/case", action=action, recorded=answer.n), status_code=303)
 
 
 def _show(
@@ -107,7 +107,7 @@ def _show(
     *,
     until: int | None = None,
     recorded: int | None = None,
-    setback: Setback | None = None,
+    problem: FormError | None = None,
 ) -> Html:
     ledger, visit = service_of(request).ledger, request.auth
     # The timeline is read last, so `seen` never covers a record that the page does not show.
@@ -115,10 +115,10 @@ def _show(
     shown = packet(case, version, now, visit.actor)
     if until is not None and until > shown.seen:
         raise ProblemError(404, "not_found", f"this case has only {shown.seen} records")
-    told = replay(ledger, action, now, until)
-    acting = visit.may_decide and until is None and not case.erased
-    sent = setback.sent if setback else None
-    counted = [each for each in told.records if each.ruling in NOT_REFUSALS]
+    replayed = replay(ledger, action, now, until)
+    may_act = visit.may_decide and until is None and not case.erased
+    sent = problem.sent if problem else None
+    counted = [each for each in replayed.records if each.ruling in NOT_REFUSALS]
     missing = [name for each in shown.exceptions for name in each.missing]
     return page(
         request,
@@ -126,14 +126,14 @@ def _show(
         status,
         shown=shown,
         until=until,
-        acting=acting,
-        packet=packet_html(told.packet if until else shown, choices=not acting),
-        timeline=timeline_html(told, lambda n: link("/case", action=action, until=n)),
-        forms=forms_of(shown, version.contract, visit.actor or "", sent) if acting else [],
+        acting=may_act,
+        packet=packet_html(replayed.packet if until else shown, choices=not may_act),
+        timeline=timeline_html(replayed, lambda n: link("/case", action=action, until=n)),
+        forms=forms_of(shown, version.contract, visit.actor or "", sent) if may_act else [],
         wanted=field_inputs(missing, {}),
         titles=TITLES,
         has_roles=bool(version.contract.roles),
         recorded=next((each for each in counted if each.n == recorded), None),
-        setback=setback,
-        news=[each for each in counted if each.n > setback.seen] if setback and setback.seen is not None else [],
+        setback=problem,
+        news=[each for each in counted if each.n > problem.seen] if problem and problem.seen is not None else [],
     )

@@ -19,7 +19,7 @@ from ledger.rules.events.values import Fields, to_json
 from ledger.rules.requests.offers import Offer
 from projections.case.packet import Packet
 
-Typed = Mapping[str, str]
+FormValues = Mapping[str, str]
 
 TITLES = {name: choice.title for name, choice in CHOICES.items()}
 _FIELD = "field:"
@@ -42,17 +42,17 @@ class Form(Struct, frozen=True):
     suggested: bool
     pressing: bool
     """Whether it bears on what blocks the case now."""
-    typed: Typed
+    typed: FormValues
     """What the person had typed, if this form is being shown to them again."""
 
 
-class Sent(Struct, frozen=True):
+class SentForm(Struct, frozen=True):
     """A form as it came back. The choice, step and code come from its URL, which carries any name unchanged."""
 
     choice: str
     step: str | None
     code: str | None
-    typed: Typed
+    typed: FormValues
 
     def draft(self, caller: Caller, now: datetime) -> Draft:
         """Raises `UnreadableError`, which names the input at fault."""
@@ -91,7 +91,7 @@ def _looked(text: str, now: datetime) -> datetime:
     return time
 
 
-def read_fields(given: Typed, old: Fields) -> Fields:
+def read_fields(given: FormValues, old: Fields) -> Fields:
     """An input left blank leaves its field alone, so a form cannot undo a change that it never showed."""
     texts = {
         unquote(name.removeprefix(_FIELD)): text.strip() for name, text in given.items() if name.startswith(_FIELD)
@@ -112,7 +112,7 @@ def field_inputs(names: Iterable[str], old: Fields) -> list[Input]:
     ]
 
 
-def forms_of(shown: Packet, contract: Contract, actor: str, sent: Sent | None, *, bulk: bool = False) -> list[Form]:
+def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | None, *, bulk: bool = False) -> list[Form]:
     """With `bulk`, `shown` stands for all the cases of a blocker, each at the step that the blocker names."""
     suggested = {each.recommendation for each in shown.exceptions}
     payloads = {step.name: step.payload for step in shown.steps}

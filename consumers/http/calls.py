@@ -74,8 +74,8 @@ async def request_permit(request: Call) -> Permit:
     """Asks for one call. Only a 200 is a permit: send its `payload`, under its `key`, before `expires`."""
     fields = await _fields(request)
     attempt = fields.setdefault("attempt", str(uuid4()))
-    given = await record_one(request, _event(request, PermitCall, fields))
-    return Permit(**asdict(given), attempt=str(attempt))
+    answer = await record_one(request, _event(request, PermitCall, fields))
+    return Permit(**asdict(answer), attempt=str(attempt))
 
 
 @post("/v1/results", status_code=200, scopes=("publish",), takes=(SuccessCall, FailureCall))

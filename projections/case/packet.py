@@ -171,7 +171,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
 def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
     verdict, summary, evidence = view.verdict_of(step), view.summary(step), step.evidence
     tries = [
-        _tried(view, attempt, summary, facts.permit is not None and not place, facts.last_success_n > evidence.voided)
+        _tried(view, attempt, summary, facts.permit is not None and not place, facts.last_success_n > evidence.voided_n)
         for facts in (evidence.attempts if evidence else ())
         for place, attempt in enumerate(facts.attempts(view.terms(step)))
         if evidence

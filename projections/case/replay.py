@@ -1,4 +1,4 @@
-"""A case told record by record: each ruling, and each change of verdict, also those that no record brought."""
+"""A case, record by record: each ruling, and each change of verdict, including those caused by time or a contract."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
@@ -87,7 +87,7 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
     history = ledger.history(action)
     events, version = history, ledger.contract_version()
     if until is not None:
-        events = _until(history, until)
+        events = _events_until(history, until)
         if events[-1].entry is None:
             raise LedgerError(f"{action!r} was erased, so what was known at that point is gone; leave out --until")
         last = events[-1].record.header
@@ -95,20 +95,20 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
         recorded_under = ledger.contract_version(last.contract)
         then = version.in_force_at(now) if isinstance(until, datetime) else recorded_under
         version = then if then.number > recorded_under.number else recorded_under
-    case, told = Case(action), list[Replayed]()
+    case, records = Case(action), list[Replayed]()
     for event in events:
-        told.append(_tell(case, event.record, event.entry, told))
+        records.append(_replay_record(case, event.record, event.entry, records))
     if not case.entries:
         raise DamageError("its body is missing; run `rledger verify`", action=action, n=1)
-    _add_shifts(told, case.forecast(version, now + _TICK))
-    _mark_breaches(case, told)
+    _add_shifts(records, case.forecast(version, now + _TICK))
+    _mark_breaches(case, records)
     shown = packet(case, version, now)
     if until is not None:
-        told[-1].packet = shown
-    return Replay(action=action, records=told, total=len(history), packet=shown)
+        records[-1].packet = shown
+    return Replay(action=action, records=records, total=len(history), packet=shown)
 
 
-def _until(history: list[Action.Event], until: int | datetime) -> list[Action.Event]:
+def _events_until(history: list[Action.Event], until: int | datetime) -> list[Action.Event]:
     headers = [event.record.header for event in history]
     if isinstance(until, int):
         if not 1 <= until <= len(history):
@@ -122,7 +122,7 @@ def _until(history: list[Action.Event], until: int | datetime) -> list[Action.Ev
     return history[:count]
 
 
-def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Replayed]) -> Replayed:
+def _replay_record(case: Case, record: Record, entry: Entry[Any] | None, records: list[Replayed]) -> Replayed:
     header, why, late, changed = record.header, None, False, False
     state: tuple[str, str, str, str | None] = ("erased", "erased", "none", None)
     if entry is not None:
@@ -130,10 +130,10 @@ def _tell(case: Case, record: Record, entry: Entry[Any] | None, told: list[Repla
         late = entry.time < case.latest and not isinstance(entry.data, Requested | Decision | Unreadable)
         known = len(case.spans)
         case.add(entry)
-        _add_shifts(told, (span for span in case.spans[known:] if span.by != "record"))
+        _add_shifts(records, (span for span in case.spans[known:] if span.by != "record"))
         verdict = (case.standing(entry.contract_version, entry.time).span if entry.refused else case.span).verdict
         state = _outline(verdict)
-        changed = not told or (not entry.refused and state != _outline((told[-1].then or told)[-1]))
+        changed = not records or (not entry.refused and state != _outline((records[-1].then or records)[-1]))
     event = _event(record, entry)
     return Replayed(
         n=header.n,
@@ -181,21 +181,21 @@ def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:
     return ruling.why if ruling.name == entry.ruling else None
 
 
-def _add_shifts(told: Sequence[Replayed], spans: Iterable[Span]) -> None:
+def _add_shifts(records: Sequence[Replayed], spans: Iterable[Span]) -> None:
     for span in spans:
         # A refused request does not move the timeline on, so what the clock did before it comes to light only now.
-        place = len(told) - 1
-        while place and told[place].ruling not in ("recorded", "granted") and told[place].time >= span.start:
+        place = len(records) - 1
+        while place and records[place].ruling not in ("recorded", "granted") and records[place].time >= span.start:
             place -= 1
         shift = Shift(span.start, span.by, span.contract_version.number, *_outline(span.verdict), span.stalled)
-        told[place].then.append(shift)
+        records[place].then.append(shift)
 
 
 def _outline(verdict: Verdict | Replayed | Shift) -> tuple[str, str, str, str | None]:
     return verdict.state, verdict.reason, verdict.next, verdict.step
 
 
-def _mark_breaches(case: Case, told: Sequence[Replayed]) -> None:
+def _mark_breaches(case: Case, records: Sequence[Replayed]) -> None:
     first: dict[tuple[str, str, datetime], int] = {}
     for entry in case.entries:
         data = entry.data
@@ -204,4 +204,4 @@ def _mark_breaches(case: Case, told: Sequence[Replayed]) -> None:
     for step in case.known.plan.steps.values():
         first |= {(step.name, "", entry.time): entry.n for entry in other_payloads(case.known, step)}
     for breach in case.breaches():
-        told[first[breach.step, breach.attempt, breach.time] - 1].breaches.append(breach.name)
+        records[first[breach.step, breach.attempt, breach.time] - 1].breaches.append(breach.name)

@@ -9,7 +9,7 @@ from ledger.application import RecoveryLedger
 from ledger.rules.contract.model import Operations
 from ledger.rules.events.types import PRIORITIES
 from projections.metrics.figures import duration, number
-from projections.metrics.history import DAY, SECOND, Window, unfinished
+from projections.metrics.history import DAY, SECOND, Window, unfinished_episodes
 from projections.tables.columns import micros
 
 RECENT_DAYS = 7
@@ -88,7 +88,7 @@ def recent_load(ledger: RecoveryLedger, now: datetime) -> Load:
             " FROM episodes WHERE began >= ?",
             [start],
         )
-        for priority, moment, episodes, _ in unfinished(tx, clock):
+        for priority, moment, episodes, _ in unfinished_episodes(tx, clock):
             for episode in episodes:
                 if episode.ended is None:
                     waiting.append((priority, moment - episode.began))

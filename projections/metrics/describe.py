@@ -27,39 +27,39 @@ CHECKS = {
 }
 
 
-class Reading(Struct, frozen=True):
+class Figure(Struct, frozen=True):
     name: str
     value: str
     detail: str = ""
 
 
-def readings(m: Measures) -> dict[str, list[Reading]]:
+def sections(m: Measures) -> dict[str, list[Figure]]:
     return {"Volume": _volume(m), "Queue": _queue(m), "Reviews": _reviews(m), "Outcomes": _outcomes(m)}
 
 
-def _volume(m: Measures) -> list[Reading]:
+def _volume(m: Measures) -> list[Figure]:
     return [
-        Reading("Actions", f"{m.actions:,}", listed(m.by_state)),
-        Reading("Exceptions a day", number(m.exceptions_per_day), "stays in the queue"),
-        Reading("Reviews a day", number(m.reviews_per_day), "stays that needed a person"),
+        Figure("Actions", f"{m.actions:,}", listed(m.by_state)),
+        Figure("Exceptions a day", number(m.exceptions_per_day), "stays in the queue"),
+        Figure("Reviews a day", number(m.reviews_per_day), "stays that needed a person"),
         _ratio("Review rate", m.review_rate, "actions needed a person"),
-        Reading("Handling minutes", number(m.handling_minutes), "a review, as decisions reported them"),
-        Reading("Staff hours a day", number(m.staff_hours_per_day)),
+        Figure("Handling minutes", number(m.handling_minutes), "a review, as decisions reported them"),
+        Figure("Staff hours a day", number(m.staff_hours_per_day)),
     ]
 
 
-def _queue(m: Measures) -> list[Reading]:
+def _queue(m: Measures) -> list[Figure]:
     waiting = {priority: each for priority, each in m.by_priority.items() if each.backlog}
     ages = (f"{priority} {duration(each.oldest_open_seconds)}" for priority, each in waiting.items())
     return [
-        Reading("Backlog", f"{m.backlog:,}", listed({priority: each.backlog for priority, each in waiting.items()})),
-        Reading("Oldest open", duration(m.oldest_open_seconds), ", ".join(ages)),
-        Reading("Unowned", f"{m.unowned:,}", "open reviews that nobody can resolve, or that every owner let pass"),
-        Reading("Pause expansion", "yes" if m.pause_expansion else "no", "; ".join(m.pause_reasons)),
+        Figure("Backlog", f"{m.backlog:,}", listed({priority: each.backlog for priority, each in waiting.items()})),
+        Figure("Oldest open", duration(m.oldest_open_seconds), ", ".join(ages)),
+        Figure("Unowned", f"{m.unowned:,}", "open reviews that nobody can resolve, or that every owner let pass"),
+        Figure("Pause expansion", "yes" if m.pause_expansion else "no", "; ".join(m.pause_reasons)),
     ]
 
 
-def _reviews(m: Measures) -> list[Reading]:
+def _reviews(m: Measures) -> list[Figure]:
     decided, incidents = f"{m.time_to_decision.count:,} decided, {m.undecided:,} not", m.incident_reviews
     return [
         _spread("Time to decision", m.time_to_decision, decided),
@@ -68,11 +68,11 @@ def _reviews(m: Measures) -> list[Reading]:
         _ratio("Rerouted", m.rerouted_rate, "were handed on twice or more"),
         _ratio("Complete trail", m.complete_trail_rate, "have an answer and then a known result"),
         _ratio("Acceptance", m.acceptance_rate, "decisions followed the recommendation"),
-        Reading("Incident reviews", f"{incidents.count:,}", f"{incidents.unreviewed:,} ended with none"),
+        Figure("Incident reviews", f"{incidents.count:,}", f"{incidents.unreviewed:,} ended with none"),
     ]
 
 
-def _outcomes(m: Measures) -> list[Reading]:
+def _outcomes(m: Measures) -> list[Figure]:
     unknown, tries = m.unknown_outcomes, m.retry_amplification
     endings = {"found": unknown.found, "absent": unknown.absent, "by a person": unknown.person, "open": unknown.open}
     return [
@@ -80,12 +80,12 @@ def _outcomes(m: Measures) -> list[Reading]:
         _ratio("Recurrence", m.recurrence_rate, "exceptions had a cause that came back"),
         _ratio("Reopened", m.reopened_rate, "closed actions"),
         _ratio("Compensated", m.compensated_rate, "closed actions"),
-        Reading("Attempts a step", number(tries.value), f"{tries.of:,} over {tries.total:,}"),
-        Reading("Unknown outcomes", f"{unknown.count:,}", listed(endings)),
+        Figure("Attempts a step", number(tries.value), f"{tries.of:,} over {tries.total:,}"),
+        Figure("Unknown outcomes", f"{unknown.count:,}", listed(endings)),
         _spread("Time in doubt", unknown.seconds),
-        Reading("Permits refused", f"{sum(m.permits_refused.values()):,}", listed(m.permits_refused)),
-        Reading("Breaches", f"{sum(m.breaches.values()):,}", listed(m.breaches)),
-        Reading("Duplicate effects", f"{m.duplicate_effects:,}"),
+        Figure("Permits refused", f"{sum(m.permits_refused.values()):,}", listed(m.permits_refused)),
+        Figure("Breaches", f"{sum(m.breaches.values()):,}", listed(m.breaches)),
+        Figure("Duplicate effects", f"{m.duplicate_effects:,}"),
     ]
 
 
@@ -94,15 +94,15 @@ def listed(counts: Mapping[str, int], most: int = 12) -> str:
     return ", ".join(named[:most]) + (f" and {len(named) - most:,} more" if len(named) > most else "")
 
 
-def _ratio(name: str, ratio: Ratio, what: str) -> Reading:
-    return Reading(name, percent(ratio), f"{ratio.of:,} of {ratio.total:,} {what}" if ratio.total else "")
+def _ratio(name: str, ratio: Ratio, what: str) -> Figure:
+    return Figure(name, percent(ratio), f"{ratio.of:,} of {ratio.total:,} {what}" if ratio.total else "")
 
 
-def _spread(name: str, spread: Spread, more: str = "") -> Reading:
+def _spread(name: str, spread: Spread, more: str = "") -> Figure:
     if not spread.count:
-        return Reading(name, NONE, more)
+        return Figure(name, NONE, more)
     detail = f"the median; 90% within {duration(spread.p90)}, the longest {duration(spread.max)}"
-    return Reading(name, duration(spread.p50), f"{detail}; {more}" if more else detail)
+    return Figure(name, duration(spread.p50), f"{detail}; {more}" if more else detail)
 
 
 def flattened(metrics: Metrics) -> Iterator[tuple[str | None, str, Any]]:

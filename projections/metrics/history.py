@@ -16,7 +16,7 @@ from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.rules.contract.model import Contract
 from ledger.store.base import Store, Transaction
-from projections.tables.breaches import Breached, breached_actions
+from projections.tables.breaches import StoredBreach, breached_actions
 from projections.tables.collect import Remark
 from projections.tables.columns import micros
 from projections.tables.episodes import BLOCKER, Episode, Stretch
@@ -51,7 +51,7 @@ class Window(Struct, frozen=True):
         return (max(now - self.start, DAY) if self.end is None else self.end - self.start) / DAY
 
 
-class Summary(Struct, gc=False):
+class ActionSummary(Struct, gc=False):
     """What the metrics take from a row of `actions`. `state` is an open action's too."""
 
     action: str
@@ -84,16 +84,16 @@ class OpenCase(Struct, gc=False):
     by_exception: int
 
 
-class Past(Struct):
+class History(Struct):
     now: int
     contract: Contract
     closings: dict[str, list[int]] = {}
     """For each blocker, the times at which its last case let go."""
-    actions: dict[str, Summary] = {}
+    actions: dict[str, ActionSummary] = {}
     episodes: list[Episode] = []
     doubts: list[Stretch] = []
     remarks: list[Remark] = []
-    breaches: dict[str, list[Breached]] = {}
+    breaches: dict[str, list[StoredBreach]] = {}
 
     def moment(self, action: str) -> int:
         """The clock never stands before a case's last record."""
@@ -102,9 +102,9 @@ class Past(Struct):
     def waited(self, episode: Episode) -> int:
         return (self.moment(episode.action) if episode.ended is None else episode.ended) - episode.began
 
-    def split(self, by: str) -> dict[str, Past]:
+    def split(self, by: str) -> dict[str, History]:
         """An action is in each group that it had an episode in, and in those of its workflow and destinations."""
-        groups: dict[str, Past] = defaultdict(partial(Past, self.now, self.contract, self.closings))
+        groups: dict[str, History] = defaultdict(partial(History, self.now, self.contract, self.closings))
         names: dict[str, tuple[str, ...]] = {}
         for action, summary in self.actions.items():
             stated = {"workflow": summary.workflow, "destination": summary.destinations}.get(by)
@@ -113,7 +113,7 @@ class Past(Struct):
             own = names[episode.action]
             name = own[0] if by == "workflow" else getattr(episode, by)
             if by == "destination" and own and name not in own:
-                name = own[0]  # It held the action as a whole, and no one step.
+                name = own[0]  # The episode was about the whole action, so it has no destination of its own.
             groups[name].episodes.append(episode)
             if name not in names[episode.action]:
                 names[episode.action] += (name,)
@@ -131,41 +131,42 @@ class Past(Struct):
         return dict(sorted(groups.items()))
 
 
-def read_past(ledger: RecoveryLedger, now: datetime) -> Past:
-    past = Past(micros(now), ledger.contract_version().contract)
+def read_history(ledger: RecoveryLedger, now: datetime) -> History:
+    history = History(micros(now), ledger.contract_version().contract)
     stays: dict[str, list[tuple[int, int | None]]] = defaultdict(list)
 
-    def sort_out(stretches: Iterable[Stretch]) -> None:
+    def add_stretches(stretches: Iterable[Stretch]) -> None:
         for each in stretches:
             if each.kind == BLOCKER:
                 stays[each.name].append((each.began, each.ended))
             else:
-                past.doubts.append(each)
+                history.doubts.append(each)
 
     with ledger.store.reading() as tx:
-        past.actions = _summaries(tx, past.now)
-        past.episodes = [Episode(*row) for row in _shared(tx, "SELECT * FROM episodes")]
-        past.remarks = [Remark(*row) for row in _shared(tx, "SELECT * FROM remarks ORDER BY time, action, n, place")]
-        sort_out(Stretch(*row) for row in _shared(tx, "SELECT * FROM stretches"))
-        for _, _, episodes, stretches in unfinished(tx, past.now):
-            past.episodes += episodes
-            sort_out(stretches)
-    past.closings = {blocker: _closings(held) for blocker, held in stays.items()}
-    past.breaches = {action: found for action, found in breached_actions(ledger) if action in past.actions}
-    return past
+        history.actions = _summaries(tx, history.now)
+        history.episodes = [Episode(*row) for row in _interned_rows(tx, "SELECT * FROM episodes")]
+        remarks = _interned_rows(tx, "SELECT * FROM remarks ORDER BY time, action, n, place")
+        history.remarks = [Remark(*row) for row in remarks]
+        add_stretches(Stretch(*row) for row in _interned_rows(tx, "SELECT * FROM stretches"))
+        for _, _, episodes, stretches in unfinished_episodes(tx, history.now):
+            history.episodes += episodes
+            add_stretches(stretches)
+    history.closings = {blocker: _closings(periods) for blocker, periods in stays.items()}
+    history.breaches = {action: found for action, found in breached_actions(ledger) if action in history.actions}
+    return history
 
 
-def unfinished(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
+def unfinished_episodes(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
     """What no record has ended, as far as the clock has brought it, after its action's priority and moment."""
     statement = "SELECT priority, latest, ahead FROM actions WHERE ahead_from <= ? OR ahead_from <= latest"
     for priority, latest, ahead in tx.stream(statement, [now]):
         moment = max(now, latest)
         episodes, stretches = _decode_ahead(ahead)
         for episode in episodes:
-            episode.ended, episode.review = _by(episode.ended, moment), _by(episode.review, moment)
-            episode.escalated = _by(episode.escalated, moment)
+            episode.ended, episode.review = _if_reached(episode.ended, moment), _if_reached(episode.review, moment)
+            episode.escalated = _if_reached(episode.escalated, moment)
         for stretch in stretches:
-            stretch.ended = _by(stretch.ended, moment)
+            stretch.ended = _if_reached(stretch.ended, moment)
         begun = [each for each in episodes if each.began <= moment]
         yield priority, moment, begun, [each for each in stretches if each.began <= moment]
 
@@ -181,26 +182,27 @@ def released_by(store: Store, blocker: str, seq: int, then: datetime, now: datet
             " AND action IN (SELECT originator_id FROM stored_events WHERE notification_id > ?)",
             [BLOCKER, blocker, seq],
         )
-        stays = (each for *_, stretches in unfinished(tx, micros(now)) for each in stretches if each.kind == BLOCKER)
-        ended = {each.action for each in stays if each.name == blocker and (each.ended or 0) >= micros(then)}
+        stretches = (each for *_, own in unfinished_episodes(tx, micros(now)) for each in own)
+        stays = (each for each in stretches if each.kind == BLOCKER and each.name == blocker)
+        ended = {each.action for each in stays if (each.ended or 0) >= micros(then)}
     return sorted(ended.union(action for (action,) in rows))
 
 
-def _by(time: int | None, moment: int) -> int | None:
+def _if_reached(time: int | None, moment: int) -> int | None:
     return None if time is None or time > moment else time
 
 
-def _summaries(tx: Transaction, now: int) -> dict[str, Summary]:
-    columns = ", ".join(Summary.__struct_fields__[:-1])
-    summaries = {row[0]: Summary(*row) for row in _shared(tx, f"SELECT {columns} FROM actions")}
+def _summaries(tx: Transaction, now: int) -> dict[str, ActionSummary]:
+    columns = ", ".join(ActionSummary.__struct_fields__[:-1])
+    summaries = {row[0]: ActionSummary(*row) for row in _interned_rows(tx, f"SELECT {columns} FROM actions")}
     columns = ", ".join(OpenCase.__struct_fields__)
-    for action, *row in _shared(tx, f"SELECT action, {columns} FROM ({open_now(str(now))}) AS open"):
+    for action, *row in _interned_rows(tx, f"SELECT action, {columns} FROM ({open_now(str(now))}) AS open"):
         case = summaries[action].open_case = OpenCase(*row)
         summaries[action].state = case.state
     return summaries
 
 
-def _shared(tx: Transaction, statement: str) -> Iterator[list[Any]]:
+def _interned_rows(tx: Transaction, statement: str) -> Iterator[list[Any]]:
     """Rows that share one copy of each text, which halves the memory that a long history takes."""
     return ([intern(value) if value.__class__ is str else value for value in row] for row in tx.stream(statement))
 

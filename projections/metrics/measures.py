@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from ledger.application import RecoveryLedger
 from projections.metrics.capacity import Backlog, Load, load_of, pause_of
 from projections.metrics.figures import Ratio, Spread
-from projections.metrics.history import DAY, SECOND, Past, Window, read_past
+from projections.metrics.history import DAY, SECOND, History, Window, read_history
 from projections.metrics.patterns import IncidentReviews, Pattern, counted, incident_reviews, patterns
 from projections.metrics.staffing import can_act
 from projections.tables.collect import REFUSAL
@@ -82,46 +82,48 @@ def measure(
     by: str | None = None,
 ) -> Metrics:
     window = Window.between(start, end)
-    return metrics_of(read_past(ledger, now), window, by)
+    return metrics_of(read_history(ledger, now), window, by)
 
 
-def metrics_of(past: Past, window: Window, by: str | None = None) -> Metrics:
-    first, days = extent(past, window)
-    latest = max(past.now, max((each.latest for each in past.actions.values()), default=0))
+def metrics_of(history: History, window: Window, by: str | None = None) -> Metrics:
+    first, days = start_and_days(history, window)
+    latest = max(history.now, max((each.latest for each in history.actions.values()), default=0))
     end = max(latest, window.start or 0) if window.end is None else window.end
-    groups = past.split(by) if by else {}
+    groups = history.split(by) if by else {}
     return Metrics(
-        **_measures(past, window, days),
+        **_measures(history, window, days),
         start=instant(min(first, end) if window.start is None else window.start),
         end=instant(end),
         days=days,
-        now=instant(past.now),
+        now=instant(history.now),
         by=by,
         groups={name: Measures(**_measures(group, window, days)) for name, group in groups.items()},
     )
 
 
-def extent(past: Past, window: Window) -> tuple[int, float]:
+def start_and_days(history: History, window: Window) -> tuple[int, float]:
     """When the history begins, and the window's days."""
-    opened = [each.opened for each in past.actions.values()] or [past.now]
-    last = max(max(opened), max((each.began for each in past.episodes), default=0))
-    return min(opened), window.days(min(opened), last, past.now)
+    opened = [each.opened for each in history.actions.values()] or [history.now]
+    last = max(max(opened), max((each.began for each in history.episodes), default=0))
+    return min(opened), window.days(min(opened), last, history.now)
 
 
-def reviews_in(past: Past, window: Window) -> list[Episode]:
-    return [each for each in past.episodes if each.review is not None and each.began in window]
+def reviews_in(history: History, window: Window) -> list[Episode]:
+    return [each for each in history.episodes if each.review is not None and each.began in window]
 
 
-def load_in(past: Past, reviews: Sequence[Episode], days: float) -> Load:
-    waiting = ((past.actions[each.action].priority, past.waited(each)) for each in past.episodes if each.ended is None)
+def load_in(history: History, reviews: Sequence[Episode], days: float) -> Load:
+    still_open = (each for each in history.episodes if each.ended is None)
+    waiting = ((history.actions[each.action].priority, history.waited(each)) for each in still_open)
     minutes = [each.minutes for each in reviews if each.minutes is not None]
     return load_of(waiting, len(reviews) / days, sum(minutes), len(minutes))
 
 
-def _measures(past: Past, window: Window, days: float) -> dict[str, Any]:
-    episodes, reviews = [each for each in past.episodes if each.began in window], reviews_in(past, window)
-    load = load_in(past, reviews, days)
-    pause = pause_of(load, past.contract.operations)
+def _measures(history: History, window: Window, days: float) -> dict[str, Any]:
+    episodes, reviews = [each for each in history.episodes if each.began in window], reviews_in(history, window)
+    load = load_in(history, reviews, days)
+    pause = pause_of(load, history.contract.operations)
+    refusals = (each for each in history.remarks if each.kind == REFUSAL and each.time in window)
     return {
         "exceptions_per_day": len(episodes) / days,
         "reviews_per_day": load.reviews_per_day,
@@ -132,23 +134,23 @@ def _measures(past: Past, window: Window, days: float) -> dict[str, Any]:
         "by_priority": load.by_priority,
         "pause_expansion": pause.value,
         "pause_reasons": pause.reasons,
-        "recurrence_rate": Ratio.true_in(_recurs(past, each) for each in episodes),
-        "unowned": sum(_is_unowned(past, each) for each in past.episodes),
-        "patterns": patterns(past, episodes),
-        "incident_reviews": incident_reviews(past, window, reviews),
-        "unknown_outcomes": _unknown_outcomes(past, [each for each in past.doubts if each.began in window]),
-        "duplicate_effects": len(duplicated(past, window)),
-        "breaches": counted(each.name for found in past.breaches.values() for each in found if each.time in window),
-        "permits_refused": counted(each.value for each in past.remarks if each.kind == REFUSAL and each.time in window),
-        **_of_cohort(past, window),
-        **_of_reviews(past, reviews),
+        "recurrence_rate": Ratio.true_in(_recurs(history, each) for each in episodes),
+        "unowned": sum(_is_unowned(history, each) for each in history.episodes),
+        "patterns": patterns(history, episodes),
+        "incident_reviews": incident_reviews(history, window, reviews),
+        "unknown_outcomes": _unknown_outcomes(history, [each for each in history.doubts if each.began in window]),
+        "duplicate_effects": len(duplicated(history, window)),
+        "breaches": counted(each.name for found in history.breaches.values() for each in found if each.time in window),
+        "permits_refused": counted(each.value for each in refusals),
+        **_of_cohort(history, window),
+        **_of_reviews(history, reviews),
     }
 
 
-def _of_cohort(past: Past, window: Window) -> dict[str, Any]:
-    cohort = [each for each in past.actions.values() if each.opened in window]
-    troubled = {each.action for each in past.episodes}
-    reviewed = {each.action for each in past.episodes if each.review is not None}
+def _of_cohort(history: History, window: Window) -> dict[str, Any]:
+    cohort = [each for each in history.actions.values() if each.opened in window]
+    troubled = {each.action for each in history.episodes}
+    reviewed = {each.action for each in history.episodes if each.review is not None}
     returned = (each for each in cohort if each.open_case is None and each.action in troubled)
     ever_closed = [each for each in cohort if each.open_case is None or each.reopened]
     attempts, attempted = sum(each.attempts for each in cohort), sum(each.attempted for each in cohort)
@@ -163,17 +165,17 @@ def _of_cohort(past: Past, window: Window) -> dict[str, Any]:
     }
 
 
-def _of_reviews(past: Past, reviews: Sequence[Episode]) -> dict[str, Any]:
+def _of_reviews(history: History, reviews: Sequence[Episode]) -> dict[str, Any]:
     ended = [each for each in reviews if each.ended is not None]
     waits = decision_seconds(reviews)
-    met = (_met_target(past, each) for each in reviews)
+    met = (_met_target(history, each) for each in reviews)
     advised = (each for each in reviews if each.choice and each.recommendation)
     return {
         "time_to_decision": Spread.over(waits),
         "undecided": len(reviews) - len(waits),
         "target_met": Ratio.true_in(each for each in met if each is not None),
         "escalation_rate": Ratio.true_in(each.escalated is not None for each in reviews),
-        "complete_trail_rate": Ratio.true_in(_has_trail(past, each) for each in ended),
+        "complete_trail_rate": Ratio.true_in(_has_trail(history, each) for each in ended),
         "rerouted_rate": Ratio.true_in(each.handovers >= 2 for each in ended),
         "acceptance_rate": Ratio.true_in(each.choice == each.recommendation for each in advised),
     }
@@ -183,40 +185,40 @@ def decision_seconds(reviews: Sequence[Episode]) -> list[float]:
     return [(each.resolved - each.began) / SECOND for each in reviews if each.resolved is not None]
 
 
-def duplicated(past: Past, window: Window) -> list[str]:
-    return [name for name, each in past.actions.items() if each.duplicated is not None and each.duplicated in window]
+def duplicated(history: History, window: Window) -> list[str]:
+    return [name for name, each in history.actions.items() if each.duplicated is not None and each.duplicated in window]
 
 
-def _met_target(past: Past, review: Episode) -> bool | None:
+def _met_target(history: History, review: Episode) -> bool | None:
     """None while there is still time."""
     answered = review.ended if review.resolved is None else review.resolved
     if answered is None:
-        return None if past.moment(review.action) <= review.began + review.target else False
+        return None if history.moment(review.action) <= review.began + review.target else False
     return answered <= review.began + review.target
 
 
-def _has_trail(past: Past, review: Episode) -> bool:
-    action = past.actions[review.action]
+def _has_trail(history: History, review: Episode) -> bool:
+    action = history.actions[review.action]
     return review.answered_n is not None and (action.open_case is None or action.known_n >= review.answered_n)
 
 
-def _recurs(past: Past, episode: Episode) -> bool:
-    closings = past.closings[episode.cause]
+def _recurs(history: History, episode: Episode) -> bool:
+    closings = history.closings[episode.cause]
     earlier = bisect_left(closings, episode.began)
     return earlier > 0 and closings[earlier - 1] >= episode.began - RECURRENCE_DAYS * DAY
 
 
-def _is_unowned(past: Past, episode: Episode) -> bool:
-    if episode.ended is not None or episode.review is None or not (held := past.actions[episode.action].open_case):
+def _is_unowned(history: History, episode: Episode) -> bool:
+    if episode.ended is not None or episode.review is None or not (case := history.actions[episode.action].open_case):
         return False
-    return held.waited >= 3 or not can_act(past.contract, held)
+    return case.waited >= 3 or not can_act(history.contract, case)
 
 
-def _unknown_outcomes(past: Past, doubts: list[Stretch]) -> UnknownOutcomes:
+def _unknown_outcomes(history: History, doubts: list[Stretch]) -> UnknownOutcomes:
     """A step that came into doubt twice counts once, with both waits and the later ending."""
     steps: dict[tuple[str, str], tuple[int, str | None]] = {}
     for each in sorted(doubts, key=lambda each: each.place):
-        end, ending = (past.moment(each.action), "open") if each.ended is None else (each.ended, each.ending)
+        end, ending = (history.moment(each.action), "open") if each.ended is None else (each.ended, each.ending)
         before, _ = steps.get((each.action, each.name), (0, None))
         steps[each.action, each.name] = (before + end - each.began, ending)
     endings = Counter(ending for _, ending in steps.values())

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ledger.rules.events.types import EFFECTS
 from projections.metrics.figures import Ratio
-from projections.metrics.history import SECOND, Past, Window
+from projections.metrics.history import SECOND, History, Window
 from projections.tables.collect import AMENDED, LABEL, REVIEW, REVIEW_QUESTIONS, Remark
 from projections.tables.columns import instant
 from projections.tables.episodes import Episode
@@ -50,18 +50,18 @@ def counted(names: Iterable[str]) -> dict[str, int]:
     return dict(sorted(Counter(names).items(), key=lambda each: (-each[1], each[0])))
 
 
-def patterns(past: Past, episodes: Sequence[Episode]) -> list[Pattern]:
+def patterns(history: History, episodes: Sequence[Episode]) -> list[Pattern]:
     by_cause: dict[str, list[Episode]] = defaultdict(list)
     for episode in episodes:
         by_cause[episode.cause].append(episode)
     remarks: dict[str | None, list[Remark]] = defaultdict(list)
-    for remark in past.remarks:
+    for remark in history.remarks:
         remarks[remark.cause].append(remark)
-    found = (_pattern(past, cause, held, remarks[cause]) for cause, held in by_cause.items())
+    found = (_pattern(history, cause, group, remarks[cause]) for cause, group in by_cause.items())
     return sorted(found, key=lambda each: (-each.episodes, each.cause))
 
 
-def _pattern(past: Past, cause: str, episodes: list[Episode], remarks: list[Remark]) -> Pattern:
+def _pattern(history: History, cause: str, episodes: list[Episode], remarks: list[Remark]) -> Pattern:
     actions = {each.action for each in episodes}
     remarks = [each for each in remarks if each.action in actions]
     risk = max(each.effect for each in episodes)
@@ -72,7 +72,7 @@ def _pattern(past: Past, cause: str, episodes: list[Episode], remarks: list[Rema
         episodes=len(episodes),
         reviews=sum(each.review is not None for each in episodes),
         open=sum(each.ended is None for each in episodes),
-        seconds=sum(map(past.waited, episodes)) / SECOND,
+        seconds=sum(map(history.waited, episodes)) / SECOND,
         minutes=round(sum(each.minutes or 0.0 for each in episodes), 9),
         effect=EFFECTS[risk] if risk >= 0 else None,
         labels=counted(labels.values()),
@@ -81,22 +81,22 @@ def _pattern(past: Past, cause: str, episodes: list[Episode], remarks: list[Rema
     )
 
 
-def incident_reviews(past: Past, window: Window, reviews: Sequence[Episode]) -> IncidentReviews:
-    held = [(each, _answers(each)) for each in past.remarks if each.kind == REVIEW]
+def incident_reviews(history: History, window: Window, reviews: Sequence[Episode]) -> IncidentReviews:
+    recorded = [(each, _answers(each)) for each in history.remarks if each.kind == REVIEW]
     last_n: dict[str, int] = defaultdict(int)
-    for remark, _ in held:
+    for remark, _ in recorded:
         last_n[remark.action] = max(last_n[remark.action], remark.n)
-    held = [each for each in held if each[0].time in window]
+    recorded = [each for each in recorded if each[0].time in window]
     return IncidentReviews(
-        count=len(held),
+        count=len(recorded),
         answers={
-            question: Ratio.true_in(answers[question] for _, answers in held if answers[question] is not None)
+            question: Ratio.true_in(answers[question] for _, answers in recorded if answers[question] is not None)
             for question in REVIEW_QUESTIONS
         },
         unreviewed=sum(each.ended is not None and last_n.get(each.action, 0) <= each.n for each in reviews),
         follow_ups=[
             FollowUp(remark.action, instant(remark.time), remark.cause, answers["follow_up"])
-            for remark, answers in reversed(held)
+            for remark, answers in reversed(recorded)
             if answers["follow_up"]
         ],
     )

@@ -13,7 +13,7 @@ from projections.tables.columns import instant, micros
 from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_now, open_now
 
 _NO_LIMIT = 2**62
-_HOLDING = {"reference": with_reference, "key": with_key, "search": matching}
+_SEARCHES = {"reference": with_reference, "key": with_key, "search": matching}
 _OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
 
 
@@ -150,8 +150,8 @@ def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
     tests, values = ["1 = 1"], []
     for name, value in equal.items():
         assert name.isidentifier()
-        if value is not None and name in _HOLDING:
-            query, parameters = _HOLDING[name](value)
+        if value is not None and name in _SEARCHES:
+            query, parameters = _SEARCHES[name](value)
             tests.append(f"action IN ({query})")
             values += parameters
         elif value is not None:

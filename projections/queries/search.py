@@ -5,25 +5,25 @@ from ledger.store.base import Store
 from projections.tables.breaches import breached_actions
 from projections.tables.collect import KEY, REFERENCE, RERUN
 
-_HOLDING = """SELECT action FROM actions WHERE replace(identifiers, ?, '') <> identifiers
+_EXACT = """SELECT action FROM actions WHERE replace(identifiers, ?, '') <> identifiers
     UNION SELECT action FROM identifiers WHERE identifier = ?"""
 
 
 def with_reference(reference: str) -> tuple[str, list[str]]:
     """A query for the IDs of the actions that were ever given this reference, and its parameters."""
-    return _holding(REFERENCE + reference)
+    return _with_identifier(REFERENCE + reference)
 
 
 def with_key(key: str) -> tuple[str, list[str]]:
     """The same for a key that was planned, stated by an attempt, or taken by a decision."""
-    return _holding(KEY + key)
+    return _with_identifier(KEY + key)
 
 
 def matching(text: str) -> tuple[str, list[str]]:
     """The same for a part of an ID, in either case of ASCII letters, or a whole reference or key."""
     part = "SELECT action FROM actions WHERE replace(lower(action), ?, '') <> lower(action)"
     lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)  # As both stores do it.
-    return f"{part} UNION {_HOLDING} UNION {_HOLDING}", [lowered, *with_reference(text)[1], *with_key(text)[1]]
+    return f"{part} UNION {_EXACT} UNION {_EXACT}", [lowered, *with_reference(text)[1], *with_key(text)[1]]
 
 
 def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:
@@ -37,5 +37,5 @@ def with_step_given_again(store: Store) -> set[str]:
         return {action for (action,) in tx.rows("SELECT action FROM remarks WHERE kind = ?", [RERUN])}
 
 
-def _holding(identifier: str) -> tuple[str, list[str]]:
-    return _HOLDING, [f"\n{identifier}\n", identifier]
+def _with_identifier(identifier: str) -> tuple[str, list[str]]:
+    return _EXACT, [f"\n{identifier}\n", identifier]

@@ -134,7 +134,7 @@ def _step(view: Assessment, step: Step) -> StepOrders:
         renewable=not terms.resend_unknown,
         result=_result(view, step),
         earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
-        key_used=step.evidence is not None and step.key in step.evidence.first_under,
+        key_used=step.evidence is not None and step.key in step.evidence.key_first_used,
         silent=step.silent,
     )
 
@@ -144,7 +144,7 @@ def _result(view: Assessment, step: Step) -> Any:
     if evidence is None or not view.summary(step).done:
         return None
     for facts in evidence.attempts:
-        if facts.success and facts.last_success_n > evidence.voided:
+        if facts.success and facts.last_success_n > evidence.voided_n:
             success = facts.success.data
             if success.response is not None or success.reference is not None:
                 return success.reference if success.response is None else success.response

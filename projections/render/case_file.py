@@ -63,16 +63,16 @@ def packet_html(packet: Packet, *, choices: bool = True) -> Markup:
     return Markup(_macros().packet(packet, choices))
 
 
-def timeline_html(told: Replay, until_url: Callable[[int], str] | None = None) -> Markup:
+def timeline_html(replay: Replay, until_url: Callable[[int], str] | None = None) -> Markup:
     """`until_url` gives the address of the case as it stood at a record."""
-    return Markup(_macros().timeline(passages(told.records), told.packet.now, until_url, False))
+    return Markup(_macros().timeline(passages(replay.records), replay.packet.now, until_url, False))
 
 
-def case_file(told: Replay, version: Callable[[int], ContractVersion]) -> str:
+def case_file(replay: Replay, version: Callable[[int], ContractVersion]) -> str:
     """`version` gives the contract with a number. Those that the case was judged under are part of the file."""
-    numbers = {told.packet.contract, *(moment.contract for _, moment in _moments(told.records))}
+    numbers = {replay.packet.contract, *(moment.contract for _, moment in _moments(replay.records))}
     page = case_templates().get_template("case_page.html")
-    return page.render(told=told, passages=passages(told.records), versions=list(map(version, sorted(numbers))))
+    return page.render(replay=replay, passages=passages(replay.records), versions=list(map(version, sorted(numbers))))
 
 
 def _macros() -> Any:

@@ -46,24 +46,24 @@ def exposition(
 ) -> bytes:
     """`lags` is empty where there is no Kafka, and None where it did not answer."""
     registry = CollectorRegistry()
-    registry.register(_Families([*_stock(ledger, now), *_load(ledger, now), *_kafka(lags, relay_backlog)]))
+    registry.register(_Families([*_counts(ledger, now), *_load(ledger, now), *_kafka(lags, relay_backlog)]))
     return generate_latest(registry)
 
 
-def _stock(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
-    holding, clock = "FROM standings WHERE starts <= ? AND ? < ends", [micros(now)] * 2
+def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
+    current, clock = "FROM standings WHERE starts <= ? AND ? < ends", [micros(now)] * 2
     with ledger.store.reading() as tx:
         closed = tx.rows("SELECT state, COUNT(*), COUNT(duplicated) FROM actions GROUP BY state")
-        held = tx.rows(f"SELECT state, category, blocker, COUNT(*) {holding} GROUP BY 1, 2, 3", clock)
+        still_open = tx.rows(f"SELECT state, category, blocker, COUNT(*) {current} GROUP BY 1, 2, 3", clock)
         refusals = tx.rows("SELECT value, COUNT(*) FROM remarks WHERE kind = ? GROUP BY value", [REFUSAL])
         [(dead_letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")
         head, marks = tx.head(), tx.marks()
-    states = _summed((row[0], row[1]) for row in closed) + _summed((row[0], row[3]) for row in held)
-    queued = _summed((category, count) for _, category, blocker, count in held if blocker)
+    states = _summed((row[0], row[1]) for row in closed) + _summed((row[0], row[3]) for row in still_open)
+    queued = _summed((category, count) for _, category, blocker, count in still_open if blocker)
     breaches = ((each.name, 1) for _, found in breached_actions(ledger) for each in found)
     yield _gauges("actions", "Actions in each state.", "state", {state: states[state] for state in STATES})
     yield _gauges("queue_cases", "Cases in the queue.", "category", {name: queued[name] for name in CATEGORIES})
-    yield _gauge("blockers", "Causes that hold up the queue.", len({row[2] for row in held} - {None}))
+    yield _gauge("blockers", "Causes that hold up the queue.", len({row[2] for row in still_open} - {None}))
     yield _gauge("duplicate_effects", "Actions in which a step took effect twice.", sum(row[2] for row in closed))
     yield _gauges("breaches", "Reported attempts that would not have been permitted.", "name", _bounded(breaches))
     yield _gauges("permits_refused", "Permits refused.", "name", _bounded(refusals))

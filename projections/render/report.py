@@ -10,10 +10,10 @@ from markupsafe import Markup
 from ledger.application import RecoveryLedger
 from ledger.rules.refusals import REFUSALS
 from projections.metrics.capacity import has_limits
-from projections.metrics.describe import CHECKS, QUESTIONS, listed, readings
+from projections.metrics.describe import CHECKS, QUESTIONS, listed, sections
 from projections.metrics.figures import duration, number, percent
 from projections.metrics.gate import gate
-from projections.metrics.history import DAY, Past, Window, read_past
+from projections.metrics.history import DAY, History, Window, read_history
 from projections.metrics.measures import Metrics, decision_seconds, metrics_of, reviews_in
 from projections.render import charts
 from projections.render.pages import templates
@@ -31,8 +31,8 @@ def dashboard(
 ) -> Markup:
     """One `<article class="report">` with no script or style of its own; templates/report.css styles it."""
     window = Window.between(start, end)
-    past = read_past(ledger, now)
-    metrics, limits = metrics_of(past, window), past.contract.operations
+    history = read_history(ledger, now)
+    metrics, limits = metrics_of(history, window), history.contract.operations
     follow_ups = defaultdict(list)
     for each in metrics.incident_reviews.follow_ups:
         follow_ups[each.text].append(each)
@@ -40,8 +40,8 @@ def dashboard(
     body = module.body(
         m=metrics,
         limits=limits if has_limits(limits) else None,
-        gate=gate(past, window),
-        charts=_charts(past, window, metrics),
+        gate=gate(history, window),
+        charts=_charts(history, window, metrics),
         follow_ups=list(follow_ups.items()),
         case_url=case_url,
     )
@@ -53,21 +53,21 @@ def report(ledger: RecoveryLedger, now: datetime, start: datetime | None = None,
     return templates().get_template("report_page.html").render(body=dashboard(ledger, now, start, end))
 
 
-def _charts(past: Past, window: Window, metrics: Metrics) -> dict[str, Markup]:
+def _charts(history: History, window: Window, metrics: Metrics) -> dict[str, Markup]:
     """Only those that have something to show."""
-    start, end, limits = micros(metrics.start), micros(metrics.end), past.contract.operations
-    reviews = reviews_in(past, window)
+    start, end, limits = micros(metrics.start), micros(metrics.end), history.contract.operations
+    reviews = reviews_in(history, window)
     drawn = {}
     if waits := decision_seconds(reviews):
         drawn["decisions"] = charts.decision_chart(waits)
     if metrics.handling_minutes is not None:
         until = max(min(end, start + round(metrics.days * DAY)), start + 1)
         drawn["staff"] = charts.staff_chart(reviews, metrics.handling_minutes, start, until, limits.staff_hours_per_day)
-    stays = [(each.began, each.began + past.waited(each)) for each in past.episodes]
+    stays = [(each.began, each.began + history.waited(each)) for each in history.episodes]
     if stays := [(began, ended) for began, ended in stays if began <= end and ended >= start]:
         # Neither the future nor a quiet time after the last record should squeeze the history into a corner.
-        last = max(max(ended for _, ended in stays), *(each.latest for each in past.actions.values()))
-        end = min(end, last if window.end is None else max(last, past.now))
+        last = max(max(ended for _, ended in stays), *(each.latest for each in history.actions.values()))
+        end = min(end, last if window.end is None else max(last, history.now))
         start = min(start, end - _SHORTEST_CHART)
         drawn["backlog"] = charts.backlog_chart(stays, start, end, limits.max_open)
         max_age = limits.max_age.total_seconds() if limits.max_age else None
@@ -80,7 +80,7 @@ _WORDING: dict[str, Any] = {
     "percent": percent,
     "duration": duration,
     "listed": listed,
-    "readings": readings,
+    "sections": sections,
     "day": "{0.day} {0:%b %Y}".format,
     "minute": "{0.day} {0:%b %Y, %H:%M}".format,
     "DEEDS": {code: refusal.deed for code, refusal in REFUSALS.items() if refusal.deed},

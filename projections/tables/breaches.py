@@ -14,22 +14,22 @@ from projections.tables.columns import micros
 LONGEST_JUDGED = 200
 
 
-class Breached(Struct, array_like=True, frozen=True, gc=False):
+class StoredBreach(Struct, array_like=True, frozen=True, gc=False):
     name: str
     time: int
     raised_as: str | None
     """If it is named after an exception, that exception's category."""
 
 
-_decode = msgspec.json.Decoder(list[Breached]).decode
+_decode = msgspec.json.Decoder(list[StoredBreach]).decode
 # A server is asked again and again. For each long case: how many records it had, and what was found in them.
-_JUDGED: WeakKeyDictionary[RecoveryLedger, dict[str, tuple[int, list[Breached]]]] = WeakKeyDictionary()
+_JUDGED: WeakKeyDictionary[RecoveryLedger, dict[str, tuple[int, list[StoredBreach]]]] = WeakKeyDictionary()
 
 
 def breaches_column(case: Case, may_have_any: bool) -> str | None:
     """Empty if there are none, and null if they have not been judged."""
     if case.erased:  # Erasing must not be a way to hide a breach.
-        kept = [Breached(name, micros(case.latest), None) for name in case.erased.data.breaches]
+        kept = [StoredBreach(name, micros(case.latest), None) for name in case.erased.data.breaches]
         return msgspec.json.encode(kept).decode() if kept else ""
     if not may_have_any:
         return ""
@@ -39,7 +39,7 @@ def breaches_column(case: Case, may_have_any: bool) -> str | None:
     return msgspec.json.encode(found).decode() if found else ""
 
 
-def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[Breached]]]:
+def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[StoredBreach]]]:
     with ledger.store.reading() as tx:
         rows = tx.rows("SELECT action, records, breaches FROM actions WHERE breaches IS NULL OR breaches <> ''")
     judged = _JUDGED.setdefault(ledger, {})
@@ -50,5 +50,5 @@ def breached_actions(ledger: RecoveryLedger) -> Iterator[tuple[str, list[Breache
             yield action, found
 
 
-def _judge(case: Case) -> list[Breached]:
-    return [Breached(each.name, micros(each.time), each.raised_as) for each in case.breaches()]
+def _judge(case: Case) -> list[StoredBreach]:
+    return [StoredBreach(each.name, micros(each.time), each.raised_as) for each in case.breaches()]

@@ -84,7 +84,7 @@ class Collector:
             elif read := _READERS[type(data)]:
                 read(self, entry)
                 if entry.covers.restarted:
-                    self._identify_new_keys(entry, case)
+                    self._add_new_keys(entry, case)
             self._read_span_of_record()
         if first_new is None:
             self.forget_rows()
@@ -98,7 +98,7 @@ class Collector:
     def with_forecast(self, forecast: Sequence[Span]) -> EpisodeFold:
         fold = self.fold.fork()
         for span in forecast:
-            self._follow(fold, span)
+            self._fold_span(fold, span)
         return fold
 
     def forget_rows(self) -> None:
@@ -109,7 +109,7 @@ class Collector:
         self.spans_read += 1
         # An action that has never closed or been in the queue gives no row while it is simply making progress.
         if self.fold.places or self.fold.closed or span.stalled or not span.verdict.kind.on_its_way:
-            self._follow(self.fold, span)
+            self._fold_span(self.fold, span)
 
     def _read_span_of_record(self) -> None:
         """Reads the span that the current record began, if it began one."""
@@ -117,7 +117,7 @@ class Collector:
         if span and span.n == self.records and span.by == "record":
             self._read_span()
 
-    def _follow(self, fold: EpisodeFold, span: Span) -> None:
+    def _fold_span(self, fold: EpisodeFold, span: Span) -> None:
         fold.add_span(span, self.workflow)
         if episode := fold.episode:
             verdict = span.verdict
@@ -129,7 +129,7 @@ class Collector:
         about = (micros(entry.time), kind, self.fold.cause, text(value))
         self.remarks.append(Remark(self.action, self.records, place, *about))
 
-    def _identify(self, identifier: str) -> None:
+    def _add_identifier(self, identifier: str) -> None:
         if identifier not in self.identifiers:
             self.identifiers.add(identifier)
             if len(self.identifiers) <= IDENTIFIERS_INLINE:
@@ -163,13 +163,13 @@ class Collector:
         self.riskiest = max(self.riskiest, risk)
         self.destinations[spec.destination] = None
         self.destination_of.setdefault(spec.name, spec.destination)
-        self._identify(KEY + key_of(self.action, spec))
+        self._add_identifier(KEY + key_of(self.action, spec))
 
-    def _identify_new_keys(self, decision: Entry[Any], case: Case) -> None:
+    def _add_new_keys(self, decision: Entry[Any], case: Case) -> None:
         for name in decision.covers.restarted:
             for revision in case.known.plan.steps[name].revisions:
                 if revision.n == decision.n:
-                    self._identify(KEY + revision.key)
+                    self._add_identifier(KEY + revision.key)
 
     def _attempt(self, entry: Entry[AboutAttempt], case: Case) -> None:
         data = entry.data
@@ -182,36 +182,36 @@ class Collector:
             in_time = permit and permit.covers.lease and entry.time <= permit.time + permit.covers.lease
             self.may_have_breach = isinstance(data, events.Started) or not in_time
         if isinstance(data, events.Succeeded):
-            self._answer(entry, data.step, "found", (data.reference,))
+            self._note_result(entry, data.step, "found", (data.reference,))
         elif isinstance(data, events.Failed):
             destination = self.destination_of.get(data.step, "default")
             if had_no_effect(data, entry.contract_version.contract.destination(destination)):
                 self.fold.known_n = self.records
-                self._answer(entry, data.step, "absent")
+                self._note_result(entry, data.step, "absent")
             else:
-                self._unclear(entry, data.step)
+                self._begin_hidden_doubt(entry, data.step)
         elif isinstance(data, events.Started) and data.key:
-            self._identify(KEY + data.key)
+            self._add_identifier(KEY + data.key)
 
     def _readback(self, entry: Entry[Readback]) -> None:
         data = entry.data
         if ending := _ENDINGS.get(data.result):
-            self._answer(entry, data.step, ending, data.matches)
+            self._note_result(entry, data.step, ending, data.matches)
         elif data.result == "pending":
-            self._unclear(entry, data.step)
+            self._begin_hidden_doubt(entry, data.step)
 
-    def _unclear(self, entry: Entry[Any], step: str) -> None:
+    def _begin_hidden_doubt(self, entry: Entry[Any], step: str) -> None:
         """Begins a doubt that the timeline does not show, because its verdict is about another step."""
         self._read_span_of_record()
         span = self.spans[self.spans_read - 1]
         if reasons.may_hide_doubt(span.verdict.kind) and span.verdict.step != step and step not in self.found:
             self.fold.begin_doubt(step, micros(max(entry.time, span.start)))
 
-    def _answer(self, entry: Entry[Any], step: str, ending: str, references: Sequence[str | None] = ()) -> None:
+    def _note_result(self, entry: Entry[Any], step: str, ending: str, references: Sequence[str | None] = ()) -> None:
         fold = self.fold
         for reference in references:
             if reference is not None:
-                self._identify(REFERENCE + reference)
+                self._add_identifier(REFERENCE + reference)
         if ending == "found":
             self.found.add(step)
         if ending != "absent":
@@ -253,7 +253,7 @@ class Collector:
     def _carry_out(self, entry: Entry[Decision]) -> None:
         decision = entry.data
         if decision.readback:
-            self._answer(entry, decision.step_name, "person", decision.readback.matches)
+            self._note_result(entry, decision.step_name, "person", decision.readback.matches)
             if decision.choice == "confirm_absent":
                 self.found.discard(decision.step_name)
         elif decision.choice == "compensate" and decision.with_:

@@ -106,9 +106,9 @@ class EpisodeFold(Struct, gc=False):
         elif self.closed:
             self.reopened = True
         if span.queued:
-            self._wait(span, blocker_id(span, workflow), micros(span.start))
+            self._stay_in_queue(span, blocker_id(span, workflow), micros(span.start))
         elif self.episode:
-            self._leave(self.episode, micros(span.start))
+            self._leave_queue(self.episode, micros(span.start))
         if verdict.kind.in_doubt:
             self.begin_doubt(verdict.step or "", micros(span.start))
         elif self.doubts and not reasons.may_hide_doubt(verdict.kind):
@@ -117,24 +117,24 @@ class EpisodeFold(Struct, gc=False):
 
     def begin_doubt(self, step: str, time: int) -> None:
         if step not in self.doubts:
-            self.doubts[step] = Stretch(self.action, self._place(), DOUBT, step, time)
+            self.doubts[step] = Stretch(self.action, self._next_place(), DOUBT, step, time)
 
     def end_doubt(self, step: str, time: int, n: int) -> None:
         doubt = self.doubts.pop(step)
         doubt.ended, doubt.ending, self.known_n = max(time, doubt.began), doubt.ending or "absent", n
         self.stretches.append(doubt)
 
-    def _wait(self, span: Span, blocker: str, time: int) -> None:
+    def _stay_in_queue(self, span: Span, blocker: str, time: int) -> None:
         verdict, owners = span.verdict, owners_of(span)
         period = ticks(owners.respond_within)
         episode = self.episode
         if episode is None:
             cause = (blocker, verdict.reason, verdict.category, span.destination)
-            episode = self.episode = Episode(self.action, self._place(), span.n, time, *cause, period)
+            episode = self.episode = Episode(self.action, self._next_place(), span.n, time, *cause, period)
             self.cause = blocker
         if self.stay is None or self.stay.name != blocker:
             self._end_stay(time)
-            self.stay = Stretch(self.action, self._place(), BLOCKER, blocker, time)
+            self.stay = Stretch(self.action, self._next_place(), BLOCKER, blocker, time)
         if episode.review is None and verdict.next in ("decide", "provide_information"):
             episode.review = time
         if episode.escalated is None or episode.escalated > time:
@@ -148,7 +148,7 @@ class EpisodeFold(Struct, gc=False):
             if verdict.kind is reasons.DUPLICATE_EFFECT and self.duplicated is None:
                 self.duplicated = time
 
-    def _leave(self, episode: Episode, time: int) -> None:
+    def _leave_queue(self, episode: Episode, time: int) -> None:
         self._end_stay(time)
         episode.ended, self.episode = time, None
         if episode.escalated is not None and episode.escalated > time:
@@ -161,6 +161,6 @@ class EpisodeFold(Struct, gc=False):
             self.stretches.append(self.stay)
             self.stay = None
 
-    def _place(self) -> int:
+    def _next_place(self) -> int:
         self.places += 1
         return self.places

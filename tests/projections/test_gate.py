@@ -4,7 +4,7 @@ import pytest
 
 from ledger.audit.erasing import erase
 from projections.metrics.gate import gate
-from projections.metrics.history import Window, read_past
+from projections.metrics.history import Window, read_history
 from projections.tables.columns import micros
 from tests.office import Office
 from tests.story import at
@@ -32,7 +32,7 @@ def office(tmp_path):
 
 
 def failures(office, now="1:00:00", start=None):
-    result = gate(read_past(office.ledger, at(now)), Window(start and micros(at(start))))
+    result = gate(read_history(office.ledger, at(now)), Window(start and micros(at(start))))
     assert result.passed == all(each.passed for each in result.checks)
     return {each.name: [(case.action, case.why) for case in each.cases] for each in result.checks if not each.passed}
 

@@ -16,7 +16,7 @@ from cli.commands.operators.lists import print_cases, warn_of_other_payloads
 from cli.output.pasting import command
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
 from cli.settings import Settings, Time, json_option, pass_settings, system_user
-from consumers.blocker_decisions import LEFT, Decided, decide_all, foresee, show_blocker
+from consumers.blocker_decisions import LEFT, BlockerRulings, decide_all, preview, show_blocker
 from consumers.deciding import Draft, is_still_to_come, names_in
 from consumers.submitting import Answer, answer, submit
 from ledger.application import RecoveryLedger
@@ -157,7 +157,7 @@ def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool,
     if dry_run:
         decision = read_event(delivery.body).data
         assert isinstance(decision, Decision)
-        result = answer(foresee(case, ledger.contract_version(), decision, time or ledger.clock()))
+        result = answer(preview(case, ledger.contract_version(), decision, time or ledger.clock()))
     else:
         result = submit(ledger, delivery)
     after = ledger.ask(case.action, lambda case, version: packet(case, version, time or ledger.clock()))
@@ -195,8 +195,8 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     return shown.seen
 
 
-def _report_all(decided: Decided, as_json: bool) -> bool:
-    """Says whether the decision reached a case, and was refused by none."""
+def _report_all(decided: BlockerRulings, as_json: bool) -> bool:
+    """Prints the rulings. Returns True if at least one case granted the decision and none refused it."""
     counts = Counter(result.ruling for result in decided.results)
     if as_json:
         print_json(decided)
@@ -205,7 +205,7 @@ def _report_all(decided: Decided, as_json: bool) -> bool:
     return set(counts) - {LEFT} == {GRANTED}
 
 
-def _print_results(decided: Decided, counts: Counter[str]) -> None:
+def _print_results(decided: BlockerRulings, counts: Counter[str]) -> None:
     if decided.results:
         rows = ((each.action, each.verdict and each.verdict.state, _ruling(each)) for each in decided.results)
         print_table(("action", "state now", "would be" if decided.dry_run else "ruling"), rows)

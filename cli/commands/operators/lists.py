@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from cli.output.pasting import command
 from cli.output.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
 from cli.settings import Bound, Command, Settings, json_option, limit_option, now_option, pass_settings
-from consumers.blocker_decisions import Shown, show_blocker
+from consumers.blocker_decisions import BlockerCases, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.records import read_dead_letter, reading_body
 from ledger.rules.verdict import STATES
@@ -98,13 +98,13 @@ def queue(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bo
 def blockers(ctx: click.Context, /, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
     """List the causes that hold up the queue, each with its owner and its number of cases."""
     if ctx.invoked_subcommand:
-        _hand_down(ctx)
+        _pass_options_down(ctx)
         return
     ledger = ctx.obj.open()
     print_blockers(lists.blockers(ledger.store, now or ledger.clock(), **filters), as_json, as_csv)
 
 
-def _hand_down(ctx: click.Context) -> None:
+def _pass_options_down(ctx: click.Context) -> None:
     """Options given before a subcommand count as its own."""
     ctx.default_map = {"show": {name: value for name, value in ctx.params.items() if value}}
 
@@ -132,17 +132,17 @@ def blocker_cases(settings: Settings, blocker: str, now: datetime | None, as_jso
         _print_advice(ledger, shown, now)
 
 
-def print_cases(shown: Shown, as_json: bool = False, as_csv: bool = False) -> None:
+def print_cases(shown: BlockerCases, as_json: bool = False, as_csv: bool = False) -> None:
     _print_rows(shown.cases, Listed, "action step owner since? due", "", as_json, as_csv)
     warn_of_other_payloads(shown)
 
 
-def warn_of_other_payloads(shown: Shown) -> None:
+def warn_of_other_payloads(shown: BlockerCases) -> None:
     for action in shown.other_payloads:
         warn(f"In {action}, a rerun asked for another payload. See `rledger show` before you approve it.")
 
 
-def _print_advice(ledger: RecoveryLedger, shown: Shown, now: datetime) -> None:
+def _print_advice(ledger: RecoveryLedger, shown: BlockerCases, now: datetime) -> None:
     first = packet(ledger.case(shown.cases[0].action), ledger.contract_version(), now)
     click.echo()
     print_wrapped("", f"Cases: {len(shown.cases):,}. In the first, {first.why}.")
@@ -159,7 +159,7 @@ def _print_advice(ledger: RecoveryLedger, shown: Shown, now: datetime) -> None:
 def dead_letters(ctx: click.Context, /, limit: int | None, as_json: bool, as_csv: bool) -> None:
     """List what could not be read, with where it came from and why."""
     if ctx.invoked_subcommand:
-        _hand_down(ctx)
+        _pass_options_down(ctx)
         return
     rows = lists.dead_letters(ctx.obj.open().store, limit=limit)
     _print_rows(rows, DeadLetterRow, "id origin action error", "There are no dead letters.", as_json, as_csv)

@@ -8,10 +8,10 @@ import click
 from cli.output.saving import save
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, warn
 from cli.settings import Bound, Command, Settings, json_option, now_option, pass_settings
-from projections.metrics.describe import flattened, listed, readings
+from projections.metrics.describe import flattened, listed, sections
 from projections.metrics.figures import duration, number, percent
 from projections.metrics.gate import Check, gate
-from projections.metrics.history import GROUPINGS, Window, read_past
+from projections.metrics.history import GROUPINGS, Window, read_history
 from projections.metrics.measures import Measures, Metrics, measure
 from projections.render.csv import to_csv
 
@@ -27,7 +27,7 @@ def window_options(function: Command) -> Command:
     return start(end(now_option(function)))
 
 
-def _checked(start: datetime | None, end: datetime | None) -> Window:
+def _checked_window(start: datetime | None, end: datetime | None) -> Window:
     if start and end and start >= end:
         raise click.UsageError("--from must be before --to.")
     return Window.between(start, end)
@@ -51,7 +51,7 @@ def metrics(
     """Measure the exception path: its load, speed and safety. Nothing ranks people."""
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
-    _checked(start, end)
+    _checked_window(start, end)
     ledger = settings.open()
     measured = measure(ledger, now or ledger.clock(), start=start, end=end, by=by)
     if as_json:
@@ -65,7 +65,7 @@ def metrics(
 def _print_metrics(measured: Metrics) -> None:
     days = f"{number(measured.days)} day{'' if measured.days == 1 else 's'}"
     click.echo(f"{plain(measured.start)} to {plain(measured.end)}; rates are over {days}")
-    for heading, rows in readings(measured).items():
+    for heading, rows in sections(measured).items():
         click.secho(f"\n{heading}", bold=True)
         for row in rows:
             print_wrapped(f"  {row.name:<18}{row.value:>12}{'  ' if row.detail else ''}", row.detail, dim=True)
@@ -83,14 +83,14 @@ def _print_metrics(measured: Metrics) -> None:
     if measured.by:
         click.secho(f"\nBy {measured.by}", bold=True)
         headings = (measured.by, "actions", "reviewed", "reviews/day", "hours/day", "backlog", "oldest", "to decide")
-        print_table(headings, ((name, *_in_short(group)) for name, group in measured.groups.items()))
+        print_table(headings, ((name, *_group_row(group)) for name, group in measured.groups.items()))
 
 
 def _top(counts: dict[str, int]) -> str | None:
     return listed(counts, 2) or None
 
 
-def _in_short(m: Measures) -> tuple[object, ...]:
+def _group_row(m: Measures) -> tuple[object, ...]:
     load = (percent(m.review_rate), number(m.reviews_per_day), number(m.staff_hours_per_day))
     return (m.actions, *load, m.backlog, duration(m.oldest_open_seconds), duration(m.time_to_decision.p50))
 
@@ -103,8 +103,8 @@ def check(
     settings: Settings, start: datetime | None, end: datetime | None, now: datetime | None, as_json: bool
 ) -> None:
     """Run the release gate. It names the cases at fault, and exits 1 if a check fails."""
-    window, ledger = _checked(start, end), settings.open()
-    result = gate(read_past(ledger, now or ledger.clock()), window)
+    window, ledger = _checked_window(start, end), settings.open()
+    result = gate(read_history(ledger, now or ledger.clock()), window)
     if as_json:
         print_json(result)
     else:
@@ -139,7 +139,7 @@ def report(settings: Settings, start: datetime | None, end: datetime | None, now
     """Write the metrics as one HTML file with charts, to send to someone who runs no commands."""
     from projections.render import report as reports
 
-    _checked(start, end)
+    _checked_window(start, end)
     ledger, path = settings.open(), Path(output)
     if path.exists() and Path(settings.store).exists() and path.samefile(settings.store):
         raise click.UsageError("--output names the store itself.")

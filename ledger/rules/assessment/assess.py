@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger.rules import reasons
 from ledger.rules.assessment.conditions import DONE, TRIED, UNTRIED, Check, checks
-from ledger.rules.assessment.view import View
+from ledger.rules.assessment.view import StepBefore, View
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.state.action_state import ActionState
@@ -28,13 +28,11 @@ _END = itemgetter(1)
 class Assessment(View):
     """The verdicts at one instant. It is valid until the next record is folded."""
 
-    __slots__ = ("_cache", "_halt", "_number")
+    __slots__ = ("_assessment_number", "_cache", "_halt")
 
-    def __init__(
-        self, known: ActionState, contract: Contract, now: datetime, past: tuple[Step, StepSummary] | None = None
-    ):
+    def __init__(self, known: ActionState, contract: Contract, now: datetime, before_attempt: StepBefore | None = None):
         View.__init__(self, known, contract, now)
-        self.past = past
+        self.before_attempt = before_attempt
         self._refresh()
 
     def verdict(self) -> Verdict:
@@ -67,7 +65,7 @@ class Assessment(View):
 
     def _current(self) -> VerdictCache:
         """The cache is shared, and another assessment may have moved it to another time or contract."""
-        if self.known.cache.assessments != self._number:
+        if self.known.cache.assessments != self._assessment_number:
             self._refresh()
         return self._cache
 
@@ -77,7 +75,7 @@ class Assessment(View):
             known.cache.contract = self.contract
             known.invalidate_all()
         cache = self._cache = known.cache
-        self._number = cache.assessments = cache.assessments + 1
+        self._assessment_number = cache.assessments = cache.assessments + 1
         for name, (since, until) in cache.windows.items():
             if not since <= now < until:
                 cache.stale[name] = known.plan.steps[name]
@@ -100,10 +98,10 @@ class Assessment(View):
     def _assess_evidence(self, cache: VerdictCache, step: Step) -> None:
         name, summary = step.name, self.summary(step)
         before = (cache.unconfirmed.pop(name, None) is None, cache.evidence.pop(name, None) is None)
-        self._begin(cache, name)
+        self._forget_verdict(cache, name)
         progress = DONE if summary.done else TRIED if step.evidence else UNTRIED
         if verdict := _first_of_step(_EVIDENCE[progress], self, step, summary):
-            self._keep(cache, cache.evidence, step, verdict)
+            self._cache_verdict(cache, cache.evidence, step, verdict)
         confirmed = summary.done and not verdict
         if not confirmed:
             cache.unconfirmed[name] = step
@@ -111,16 +109,16 @@ class Assessment(View):
             cache.invalidate_waiters(name)
 
     def _assess_readiness(self, cache: VerdictCache, step: Step) -> None:
-        self._begin(cache, step.name)
+        self._forget_verdict(cache, step.name)
         if self.is_left(step) and self._has_turn(step):
-            self._keep(cache, cache.readiness, step, self._readiness(step))
+            self._cache_verdict(cache, cache.readiness, step, self._readiness(step))
 
-    def _begin(self, cache: VerdictCache, name: str) -> None:
+    def _forget_verdict(self, cache: VerdictCache, name: str) -> None:
         cache.readiness.pop(name, None)
         cache.windows.pop(name, None)
         self.since, self.until = LONG_AGO, NEVER
 
-    def _keep(self, cache: VerdictCache, verdicts: dict[str, Ranked], step: Step, verdict: Verdict) -> None:
+    def _cache_verdict(self, cache: VerdictCache, verdicts: dict[str, Ranked], step: Step, verdict: Verdict) -> None:
         verdicts[step.name] = Ranked(verdict.kind.rank, step.position, step.name, verdict)
         if self.since is not LONG_AGO or self.until is not NEVER:
             cache.windows[step.name] = (self.since, self.until)
@@ -165,7 +163,7 @@ class Assessment(View):
             return own
         if not self.is_left(step) or not self._has_turn(step) or (self._halt and not step.undoes):
             return own
-        if self.reached(step.evidence.first_under[step.key] + terms.key_lifetime - terms.lease - terms.settle):
+        if self.reached(step.evidence.key_first_used[step.key] + terms.key_lifetime - terms.lease - terms.settle):
             return own
         otherwise = self._readiness(step)
         if not otherwise.kind.on_its_way:

@@ -89,7 +89,9 @@ def possible_duplicate(view: View, step: Step, summary: StepSummary) -> Verdict 
         return None
     authoritative = view.terms(step).lookup == "authoritative"
     counted = max(summary.denied, step.evidence.seen_by_person, step.evidence.listed if authoritative else LONG_AGO)
-    return None if counted >= summary.settles else _ask(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
+    if counted >= summary.settles:
+        return None
+    return _readback_or_decision(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
 
 
 @gives(reasons.ATTEMPT_RUNNING, steps=(TRIED,))
@@ -113,7 +115,7 @@ def cannot_verify(view: View, step: Step, summary: StepSummary) -> Verdict | Non
 @gives(reasons.UNCONFIRMED_ATTEMPT, steps=(TRIED,))
 def unconfirmed_attempt(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if not summary.done and (summary.in_doubt or earlier_key_unchecked(step, summary)):
-        return _ask(view, step, summary, reasons.UNCONFIRMED_ATTEMPT, True)
+        return _readback_or_decision(view, step, summary, reasons.UNCONFIRMED_ATTEMPT, True)
     return None
 
 
@@ -125,7 +127,7 @@ def earlier_key_unchecked(step: Step, summary: StepSummary) -> bool:
     evidence = step.evidence
     if summary.done or not (step.revised_n and summary.attempts and evidence and evidence.last_readback):
         return False
-    if step.key in evidence.first_under or evidence.voided > step.revised_n:
+    if step.key in evidence.key_first_used or evidence.voided_n > step.revised_n:
         return False
     last = evidence.last_readback[1]
     unanswered = isinstance(last.data, Readback) and last.data.result == "inconclusive"
@@ -142,13 +144,13 @@ def settles(view: View, step: Step, summary: StepSummary) -> datetime:
 @gives(reasons.UNVERIFIED, steps=(DONE,))
 def unverified(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if summary.done and not summary.found and view.terms(step).verify and not view.compensation_of(step):
-        return _ask(view, step, summary, reasons.UNVERIFIED, view.terms(step).lookup != "none")
+        return _readback_or_decision(view, step, summary, reasons.UNVERIFIED, view.terms(step).lookup != "none")
     return None
 
 
-def _ask(view: View, step: Step, summary: StepSummary, reason: Reason, destination_can_tell: bool) -> Verdict:
+def _readback_or_decision(view: View, step: Step, summary: StepSummary, reason: Reason, can_ask: bool) -> Verdict:
     """Asks for a readback where the destination can answer, and otherwise for a person's decision."""
-    if not destination_can_tell:
+    if not can_ask:
         return replace(reason.verdict(step.name), next="decide")
     asked = _last_asked(step)
     again = max(summary.settles, asked + view.terms(step).backoff) if LONG_AGO < asked >= summary.ended else None
@@ -161,8 +163,8 @@ def _last_asked(step: Step) -> datetime:
 
 @gives(reasons.UNREADABLE_EVENT)
 def unreadable_event(view: View) -> Verdict | None:
-    # A dead letter has no date, so it is never among the records by which a past attempt is judged.
-    if (n := view.known.dead_letter_n) and not view.past and view.unaccepted(reasons.UNREADABLE_EVENT, n):
+    # A dead letter has no date, so it is left out when an earlier attempt is judged for a breach.
+    if (n := view.known.dead_letter_n) and not view.before_attempt and view.unaccepted(reasons.UNREADABLE_EVENT, n):
         return reasons.UNREADABLE_EVENT.verdict()
     return None
 
@@ -182,25 +184,25 @@ def plan_changed(view: View) -> Verdict | None:
 def held_or_full(view: View) -> Verdict | None:
     if view.known.held:
         return reasons.HELD.verdict()
-    return reasons.ACTION_FULL.verdict() if view.known.full and not view.past else None
+    return reasons.ACTION_FULL.verdict() if view.known.full and not view.before_attempt else None
 
 
 @gives(reasons.POLICY_EXCEPTION)
 def policy_exception(view: View) -> Verdict | None:
-    return _raised(view, reasons.POLICY_EXCEPTION, lambda it: it.category == "policy")
+    return _exception_verdict(view, reasons.POLICY_EXCEPTION, lambda it: it.category == "policy")
 
 
 @gives(reasons.EXCEPTION_LACKS_INFORMATION, reasons.INFORMATION_REQUESTED)
 def awaiting_information(view: View) -> Verdict | None:
-    return _raised(view, reasons.EXCEPTION_LACKS_INFORMATION, lambda it: bool(it.missing))
+    return _exception_verdict(view, reasons.EXCEPTION_LACKS_INFORMATION, lambda it: bool(it.missing))
 
 
 @gives(reasons.OTHER_EXCEPTION)
 def other_exception(view: View) -> Verdict | None:
-    return _raised(view, reasons.OTHER_EXCEPTION, lambda it: True)
+    return _exception_verdict(view, reasons.OTHER_EXCEPTION, lambda it: True)
 
 
-def _raised(view: View, reason: Reason, counts: Callable[[OpenException], bool]) -> Verdict | None:
+def _exception_verdict(view: View, reason: Reason, counts: Callable[[OpenException], bool]) -> Verdict | None:
     """The verdict for the earliest open exception that counts."""
     if not view.known.exceptions or not (counted := list(filter(counts, view.open_exceptions()))):
         return None
@@ -302,11 +304,11 @@ def effects_standing(view: View) -> Verdict | None:
 
 
 def unaccepted_effects(view: View) -> list[Step]:
-    steps = _standing(view) if view.known.stopped else ()
+    steps = _standing_effects(view) if view.known.stopped else ()
     return [step for step in steps if view.unaccepted(reasons.EFFECTS_STANDING, view.summary(step).effect_n, step)]
 
 
-def _standing(view: View) -> list[Step]:
+def _standing_effects(view: View) -> list[Step]:
     """The done steps that changed something outside and have not been undone."""
     done = (step for step in view.known.plan.steps.values() if not step.undoes and view.summary(step).done)
     changing = (step for step in done if step.effect not in ("none", "read"))
@@ -340,7 +342,7 @@ def _closed(view: View, reason: Reason) -> Verdict:
     known = view.known
     skipped = any(step.skipped for step in known.cache.unconfirmed.values())
     flawed = (step for step in known.plan.steps.values() if _is_flawed(view, step))
-    if skipped or (known.accepted and (any(flawed) or (known.stopped and _standing(view)))):
+    if skipped or (known.accepted and (any(flawed) or (known.stopped and _standing_effects(view)))):
         return replace(reason.verdict(), reason=reasons.ACCEPTED.code)
     return reason.verdict()
 

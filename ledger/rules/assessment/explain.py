@@ -4,7 +4,7 @@ from itertools import islice
 
 from ledger.rules import reasons
 from ledger.rules.assessment.view import View
-from ledger.rules.events.times import spoken
+from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.values import same
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import Reason, Verdict
@@ -22,11 +22,11 @@ def explain(view: View, verdict: Verdict) -> str:
         return "a step's `after` names one that the plan lacks, or that waits for it in turn; add that step, or cancel"
     if step and (special := _special_case(view, reason, step)):
         return special
-    not_before = spoken(verdict.not_before) if verdict.not_before else ""
+    not_before = stamp_rounded_up(verdict.not_before) if verdict.not_before else ""
     return reason.why.format(
         step=name,
         destination=f"{step.destination!r}" if step and step.destination != "default" else "the destination",
-        settles=spoken(view.summary(step).settles) if step else "",
+        settles=stamp_rounded_up(view.summary(step).settles) if step else "",
         references=", ".join(islice(view.references(step), 10)) if step else "",
         not_before=not_before,
         when=f" from {not_before}" if not_before else "",

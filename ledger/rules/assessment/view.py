@@ -17,6 +17,7 @@ from ledger.rules.state.step_summary import StepSummary
 from ledger.rules.verdict import Reason
 
 _TIME = attrgetter("time")
+StepBefore = tuple[Step, StepSummary]  # A step, and its summary as it was before one of its attempts.
 
 
 class OpenException(Struct, frozen=True):
@@ -29,14 +30,14 @@ class OpenException(Struct, frozen=True):
 
 
 class View:
-    __slots__ = ("_open", "contract", "known", "now", "past", "since", "until", "workflow")
+    __slots__ = ("_open", "before_attempt", "contract", "known", "now", "since", "until", "workflow")
 
     def __init__(self, known: ActionState, contract: Contract, now: datetime) -> None:
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
         self.since, self.until = LONG_AGO, NEVER  # What was concluded from this view is valid between these.
         self._open: list[OpenException] | None = None
-        self.past: tuple[Step, StepSummary] | None = None  # In judging a breach: its step, before that attempt.
+        self.before_attempt: StepBefore | None = None  # Set only while an attempt is judged for a breach.
 
     def reached(self, instant: datetime) -> bool:
         """The only way in which a rule reads the clock. It notes when the answer will change, so no timer is needed."""
@@ -51,8 +52,8 @@ class View:
         return self.contract.destination(step.destination)
 
     def summary(self, step: Step) -> StepSummary:
-        if self.past is not None and self.past[0] is step:
-            return self.past[1]
+        if self.before_attempt is not None and self.before_attempt[0] is step:
+            return self.before_attempt[1]
         return step.summary(self.contract.destination(step.destination))
 
     def in_flight(self, summary: StepSummary) -> bool:
@@ -95,7 +96,7 @@ class View:
         evidence = step.evidence
         if evidence is None:
             return {}
-        return evidence.sighted if self.terms(step).verify else evidence.references
+        return evidence.readback_references if self.terms(step).verify else evidence.references
 
     def open_exceptions(self) -> list[OpenException]:
         if self._open is None:

@@ -31,6 +31,6 @@ def stamp(time: datetime) -> str:
     return time.isoformat().replace("+00:00", "Z")
 
 
-def spoken(time: datetime) -> str:
+def stamp_rounded_up(time: datetime) -> str:
     """For a sentence that says "from then": to the second, and never early."""
     return stamp((time + timedelta(microseconds=999_999)).replace(microsecond=0))

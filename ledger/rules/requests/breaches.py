@@ -39,7 +39,7 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
     start = evidence.by_name[facts.name].own_start()
     request = start.data if start else Started(step=name, attempt=facts.name)
     known.cache.action_is_stale = True
-    view = Assessment(known, contract, first.time, past=(step, before))
+    view = Assessment(known, contract, first.time, before_attempt=(step, before))
     ruling = judge_permit(view, request)
     verdict = view.verdict_of(step)
     # What was just worked out leaves out this attempt and the dead letters, so it must not be kept.
@@ -62,15 +62,15 @@ def judge_all(known: ActionState, entries: Sequence[Entry[Any]]) -> list[Breach]
     """Folds the case again in the order of time, and judges each unpermitted attempt as its instant passes."""
     dated = sorted((each for each in entries if not isinstance(each.data, Unreadable)), key=lambda each: each.time)
     waiting = {(name, facts.name): facts for name, facts in _attempts(known) if facts.permit is None}
-    past, breaches = ActionState.empty(known.action), []
+    so_far, breaches = ActionState.empty(known.action), []
     for _, instant in groupby(dated, key=lambda each: each.time):
         begun = []
         for entry in instant:
-            past.add(entry)
+            so_far.add(entry)
             attempt = (getattr(entry.data, "step", ""), getattr(entry.data, "attempt", ""))
             if not entry.refused and (facts := waiting.pop(attempt, None)):
                 begun.append((attempt[0], facts, entry))
-        breaches += [breach for name, facts, first in begun if (breach := judge_attempt(past, name, facts, first))]
+        breaches += [breach for name, facts, first in begun if (breach := judge_attempt(so_far, name, facts, first))]
     return breaches
 
 

@@ -11,7 +11,7 @@ from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.entry import GRANTED, Covers, Ruling
-from ledger.rules.events.times import spoken
+from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision
 from ledger.rules.events.values import same
 from ledger.rules.owners import is_escalated
@@ -77,7 +77,7 @@ def _stale(context: DecisionContext) -> Ruling | None:
     if decision.seen is not None and context.news_n > decision.seen:
         return Ruling("stale", f"record {context.news_n} came after the {decision.seen} seen; read the case again")
     if context.news_time > context.own_time:
-        when = spoken(context.news_time)
+        when = stamp_rounded_up(context.news_time)
         return Ruling("stale", f"the case has a record of {when}, after you looked; look again, and decide as of then")
     return None
 
@@ -126,7 +126,7 @@ def resolve(context: DecisionContext) -> Ruling:
 
 
 def amend(context: DecisionContext) -> Ruling:
-    if refusal := _not_left(context):
+    if refusal := _refuse_unless_left(context):
         return refusal
     step, fields = context.step, context.decision.fields or {}
     assert step
@@ -141,14 +141,14 @@ def retry(context: DecisionContext) -> Ruling:
     steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
     if names := tuple(name for name in retriable_now(view) if named in (None, name)):
         lifts = any(conditions.deadline_passed(view, view.known.plan.steps[name]) for name in names)
-        stays_on = _overdue_beside(view, named) if lifts and named else ()
+        stays_on = _other_overdue_steps(view, named) if lifts and named else ()
         covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=lifts, steps=stays_on)
         keys = [next_key(view.known.plan.steps[name].key) for name in names if context.decision.new_key]
         return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
     if steps and all(view.summary(step).done for step in steps):
         return Ruling("already_done", "there is nothing left to try")
     for step in steps:
-        if not view.summary(step).done and (refusal := _unknown(view, step)):
+        if not view.summary(step).done and (refusal := _refuse_if_in_doubt(view, step)):
             return refusal
     return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(context)
 
@@ -158,7 +158,7 @@ def retriable_now(view: Assessment) -> list[str]:
     return [step.name for step in view.known.plan.listed() if "retry" in view.verdict_of(step).kind.lifted_by]
 
 
-def _overdue_beside(view: Assessment, name: str) -> tuple[str, ...]:
+def _other_overdue_steps(view: Assessment, name: str) -> tuple[str, ...]:
     """The steps past the deadline that do not wait for this one. A decision about it says nothing of them."""
     steps = view.known.plan.listed()
     followers: dict[str, list[str]] = {}
@@ -174,7 +174,8 @@ def _overdue_beside(view: Assessment, name: str) -> tuple[str, ...]:
 
 
 def skip(context: DecisionContext) -> Ruling:
-    return _not_left(context) or (_nothing("the action is stopped") if context.view.known.stopped else _GRANTED)
+    stopped = context.view.known.stopped
+    return _refuse_unless_left(context) or (_nothing("the action is stopped") if stopped else _GRANTED)
 
 
 def request_information(context: DecisionContext) -> Ruling:
@@ -203,12 +204,15 @@ def confirm_absent(context: DecisionContext) -> Ruling:
         return _no_such_step(context)
     summary = view.summary(step)
     if summary.silent and view.in_flight(summary):
-        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {spoken(summary.silent.end)}")
+        lease_end = stamp_rounded_up(summary.silent.end)
+        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {lease_end}")
     if view.verdict_of(step).state == "confirmed":
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
     if context.own_time < (settles := conditions.settles(view, step, summary)):
         return _too_early(settles)
-    return _GRANTED if summary.done or _unknown(view, step) else _nothing(f"no attempt of {step.name!r} is in doubt")
+    if summary.done or _refuse_if_in_doubt(view, step):
+        return _GRANTED
+    return _nothing(f"no attempt of {step.name!r} is in doubt")
 
 
 def compensate(context: DecisionContext) -> Ruling:
@@ -217,7 +221,7 @@ def compensate(context: DecisionContext) -> Ruling:
     if step is None or not view.summary(step).done:
         return Ruling("not_done", f"the step {context.decision.step_name!r} is not known to be done")
     not_done = (each for each in step.compensations if not view.summary(each).done)
-    unfinished = (each for each in not_done if view.is_left(each) or _unknown(view, each))
+    unfinished = (each for each in not_done if view.is_left(each) or _refuse_if_in_doubt(view, each))
     if standing := view.compensation_of(step) or next(unfinished, None):
         return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
     summary, steps = view.summary(step), view.known.plan.steps
@@ -300,28 +304,28 @@ def classify(context: DecisionContext) -> Ruling:
     return _nothing("the case has that cause already") if unchanged else _GRANTED
 
 
-def _not_left(context: DecisionContext) -> Ruling | None:
+def _refuse_unless_left(context: DecisionContext) -> Ruling | None:
     view, step = context.view, context.step
     if step is None:
         return _no_such_step(context)
     if view.summary(step).done:
         return Ruling("already_done", f"the step {step.name!r} is done; to undo it, `compensate`")
-    if refusal := _unknown(view, step):
+    if refusal := _refuse_if_in_doubt(view, step):
         return refusal
     return None if view.is_left(step) else _nothing(f"the step {step.name!r} is skipped, stopped or not in the plan")
 
 
-def _unknown(view: Assessment, step: Step) -> Ruling | None:
+def _refuse_if_in_doubt(view: Assessment, step: Step) -> Ruling | None:
     summary = view.summary(step)
     if not (summary.in_doubt or conditions.earlier_key_unchecked(step, summary)):
         return None
-    settles = spoken(conditions.settles(view, step, summary))
+    settles = stamp_rounded_up(conditions.settles(view, step, summary))
     why = f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}"
     return Ruling("outcome_unknown", why)
 
 
 def _too_early(settles: datetime) -> Ruling:
-    return Ruling("too_early", f"the attempt settles at {spoken(settles)}; look again from then")
+    return Ruling("too_early", f"the attempt settles at {stamp_rounded_up(settles)}; look again from then")
 
 
 def _no_such_step(context: DecisionContext) -> Ruling:

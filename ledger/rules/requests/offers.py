@@ -11,7 +11,7 @@ from ledger.rules.assessment.assess import Assessment
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.times import spoken
+from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision, Started, StepSpec
 from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
@@ -95,7 +95,7 @@ def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
     elif summary.in_doubt and permit.granted:
         yield Prohibition(step=name, do_not=f"send {name!r} under another key", why="only its own key makes that safe")
     elif summary.in_doubt:
-        why = f"it may have taken effect, and an absence proves nothing before {spoken(summary.settles)}"
+        why = f"it may have taken effect, and an absence proves nothing before {stamp_rounded_up(summary.settles)}"
         if view.now >= summary.settles:
             why = "it may have taken effect, and nothing has ruled that out"
         yield Prohibition(step=name, do_not=f"retry {name!r}, or treat it as failed", why=why)

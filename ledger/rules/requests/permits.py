@@ -5,13 +5,13 @@ from ledger.rules.assessment.conditions import unauthorized_step
 from ledger.rules.assessment.explain import explain
 from ledger.rules.events.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
-from ledger.rules.state.step_summary import states_otherwise
+from ledger.rules.state.step_summary import states_other_request
 
 
 def judge_permit(view: Assessment, request: Started) -> Ruling:
     known = view.known
     step = known.plan.steps.get(request.step)
-    if known.imported and not view.past:
+    if known.imported and not view.before_attempt:
         return Ruling("imported", "this action was imported, and only its own engine runs it")
     if view.is_stopped(step):
         return Ruling("stopped", "a person stopped this work; to do it after all, start a new action")
@@ -28,8 +28,8 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
     verdict = view.verdict_of(step)
     if verdict.next != "attempt":
         return Ruling(verdict.refusal, explain(view, verdict))
-    if step.evidence and request.attempt in step.evidence.by_name and not view.past:
+    if step.evidence and request.attempt in step.evidence.by_name and not view.before_attempt:
         return Ruling("attempt_reused", f"the attempt {request.attempt!r} is taken; ask under a new name")
-    if states_otherwise(request.key, request.payload, step.key, step.payload):
+    if states_other_request(request.key, request.payload, step.key, step.payload):
         return Ruling("payload_changed", "send the recorded key and payload, or have a person `amend` the step")
     return Ruling(GRANTED, covers=Covers(lease=view.terms(step).lease))

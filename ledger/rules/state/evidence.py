@@ -27,7 +27,7 @@ class Sighting(Struct, frozen=True, kw_only=True):
     last_n: int
 
 
-def _together(one: Sighting | None, other: Sighting) -> Sighting:
+def _merged(one: Sighting | None, other: Sighting) -> Sighting:
     if one is None:
         return other
     first, last = min(one.first, other.first), max(one.last, other.last)
@@ -39,9 +39,9 @@ class Evidence(Struct, eq=False):
     attempts: list[AttemptFacts] = []  # In the order of their start.
     by_name: dict[str, AttemptFacts] = {}
     unchanged: int = 0  # How many attempts, from the first, are as they were when last summarized.
-    first_under: dict[str, datetime] = {}  # The first start under each key.
+    key_first_used: dict[str, datetime] = {}  # The first start under each key.
     references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
-    sighted: dict[str, int] = {}  # Those of them that a readback gave.
+    readback_references: dict[str, int] = {}  # Those of them that a readback gave.
     sightings: dict[Hashable, Sighting] = {}
     seen: Sighting | None = None  # All the sightings as one.
     pendings: list[datetime] = []
@@ -49,7 +49,7 @@ class Evidence(Struct, eq=False):
     listed: datetime = LONG_AGO  # The latest readback that listed every match, and said when it asked.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
     absent_by_person: datetime = LONG_AGO
-    voided: int = 0  # The record in which a person last ruled out all earlier signs of an effect.
+    voided_n: int = 0  # The record in which a person last ruled out all earlier signs of an effect.
     last_readback: tuple[datetime, Entry[Data]] | None = None
     last_result: str = ""
 
@@ -69,13 +69,13 @@ class Evidence(Struct, eq=False):
                 facts.beat(entry)
             case Started(key=key):
                 facts.start(entry)
-                self._use(key, entry.time)
+                self._note_key_use(key, entry.time)
         self._put_back(facts)
 
     def add_permit(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
         facts = self._take_out(permit)
         facts.grant(permit, key, payload)
-        self._use(key, permit.time)
+        self._note_key_use(key, permit.time)
         self._put_back(facts)
 
     def add_readback(self, entry: Entry[Data], readback: Readback, *, by_person: bool = False) -> None:
@@ -89,35 +89,35 @@ class Evidence(Struct, eq=False):
         if readback.result == "pending":
             insort(self.pendings, time)
         elif readback.result in ("found", "mismatch"):
-            self._sight(entry.n, time, readback)
+            self._add_sighting(entry.n, time, readback)
             if readback.references and entry.timed:
                 self.listed = max(self.listed, time)
         elif readback.result == "absent" and by_person:
-            self._void(entry.n, time)
+            self._void_effects(entry.n, time)
         elif readback.result == "absent" and entry.timed:
             self.absent = max(self.absent, time)
 
-    def _sight(self, n: int, time: datetime, readback: Readback) -> None:
+    def _add_sighting(self, n: int, time: datetime, readback: Readback) -> None:
         references = readback.matches
         for reference in references:
             self.references.setdefault(reference, n)
-            self.sighted.setdefault(reference, n)
+            self.readback_references.setdefault(reference, n)
         mismatch, observed = readback.result == "mismatch", readback.observed or {}
         new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
         content = (mismatch, frozenset(references), frozen(observed))
-        self.sightings[content] = _together(self.sightings.get(content), new)
-        self.seen = _together(self.seen, new)
+        self.sightings[content] = _merged(self.sightings.get(content), new)
+        self.seen = _merged(self.seen, new)
 
-    def _void(self, n: int, time: datetime) -> None:
-        self.voided, self.absent_by_person, self.unchanged = n, max(self.absent_by_person, time), 0
-        self.references = {reference: first for reference, first in self.references.items() if first > n}
-        self.sighted = {reference: first for reference, first in self.sighted.items() if first > n}
+    def _void_effects(self, n: int, time: datetime) -> None:
+        self.voided_n, self.absent_by_person, self.unchanged = n, max(self.absent_by_person, time), 0
+        self.references = {name: first for name, first in self.references.items() if first > n}
+        self.readback_references = {name: first for name, first in self.readback_references.items() if first > n}
         self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}
-        self.seen = reduce(_together, self.sightings.values(), None)
+        self.seen = reduce(_merged, self.sightings.values(), None)
 
-    def _use(self, key: str | None, time: datetime) -> None:
-        if key is not None and time < self.first_under.get(key, NEVER):
-            self.first_under[key] = time
+    def _note_key_use(self, key: str | None, time: datetime) -> None:
+        if key is not None and time < self.key_first_used.get(key, NEVER):
+            self.key_first_used[key] = time
 
     def _take_out(self, entry: Entry[AboutAttempt]) -> AttemptFacts:
         """A new fact may move an attempt's start, and so its place in the list."""

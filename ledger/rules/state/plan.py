@@ -75,7 +75,7 @@ class Plan(Struct, eq=False):
         if time < self.sealed:
             self.sealed, self.sealed_n = time, n
             if self._in_order:
-                self._note_if_unforeseen(self._added[self._in_order[-1].name])
+                self._note_if_plan_changed(self._added[self._in_order[-1].name])
 
     def compensate(self, undone: Step, spec: StepSpec, n: int) -> None:
         step = self.step(spec.name)
@@ -118,10 +118,10 @@ class Plan(Struct, eq=False):
         self._in_order.insert(place, step)
         for after in self._in_order[place + 1 : place + 2]:
             after.define(self.action, self._added[after.name].data, after.defined_n, after.position, step.name)
-        self._note_if_unforeseen(entry)
+        self._note_if_plan_changed(entry)
         return self._in_order[place : place + 2]
 
-    def _note_if_unforeseen(self, added: Entry[StepSpec]) -> None:
+    def _note_if_plan_changed(self, added: Entry[StepSpec]) -> None:
         if self.prepared and not self.prepared.data.open:
             self.changed_n = max(self.changed_n, added.n)
         elif self.prepared and added.time > self.sealed:
@@ -143,6 +143,6 @@ class Plan(Struct, eq=False):
     def has_key(self, key: str) -> bool:
         """Whether a step has it or had it. Under a used key, a destination may repeat its old answer and do nothing."""
         return any(
-            key in (step.key, step.planned_key) or (step.evidence is not None and key in step.evidence.first_under)
+            key in (step.key, step.planned_key) or (step.evidence is not None and key in step.evidence.key_first_used)
             for step in self.steps.values()
         )

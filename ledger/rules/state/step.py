@@ -107,7 +107,7 @@ class Step(Struct, eq=False):
     def earlier_keys(self) -> dict[str, Fields]:
         """The keys other than the current one that an attempt has used, each with the payload that went with it."""
         evidence = self.evidence
-        if evidence is None or not (self.revisions or len(evidence.first_under) > (self.key in evidence.first_under)):
+        if evidence is None or (not self.revisions and evidence.key_first_used.keys() <= {self.key}):
             return {}
         had = {version.key: version.payload for version in self.versions()}
         used: dict[str, Fields] = {}

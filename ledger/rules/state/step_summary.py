@@ -78,9 +78,9 @@ def outcome_of(attempt: Attempt, denied: datetime, success_stands: bool) -> str:
     return "in_doubt" if denied < attempt.settles else "ruled_out"
 
 
-def states_otherwise(key: str | None, payload: Fields | None, due_key: str, due_payload: Fields) -> bool:
+def states_other_request(key: str | None, payload: Fields | None, step_key: str, step_payload: Fields) -> bool:
     """Whether an attempt states another key or payload than is due. It need not state either."""
-    return (key is not None and key != due_key) or (payload is not None and not same(payload, due_payload))
+    return (key is not None and key != step_key) or (payload is not None and not same(payload, step_payload))
 
 
 class Summarizer(Struct, eq=False):
@@ -126,7 +126,7 @@ class Summarizer(Struct, eq=False):
             total.first_start = min(total.first_start, attempt.start)
             if total.last is None or total.last.start <= attempt.start:
                 total.last, total.last_ruled_out = attempt, False
-        outcome = outcome_of(attempt, total.denied, facts.last_success_n > self.evidence.voided)
+        outcome = outcome_of(attempt, total.denied, facts.last_success_n > self.evidence.voided_n)
         if outcome == "succeeded":
             self._add_success(total, attempt, facts)
         elif outcome == "in_doubt":
@@ -141,7 +141,7 @@ class Summarizer(Struct, eq=False):
         total.last_sign = max(total.last_sign, time)
         if attempt.last_clean_failure > time and not facts.further_starts():
             total.retracted = max(total.retracted, attempt.last_clean_failure)
-        if self.planned and states_otherwise(attempt.key, attempt.payload, self.key, self.payload):
+        if self.planned and states_other_request(attempt.key, attempt.payload, self.key, self.payload):
             total.wrong_n = max(total.wrong_n, n, attempt.stated_n)
         if reference is not None and reference == total.reference:
             total.settles = max(total.settles, attempt.settles)
@@ -190,7 +190,7 @@ class Summarizer(Struct, eq=False):
         if summary.possible < 2:
             return False
         key = summary.shared_key  # Attempts under one key make one effect, for as long as the destination knows it.
-        return key is None or summary.settles > self.evidence.first_under[key] + self.terms.key_lifetime
+        return key is None or summary.settles > self.evidence.key_first_used[key] + self.terms.key_lifetime
 
 
 def _add_possible_effect(total: StepSummary, attempt: Attempt) -> None:

@@ -11,7 +11,7 @@ from consumers.blocker_decisions import LEFT
 from ledger.rules import reasons, refusals
 from ledger.rules.refusals import OWN_WORDS
 from projections.metrics.gate import gate
-from projections.metrics.history import Window, read_past
+from projections.metrics.history import Window, read_history
 from projections.queries import lists
 from tests.story import Story, at
 
@@ -25,7 +25,7 @@ def raised(story, code, category="business"):
 
 
 def failed_checks(story):
-    return [check.name for check in gate(read_past(story.ledger, at("1:00")), Window()).checks if not check.passed]
+    return [check.name for check in gate(read_history(story.ledger, at("1:00")), Window()).checks if not check.passed]
 
 
 def test_every_reason_refusal_and_breach_is_listed():
