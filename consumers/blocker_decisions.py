@@ -72,7 +72,7 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
 def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *, dry_run: bool) -> BlockerRulings:
     """Decides the cases that were shown under `seen` and are still in the blocker.
 
-    Raises `UnreadableError`, before anything is recorded, if the draft is no decision.
+    Raises `UnreadableError`, before anything is recorded, if the draft is not a valid decision.
     """
     if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
         raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
@@ -82,7 +82,7 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
     candidates = list(members | dict.fromkeys(released_by(ledger.store, blocker, seq, then, now)))
 
     if draft.choice.readback and not draft.looked:
-        # A look proves nothing about an attempt that settled after it. The person looked no later than at the list.
+        # Date the person's check no later than the list. It says nothing about an attempt that settled after that.
         draft = replace(draft, looked=min(then, now))
 
     def prepare(names: list[str], batch: Batch) -> dict[str, Delivery]:
@@ -121,7 +121,7 @@ def _decide_chunk(blocker: str, dry_run: bool, deliveries: list[Delivery], batch
     for delivery, event in zip(deliveries, events, strict=True):
         case = batch.action(event.subject).case
         assert isinstance(event.data, Decision)
-        # Asked again under the lock: `cancel` is never stale, and must not reach a case that has just been cleared.
+        # Check again under the write lock. `cancel` is never stale, so it would reach a case that has just left.
         if why := _why_left_alone(blocker, case, event.data.step, batch):
             verdict = case.standing(batch.contract_version, batch.now).span.verdict
             outcomes.append(Outcome(LEFT, case.action, 0, verdict, why))
@@ -153,6 +153,7 @@ def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
 
 
 def _case_as_of(action: Action, seq: int) -> Case:
+    """The case as it was when the store had `seq` records."""
     count = sum(record.header.seq <= seq for record in action.first.values())
     if count == action.version:
         return action.case

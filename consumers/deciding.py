@@ -30,7 +30,7 @@ class Draft(Struct, frozen=True, kw_only=True):
 
     @property
     def choice(self) -> Choice:
-        """An unknown choice takes no fields here, and `event` refuses it."""
+        """An unknown choice gives a stand-in with no fields. The error comes later, from `event`."""
         return CHOICES.get(self.data["choice"].lower(), _UNKNOWN_CHOICE)
 
     def fitted_to(self, case: Case, seen: int | None, blocked_step: str | None = None) -> Self:
@@ -39,7 +39,7 @@ class Draft(Struct, frozen=True, kw_only=True):
         data: Fields = {**self.data, "seen": seen}
         if self.only_step_is_default and choice.one_step and len(steps) == 1 and "main" not in steps:
             data["step"] = data.get("step") or next(iter(steps))
-        if "step" in choice.fields:  # Without a step, `retry` and `accept` would also reach those of other blockers.
+        if "step" in choice.fields:  # Else `retry` and `accept` would also cover steps that other blockers halt.
             data["step"] = data.get("step") or blocked_step
         step = steps.get(data.get("step") or "main")
         if self.read_payload and "fields" in choice.fields:
@@ -51,7 +51,7 @@ class Draft(Struct, frozen=True, kw_only=True):
         return replace(self, data=data)
 
     def event(self, action: str) -> Delivery:
-        """Raises `UnreadableError` if the draft is no decision."""
+        """Raises `UnreadableError` if the draft is not a valid decision."""
         return compose(action, Decision.TYPE, self.data, via=self.via, principal=self.principal, time=self.looked)
 
 
@@ -61,5 +61,8 @@ def names_in(text: str) -> list[str]:
 
 
 def is_still_to_come(looked: datetime | None, now: datetime, *, other_clock: bool = False) -> bool:
-    """Such a time must be refused. It would be recorded as now, which may be long after the person really looked."""
+    """Whether `looked` is in the future. Callers refuse such a time, because it would be recorded as now.
+
+    A look that was really taken before an attempt settled could then rule the attempt out.
+    """
     return looked is not None and looked > now + timedelta(minutes=1 if other_clock else 0)

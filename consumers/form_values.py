@@ -9,7 +9,7 @@ from ledger.rules.events.values import from_json
 
 
 def typed(name: str, text: str, old: Any = None) -> Any:
-    """A field keeps its kind of value, else `ValueError`. A new one is JSON if it reads as JSON, and otherwise text."""
+    """The value must have the JSON type of `old`, or `ValueError` is raised. With no `old`, it is JSON or text."""
     if isinstance(old, str):
         return text
     try:

@@ -1,4 +1,4 @@
-"""Events that a person or a small call makes without an envelope, and the answer that any sender gets."""
+"""Builds events for senders that give no envelope, such as a person at a form, and the answer that any sender gets."""
 
 from datetime import datetime
 from uuid import uuid4
@@ -61,7 +61,7 @@ def compose(
     event_id: str | None = None,
     source: str | None = None,
 ) -> Delivery:
-    """Raises `UnreadableError`: the sender is there to be told, so a slip of theirs need not hold the action."""
+    """Raises `UnreadableError` for bad data. The sender can be told, so no dead letter needs to halt the action."""
     stated = {name: value for name, value in data.items() if value is not None}
     envelope = {"specversion": "1.0", "id": event_id or str(uuid4()), "source": source or f"rledger/{via}"}
     body = to_json(envelope | {"type": kind, "subject": action, **({"time": time} if time else {}), "data": stated})

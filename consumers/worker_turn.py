@@ -1,4 +1,4 @@
-"""A worker's turn: it tells the ledger what it has, and hears what to do next. The guard speaks nothing else."""
+"""A worker's turn: it sends its events, and gets back what to do next. The guard talks to the ledger only this way."""
 
 from collections.abc import Callable
 from functools import partial
@@ -41,13 +41,13 @@ class Turn(Struct, frozen=True):
 
 class Reply(Struct, frozen=True):
     answers: list[Answer]
-    """One for each event; none at all if the action had moved on from `seen`."""
+    """One for each event. Empty if nothing was recorded because the action did not have `seen` records."""
     orders: Orders
     """As they stand after these events."""
 
 
 def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = "") -> Reply:
-    """Records all of the events or none. Raises `UnreadableError`: a worker's slip must not hold its action."""
+    """Records all of the events or none. A bad one raises `UnreadableError`, and is not kept as a dead letter."""
     if not action_id(turn.action):
         raise UnreadableError("an action's ID has 1 to 255 characters, no control characters, and no $ at its start")
     if not turn.events:

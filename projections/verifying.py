@@ -35,7 +35,7 @@ class Verification(Struct, kw_only=True):
 
     passed: bool
     records: int
-    """How many were found whole: all of them, or those before the damage."""
+    """How many were intact: all of them, or those before the damage."""
     actions: int
     erased: list[str]
     digest: str | None
@@ -64,7 +64,7 @@ def verify_export(export: Export, checkpoints: Sequence[Checkpoint], progress: P
 
 
 def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], progress: Progress) -> Verification:
-    """It writes nothing to the store and holds up no writer. It goes through the records twice."""
+    """Writes nothing and blocks no writer. It reads the records twice: to check their hashes, and to rebuild tables."""
     chains, store = Chains(checkpoints), ledger.store
     with store.reading() as tx:
         result = _verify_chains(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)

@@ -57,7 +57,7 @@ def decide(
     try:
         answer = submit(ledger, sent.draft(caller, ledger.clock()).fitted_to(case, seen).event(action))
     except ValueError as error:
-        # The page comes back with a new `seen`, so it must also say what came since the old one.
+        # The page comes back with a new `seen`. Passing the old one makes it point out the records that came since.
         return _show(request, action, 400, problem=FormError("Nothing was recorded", str(error), sent, seen))
     if answer.ruling == GRANTED:
         return _redirect_to_case(action, answer)

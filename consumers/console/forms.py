@@ -47,7 +47,7 @@ class Form(Struct, frozen=True):
 
 
 class SentForm(Struct, frozen=True):
-    """A form as it came back. The choice, step and code come from its URL, which carries any name unchanged."""
+    """A submitted form. The choice, step and code come from its URL, where any name arrives unchanged."""
 
     choice: str
     step: str | None
@@ -92,7 +92,7 @@ def _looked(text: str, now: datetime) -> datetime:
 
 
 def read_fields(given: FormValues, old: Fields) -> Fields:
-    """An input left blank leaves its field alone, so a form cannot undo a change that it never showed."""
+    """A blank input leaves its field alone. So an old form cannot undo a change that someone else has made since."""
     texts = {
         unquote(name.removeprefix(_FIELD)): text.strip() for name, text in given.items() if name.startswith(_FIELD)
     }
@@ -113,7 +113,7 @@ def field_inputs(names: Iterable[str], old: Fields) -> list[Input]:
 
 
 def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | None, *, bulk: bool = False) -> list[Form]:
-    """With `bulk`, `shown` stands for all the cases of a blocker, each at the step that the blocker names."""
+    """A form for each offer. With `bulk` they are for a whole blocker, and `shown` is its first case."""
     suggested = {each.recommendation for each in shown.exceptions}
     payloads = {step.name: step.payload for step in shown.steps}
     forms = []

@@ -1,4 +1,4 @@
-"""Small calls that need no envelope. Each becomes one event, and a slip is refused rather than kept."""
+"""HTTP calls that each become one event, with no envelope. A mistake gets a 400, and is not kept as a dead letter."""
 
 import asyncio
 from datetime import datetime

@@ -1,1 +1,1 @@
-"""The rules. Pure: values and `now` in, values out."""
+"""The rules. They take values and `now` and return values, and touch no store, clock or network."""

@@ -12,7 +12,7 @@ from ledger.rules.refusals import DROPPED_AFTER_ERASURE, ERASED
 
 
 def judge_erasure(case: Case, version: ContractVersion, now: datetime, actor: str, why: str) -> Erased | Ruling:
-    """An open action still needs its evidence: without it, nobody could say whether a retry is safe."""
+    """Only a closed action may be erased. Without an open one's evidence, nobody could say if a retry is safe."""
     span = case.standing(version, now).span
     verdict, prepared = span.verdict, case.known.prepared
     if not verdict.closed:

@@ -1,4 +1,4 @@
-"""Who must act on an open action, by when, and with which others it shares a cause."""
+"""Who must act on an open action, by when, and which blocker it belongs to."""
 
 from datetime import datetime, timedelta
 
@@ -21,13 +21,13 @@ def blocker_id(span: Span, workflow: str) -> str:
 
 
 class Duty(Struct, frozen=True, kw_only=True, gc=False):
-    """Who owns a case in its first period, in its second, and from then on. The projection stores just this."""
+    """Who owns a case in its first `period` after `clock`, in its second, and from then on. The tables store it."""
 
     owners: tuple[str, str, str]
     clock: datetime
     period: timedelta
     review: datetime | None
-    """For a case that is not in the queue: when the clock will next change it."""
+    """For a case that is not in the queue: when its verdict will next change if no record comes."""
 
     def waited(self, now: datetime) -> int:
         return (now - self.clock) // self.period

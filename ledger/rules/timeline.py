@@ -1,4 +1,4 @@
-"""What the ledger said as it learnt it, and what it will say if nothing more is recorded."""
+"""A case's timeline: the verdicts that it has had, and those that it will have if nothing more is recorded."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -22,7 +22,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
     n: int
     """How many records the case had."""
     by: str
-    """What brought it: "record", "clock" or "contract"."""
+    """What caused the change: "record", "clock" or "contract"."""
     verdict: Verdict
     contract_version: ContractVersion
     destination: str = "default"
@@ -34,7 +34,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
     """When the owner's time to respond began."""
     escalated: bool = False
     until: datetime = NEVER
-    """The clock alone changes nothing before this."""
+    """Without a new record or contract, the verdict cannot change before this."""
 
     @property
     def queued(self) -> bool:
@@ -44,7 +44,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
 def follow(
     known: ActionState, last: Span | None, version: ContractVersion, at: datetime, latest: datetime, by: str
 ) -> Span:
-    """The span that comes after `last`, from `at`. The owner's clock runs on while the reason lasts."""
+    """The span that starts at `at`. If the reason is still that of `last`, it keeps the owner and their clock."""
     view = Assessment(known, version.contract, at)
     verdict = view.verdict()
     kept = last if last is not None and last.verdict.cause == verdict.cause else None

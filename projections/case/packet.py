@@ -126,7 +126,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     steps = [_step(view, step, asked.get(step.name, [])) for step in known.plan.listed()]
     erased, prohibited = case.erased, prohibitions(view)
     why = explain_erasure(erased) if erased else explain(view, verdict)
-    # Last, because it may look at a closed case under a newer contract, which ends the life of `view`.
+    # This comes last: it may assess a closed case under a newer contract, and `view` must not be used after that.
     offered = offers(case, version, standing.now, actor)
     return Packet(
         action=case.action,

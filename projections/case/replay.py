@@ -49,7 +49,7 @@ class Replayed(Struct, kw_only=True, omit_defaults=True):
     time: datetime
     received: datetime
     late: bool
-    """A fact dated before something that the case already held."""
+    """A fact that is dated before a record which had already arrived."""
     summary: str
     ruling: str
     why: str | None
@@ -114,7 +114,8 @@ def _events_until(history: list[Action.Event], until: int | datetime) -> list[Ac
         if not 1 <= until <= len(history):
             raise LedgerError(f"{headers[0].action!r} has records 1 to {len(history)}, and no record {until}")
         return history[:until]
-    # What was known is what had been received. A history that was loaded afterwards has only its own dates to go by.
+    # Go by when the records were received, since that is what the ledger knew. If even the first was received after
+    # `until`, the history was loaded later, and only the events' own dates can be used.
     live = headers[0].received <= until
     count = next((i for i, each in enumerate(headers) if (each.received if live else each.time) > until), len(headers))
     if not count:
@@ -168,13 +169,13 @@ def _event(record: Record, entry: Entry[Any] | None) -> Any:
 
 
 def _is_inferred(event: Any) -> bool:
-    """An importer's estimate must not pass for the engine's own time."""
+    """Whether an importer estimated the event's time. The reader must not take that for the engine's own time."""
     data = event.get("data") if event else None
     return isinstance(data, dict) and data.get("time_inferred") is True
 
 
 def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:
-    """Only a ruling's name is stored. The rules word it again, and are not heard if they now rule otherwise."""
+    """Only a refusal's name is stored, so the request is judged again for its text. None if the ruling now differs."""
     if entry.ruling == RESTORED.name:
         return RESTORED.why
     ruling = case.judge(entry.data, entry.contract_version, entry.own_time, via == KAFKA)
@@ -183,7 +184,7 @@ def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:
 
 def _add_shifts(records: Sequence[Replayed], spans: Iterable[Span]) -> None:
     for span in spans:
-        # A refused request does not move the timeline on, so what the clock did before it comes to light only now.
+        # A refused request adds no spans, so a change from before it shows up only now. It belongs before that request.
         place = len(records) - 1
         while place and records[place].ruling not in ("recorded", "granted") and records[place].time >= span.start:
             place -= 1

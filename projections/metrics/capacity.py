@@ -42,7 +42,7 @@ def staff_hours(reviews_per_day: float, minutes: float) -> float:
 
 
 def load_of(waiting: Iterable[tuple[int, int]], reviews_per_day: float, minutes: float, timed: int) -> Load:
-    """`waiting` gives each open episode's priority and age. `timed` reviews reported these `minutes` between them."""
+    """`waiting` has each open episode's priority and age. `timed` reviews reported minutes, `minutes` in all."""
     queue = Backlog()
     by_priority: dict[str, Backlog] = {priority: Backlog() for priority in reversed(PRIORITIES)}
     for priority, age in waiting:
@@ -72,7 +72,7 @@ def has_limits(limits: Operations) -> bool:
 
 
 def pause_expansion(ledger: RecoveryLedger, now: datetime) -> Pause:
-    """As `metrics` gives it for the last `RECENT_DAYS` days."""
+    """Whether a limit in the contract's [operations] is passed, judged over the last `RECENT_DAYS` days."""
     limits = ledger.contract_version().contract.operations
     return pause_of(recent_load(ledger, now), limits) if has_limits(limits) else Pause(False, [])
 

@@ -106,7 +106,7 @@ def _spread(name: str, spread: Spread, more: str = "") -> Figure:
 
 
 def flattened(metrics: Metrics) -> Iterator[tuple[str | None, str, Any]]:
-    """The JSON's leaves as rows of group, path and value. The whole store's have no group."""
+    """For CSV: a row of group, dotted path and value for each number. The overall measures have the group None."""
     whole = msgspec.to_builtins(metrics)
     for group, measures in [(None, whole), *whole.pop("groups").items()]:
         measures["patterns"] = {each.pop("cause"): each for each in measures["patterns"]}

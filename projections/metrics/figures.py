@@ -1,4 +1,4 @@
-"""Ratios and spreads, and how a figure is put for a person."""
+"""Ratios and percentiles, and how numbers and durations are formatted for people."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -26,7 +26,7 @@ class Ratio(Struct, frozen=True):
 
 
 class Spread(Struct, frozen=True):
-    """Seconds, by nearest rank."""
+    """Percentiles of a duration in seconds, by the nearest-rank method."""
 
     p50: float | None
     p90: float | None
@@ -49,7 +49,7 @@ def number(value: float | None) -> str:
 
 
 def percent(ratio: Ratio) -> str:
-    """Rounding never shows some as none, or most as all."""
+    """Never rounds to 0% or 100%: it gives "<0.1%" or ">99.9%" instead."""
     if ratio.value is None:
         return NONE
     shown = f"{round(100 * ratio.value, 1):g}"

@@ -24,7 +24,7 @@ class Check(Struct, frozen=True):
     passed: bool
     cases: list[CaseAtFault]
     reasons: list[str] = []
-    """What fails it apart from any one case."""
+    """Why it failed, where that is not the fault of one case: a backlog over its limit, for example."""
 
 
 class Gate(Struct, frozen=True):

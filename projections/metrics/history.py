@@ -45,14 +45,17 @@ class Window(Struct, frozen=True):
         return (self.start is None or self.start <= time) and (self.end is None or time < self.end)
 
     def days(self, first: int, last: int, now: int) -> float:
-        """`first` and `last` bound the history. It counts in whole days, so ten busy minutes are not a day's rate."""
+        """The days that daily rates are divided by. `first` and `last` are the ends of the history.
+
+        With an open end it is at least one day, so that ten busy minutes are not scaled up to a whole day.
+        """
         if self.start is None:
             return float(max(-((first - (last if self.end is None else self.end)) // DAY), 1))
         return (max(now - self.start, DAY) if self.end is None else self.end - self.start) / DAY
 
 
 class ActionSummary(Struct, gc=False):
-    """What the metrics take from a row of `actions`. `state` is an open action's too."""
+    """What the metrics need from a row of `actions`. Here `state` is filled in for an open action too."""
 
     action: str
     workflow: str
@@ -79,7 +82,7 @@ class OpenCase(Struct, gc=False):
     reason: str
     next: str
     owner: str
-    waited: int
+    waited: int  # How many times `respond_within` has run out.
     due: int | None
     by_exception: int
 
@@ -88,7 +91,7 @@ class History(Struct):
     now: int
     contract: Contract
     closings: dict[str, list[int]] = {}
-    """For each blocker, the times at which its last case let go."""
+    """For each blocker, the times at which its last case left it."""
     actions: dict[str, ActionSummary] = {}
     episodes: list[Episode] = []
     doubts: list[Stretch] = []
@@ -96,14 +99,14 @@ class History(Struct):
     breaches: dict[str, list[StoredBreach]] = {}
 
     def moment(self, action: str) -> int:
-        """The clock never stands before a case's last record."""
+        """The time that counts as now for this action: `now`, or its last record's time if that is later."""
         return max(self.now, self.actions[action].latest)
 
     def waited(self, episode: Episode) -> int:
         return (self.moment(episode.action) if episode.ended is None else episode.ended) - episode.began
 
     def split(self, by: str) -> dict[str, History]:
-        """An action is in each group that it had an episode in, and in those of its workflow and destinations."""
+        """A history for each group. An action can be in several: by its episodes, workflow or destinations."""
         groups: dict[str, History] = defaultdict(partial(History, self.now, self.contract, self.closings))
         names: dict[str, tuple[str, ...]] = {}
         for action, summary in self.actions.items():
@@ -157,7 +160,10 @@ def read_history(ledger: RecoveryLedger, now: datetime) -> History:
 
 
 def unfinished_episodes(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
-    """What no record has ended, as far as the clock has brought it, after its action's priority and moment."""
+    """For each action: its priority, its `moment`, and the episodes and stretches in its `ahead` column.
+
+    That column is a forecast, so whatever it has for a time after the moment is left out here.
+    """
     statement = "SELECT priority, latest, ahead FROM actions WHERE ahead_from <= ? OR ahead_from <= latest"
     for priority, latest, ahead in tx.stream(statement, [now]):
         moment = max(now, latest)
@@ -172,9 +178,9 @@ def unfinished_episodes(tx: Transaction, now: int) -> Iterator[tuple[int, int, l
 
 
 def released_by(store: Store, blocker: str, seq: int, then: datetime, now: datetime) -> list[str]:
-    """The actions that this blocker may have let go since the store had `seq` records, at `then`.
+    """The actions that may have left this blocker since `then`, when the store had `seq` records.
 
-    A record ends a stay whatever its date, and the clock or a contract ends one without a record.
+    They are those with a record after `seq`, whatever its date, and those that the clock or a contract has freed.
     """
     with store.reading() as tx:
         rows = tx.rows(
@@ -208,6 +214,7 @@ def _interned_rows(tx: Transaction, statement: str) -> Iterator[list[Any]]:
 
 
 def _closings(stays: list[tuple[int, int | None]]) -> list[int]:
+    """Merges a blocker's overlapping stays, and returns when each merged period ended."""
     closings: list[int] = []
     for began, ended in sorted(stays, key=lambda stay: stay[0]):
         until = closings.pop() if closings and began <= closings[-1] else began

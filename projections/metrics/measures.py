@@ -1,4 +1,4 @@
-"""Measures of the exception path. They judge its design, so none groups or ranks by actor."""
+"""Measures of how exceptions are handled. They judge the process and not people, so none groups or ranks by actor."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -102,7 +102,7 @@ def metrics_of(history: History, window: Window, by: str | None = None) -> Metri
 
 
 def start_and_days(history: History, window: Window) -> tuple[int, float]:
-    """When the history begins, and the window's days."""
+    """When the history begins, and how many days the window has."""
     opened = [each.opened for each in history.actions.values()] or [history.now]
     last = max(max(opened), max((each.began for each in history.episodes), default=0))
     return min(opened), window.days(min(opened), last, history.now)
@@ -190,7 +190,7 @@ def duplicated(history: History, window: Window) -> list[str]:
 
 
 def _met_target(history: History, review: Episode) -> bool | None:
-    """None while there is still time."""
+    """Whether it was answered within `respond_within`. None if it is unanswered and there is still time."""
     answered = review.ended if review.resolved is None else review.resolved
     if answered is None:
         return None if history.moment(review.action) <= review.began + review.target else False
@@ -211,11 +211,11 @@ def _recurs(history: History, episode: Episode) -> bool:
 def _is_unowned(history: History, episode: Episode) -> bool:
     if episode.ended is not None or episode.review is None or not (case := history.actions[episode.action].open_case):
         return False
-    return case.waited >= 3 or not can_act(history.contract, case)
+    return case.waited >= 3 or not can_act(history.contract, case)  # 3: all three owners have let their time pass.
 
 
 def _unknown_outcomes(history: History, doubts: list[Stretch]) -> UnknownOutcomes:
-    """A step that came into doubt twice counts once, with both waits and the later ending."""
+    """A step that was in doubt twice counts once. Its two durations are added, and the later outcome is taken."""
     steps: dict[tuple[str, str], tuple[int, str | None]] = {}
     for each in sorted(doubts, key=lambda each: each.place):
         end, ending = (history.moment(each.action), "open") if each.ended is None else (each.ended, each.ending)

@@ -1,4 +1,4 @@
-"""What keeps coming back, and what people learnt from it."""
+"""Episodes grouped by their cause, and what the incident reviews found."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -29,9 +29,9 @@ class Pattern(Struct, frozen=True, kw_only=True):
     reviews: int
     open: int
     seconds: float
-    """In the queue."""
+    """The episodes' total time in the queue."""
     minutes: float
-    """Of people's work, as their decisions reported it."""
+    """The total work that people reported with their decisions."""
     effect: str | None
     labels: dict[str, int]
     amended: dict[str, int]

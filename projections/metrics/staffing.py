@@ -13,7 +13,7 @@ def can_act(contract: Contract, case: OpenCase) -> bool:
         return False
     role = contract.roles.get(case.owner)
     members = role.members if role else (case.owner,)
-    if case.next == "provide_information":  # That takes no authority.
+    if case.next == "provide_information":  # Anyone may provide information, whatever their role.
         return bool(members)
     choices = _ANY
     if case.next == "decide":

@@ -54,7 +54,7 @@ class DeadLetterRow(Struct, frozen=True):
     origin: str
     error: str
     action: str | None
-    """The action that it holds, or held."""
+    """The action that it halts, or once halted."""
     size: int
     received: datetime
 
@@ -71,7 +71,7 @@ def list_actions(
 ) -> list[Listed]:
     """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference`, `key` and `search`.
 
-    An action is in a `period` if the time from its first record to its last overlaps it. The end is left out.
+    An action is in a `period` if the time from its first record to its last overlaps it. The period excludes its end.
     """
     where, values = _conditions(equal)
     for bound, test in zip(period, ("latest >=", "opened <"), strict=True):
@@ -110,10 +110,10 @@ def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: 
 
 
 def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
-    """The cases of the queue that match, by blocker and in the blockers' order, with the `each` oldest of a group."""
+    """The matching cases of the queue, grouped by blocker in the blockers' order. A group lists its `each` oldest."""
     where, values = _conditions(equal)
     queued = f"({open_now(str(micros(now)))}) AS open WHERE blocker IS NOT NULL AND {where}"
-    # Only narrow rows are sorted, and whole ones are fetched for the few that are shown.
+    # For speed, the inner queries sort only a few columns. Whole rows are fetched just for the cases that are shown.
     statement = f"""SELECT {_OPEN_COLUMNS}, count FROM ({open_now(str(micros(now)))}) AS open JOIN (
             SELECT blocker AS id, COUNT(*) AS count, MAX(urgent) AS any_urgent, MAX(raised) AS top, MIN(since) AS oldest
             FROM {queued} GROUP BY blocker

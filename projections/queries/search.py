@@ -1,4 +1,4 @@
-"""Finds actions by what they hold. Each search scans `actions`, so that writing it stays cheap."""
+"""Finds actions by ID, key, reference or breach. Searches scan `actions`, because an index would slow every write."""
 
 from ledger.application import RecoveryLedger
 from ledger.store.base import Store
@@ -15,12 +15,12 @@ def with_reference(reference: str) -> tuple[str, list[str]]:
 
 
 def with_key(key: str) -> tuple[str, list[str]]:
-    """The same for a key that was planned, stated by an attempt, or taken by a decision."""
+    """Like `with_reference`, for a key that was planned, stated by an attempt, or handed out by a decision."""
     return _with_identifier(KEY + key)
 
 
 def matching(text: str) -> tuple[str, list[str]]:
-    """The same for a part of an ID, in either case of ASCII letters, or a whole reference or key."""
+    """Like `with_reference`, for part of an action's ID (ignoring ASCII case), or a whole reference or key."""
     part = "SELECT action FROM actions WHERE replace(lower(action), ?, '') <> lower(action)"
     lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)  # As both stores do it.
     return f"{part} UNION {_EXACT} UNION {_EXACT}", [lowered, *with_reference(text)[1], *with_key(text)[1]]

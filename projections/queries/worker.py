@@ -46,11 +46,11 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     permitted: str | None
     """The attempt that was granted last."""
     lease: float
-    """In seconds: that permit's, else the destination's."""
+    """In seconds: the lease of the last permit, or the destination's if none was granted."""
     renewable: bool
     """Whether a heartbeat can renew a permit."""
     result: Any
-    """The response of the success that stands, else a reference, else null."""
+    """For a step that is done: the response of its success, or failing that a reference. Otherwise null."""
     earlier: list[EarlierKey]
     """The other keys that an attempt has used. A readback of the step must ask under each of them too."""
     key_used: bool
@@ -92,7 +92,7 @@ class Due(Struct, frozen=True):
 
 
 def orders(case: Case, version: ContractVersion, now: datetime, step: str | None, *, inputs: bool) -> Orders:
-    """`step` is the one step to tell of in full. `input` and `provided` may be large, and come only with `inputs`."""
+    """Only the step named `step` is given in full. `input` and `provided` may be large, so they need `inputs`."""
     if not case.entries:
         return Orders(now=now)
     known, plan = case.known, case.known.plan
@@ -154,7 +154,7 @@ def _result(view: Assessment, step: Step) -> Any:
 def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
     """The actions that a worker can move on now, by priority and then oldest first.
 
-    An open plan with nothing left to run is one of them: its worker may have died between two steps.
+    That includes an open plan with no step left to run, because its worker may have died between two steps.
     """
     moment = micros(now)
     statement = f"""SELECT action, workflow, state, reason, next, step, since FROM standings

@@ -27,7 +27,7 @@ _WEB_ADDRESS = re.compile(r"https?://[!-~]+", re.IGNORECASE)
 
 
 class Passage(Struct):
-    """A run of the timeline. A window of doubt ends with the moment that ended the doubt."""
+    """A section of the timeline: either a window of doubt, up to and including what ended it, or what lies between."""
 
     doubt: bool
     start: datetime
@@ -42,14 +42,14 @@ def passages(records: Sequence[Replayed]) -> list[Passage]:
         if not found or found[-1].end or (doubt and not found[-1].doubt):
             found.append(Passage(doubt, time, []))
         found[-1].moments.append(moment)
-        # A further attempt hides the doubt about the earlier one, and does not end it.
+        # A new attempt makes the state `in_flight`, but the earlier attempt is still in doubt.
         if found[-1].doubt and not doubt and moment.state != "in_flight":
             found[-1].end = time
     return found
 
 
 def _moments(records: Sequence[Replayed]) -> Iterator[tuple[datetime, Replayed | Shift]]:
-    """Each with its time on the timeline, where a late fact counts from the latest time before it."""
+    """Each record and shift, with its time on the timeline. A late fact gets the latest time seen before it."""
     latest = LONG_AGO
     for record in records:
         if record.ruling in NOT_REFUSALS and record.type != Unreadable.TYPE:
@@ -59,7 +59,7 @@ def _moments(records: Sequence[Replayed]) -> Iterator[tuple[datetime, Replayed |
 
 
 def packet_html(packet: Packet, *, choices: bool = True) -> Markup:
-    """A page that offers the choices as forms leaves out their list."""
+    """`choices=False` leaves out the list of choices, for a page that offers them as forms."""
     return Markup(_macros().packet(packet, choices))
 
 
@@ -69,7 +69,7 @@ def timeline_html(replay: Replay, until_url: Callable[[int], str] | None = None)
 
 
 def case_file(replay: Replay, version: Callable[[int], ContractVersion]) -> str:
-    """`version` gives the contract with a number. Those that the case was judged under are part of the file."""
+    """`version` looks up a contract by its number. The file includes every contract that the case was judged under."""
     numbers = {replay.packet.contract, *(moment.contract for _, moment in _moments(replay.records))}
     page = case_templates().get_template("case_page.html")
     return page.render(replay=replay, passages=passages(replay.records), versions=list(map(version, sorted(numbers))))

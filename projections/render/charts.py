@@ -25,7 +25,7 @@ Stay = tuple[int, int]
 
 
 class _Exact(leather.Scale):  # type: ignore[misc]
-    """The library's linear scale widens itself to round numbers, which a count of microseconds has no use for."""
+    """A linear scale with exactly these ends. Leather's own widens them to round numbers, which suits no timestamp."""
 
     def __init__(self, start: float, end: float) -> None:
         self.start, self.end = start, end
@@ -52,7 +52,7 @@ def oldest_chart(stays: Sequence[Stay], start: int, end: int, limit: float | Non
 
 
 def staff_chart(reviews: Sequence[Episode], minutes: float, start: int, end: int, limit: float | None) -> Markup:
-    """A column for each day in UTC, or for the mean of several in a long period."""
+    """One column for each day in UTC. In a long period, each column is the mean of several days."""
     start -= start % DAY
     days = math.ceil((end - start) / DAY / _MOST_COLUMNS)
     hours = [0.0] * math.ceil((end - start) / (days * DAY))
@@ -73,7 +73,7 @@ def decision_chart(seconds: Sequence[float]) -> Markup:
 
 
 def peak_backlog(stays: Sequence[Stay], start: int, end: int, slices: int) -> list[int]:
-    """The most stays at once in each slice of the period, so that a short outage is not sampled away."""
+    """The most cases waiting at once in each slice of the period. Sampling instead could miss a short outage."""
     changes = sorted([(began, 1) for began, _ in stays] + [(ended, -1) for _, ended in stays])
     peaks, level, passed = [], 0, 0
     for place in range(slices):

@@ -9,7 +9,7 @@ from datetime import datetime
 from ledger.rules.events.times import stamp
 from ledger.rules.events.values import to_json
 
-# What starts a formula: at the start of a cell, or of the cell that a spreadsheet set to semicolons would see.
+# Finds where a formula could start. That includes after a semicolon, which some spreadsheets take as the separator.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff0b\uff0d\uff1d\uff20])")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

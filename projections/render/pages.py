@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 @cache
 def templates() -> Environment:
-    """Shared: take an `overlay` to change anything."""
+    """The environment is shared. To change a setting, make an `overlay` of it."""
     return Environment(
         loader=PackageLoader("projections"),
         autoescape=True,

@@ -1,4 +1,4 @@
-"""The ledger's state in Prometheus's text format. No label takes text that a user chose, but for the topic."""
+"""The ledger's state in Prometheus's text format. No label is a user's text, apart from the Kafka topic."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from projections.tables.columns import micros
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-# A refusal or a breach can be named after an exception's code, which is anyone's text. The rest count as "other".
+# A refusal or breach may be named after an exception's code, which can be any text. Names not listed count as "other".
 _NAMES = (*sorted(code for code, refusal in REFUSALS.items() if refusal.labelled), "other")
 
 

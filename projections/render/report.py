@@ -54,7 +54,7 @@ def report(ledger: RecoveryLedger, now: datetime, start: datetime | None = None,
 
 
 def _charts(history: History, window: Window, metrics: Metrics) -> dict[str, Markup]:
-    """Only those that have something to show."""
+    """The charts by name. One that would be empty is left out."""
     start, end, limits = micros(metrics.start), micros(metrics.end), history.contract.operations
     reviews = reviews_in(history, window)
     drawn = {}
@@ -65,7 +65,7 @@ def _charts(history: History, window: Window, metrics: Metrics) -> dict[str, Mar
         drawn["staff"] = charts.staff_chart(reviews, metrics.handling_minutes, start, until, limits.staff_hours_per_day)
     stays = [(each.began, each.began + history.waited(each)) for each in history.episodes]
     if stays := [(began, ended) for began, ended in stays if began <= end and ended >= start]:
-        # Neither the future nor a quiet time after the last record should squeeze the history into a corner.
+        # End the charts where the data ends. A long empty time after it would squeeze the history into a corner.
         last = max(max(ended for _, ended in stays), *(each.latest for each in history.actions.values()))
         end = min(end, last if window.end is None else max(last, history.now))
         start = min(start, end - _SHORTEST_CHART)

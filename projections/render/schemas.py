@@ -72,7 +72,7 @@ def contract_schema() -> Schema:
 
 
 def _loosen(schema: Schema, *, numbers_are_names: bool = True) -> None:
-    """Lets in the other spellings that the readers take: integers for names, any letter case, a space for T."""
+    """Makes the schema accept what the readers do: integers as names, any letter case, and a space for a time's T."""
     for inner in (*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties")):
         if isinstance(inner, dict):
             _loosen(inner, numbers_are_names=numbers_are_names)

@@ -1,4 +1,4 @@
-"""Breaches as the `actions` table holds them."""
+"""Writes and reads the `breaches` column of `actions`."""
 
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -10,7 +10,7 @@ from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
 from projections.tables.columns import micros
 
-# Judging breaches can mean folding the whole case again. Past this length that is left to whoever asks for them.
+# Finding breaches can mean replaying the whole case. For a case with more records, that is put off until someone asks.
 LONGEST_JUDGED = 200
 
 
@@ -22,7 +22,7 @@ class StoredBreach(Struct, array_like=True, frozen=True, gc=False):
 
 
 _decode = msgspec.json.Decoder(list[StoredBreach]).decode
-# A server is asked again and again. For each long case: how many records it had, and what was found in them.
+# Caches those long cases' breaches, since a server is asked often. Each entry has the case's number of records too.
 _JUDGED: WeakKeyDictionary[RecoveryLedger, dict[str, tuple[int, list[StoredBreach]]]] = WeakKeyDictionary()
 
 

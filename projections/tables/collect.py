@@ -28,9 +28,9 @@ _ENDINGS = {"found": "found", "mismatch": "found", "absent": "absent"}
 
 
 class Remark(Struct, gc=False):
-    """A row of `remarks`: a refused permit, a `classify` label, an amended field, or an incident review as JSON.
+    """A row of `remarks`. Its `kind` says what `value` is.
 
-    Or the name of a step that was given again, perhaps with another payload.
+    That is a permit's refusal, a `classify` label, an amended field, an incident review as JSON, or a rerun's step.
     """
 
     action: str
@@ -56,17 +56,17 @@ class Collector:
         self.destinations: dict[str, None] = {}
         self.destination_of: dict[str, str] = {}  # Each step's destination.
         self.given_again: set[str] = set()
-        self.tried: dict[str, int] = {}
-        self.may_have_breach = False  # Whether the rules need to be asked. Most cases plainly have none.
+        self.tried: dict[str, int] = {}  # Each step's number of attempts.
+        self.may_have_breach = False  # Looking for breaches is slow, and most cases clearly have none.
         self.identifiers: set[str] = set()
-        self.inline = "\n"  # No name has a line break, so one on each side makes a search exact.
+        self.inline = "\n"  # Line breaks surround each identifier. None contains one, so a search is exact.
         self.recommended: dict[str, str] = {}
         self.found: set[str] = set()
         self.remarks: list[Remark] = []
         self.overflow: list[tuple[str, int, str]] = []
 
     def catch_up(self, case: Case, first_new: int | None) -> None:
-        """Reads the records not yet read. Those numbered below `first_new` already have their rows."""
+        """Reads the records that it has not read yet. Those below `first_new` already have their rows in the tables."""
         spans, touched, last = self.spans, set(), len(self.spans)
         for entry in case.entries[self.records :]:
             if entry.n == first_new and self.records:
@@ -107,7 +107,7 @@ class Collector:
     def _read_span(self) -> None:
         span = self.spans[self.spans_read]
         self.spans_read += 1
-        # An action that has never closed or been in the queue gives no row while it is simply making progress.
+        # To save time, skip spans of ordinary progress. They matter only once the action has closed or been queued.
         if self.fold.places or self.fold.closed or span.stalled or not span.verdict.kind.on_its_way:
             self._fold_span(self.fold, span)
 
@@ -201,7 +201,7 @@ class Collector:
             self._begin_hidden_doubt(entry, data.step)
 
     def _begin_hidden_doubt(self, entry: Entry[Any], step: str) -> None:
-        """Begins a doubt that the timeline does not show, because its verdict is about another step."""
+        """The timeline names one step at a time. If it names another, this step's doubt must be begun here."""
         self._read_span_of_record()
         span = self.spans[self.spans_read - 1]
         if reasons.may_hide_doubt(span.verdict.kind) and span.verdict.step != step and step not in self.found:
@@ -237,7 +237,7 @@ class Collector:
         self._remark(entry, REVIEW, to_json(answers).decode())
 
     def _erased(self, entry: Entry[events.Erased]) -> None:
-        if entry.data.duplicated:  # Erasing must not be a way through the release gate.
+        if entry.data.duplicated:  # Kept, so that erasing a duplicate does not make the release gate pass.
             self.fold.duplicated = micros(entry.data.duplicated)
 
     def _decided(self, entry: Entry[Decision]) -> None:

@@ -20,5 +20,5 @@ def instant(value: int) -> datetime:
 
 
 def text(value: str) -> str:
-    """Free text. PostgreSQL takes no NUL; names cannot hold one."""
+    """Replaces NUL, which PostgreSQL cannot store. Only free text needs this, since a name cannot contain one."""
     return value.replace("\0", "\ufffd")

@@ -1,4 +1,4 @@
-"""The projections' tables, and how a rebuild empties them and brings them and the views to this version's shape."""
+"""Defines the projections' tables. For a rebuild, it empties them and updates them and the views to this version."""
 
 import re
 from collections import namedtuple
@@ -8,15 +8,15 @@ from hashlib import sha256
 from ledger.store.base import Row, Transaction
 
 TABLES = {
-    # One row an action. `state` and `reason` are set once it is closed. `ahead` is JSON: the episodes and stretches
-    # that no record has ended, future ones included. They are here so that most actions need no other row.
+    # One row for each action. `state` and `reason` are set once it is closed. `ahead` is JSON: the episodes and
+    # stretches that no record has ended yet, and those forecast. Keeping them here saves most actions any other row.
     "actions": """action TEXT PRIMARY KEY, workflow TEXT NOT NULL, priority BIGINT NOT NULL, opened BIGINT NOT NULL,
         latest BIGINT NOT NULL, records BIGINT NOT NULL, state TEXT, reason TEXT,
         planned BIGINT NOT NULL, attempts BIGINT NOT NULL, attempted BIGINT NOT NULL, known_n BIGINT NOT NULL,
         reopened BIGINT NOT NULL, harmed BIGINT NOT NULL, duplicated BIGINT, breaches TEXT,
         destinations TEXT NOT NULL, identifiers TEXT NOT NULL, ahead_from BIGINT, ahead TEXT""",
-    # The open actions only: one row for each stretch of time from their last record on, future ones included.
-    # So a reader picks the rows that apply now, and no job has to run when a lease ends.
+    # For each open action, its verdict now and each one that the passing of time will bring, from `starts` to `ends`.
+    # A reader picks the row that applies now, so no job has to update the table when a lease ends.
     "standings": """action TEXT NOT NULL, starts BIGINT NOT NULL, ends BIGINT NOT NULL, latest BIGINT NOT NULL,
         workflow TEXT NOT NULL, priority BIGINT NOT NULL, imported BIGINT NOT NULL,
         state TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL, step TEXT, not_before BIGINT,
@@ -57,7 +57,7 @@ def renew(tx: Transaction, tables: Mapping[str, str], views: Mapping[str, str]) 
     if tx.dialect == "postgresql":
         _renew_in_place(tx, tables, views)
         return
-    # SQLite's readers keep their snapshot, and its views find their tables by name.
+    # Dropping is safe in SQLite: readers keep their snapshot, and users' views find the new tables by name.
     for name, columns in tables.items():
         tx.define(f"DROP TABLE IF EXISTS {name}")
         tx.define(f"CREATE TABLE {name} ({columns})")
@@ -104,5 +104,5 @@ def _has_shape(tx: Transaction, name: str, definition: str) -> bool:
 
 def _label(tx: Transaction, kind: str, name: str, definition: str) -> None:
     tx.run(f"COMMENT ON {kind} {name} IS ?", [_shape(definition)])
-    # If an administrator's command is the one to upgrade the store, the role that made it must not be shut out.
+    # An administrator may be the one who runs the upgrade. The role that made the store must still own everything.
     tx.run(f"ALTER {kind} {name} OWNER TO {tx.rows(_MAKER)[0][0]}")

@@ -69,7 +69,7 @@ class Stretch(Struct, array_like=True, gc=False):
 
 
 class EpisodeFold(Struct, gc=False):
-    """The fold of a timeline. What has ended goes to `episodes` and `stretches`, and never changes again."""
+    """Cuts a timeline into episodes and stretches. Those that have ended go to the two lists, and never change."""
 
     action: str
     episode: Episode | None = None
@@ -138,8 +138,8 @@ class EpisodeFold(Struct, gc=False):
         if episode.review is None and verdict.next in ("decide", "provide_information"):
             episode.review = time
         if episode.escalated is None or episode.escalated > time:
-            # The last owner can get the case early, if others are away or by `assign`. That can be told only
-            # if they are not also the owner or the backup.
+            # The last owner normally gets the case after two periods, but sooner by `assign` or if others are away.
+            # We can detect that only if the last owner is not also the owner or the backup.
             apart = owners.escalate_to not in (owners.owner, owners.backup)
             periods = 0 if span.escalated else duty(span).owners.index(owners.escalate_to) if apart else 2
             episode.escalated = max(time, micros(span.clock) + periods * period)

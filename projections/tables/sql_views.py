@@ -24,7 +24,7 @@ _PRIORITY = "CASE priority {} END AS priority".format(
 
 
 def open_now(now: str) -> str:
-    """A query for the open actions at `now`, an SQL expression in microseconds. It reckons as `Duty` does."""
+    """A query for the open actions at `now`, an SQL expression in microseconds. It must agree with `owners.Duty`."""
     return f"""
         SELECT *,
             CASE waited WHEN 0 THEN holder0 WHEN 1 THEN holder1 ELSE holder2 END AS owner,

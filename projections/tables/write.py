@@ -69,7 +69,7 @@ def _project(change: Change, version: ContractVersion, rows: dict[str, list[Row]
         collector.forget_rows()
     outlook = case.outlook(version)
     if not span.verdict.closed:
-        # The outlook applies the current contract to all times. The metrics need what each contract said in its day.
+        # `outlook` applies today's contract to all times. The metrics need the contract that was in force at each time.
         fold = collector.with_forecast(outlook[1:] if outlook[0] is span else case.forecast(version))
     rows["actions"].append(_action(case, outlook[0], collector, fold))
     if not outlook[0].verdict.closed:

@@ -20,7 +20,7 @@ actor_option = click.option("--actor", envvar="RLEDGER_ACTOR", show_envvar=True,
 
 
 def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not isfinite(value):  # JSON would hold it as null.
+    if value is not None and not isfinite(value):  # "nan" and "inf" would be recorded as null.
         raise click.BadParameter("give a number, such as 7.5")
     return value
 
@@ -31,7 +31,7 @@ minutes_option = click.option(
 
 
 def stated(value: str | None, option: str, question: str) -> str:
-    """The value of a required option, which a person at a terminal is asked for."""
+    """The value of a required option. If it was left out and there is a terminal, the person is asked for it."""
     if value is None and not sys.stdin.isatty():
         raise click.UsageError(f"Missing option '--{option}'.")
     text: str = click.prompt(f"{question} (--{option})", err=True) if value is None else value
@@ -41,7 +41,7 @@ def stated(value: str | None, option: str, question: str) -> str:
 
 
 def read_fields(pairs: Iterable[str], old: Fields) -> Fields:
-    """FIELD=VALUE keeps the kind of value that the field had in `old`, and FIELD:=JSON states it."""
+    """With FIELD=VALUE, a field keeps the JSON type that it has in `old`. FIELD:=JSON can give it any type."""
     fields = {}
     for pair in pairs:
         name, _, text = pair.partition("=")

@@ -11,7 +11,7 @@ from projections.metrics.capacity import staff_hours
 from projections.metrics.figures import number
 
 _MOST = 10**12
-# A comma or an underscore may set off thousands. Any other comma could be a decimal one, so it is refused.
+# A comma or an underscore may separate thousands. Any other comma is refused, since "7,5" could mean 7.5.
 _NUMBER = re.compile(r"(?:[1-9][0-9]{0,2}(?:[,_][0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+")
 
 

@@ -27,7 +27,7 @@ from ledger.rules.events.entry import GRANTED
 from ledger.rules.events.types import EFFECTS, Decision
 from projections.case.packet import packet
 
-# The options that give a field of the decision, where that is not just the option of the same name.
+# Most fields of a decision come from the option of the same name. These two are the exceptions.
 _OPTIONS_OF = {"fields": ("set",), "with": ("with", "set", "destination", "key", "effect", "approval")}
 _QUESTIONS = {
     "set": "FIELD=VALUE",
@@ -180,7 +180,7 @@ def _ruling(result: Answer) -> str:
 
 
 def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
-    """A decision reaches only cases that the person was shown. A dry run shows them itself."""
+    """Only cases that were shown are decided, so this shows them and asks to go on. Returns their `seen`."""
     shown = show_blocker(ledger, blocker, ledger.clock())
     if dry_run:
         warn_of_other_payloads(shown)

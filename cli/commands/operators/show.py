@@ -41,7 +41,7 @@ def show(settings: Settings, action: str, actor: str | None, now: datetime | Non
     facts = list(packet_lines(shown))
     shown, _ = shortened(shown)
     whole, short = ([*facts, *_offers(shown, ledger.store, actor, explained)] for explained in (True, False))
-    # To fit the screen, blank lines go first, and then what each choice does, which `decide` says before it asks.
+    # If it does not fit the screen, drop the blank lines, and then what each choice does (`decide` says that too).
     layouts = (whole, list(filter(None, whole)), list(filter(None, short)))
     click.echo("\n".join(next(filter(fits_screen, layouts), whole)))
 

@@ -1,4 +1,4 @@
-"""Asks the conditions in their order: for each step, and for the action as a whole."""
+"""Works out the verdicts by running the checks of `conditions.py` in order: for each step, then for the action."""
 
 from datetime import datetime
 from operator import attrgetter, itemgetter
@@ -26,7 +26,7 @@ _END = itemgetter(1)
 
 
 class Assessment(View):
-    """The verdicts at one instant. It is valid until the next record is folded."""
+    """The verdicts at one instant. Do not use it after the case has taken another record."""
 
     __slots__ = ("_assessment_number", "_cache", "_halt")
 
@@ -64,7 +64,7 @@ class Assessment(View):
         return step.planned and not step.skipped and not self.is_stopped(step) and not self.summary(step).done
 
     def _current(self) -> VerdictCache:
-        """The cache is shared, and another assessment may have moved it to another time or contract."""
+        """All assessments of a case share one cache. If another has used it since, it may be for another time."""
         if self.known.cache.assessments != self._assessment_number:
             self._refresh()
         return self._cache
@@ -80,7 +80,7 @@ class Assessment(View):
             if not since <= now < until:
                 cache.stale[name] = known.plan.steps[name]
         if cache.stale:
-            # Evidence first, since whose turn it is depends on what is confirmed.
+            # Evidence comes first: a step's turn comes only when the evidence confirms the steps before it.
             for step in list(cache.stale.values()):
                 self._assess_evidence(cache, step)
             for name, step in cache.stale.items():
@@ -90,7 +90,7 @@ class Assessment(View):
         if cache.action_is_stale:
             cache.action = _first(_OF_A_STOPPED_ACTION if known.stopped else _OF_THE_ACTION, self)
             cache.action_is_stale = False
-        # The evidence that halts all steps ranks above all other evidence, so only the first needs a look.
+        # Evidence reasons that halt all steps rank before the others, so if there is one, it is the first.
         worst = min(cache.evidence.values()).verdict if cache.evidence else None
         self._halt = worst if worst and worst.kind.halts == "all steps" else cache.action
         self.until = min(map(_END, cache.windows.values())) if cache.windows else NEVER
@@ -124,7 +124,7 @@ class Assessment(View):
             cache.windows[step.name] = (self.since, self.until)
 
     def _first_in_doubt(self, cache: VerdictCache, first: Verdict) -> Verdict:
-        """A resend is something for a worker to do, and must not hide a step that needs a person or a readback."""
+        """Prefers a step in doubt that cannot be resent. It needs a person or a readback, and a resend does not."""
         steps = self.known.plan.steps
         resend = self._or_resend(steps[first.step or ""], first)
         if resend is first:
@@ -139,7 +139,7 @@ class Assessment(View):
         return verdict
 
     def _has_turn(self, step: Step) -> bool:
-        """Every step before it is confirmed. A skipped one counts as that once the steps before it are."""
+        """Whether every step that it waits for is confirmed. For a skipped one, the steps before that must be."""
         cache, waiting_for, looked_at = self._cache, list(step.after), set()
         while waiting_for:
             name = waiting_for.pop()
@@ -155,7 +155,7 @@ class Assessment(View):
         return True
 
     def _or_resend(self, step: Step, own: Verdict) -> Verdict:
-        """`safe_resend` in place of `own`, while the destination would answer a second send from its memory."""
+        """Turns `own` into `safe_resend` if the destination still remembers the key, and so would not act twice."""
         terms, summary = self.terms(step), self.summary(step)
         if not own.kind.resendable or not terms.resend_unknown or not step.evidence:
             return own

@@ -1,4 +1,4 @@
-"""When each reason applies. The table of reasons gives the order in which these checks are asked."""
+"""When each reason applies. The checks run in the order of the table in `reasons.py`, and the first verdict wins."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ from ledger.rules.state.step import Step, listing_order
 from ledger.rules.state.step_summary import StepSummary
 from ledger.rules.verdict import Reason, Stage, Verdict
 
-# It takes a view, and in the stages "evidence" and "readiness" also a step and its summary.
+# A check takes a view. In the stages "evidence" and "readiness" it also takes a step and that step's summary.
 Check = Callable[..., Verdict | None]
 C = TypeVar("C", bound=Check)
 DONE, TRIED, UNTRIED = "done", "tried, and not done", "untried"
@@ -34,7 +34,7 @@ CONDITIONS: list[Condition] = []
 
 
 def gives(*given: Reason, steps: tuple[str, ...] = (DONE, TRIED, UNTRIED)) -> Callable[[C], C]:
-    """Registers the check of these reasons. `steps` only saves time: it is not asked about other steps."""
+    """Registers the check for these reasons. To save time, it runs only on steps whose progress is in `steps`."""
 
     def register(check: C) -> C:
         CONDITIONS.append(Condition(check, given, steps))
@@ -120,9 +120,10 @@ def unconfirmed_attempt(view: View, step: Step, summary: StepSummary) -> Verdict
 
 
 def earlier_key_unchecked(step: Step, summary: StepSummary) -> bool:
-    """The step is about to go out under a new key, and the readback for its earlier attempts got no answer.
+    """Whether the step has a new, unused key, and the readback of its earlier attempts was inconclusive.
 
-    The destination cannot tell a new key from a new request, so a refusal that had an effect would be doubled.
+    The destination takes a new key for a new request. If an attempt that it refused had an effect after all,
+    sending now would make a second one.
     """
     evidence = step.evidence
     if summary.done or not (step.revised_n and summary.attempts and evidence and evidence.last_readback):
@@ -135,7 +136,7 @@ def earlier_key_unchecked(step: Step, summary: StepSummary) -> bool:
 
 
 def settles(view: View, step: Step, summary: StepSummary) -> datetime:
-    """From when a person's look can rule the step out. A refusal that is in question needs its time to settle too."""
+    """From when `confirm_absent` is allowed. While an earlier key is unchecked, a clean failure must settle too."""
     if earlier_key_unchecked(step, summary):
         return max(summary.settles, summary.ended + view.terms(step).settle)
     return summary.settles
@@ -227,7 +228,7 @@ def rejected(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     error = _last_error(summary)
     if error == "invalid":
         return reasons.REJECTED_INPUT.verdict(step.name)
-    # A conflict that is still in doubt is often the destination busy with this very key, and does not bar a resend.
+    # A conflict that is in doubt often means that the destination is still busy with our key. A resend is safe then.
     if error == "conflict" and not summary.in_doubt:
         return reasons.CONFLICT.verdict(step.name)
     if summary.last_ruled_out and view.terms(step).on_absent == "decide":
@@ -327,7 +328,7 @@ def stopped(view: View) -> Verdict | None:
 
 @gives(reasons.PLAN_OPEN)
 def plan_open(view: View) -> Verdict | None:
-    # A step that is left here waits for one that the plan lacks, or for one that waits for it in turn.
+    # Any step still left at this stage is stuck: it waits for a step that the plan lacks, or two wait for each other.
     left = (step for step in view.known.cache.unconfirmed.values() if step.planned and not step.skipped)
     plan = view.known.plan
     return reasons.PLAN_OPEN.verdict() if plan.open or any(left) or plan.names_missing_step() else None

@@ -1,4 +1,4 @@
-"""Puts a verdict into words for one case: its reason's sentence, or a more exact one where that would mislead."""
+"""Puts a verdict into words: the `why` of its reason, or a special sentence where that one would mislead."""
 
 from itertools import islice
 

@@ -1,4 +1,4 @@
-"""An action seen at one instant under one contract: the questions that the conditions ask."""
+"""An action at one instant under one contract, with the helpers that the checks in `conditions.py` use."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -35,12 +35,16 @@ class View:
     def __init__(self, known: ActionState, contract: Contract, now: datetime) -> None:
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
-        self.since, self.until = LONG_AGO, NEVER  # What was concluded from this view is valid between these.
+        self.since, self.until = LONG_AGO, NEVER  # The period in which every `reached` so far keeps its answer.
         self._open: list[OpenException] | None = None
         self.before_attempt: StepBefore | None = None  # Set only while an attempt is judged for a breach.
 
     def reached(self, instant: datetime) -> bool:
-        """The only way in which a rule reads the clock. It notes when the answer will change, so no timer is needed."""
+        """Whether it is `instant` or later.
+
+        Rules must read the clock only through this. It notes in `until` when the answer will change, which is how the
+        ledger knows in advance, with no timer, when a verdict will change.
+        """
         if self.now >= instant:
             self.since = max(self.since, instant)
             return True
@@ -49,6 +53,7 @@ class View:
         return False
 
     def terms(self, step: Step) -> Destination:
+        """The contract's settings for the step's destination."""
         return self.contract.destination(step.destination)
 
     def summary(self, step: Step) -> StepSummary:
@@ -60,14 +65,14 @@ class View:
         return summary.silent is not None and not self.reached(summary.silent.end)
 
     def unaccepted(self, reason: Reason, n: int, step: Step | None = None) -> bool:
-        """Whether record `n` (0: there is none) came after the last `accept` of this reason that covered the step."""
+        """Whether record `n` shows a problem that no later `accept` covers. An `n` of 0 means that there is none."""
         accepted, code = self.known.accepted, reason.code
         return n > accepted.get((code, None), 0) and (step is None or n > accepted.get((code, step.name), 0))
 
     def is_stopped(self, step: Step | None) -> bool:
         if step is None or step.undoes is None:
             return self.known.stopped is not None
-        # A compensation that was given up may turn out to have worked. A later one would then undo the step twice.
+        # A compensation that was given up may turn out to have worked. Its successor must stop, or it undoes twice.
         return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
 
     def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
@@ -83,7 +88,7 @@ class View:
         return [each for each in step.compensations if each.defined_n > self.summary(step).effect_n]
 
     def duplicate_n(self, step: Step) -> int:
-        """The last record to show an extra effect, or 0. Undoing one step twice is an extra effect too."""
+        """The number of the last record that showed a duplicate, or 0. Undoing one step twice is a duplicate too."""
         references = self.references(step)
         n = next(reversed(references.values())) if len(references) > 1 else 0
         if step.undoes:
@@ -92,7 +97,7 @@ class View:
         return n
 
     def references(self, step: Step) -> dict[str, int]:
-        """The step's references, each with the record that first gave it."""
+        """Each reference, with the number of the record that first gave it. With `verify`, only readbacks count."""
         evidence = step.evidence
         if evidence is None:
             return {}
@@ -104,7 +109,7 @@ class View:
         return self._open
 
     def _open_exceptions(self) -> Iterator[OpenException]:
-        """Of exceptions that are alike: the earliest that lacks information, and the earliest that has it all."""
+        """Gives at most two of each kind: the earliest that still lacks information, and the earliest that has it."""
         for (code, category, needs), raised in self.known.exceptions.items():
             if category != "request":
                 needs = tuple(dict.fromkeys(needs + self.contract.owners_of(category, code).needs))

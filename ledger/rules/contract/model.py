@@ -96,7 +96,7 @@ _WORKFLOW = Workflow()
 
 
 class ContractVersion(Struct, frozen=True, kw_only=True, eq=False):
-    """A contract as applied. Number 0 is the defaults, in force until the first is applied."""
+    """A contract that was applied. Version 0 is the defaults, which are in force until the first is applied."""
 
     number: int = 0
     applied: datetime = LONG_AGO

@@ -40,7 +40,7 @@ _WORDS = {
 
 
 class ContractError(ValueError):
-    """The text is no contract. The message names the key and what to write."""
+    """The text is not a valid contract. The message names the key, and says what to write."""
 
 
 def parse_duration(text: object) -> timedelta:
@@ -65,7 +65,7 @@ def is_duration(kind: object) -> bool:
 
 
 def read_contract(text: str) -> Contract:
-    """A contract that is about to be applied, held to today's limits and checks."""
+    """Reads a contract that is about to be applied, with all of today's limits and checks."""
     if len(text.encode()) > MAX_CONTRACT_BYTES:
         raise ContractError(f"a contract may have at most {MAX_CONTRACT_BYTES:,} bytes")
     contract = read_stored_contract(text)
@@ -74,7 +74,7 @@ def read_contract(text: str) -> Contract:
 
 
 def read_stored_contract(text: str) -> Contract:
-    """Every contract that was ever applied is read with this, so a new or tighter check goes into `read_contract`."""
+    """Old contracts must stay readable, so add no check here. A new or tighter check goes into `read_contract`."""
     document = _document(text)
     _check_keys(document, SECTIONS, "")
     return Contract(
@@ -87,7 +87,7 @@ def read_stored_contract(text: str) -> Contract:
 
 
 def is_blank(text: str) -> bool:
-    """Whether it holds nothing but space and comments, as the output of a failed command does."""
+    """Whether it has only space and comments. That is what arrives when a command that was piped in has failed."""
     return not _document(text)
 
 

@@ -1,4 +1,4 @@
-"""TOML as people wrote it."""
+"""Reads TOML, and refuses input that would exhaust the parser's memory or stack."""
 
 import re
 import tomllib

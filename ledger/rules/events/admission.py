@@ -1,6 +1,7 @@
 """What an arriving event must satisfy, beyond the types of its fields.
 
-A stored record is never put to these checks again, so a new or tighter check belongs here and not in `types.py`.
+These checks never run on a stored record. So a new or tighter check belongs here: in `types.py` it could make old
+records unreadable.
 """
 
 from collections.abc import Iterator

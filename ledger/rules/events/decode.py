@@ -1,4 +1,4 @@
-"""Bytes to an event, or to the reason why they are none."""
+"""Reads an event from bytes, or says why they are not a valid one."""
 
 import re
 from base64 import b64decode
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class UnreadableError(ValueError):
-    """The bytes are no event. The message names the cause."""
+    """The bytes are not a valid event. The message names the cause."""
 
 
 class Envelope(msgspec.Struct, kw_only=True):
@@ -53,7 +53,7 @@ _BETTER_WORDS = {
 
 
 def read_event(body: bytes) -> Event:
-    """An event that has just arrived: read in the current format, and held to today's limits and checks."""
+    """Reads an event that has just arrived, in the current format and with all of today's limits and checks."""
     if len(body) > MAX_EVENT_BYTES:
         raise UnreadableError(too_large(len(body)))
     event = _event(*_open(body, MAX_DEPTH))
@@ -141,7 +141,7 @@ def _kind(name: str) -> type[Data]:
 
 
 def _tidy(fields: Fields) -> Fields:
-    """One spelling for each value: no nulls, names as text, fixed words in lower case. Payloads stay as written."""
+    """Drops nulls, turns integer IDs into text, and puts words such as `result` in lower case. Payloads stay."""
     tidy = {}
     for name, value in fields.items():
         kind = type(value)
@@ -189,7 +189,7 @@ _MOST_TOKENS = 500_000
 
 
 def address(body: bytes) -> tuple[str | None, str | None]:
-    """The `subject` and `type` of bytes that are no event, as far as they can be told."""
+    """The `subject` and `type` of an unreadable event, if they can be found. They say which action it must halt."""
     try:
         found = msgspec.json.decode(body, type=_Address)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
@@ -198,7 +198,7 @@ def address(body: bytes) -> tuple[str | None, str | None]:
 
 
 def _salvage(body: bytes) -> _Address:
-    """Reads the outermost members of broken JSON. A payload's own "subject" lies deeper and is passed over."""
+    """Finds `subject` and `type` in broken JSON. Only the top level counts, since a payload may have those too."""
     found, level, before = _Address(), 0, [b"", b""]
     for _, match in zip(range(_MOST_TOKENS), _TOKEN.finditer(body), strict=False):
         token = match[0]
@@ -221,5 +221,5 @@ def action_id(value: object) -> str | None:
 
 
 def is_foreign(type_name: str | None) -> bool:
-    """Whether a type is plainly another system's, so that its dead letter cannot be missing evidence."""
+    """Whether the type is clearly another system's, like `order.shipped`. Such a dead letter halts no action."""
     return bool(type_name) and _OUR_NOUNS.isdisjoint((type_name or "").lower().split(".")[:-1])

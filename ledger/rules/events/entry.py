@@ -23,7 +23,7 @@ D = TypeVar("D", bound=Data, covariant=True)
 
 
 class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What a grant depended on, kept with it so that no later contract or rule judges it again."""
+    """The scope of a grant, such as a permit's lease. It is stored, so no later contract or rule can change it."""
 
     lease: timedelta | None = None
     code: str | None = None
@@ -34,7 +34,7 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
     model_calls: int = 0
     lifts_deadline: bool = False
     sources: str | None = None
-    """In format 1 only: a digest of the approved versions. It outlives an erasure, so later formats leave it out."""
+    """Format 1 only: a digest of the approved source versions. It would survive an erasure, so format 2 omits it."""
 
 
 NOTHING = Covers()
@@ -54,13 +54,13 @@ class Ruling(Struct, frozen=True):
 
 class Entry(Struct, Generic[D], kw_only=True, eq=False):
     format: int
-    """A rule that is newer than the record's format must leave it alone."""
+    """The format it was stored in. A rule added later must check this, so that old records keep their meaning."""
     n: int
     source: str
     id: str
     data: D
     time: datetime
-    """When it counts: a fact's own time, or the time at which a request was judged."""
+    """When it counts: a fact's `own_time`, or the time at which a request was judged."""
     own_time: datetime
     timed: bool
     """Whether the event stated a time itself."""
@@ -84,5 +84,8 @@ class Entry(Struct, Generic[D], kw_only=True, eq=False):
         return (natural(self.source), natural(self.id)) < (natural(other.source), natural(other.id))
 
     def precedes(self, other: Entry[Data]) -> bool:
-        """The order of rival plans and steps: what a grant relied on is never replaced by a late fact."""
+        """Which of two plans or steps wins: the earlier, unless a request was granted between their arrivals.
+
+        Then the first to arrive wins whatever its date, because that grant relied on it.
+        """
         return self.grants < other.grants if self.grants != other.grants else self < other

@@ -1,7 +1,7 @@
 """Which events and fields each format of the records has.
 
-A record names the format that it was read under, and is read that way for ever. An event keeps the fields that the
-ledger does not know, so an old record may hold a field whose name has since been given a meaning. It stays unread.
+A record names the format that it was stored in, and is read that way for ever. Events may carry fields that the ledger
+does not know. If a later format gives such a name a meaning, the field must still be ignored in the older records.
 """
 
 from functools import cache

@@ -32,5 +32,5 @@ def stamp(time: datetime) -> str:
 
 
 def stamp_rounded_up(time: datetime) -> str:
-    """For a sentence that says "from then": to the second, and never early."""
+    """Rounded up to a second, so that someone who is told "look again from then" never looks too early."""
     return stamp((time + timedelta(microseconds=999_999)).replace(microsecond=0))

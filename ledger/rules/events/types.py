@@ -17,12 +17,12 @@ MAX_DEPTH = 64
 MAX_NAME = 255
 MAX_STEPS = 1_000
 MAX_RECORDS = 50_000
-MAX_OPEN_EXCEPTIONS = 1_000  # Different ones: repeats of one code cost nothing.
+MAX_OPEN_EXCEPTIONS = 1_000  # Of different kinds. Raising the same exception again does not count.
 
 NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS)]
-# A default key joins two names, with three characters for each colon of the step's.
+# Longer than a name: a default key is ACTION:STEP:v1, and each colon in the step's name becomes %3A.
 Key = Annotated[str, Meta(min_length=1, max_length=5 * MAX_NAME, pattern=NO_CONTROLS)]
 
 Priority = Literal["low", "normal", "high", "critical"]

@@ -1,4 +1,4 @@
-"""JSON values as users wrote them: read with every digit, compared by meaning, and put in natural order."""
+"""Reads JSON without rounding its numbers, compares values by meaning, and sorts names in natural order."""
 
 import re
 from collections.abc import Hashable

@@ -42,7 +42,7 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
     view = Assessment(known, contract, first.time, before_attempt=(step, before))
     ruling = judge_permit(view, request)
     verdict = view.verdict_of(step)
-    # What was just worked out leaves out this attempt and the dead letters, so it must not be kept.
+    # Those verdicts ignored this attempt and any dead letters, so they must not stay in the cache.
     known.invalidate_step(name)
     known.cache.action_is_stale = True
     for compensation in known.plan.compensations:
@@ -59,7 +59,7 @@ def judge_attempt(known: ActionState, name: str, facts: AttemptFacts, first: Ent
 
 
 def judge_all(known: ActionState, entries: Sequence[Entry[Any]]) -> list[Breach]:
-    """Folds the case again in the order of time, and judges each unpermitted attempt as its instant passes."""
+    """Replays the records in the order of their dates, and judges each attempt without a permit as of its start."""
     dated = sorted((each for each in entries if not isinstance(each.data, Unreadable)), key=lambda each: each.time)
     waiting = {(name, facts.name): facts for name, facts in _attempts(known) if facts.permit is None}
     so_far, breaches = ActionState.empty(known.action), []
@@ -75,7 +75,7 @@ def judge_all(known: ActionState, entries: Sequence[Entry[Any]]) -> list[Breach]
 
 
 def shown_by_evidence(known: ActionState) -> list[Breach]:
-    """The breaches that need no look at how the case stood at the time."""
+    """The breaches that the records show directly, with no need to work out an earlier verdict."""
     return [*_reuses(known), *_overruns(known), *_other_payments(known)]
 
 
@@ -102,14 +102,14 @@ def _signs_after_permit(facts: AttemptFacts, destination: str) -> Iterator[Entry
     if (start := facts.own_start()) and start.time > expires:
         yield start
     if (end := facts.ending) and end.time > expires:
-        # A worker that finds its permit expired says so afterwards, and has done just what it should.
+        # A late clean failure is no breach: a worker reports one if it finds its permit expired and does not call.
         terms = end.contract_version.contract.destination(destination)
         if not (isinstance(end.data, Failed) and had_no_effect(end.data, terms)):
             yield end
 
 
 def _other_payments(known: ActionState) -> Iterator[Breach]:
-    """The caller asked for one payment and was given the receipt of another."""
+    """A rerun asked for another payment and got the recorded one's result, so its caller may think it was paid."""
     for step in known.plan.steps.values():
         if step.effect == "payment":
             yield from (Breach("payload_changed", step.name, "", each.time) for each in other_payloads(known, step))

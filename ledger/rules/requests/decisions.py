@@ -32,11 +32,11 @@ class DecisionContext(Struct, frozen=True, kw_only=True):
     own_time: datetime
     by_topic: bool = False
     authority: Contract
-    """The contract in force. A closed action is viewed under the one that it closed under."""
+    """The contract in force, which says who may decide. For a closed action, `view` has the one it closed under."""
     view: Assessment
     span: Span
     news_n: int
-    """The number and the time of the last record that a decider has to have seen."""
+    """The last record that the decider must have seen. `news_time` is the latest date of any such record."""
     news_time: datetime
 
     @property
@@ -159,7 +159,7 @@ def retriable_now(view: Assessment) -> list[str]:
 
 
 def _other_overdue_steps(view: Assessment, name: str) -> tuple[str, ...]:
-    """The steps past the deadline that do not wait for this one. A decision about it says nothing of them."""
+    """The overdue steps that do not wait for this one. A `retry` of this step must not lift their deadline."""
     steps = view.known.plan.listed()
     followers: dict[str, list[str]] = {}
     for step in steps:
@@ -256,7 +256,7 @@ def accept(context: DecisionContext) -> Ruling:
         if named not in steps:
             return _nothing(f"{code} does not hold the step {named!r}")
         return Ruling(GRANTED, covers=Covers(code=code, steps=(named,)))
-    # Which steps are unauthorized depends on the contract, so a later one must not widen what was accepted.
+    # `unauthorized_step` is accepted for these steps only, because a later contract may make others unauthorized too.
     return Ruling(GRANTED, covers=Covers(code=code, steps=tuple(steps) if code == "unauthorized_step" else ()))
 
 

@@ -1,4 +1,4 @@
-"""What may be decided now, and what must not be done. Both come from asking the rules, so neither can drift."""
+"""What may be decided now, and what must not be done. Both are found by putting trial requests to the real rules."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -79,7 +79,7 @@ def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
 
 
 def _one_step_each(trial: Decision, steps: list[str]) -> list[Decision]:
-    """A decision that names no step covers them all, so it is offered only where there is no choice of step."""
+    """One trial for each step if there are several. A decision that names no step would cover them all at once."""
     return [replace(trial, step=name) for name in steps] if len(steps) > 1 else [trial]
 
 

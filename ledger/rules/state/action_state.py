@@ -20,12 +20,12 @@ from ledger.rules.state.verdict_cache import VerdictCache
 
 _UNPREPARED = Prepared()
 
-# An exception's code, category and needs. Exceptions that share them open and close alike.
+# An exception's code, category and needs. Exceptions that share all three are kept in one list.
 ExceptionKind = tuple[str, str, tuple[str, ...]]
 
 
 class ActionState(Struct, eq=False):
-    """Facts are kept by their time and decisions cover records by their number, so the order of folding is free."""
+    """Records may be added in any order: facts are sorted by date, and a decision covers those numbered below it."""
 
     action: str
     plan: Plan
@@ -35,14 +35,14 @@ class ActionState(Struct, eq=False):
     dead_letter_n: int = 0
     changed_sources: dict[str, Entry[events.SourceChanged]] = {}
     exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
-    provided: dict[str, datetime] = {}
+    provided: dict[str, datetime] = {}  # When each field was last provided.
     offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
     # From decisions.
     accepted: dict[tuple[str, str | None], int] = {}
     """For a reason and a step, or None for every step: the record that last accepted it."""
     approval: Entry[Decision] | None = None  # The latest.
     stopped: str | None = None  # The choice that stopped it.
-    changed_by: str | None = None
+    changed_by: str | None = None  # Who made the latest amendment or compensation.
     cause: str | None = None
     held: bool = False
     deadline_lifted: bool = False
@@ -89,7 +89,7 @@ class ActionState(Struct, eq=False):
         return self.sources_digest() != (self.approval.covers.sources or self.approval.sources)
 
     def provided_since(self, needs: tuple[str, ...]) -> datetime:
-        """Everything in `needs` has been provided at this time or later."""
+        """The latest time since which every field in `needs` has been provided."""
         return min(self.provided.get(name, LONG_AGO) for name in needs)
 
     def invalidate_all(self) -> None:

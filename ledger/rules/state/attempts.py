@@ -1,4 +1,4 @@
-"""What the facts reported under one attempt's name amount to."""
+"""Works out an attempt's start, end and result from the records that bear its name."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class Attempt(Struct, kw_only=True, gc=False):
     key: str | None
     payload: Fields | None = None
     stated_n: int = 0
-    """The record that stated its key and payload, if not its permit."""
+    """The number of the `attempt.started` that stated its key and payload, or 0."""
     success: Entry[Succeeded] | None = None
     failure: Entry[Failed] | None = None
     clean: bool = False
@@ -181,10 +181,10 @@ class AttemptFacts(Struct, eq=False):
         key, payload = self.key, self.payload
         if own is not None:
             key, payload = own.data.key or key, payload if own.data.payload is None else own.data.payload
-            if self.permit is None or own.time >= lease_end:  # Begun under an expired permit, it still runs.
+            if self.permit is None or own.time >= lease_end:  # It began late, but it runs, so it gets a full lease.
                 lease_end = max(lease_end, own.time + lease)
         unclear, last_clean = self._failures(destination)
-        # With several tries under one name, a failure could be any one's, so it clears none.
+        # With several tries under one name, nobody knows which one failed, so a failure rules none of them out.
         failure = (unclear or last_clean) if alone and not self.success else None
         result = self.success or failure
         end = max(result.time, self.begun) if result else lease_end

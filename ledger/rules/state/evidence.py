@@ -38,18 +38,18 @@ def _merged(one: Sighting | None, other: Sighting) -> Sighting:
 class Evidence(Struct, eq=False):
     attempts: list[AttemptFacts] = []  # In the order of their start.
     by_name: dict[str, AttemptFacts] = {}
-    unchanged: int = 0  # How many attempts, from the first, are as they were when last summarized.
-    key_first_used: dict[str, datetime] = {}  # The first start under each key.
-    references: dict[str, int] = {}  # Each with the record that first gave it, oldest first.
+    unchanged: int = 0  # This many attempts at the start of the list have not changed since they were summarized.
+    key_first_used: dict[str, datetime] = {}  # When an attempt first used each key.
+    references: dict[str, int] = {}  # Each with the number of the record that first gave it, oldest first.
     readback_references: dict[str, int] = {}  # Those of them that a readback gave.
     sightings: dict[Hashable, Sighting] = {}
     seen: Sighting | None = None  # All the sightings as one.
-    pendings: list[datetime] = []
-    absent: datetime = LONG_AGO  # The latest `absent` that said when it asked.
-    listed: datetime = LONG_AGO  # The latest readback that listed every match, and said when it asked.
+    pendings: list[datetime] = []  # When each `pending` readback was taken, in order.
+    absent: datetime = LONG_AGO  # The latest `absent` whose event stated its own time.
+    listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
     absent_by_person: datetime = LONG_AGO
-    voided_n: int = 0  # The record in which a person last ruled out all earlier signs of an effect.
+    voided_n: int = 0  # The record of the last `confirm_absent`, which voids all earlier signs of an effect.
     last_readback: tuple[datetime, Entry[Data]] | None = None
     last_result: str = ""
 

@@ -21,7 +21,7 @@ class Plan(Struct, eq=False):
     sealed: datetime = NEVER
     sealed_n: int = 0
     changed_n: int = 0
-    """The last record that changed the plan in a way not seen before."""
+    """The number of the last record that gives the reason `plan_changed`, or 0. A repeat of a plan does not count."""
     _rivals: dict[Hashable, int] = {}  # Each different plan, and the record that first gave it.
     _added: dict[str, Entry[StepSpec]] = {}
     _in_order: list[Step] = []  # The added steps that the plan did not name.
@@ -45,7 +45,7 @@ class Plan(Struct, eq=False):
         )
 
     def prepare(self, entry: Entry[Prepared]) -> bool:
-        """Returns whether the steps were laid out anew."""
+        """Returns whether this plan is now the action's, in which case every step was defined again."""
         first = self.prepared
         if first is not None:
             for rival in (first, entry) if not self._rivals else (entry,):
@@ -110,7 +110,7 @@ class Plan(Struct, eq=False):
         self._last_prepared = spec.name
 
     def _insert(self, entry: Entry[StepSpec]) -> list[Step]:
-        """Puts an added step in its place by time. The one after it may have to wait for it now."""
+        """Inserts an added step by its date. The step after it is defined again, as it may now wait for this one."""
         position, step = (ADDED, entry.time, natural(entry.source), natural(entry.id)), self.steps[entry.data.name]
         place = bisect_left(self._in_order, position, key=lambda each: each.position)
         before = self._in_order[place - 1].name if place else self._last_prepared
@@ -136,12 +136,12 @@ class Plan(Struct, eq=False):
         return tuple(map(self._shape_of, prepared.plan, names))
 
     def _shape_of(self, spec: StepSpec, before: str | None) -> Hashable:
-        """The step with its defaults filled in, since a default written out is no change."""
+        """What two definitions of a step are compared by. Defaults are filled in, so stating one is no change."""
         key, after = key_of(self.action, spec), frozenset(comes_after(spec, before))
         return spec.name, spec.destination, frozen(spec.payload), key, spec.approval, after, spec.effect
 
     def has_key(self, key: str) -> bool:
-        """Whether a step has it or had it. Under a used key, a destination may repeat its old answer and do nothing."""
+        """Whether any step has or had this key. If it were used again, the destination might ignore the request."""
         return any(
             key in (step.key, step.planned_key) or (step.evidence is not None and key in step.evidence.key_first_used)
             for step in self.steps.values()

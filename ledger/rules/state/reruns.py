@@ -1,4 +1,4 @@
-"""Payloads that a rerun gave for a step, and that were not taken because the step was already recorded."""
+"""A rerun of a workflow may give a recorded step another payload. The recorded one stands; this finds the others."""
 
 from collections.abc import Hashable
 
@@ -10,7 +10,7 @@ from ledger.rules.state.step import Step
 
 
 def other_payloads(known: ActionState, step: Step) -> list[Entry[Rerun | StepSpec]]:
-    """The first record of each, oldest first. A payload that the step had, planned or amended, is none of them."""
+    """The first record of each other payload, oldest first. One that the step itself had by then does not count."""
     firsts: dict[Hashable, Entry[Rerun | StepSpec]] = {}
     for entry in sorted(known.offered.get(step.name, ())) if step.spec else ():
         payload = entry.data.payload
@@ -23,7 +23,7 @@ def other_payloads(known: ActionState, step: Step) -> list[Entry[Rerun | StepSpe
 
 
 def unsent_payloads(known: ActionState, step: Step) -> list[Fields]:
-    """The other payloads, but for one that a person has since amended the step to."""
+    """The other payloads, except one that has since become the step's own through an amendment."""
     payloads = (entry.data.payload for entry in other_payloads(known, step))
     return [payload for payload in payloads if not same(payload, step.payload)]
 

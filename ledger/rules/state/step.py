@@ -14,7 +14,7 @@ from ledger.rules.state.evidence import Evidence
 from ledger.rules.state.step_summary import NO_EVIDENCE, StepSummary, Summarizer
 
 _VERSION = re.compile(r"(?<![A-Za-z0-9])v([0-9]+)$")
-# Steps are listed in these groups. Within one they go by a number, or by the event that added them.
+# Steps are listed in these groups, in this order. A `Position` is the group, followed by the place within it.
 PREPARED, ADDED, COMPENSATION, UNPLANNED = range(4)
 Position = tuple[Any, ...]
 
@@ -28,7 +28,7 @@ def key_of(action: str, spec: StepSpec) -> str:
 
 
 def next_key(key: str) -> str:
-    # "inv1" is not at version 1, and "inv2" may well be another action's key.
+    # The `v` must not follow a letter or digit: "inv1" would become "inv2", which may be another action's key.
     renewed, found = _VERSION.subn(lambda match: f"v{int(match[1]) + 1}", key)
     return renewed if found else f"{key}-v2"
 
@@ -115,7 +115,7 @@ class Step(Struct, eq=False):
             stated = [(start.data.key, start.data.payload) for start in facts.starts if start.data.key]
             for key, payload in [(facts.key, facts.payload), *stated] if facts.key else stated:
                 used.setdefault(key, had.get(key, self.payload) if payload is None else payload)
-            if not (facts.key or stated):  # It did not say, so it may have used any key that the step had by then.
+            if not (facts.key or stated):  # The attempt stated no key, so it may have used any that the step had.
                 used |= {each.key: each.payload for each in self.versions() if not each.is_revision or each.n < facts.n}
         used.pop(self.key, None)
         return used
@@ -130,7 +130,7 @@ class Step(Struct, eq=False):
         return self.evidence
 
     def summary(self, terms: Destination, first: int | None = None) -> StepSummary:
-        """With `first`, as if the step had only so many of its attempts."""
+        """With `first`, only that many of the step's attempts are counted, from the earliest."""
         if self.evidence is None:
             return NO_EVIDENCE
         if self._summarizer is None or self._summarizer.terms is not terms:

@@ -1,4 +1,4 @@
-"""What a step's evidence shows, under its destination's terms. Nothing here depends on the clock."""
+"""What a step's evidence shows, given its destination's settings. Nothing here depends on the clock."""
 
 from bisect import bisect_right
 from datetime import datetime
@@ -21,7 +21,7 @@ class StepSummary(Struct, kw_only=True, gc=False):
     newest_n: int = 0
     ended: datetime = LONG_AGO
     # Since the step's last restart.
-    spent: int = 0
+    spent: int = 0  # Attempts that count against `max_attempts`.
     first_start: datetime = NEVER
     last: Attempt | None = None
     last_ruled_out: bool = False
@@ -29,24 +29,24 @@ class StepSummary(Struct, kw_only=True, gc=False):
     silent: Attempt | None = None
     """Of those that have no result, the one whose lease ends last."""
     doubts: int = 0
-    doubts_used_key: bool = True
-    first_doubt: int | None = None
-    pending: bool = False
+    doubts_used_key: bool = True  # They all used the step's present key.
+    first_doubt: int | None = None  # An index into `Evidence.attempts`.
+    pending: bool = False  # A readback said `pending`, and that has not been ruled out.
     # Possible effects: the attempts that succeeded or are in doubt.
     possible: int = 0
     possible_n: int = 0
     possible_from: datetime = NEVER
-    shared_key: str | None = None
+    shared_key: str | None = None  # Their key, if they all used the same one.
     reference: str | None = None
     unexplained: bool = False
     """A readback showed an effect, or work under way, from before any attempt that could have caused it."""
-    several: bool = False
+    several: bool = False  # There may be more than one effect.
     settles: datetime = LONG_AGO
     # Signs that it is done, and signs against.
-    done_n: int = 0
+    done_n: int = 0  # The first record that showed the effect.
     found: bool = False
-    last_sign: datetime = LONG_AGO
-    wrong_n: int = 0
+    last_sign: datetime = LONG_AGO  # The latest success, `found` or `mismatch`.
+    wrong_n: int = 0  # The last record that showed an effect other than the planned one.
     retracted: datetime = LONG_AGO
     """The latest failure without effect that was reported for an attempt after its success."""
     denied: datetime = LONG_AGO
@@ -79,12 +79,12 @@ def outcome_of(attempt: Attempt, denied: datetime, success_stands: bool) -> str:
 
 
 def states_other_request(key: str | None, payload: Fields | None, step_key: str, step_payload: Fields) -> bool:
-    """Whether an attempt states another key or payload than is due. It need not state either."""
+    """Whether an attempt states another key or payload than its step's. It need not state either."""
     return (key is not None and key != step_key) or (payload is not None and not same(payload, step_payload))
 
 
 class Summarizer(Struct, eq=False):
-    """Sums up a step's evidence as it grows. It is replaced when the step or its destination's terms change."""
+    """Sums up a step's evidence as it grows. It is replaced when the step or its destination's settings change."""
 
     evidence: Evidence
     terms: Destination
@@ -93,12 +93,12 @@ class Summarizer(Struct, eq=False):
     payload: Fields
     restart_n: int
     _totals: list[StepSummary] = []
-    """A running total after each attempt, so that a fact about the latest costs the same however many came before."""
+    """The running total after each attempt, so that news of the latest one does not mean adding them all up again."""
     _sightings_compared: int = 0
     _wrong_sighting_n: int = 0
 
     def summarize(self, first: int) -> StepSummary:
-        """The summary of the `first` so many attempts, and of all the readbacks."""
+        """The summary of all the readbacks, and of as many attempts as `first` says, from the earliest."""
         evidence, totals = self.evidence, self._totals
         denied = evidence.absent_by_person
         if self.terms.lookup == "authoritative":
@@ -175,7 +175,7 @@ class Summarizer(Struct, eq=False):
                 summary.settles = max(summary.settles, min(seen.last, summary.possible_from) + settle)
 
     def _last_wrong_sighting(self) -> int:
-        """Its record's number, or 0. Only the sightings that are new since the last call are compared."""
+        """The last record whose readback showed a wrong effect, or 0. Each sighting is compared only once."""
         sightings, payload = self.evidence.sightings, self.payload
         for each in islice(reversed(sightings.values()), len(sightings) - self._sightings_compared):
             differs = (name in payload and not same(value, payload[name]) for name, value in each.observed.items())

@@ -1,4 +1,4 @@
-"""The steps' verdicts as last worked out, so that a record costs the same however many steps there are."""
+"""Caches each step's verdict, so that a new record means assessing only the steps that it affects."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from ledger.rules.verdict import Verdict
 
 
 class Ranked(Struct, order=True, gc=False):
-    """A step's verdict. The least of them is the one that the action takes."""
+    """A step's verdict, in a form that sorts. The action takes the one that sorts first."""
 
     rank: int
     position: Position
@@ -18,13 +18,13 @@ class Ranked(Struct, order=True, gc=False):
 
 
 class VerdictCache(Struct):
-    """Folding a record marks what is stale, and `Assessment` works that out again. Emptying it changes no answer."""
+    """Adding a record marks steps as `stale`, and `Assessment` works them out again. Emptying it is always safe."""
 
     stale: dict[str, Step]
     contract: object = None
-    assessments: int = 0
+    assessments: int = 0  # Counts its uses, so that an assessment can tell whether another has used it since.
     unconfirmed: dict[str, Step] = {}
-    # The verdicts of three stages. Only a step whose turn has come has one of readiness.
+    # The verdicts of the stages of these names. A step has a readiness verdict only once its turn has come.
     evidence: dict[str, Ranked] = {}
     readiness: dict[str, Ranked] = {}
     action: Verdict | None = None
