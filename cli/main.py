@@ -2,14 +2,13 @@
 
 import gc
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import click
 
 from cli.output.terminal import Failure, system_failure
-from cli.settings import Command, Settings
+from cli.settings import Settings, env_option
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import UnreadableError
 
@@ -105,27 +104,19 @@ class Program(click.Group):
         raise Failure("out of memory; what was recorded is kept, so run this again with more")
 
 
-def _global_option(name: str, envvar: str, **options: Any) -> Callable[[Command], Command]:
-    return click.option(name, envvar=envvar, show_envvar=True, show_default="default" in options, **options)
-
-
 @click.group("rledger", cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@_global_option(
+@env_option(
     "--store",
-    "RLEDGER_STORE",
     default="rledger.db",
     metavar="PATH|URL",
     shell_complete=click.Path().shell_complete,
     help="A SQLite file, or a postgresql:// URL.",
 )
-@_global_option("--kafka", "RLEDGER_KAFKA", metavar="HOST:PORT,…", help="Kafka's brokers.")
-@_global_option("--topic", "RLEDGER_TOPIC", default="recovery.events", help="The topic that events are published to.")
-@_global_option(
-    "--ledger-topic", "RLEDGER_LEDGER_TOPIC", default="recovery.ledger", help="The topic that records are relayed to."
-)
-@_global_option(
+@env_option("--kafka", metavar="HOST:PORT,…", help="Kafka's brokers.")
+@env_option("--topic", default="recovery.events", help="The topic that events are published to.")
+@env_option("--ledger-topic", default="recovery.ledger", help="The topic that records are relayed to.")
+@env_option(
     "--kafka-config",
-    "RLEDGER_KAFKA_CONFIG",
     metavar="FILE",
     shell_complete=click.Path().shell_complete,
     help="A client properties file, for TLS and SASL.",

@@ -65,6 +65,13 @@ class Bound(Time):
         return super().convert(f"{value}T00:00:00Z" if is_date else value, param, ctx)
 
 
+def env_option(name: str, **settings: Any) -> Callable[[Command], Command]:
+    """An option that a variable can give too: --ledger-topic is RLEDGER_LEDGER_TOPIC."""
+    variable = "RLEDGER_" + name.removeprefix("--").replace("-", "_").upper()
+    plain_default = isinstance(settings.get("default"), str | int)
+    return click.option(name, envvar=variable, show_envvar=True, show_default=plain_default, **settings)
+
+
 def default_actor_option(help_text: str) -> Callable[[Command], Command]:
     """--actor for a command that also works without it."""
 
@@ -73,18 +80,11 @@ def default_actor_option(help_text: str) -> Callable[[Command], Command]:
             raise click.BadParameter("give a name of at most 255 characters")
         return actor
 
-    return click.option(
-        "--actor",
-        envvar="RLEDGER_ACTOR",
-        show_envvar=True,
-        default=system_user,
-        callback=checked,
-        metavar="NAME",
-        help=help_text,
-    )
+    return env_option("--actor", default=system_user, callback=checked, metavar="NAME", help=help_text)
 
 
 pass_settings = click.make_pass_decorator(Settings)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
 now_option = click.option("--now", type=Time(), help="Answer as of this time (RFC 3339) instead of the clock's.")
 limit_option = click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="Give at most N rows.")

@@ -18,6 +18,7 @@ from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.decode import read_event
+from ledger.rules.events.times import instant, micros
 from ledger.rules.events.types import Decision
 from ledger.rules.owners import blocker_id
 from ledger.rules.state.reruns import unsent_payloads
@@ -25,7 +26,6 @@ from ledger.rules.timeline import Span
 from projections.metrics.history import released_by
 from projections.queries import lists
 from projections.queries.search import with_step_given_again
-from projections.tables.columns import instant, micros
 
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
@@ -52,7 +52,7 @@ class BlockerRulings(Struct, frozen=True, kw_only=True):
 
 def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> BlockerCases:
     with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
-        seq = (tx.head() or (0,))[0]
+        seq = tx.last_seq()
     cases = lists.queue(ledger.store, now, blocker=blocker)
     if not cases:
         raise _not_open(ledger, blocker)
@@ -154,7 +154,7 @@ def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
 
 def _case_as_of(action: Action, seq: int) -> Case:
     """The case as it was when the store had `seq` records."""
-    count = sum(record.header.seq <= seq for record in action.first.values())
+    count = sum(record.header.seq <= seq for record in action.records_by_id.values())
     if count == action.version:
         return action.case
     case = Case(action.id)

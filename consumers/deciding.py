@@ -17,7 +17,7 @@ from ledger.rules.events.values import Fields
 _UNKNOWN_CHOICE = Choice(name="", does="")
 
 
-class Draft(Struct, frozen=True, kw_only=True):
+class Draft(Struct, frozen=True):
     data: Fields
     """The fields of `decision.made`, as far as the person gave them."""
     via: str

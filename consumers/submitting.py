@@ -9,14 +9,7 @@ from ledger.application import RecoveryLedger
 from ledger.intake import Delivery, Outcome
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.values import Fields, to_json
-
-
-class PublicVerdict(Struct, frozen=True):
-    state: str
-    reason: str
-    next: str
-    step: str | None
-    not_before: datetime | None
+from ledger.rules.verdict import PublicVerdict
 
 
 class Answer(Struct, frozen=True, kw_only=True):

@@ -52,7 +52,7 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
         raise UnreadableError("an action's ID has 1 to 255 characters, no control characters, and no $ at its start")
     if not turn.events:
         return Reply([], _read(ledger, turn))
-    return ledger.write(recording(turn, deliveries_of(turn, via=via, principal=principal)))
+    return ledger.write(turn_writer(turn, deliveries_of(turn, via=via, principal=principal)))
 
 
 def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
@@ -60,7 +60,7 @@ def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
     return [event(each.type, each.data, time=each.time, event_id=each.id) for each in turn.events]
 
 
-def recording(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
+def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
     """The part of a turn that runs under the write lock, where a server joins it with others in one commit."""
     contents = list(map(intake.read, deliveries))
     if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):

@@ -15,8 +15,8 @@ from ledger.errors import StoreError
 from ledger.records import NO_HASH, Header, Record
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.entry import Entry
 from ledger.rules.events.decode import UnreadableError, read_stored_event
-from ledger.rules.events.entry import Entry
 from ledger.rules.events.types import Data, Erased, Unreadable
 
 
@@ -50,7 +50,7 @@ class Action(BaseAggregate[str]):
     def __init__(self) -> None:
         self.case = Case(self.id)
         self.head = NO_HASH
-        self.first: dict[tuple[str, str], Record] = {}  # Each event's record, by `source` and `id`, to find repeats.
+        self.records_by_id: dict[tuple[str, str], Record] = {}  # By `source` and `id`, to find repeats.
         self.weight = 0  # Roughly the bytes of memory that it takes.
         self.erased = False
         self.projected: object = None  # The projector's state. Kept here so that a failed commit discards it too.
@@ -73,9 +73,9 @@ class Action(BaseAggregate[str]):
         header = record.header
         if records.is_erasure(header):
             # This is also how a process that has the action in its cache learns of another's erasure.
-            self.erased, self.first, self.weight = True, {}, 0
+            self.erased, self.records_by_id, self.weight = True, {}, 0
         self.head = record.hash
-        self.first[header.source, header.id] = record
+        self.records_by_id[header.source, header.id] = record
         size = len(record.body or b"")
         self.weight += weight_of(1, size)
         if record.body and size > 1_000:  # Many small JSON values: each takes over 100 bytes once it is decoded.

@@ -1,7 +1,5 @@
 """The application: it loads actions, has a batch judged, and commits the records with their projections."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -292,6 +290,4 @@ def _contract_version(record: Record, previous: ContractVersion) -> ContractVers
     with records.reading_body(header := record.header):
         actor, text = records.read_contract_body(record.body or b"")
         contract = read_stored_contract(text)
-    return ContractVersion(
-        number=header.n, applied=header.time, actor=actor, text=text, contract=contract, previous=previous
-    )
+    return ContractVersion(header.n, header.time, actor, text, contract, previous)

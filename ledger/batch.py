@@ -1,7 +1,5 @@
 """One transaction's work: deduplicate, judge and record, under the store's write lock."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,19 +11,18 @@ from ledger.aggregate import Action, entry_of
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit, dead_letter
 from ledger.records import DEAD_LETTERS, HOLD, OWN_SOURCE, Header, Record
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
 from ledger.rules.erasure import ruling_after
 from ledger.rules.events.decode import same_content
-from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE, RECORDED, Ruling
 from ledger.rules.events.formats import FORMAT
-from ledger.rules.events.types import Data, Decision, Erased, Event, Requested, Rerun, Unreadable
+from ledger.rules.events.types import REQUESTS, Data, Erased, Event, Requested, Rerun, Unreadable
 from ledger.rules.events.values import to_json
 from ledger.rules.refusals import RESTORED
-from ledger.rules.state.reruns import record_that_has
+from ledger.rules.state.reruns import record_with_payload
 from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _RECORDED = Ruling(RECORDED)
-_REQUESTS = (Requested, Decision)
 
 
 class Change(Struct):
@@ -106,17 +103,17 @@ class Batch:
         action = self.actions[event.subject]
         if action.erased:
             return self._drop(action, event.data)
-        if first := action.first.get((event.source, event.id)):
+        if first := action.records_by_id.get((event.source, event.id)):
             return self._repeat(action, first, delivery)
         case, data = action.case, event.data
-        if isinstance(data, Rerun) and (n := record_that_has(case.known, data)):
+        if isinstance(data, Rerun) and (n := record_with_payload(case.known, data)):
             # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs
             # survive an erasure, and the payload could be guessed from it.
             self.duplicates += 1
             return Outcome(DUPLICATE, action.id, n, case.span.verdict, first=RECORDED)
         time = min(event.time or delivery.time or self.now, self.now)
         ruling, judged = _RECORDED, None
-        if isinstance(data, _REQUESTS):
+        if isinstance(data, REQUESTS):
             judged = case.latest if case.latest > time else None
             if isinstance(data, Requested) and restore_hold.refuses(self.marks, delivery):
                 ruling = RESTORED
@@ -128,7 +125,7 @@ class Batch:
 
     def _repeat(self, action: Action, first: Record, delivery: Delivery) -> Outcome:
         header = first.header
-        if delivery.skip_if_held or same_content(first.body or b"", delivery.body):
+        if delivery.skip_if_stored or same_content(first.body or b"", delivery.body):
             self.duplicates += 1
             return Outcome(DUPLICATE, action.id, header.n, action.case.span.verdict, first=header.ruling)
         error = f"the ID {header.id!r} of {header.source!r} came before with other content, in record {header.n}"
@@ -139,7 +136,7 @@ class Batch:
         named = self.action(dead.letter.subject) if dead.letter.subject else action
         if named.erased or action.erased:
             return self._drop(named, dead.letter)
-        record = action.first.get((OWN_SOURCE, dead.letter.sha256))
+        record = action.records_by_id.get((OWN_SOURCE, dead.letter.sha256))
         if record is None:
             header = self._header(action, delivery, OWN_SOURCE, dead.letter.sha256, Unreadable.TYPE, self.now)
             body = records.dead_letter_body(dead.letter, dead.kept)

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from msgspec import Struct
 
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS
 from ledger.rules.events.decode import UnreadableError, action_id, address, is_foreign, read_event, too_large
-from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS
 from ledger.rules.events.types import MAX_EVENT_BYTES, Event, Unreadable
 from ledger.rules.events.values import Fields
 from ledger.rules.verdict import Verdict
@@ -33,7 +33,7 @@ class Delivery(Struct, frozen=True, gc=False):
     """Set by a reader that already knows why this is no event."""
     whole: tuple[int, str] | None = None
     """The length and SHA-256 of something too large to keep, of which `body` is only the start."""
-    skip_if_held: bool = False
+    skip_if_stored: bool = False
     """Count it as a duplicate if its ID is already stored, even with other content."""
 
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from ledger.errors import DamageError
-from ledger.rules.events.entry import NOTHING, Covers
+from ledger.rules.entry import NOTHING, Covers
 from ledger.rules.events.types import Erased, Unreadable
 
 NO_HASH = bytes(32)

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import IO, Any
 
 import click
 import msgspec
@@ -67,6 +67,19 @@ def fits_screen(lines: Iterable[str]) -> bool:
 def print_json(value: Any) -> None:
     text = msgspec.json.format(to_json(value), indent=2 if sys.stdout.isatty() else 0).decode()
     click.echo(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+
+
+def print_result(value: Any, text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        click.echo(text)
+
+
+def name_of(file: str | IO[bytes]) -> str:
+    """The name of a file argument, opened or not, for messages."""
+    path = file if isinstance(file, str) else getattr(file, "name", "-")
+    return "<stdin>" if path == "-" else click.format_filename(path)
 
 
 def warn(message: str) -> None:

@@ -64,8 +64,8 @@ class Alerter:
             tried.append(self._send(unsent))
         return tried
 
-    def _send(self, unsent: outbox.Unsent) -> SendResult:
-        clock, alert = self._ledger.clock, unsent.alert
+    def _send(self, unsent: alert_tables.Claimed) -> SendResult:
+        clock, alert = self._ledger.clock, outbox.decode_alert(unsent.alert)
         about = {"webhook_id": unsent.id, "type": alert.kind, "subject": alert.subject, "tries": unsent.tries}
         if failed := self._webhook.send(unsent.id, alert, clock()):
             again = clock() + backoff(unsent.tries, failed.retry_after)

@@ -21,7 +21,7 @@ _HEADLINES = {
 def decision_needed(cause: BlockerSummary) -> str:
     if cause.next in ("attempt", "wait"):
         return "Work has stalled. See that its worker is running, or cancel."
-    return reasons.of_stored(cause.reason, cause.state, by_exception=cause.by_exception).alert
+    return reasons.of_queued_case(cause.reason, cause.state, by_exception=cause.by_exception).alert
 
 
 def as_json(alert: Alert, console: str | None) -> dict[str, Any]:

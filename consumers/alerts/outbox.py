@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from consumers.alerts.news import Alert, Announced, alerts_for
 from ledger.application import RecoveryLedger
+from ledger.rules.events.times import instant, micros
 from ledger.store import alert_tables
-from ledger.store.base import Store, instant, micros
+from ledger.store.base import Store
 from projections.metrics.capacity import pause_expansion
 from projections.queries.blocker_summaries import blocker_summaries
 
@@ -21,13 +22,7 @@ _CLAIM_LASTS = timedelta(minutes=2)
 _MOST_SKEW = timedelta(minutes=5)
 _MARK = "alerts"
 
-_decode = msgspec.json.Decoder(Alert).decode
-
-
-class Unsent(Struct, frozen=True):
-    id: str
-    alert: Alert
-    tries: int
+decode_alert = msgspec.json.Decoder(Alert).decode
 
 
 class NewAlerts(Struct, frozen=True):
@@ -44,7 +39,7 @@ def find_new(ledger: RecoveryLedger, now: datetime, *, capacity: bool) -> NewAle
     contract = ledger.contract_version().contract
     with ledger.store.reading() as tx:
         revision = tx.marks().get(_MARK)
-        before = {subject: _decode(alert) for subject, alert in alert_tables.announced(tx).items()}
+        before = {subject: decode_alert(alert) for subject, alert in alert_tables.announced(tx).items()}
         # A process whose clock is behind must not close what another has just opened.
         if revision and now < (last := instant(int(revision.split()[0]))) < now + _MOST_SKEW:
             now = last
@@ -66,13 +61,12 @@ def enqueue(store: Store, new: NewAlerts) -> None:
         alert_tables.enqueue(tx, [(alert.subject, _encode(alert)) for alert in new.alerts])
 
 
-def claim(store: Store, due_by: datetime, now: datetime) -> Unsent | None:
-    row = alert_tables.claim(store, due_by, until=now + _CLAIM_LASTS)
-    return Unsent(row.id, _decode(row.alert), row.tries) if row else None
+def claim(store: Store, due_by: datetime, now: datetime) -> alert_tables.Claimed | None:
+    return alert_tables.claim(store, due_by, until=now + _CLAIM_LASTS)
 
 
 def unsent(store: Store) -> list[Alert]:
-    return list(map(_decode, alert_tables.unsent(store)))
+    return list(map(decode_alert, alert_tables.unsent(store)))
 
 
 def _encode(alert: Alert) -> str:

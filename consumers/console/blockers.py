@@ -8,14 +8,14 @@ from litestar.params import FromQuery, QueryParameter
 
 from consumers import blocker_decisions
 from consumers.console.cases import FormError
-from consumers.console.forms import TITLES, SentForm, forms_of
+from consumers.console.forms import SentForm, forms_of
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger.errors import LedgerError, StoreError
+from ledger.rules.entry import GRANTED
 from ledger.rules.events.decode import UnreadableError
-from ledger.rules.events.entry import GRANTED
 from ledger.rules.events.types import MAX_NAME, NO_CONTROLS
 from projections.case.packet import packet
 
@@ -50,7 +50,6 @@ def decide_blocker(
         "decided.html",
         blocker=blocker,
         sent=sent,
-        titles=TITLES,
         does=draft.choice.does,
         decided=decided,
         counts=Counter(each.ruling for each in decided.results),
@@ -81,7 +80,6 @@ def _show(
         oldest=min(shown.cases, key=lambda case: (case.since, case.action)),
         offset=offset,
         forms=forms_of(first, version.contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
-        titles=TITLES,
         has_roles=bool(version.contract.roles),
-        setback=problem,
+        problem=problem,
     )

@@ -8,14 +8,14 @@ from litestar.params import FromQuery, QueryParameter
 from litestar.response import Redirect
 from msgspec import Struct
 
-from consumers.console.forms import TITLES, FormValues, SentForm, field_inputs, forms_of, read_fields
+from consumers.console.forms import FormValues, SentForm, field_inputs, forms_of, read_fields
 from consumers.console.rendering import Html, page
 from consumers.console.visits import VIA, Browser, link
 from consumers.http.problems import ProblemError
 from consumers.http.reports import ActionId, Filter
 from consumers.http.service import service_of
 from consumers.submitting import Answer, compose, submit
-from ledger.rules.events.entry import GRANTED, NOT_REFUSALS
+from ledger.rules.entry import GRANTED, NOT_REFUSALS
 from ledger.rules.events.types import Note, Provided
 from ledger.rules.events.values import Fields
 from projections.case.packet import packet
@@ -131,9 +131,8 @@ def _show(
         timeline=timeline_html(replayed, lambda n: link("/case", action=action, until=n)),
         forms=forms_of(shown, version.contract, visit.actor or "", sent) if may_act else [],
         wanted=field_inputs(missing, {}),
-        titles=TITLES,
         has_roles=bool(version.contract.roles),
         recorded=next((each for each in counted if each.n == recorded), None),
-        setback=problem,
+        problem=problem,
         news=[each for each in counted if each.n > problem.seen] if problem and problem.seen is not None else [],
     )

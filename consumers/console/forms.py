@@ -16,12 +16,11 @@ from ledger.rules.contract.model import Contract
 from ledger.rules.events.decode import UnreadableError
 from ledger.rules.events.times import parse_time
 from ledger.rules.events.values import Fields, to_json
-from ledger.rules.requests.offers import Offer
+from ledger.rules.offers import Offer
 from projections.case.packet import Packet
 
 FormValues = Mapping[str, str]
 
-TITLES = {name: choice.title for name, choice in CHOICES.items()}
 _FIELD = "field:"
 
 

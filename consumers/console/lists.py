@@ -12,7 +12,6 @@ from consumers.http.problems import ProblemError
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger import restore_hold
-from ledger.records import read_dead_letter, reading_body
 from ledger.rules.events.types import MAX_NAME
 from ledger.rules.refusals import RESTORED
 from ledger.rules.verdict import STATES
@@ -51,10 +50,8 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
 @get("/actions", sync_to_thread=True)
 def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Offset = 0) -> Html:
     ledger = service_of(request).ledger
-    search, state = q.strip() or None, in_state or None
-    cases = lists.list_actions(
-        ledger.store, ledger.clock(), limit=PAGE_SIZE + 1, offset=offset, search=search, state=state
-    )
+    now, search, state = ledger.clock(), q.strip() or None, in_state or None
+    cases = lists.list_actions(ledger.store, now, limit=PAGE_SIZE + 1, offset=offset, search=search, state=state)
     return page(request, "actions.html", cases=cases, q=q, in_state=in_state, states=STATES, offset=offset)
 
 
@@ -66,16 +63,12 @@ def dead_letters_page(request: Browser, offset: Offset = 0) -> Html:
 
 @get("/dead-letter", sync_to_thread=True)
 def dead_letter_page(request: Browser, id: Text) -> Html:
-    ledger = service_of(request).ledger
-    seq = lists.dead_letter_seq(ledger.store, id)
-    record = next(ledger.scan(seq - 1)) if seq else None
-    if record is None or record.body is None:
+    if (found := lists.dead_letter(service_of(request).ledger, id)) is None:
         raise ProblemError(404, "not_found", "there is no such dead letter")
-    with reading_body(record.header):
-        letter, kept = read_dead_letter(record.body)
+    header, letter, kept = found
     text = kept[:_BYTES_SHOWN].decode(errors="backslashreplace")
     cut = len(kept[:_BYTES_SHOWN]) < letter.size
-    return page(request, "dead_letter.html", id=id, header=record.header, letter=letter, text=text, cut=cut)
+    return page(request, "dead_letter.html", id=id, header=header, letter=letter, text=text, cut=cut)
 
 
 @get("/dashboard", sync_to_thread=True)

@@ -12,6 +12,7 @@ from litestar.params import FromPath
 from consumers.console.visits import COOKIE, Browser, address_of, link, set_cookie
 from consumers.http.problems import ProblemError, as_problem
 from consumers.http.service import service_of
+from ledger.rules.choices import CHOICES
 from projections.render.case_file import case_templates
 
 Html = Response[str]
@@ -57,7 +58,7 @@ def _sentence(text: str) -> str:
 def _templates() -> Environment:
     loader = ChoiceLoader([PackageLoader("consumers.console"), PackageLoader("projections")])
     environment = case_templates().overlay(loader=loader)
-    environment.globals = environment.globals | {"link": link, "PAGE_SIZE": PAGE_SIZE}
+    environment.globals = environment.globals | {"link": link, "PAGE_SIZE": PAGE_SIZE, "CHOICES": CHOICES}
     environment.filters = environment.filters | {
         "sentence": _sentence,
         "words": lambda name: _sentence(name.replace("_", " ")),

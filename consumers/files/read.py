@@ -22,9 +22,9 @@ _NOT_UTF8 = {
 
 
 class Deliveries:
-    """A file's events, each given as soon as its last line has come. It can be read once."""
+    """A file's events, each given as soon as its last line has come. What is no event becomes a dead letter."""
 
-    def __init__(self, file: BinaryIO, name: str, principal: str) -> None:
+    def __init__(self, file: BinaryIO, name: str, principal: str = "") -> None:
         self._file, self._name, self._principal = file, name, principal
         self.bytes_read = 0
 
@@ -52,11 +52,6 @@ class Deliveries:
         while chunk:
             yield chunk
             chunk = read(_CHUNK)
-
-
-def deliveries(file: BinaryIO, name: str, principal: str = "") -> Deliveries:
-    """Reads JSON Lines, arrays, and objects that span lines. What is none of these is passed on as a dead letter."""
-    return Deliveries(file, name, principal)
 
 
 def batches(stream: Iterable[Delivery]) -> Iterator[list[Delivery]]:

@@ -12,7 +12,7 @@ from litestar import post
 from msgspec.structs import asdict
 
 from consumers.deciding import is_still_to_come
-from consumers.http.events import VIA, need_json, read_body, record_one
+from consumers.http.events import VIA, read_body, record_one, require_json
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
 from consumers.submitting import Answer, compose
@@ -121,7 +121,7 @@ def _time_asked(stated: object) -> datetime:
 
 
 async def _fields(request: Call) -> Fields:
-    need_json(request)
+    require_json(request)
     try:
         fields = from_json((await read_body(request)).decode("utf-8-sig"))
     except InvalidOperation:

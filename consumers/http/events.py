@@ -16,7 +16,7 @@ from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
 from consumers.submitting import Answer, answer
 from ledger.intake import Delivery
-from ledger.rules.events.entry import DEAD_LETTER, GRANTED
+from ledger.rules.entry import DEAD_LETTER, GRANTED
 from ledger.rules.events.types import MAX_EVENT_BYTES, Data, Decision, Requested
 
 VIA = "http"
@@ -37,7 +37,7 @@ async def publish_events(request: Call) -> Answer | list[Answer]:
     has_attributes = any(f"ce-{name}" in request.headers for name in ("specversion", "id", "type"))
     binary = has_attributes and not media_type.startswith("application/cloudevents")
     if not binary:
-        need_json(request, STRUCTURED, BATCHED)
+        require_json(request, STRUCTURED, BATCHED)
     body = await read_body(request, MAX_BATCH_BYTES if media_type == BATCHED else MAX_EVENT_BYTES)
     if binary:
         body = in_envelope(_attributes(request), body, "ce-")
@@ -69,7 +69,7 @@ def _refusal(given: Answer, data: Data | None) -> tuple[int, str] | None:
     return 403 if isinstance(data, Decision) and given.ruling == "not_authorized" else 409, "refused"
 
 
-def need_json(request: Call, *or_else: str) -> None:
+def require_json(request: Call, *or_else: str) -> None:
     taken = ("application/json", *or_else)
     if request.content_type[0].lower() not in taken:
         raise ProblemError(415, "unsupported_media_type", f"send `Content-Type: {'` or `'.join(taken)}`")

@@ -56,9 +56,8 @@ def list_actions(
 ) -> Page[Listed]:
     """Every action, by ID."""
     ledger = service_of(request).ledger
-    found = lists.list_actions(
-        ledger.store, ledger.clock(), limit=limit + 1, offset=offset, state=in_state, workflow=workflow
-    )
+    store, now = ledger.store, ledger.clock()
+    found = lists.list_actions(store, now, limit=limit + 1, offset=offset, state=in_state, workflow=workflow)
     return _page(found, limit, offset)
 
 
@@ -73,9 +72,8 @@ def list_queue(
 ) -> Page[Listed]:
     """The actions that someone must act on, most pressing first."""
     ledger = service_of(request).ledger
-    found = lists.queue(
-        ledger.store, ledger.clock(), limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next
-    )
+    store, now = ledger.store, ledger.clock()
+    found = lists.queue(store, now, limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next)
     return _page(found, limit, offset)
 
 

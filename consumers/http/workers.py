@@ -9,7 +9,7 @@ from litestar import get, post
 from litestar.params import QueryParameter
 
 from consumers import worker_turn
-from consumers.http.events import MAX_BATCH_BYTES, VIA, need_json, read_body
+from consumers.http.events import MAX_BATCH_BYTES, VIA, read_body, require_json
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Filter
 from consumers.http.service import Call, service_of
@@ -23,7 +23,7 @@ _read_turn = msgspec.json.Decoder(Turn, float_hook=Decimal).decode
 @post("/v1/work", status_code=200, scopes=("publish",), takes=(Turn,), request_max_body_size=MAX_BATCH_BYTES)
 async def take_turn(request: Call) -> Reply:
     """Records all of a worker's events or none, and says what it should do next. Read each answer's `ruling`."""
-    need_json(request)
+    require_json(request)
     service, caller = service_of(request), request.user
     try:
         turn = _read_turn(await read_body(request, MAX_BATCH_BYTES))
@@ -32,7 +32,7 @@ async def take_turn(request: Call) -> Reply:
         deliveries = worker_turn.deliveries_of(turn, via=VIA, principal=caller.principal)
         for delivery in deliveries:
             caller.authorize(delivery)
-        work = worker_turn.recording(turn, deliveries)
+        work = worker_turn.turn_writer(turn, deliveries)
     except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
         raise ProblemError(422, "invalid_request", str(error)) from None
     await service.let_heartbeats_go_first(deliveries)

@@ -71,7 +71,7 @@ class Importer:
             for imported in actions_of(run):
                 actions.append(imported)
                 deliveries += (
-                    Delivery(to_json(fact), origin, "import", self.principal, skip_if_held=True)
+                    Delivery(to_json(fact), origin, "import", self.principal, skip_if_stored=True)
                     for fact in facts_of(imported, self.options)
                 )
                 if len(deliveries) >= BATCH_EVENTS:

@@ -17,7 +17,7 @@ from ledger.application import RecoveryLedger
 from ledger.batch import Batch
 from ledger.errors import LedgerError
 from ledger.intake import KAFKA, Counts, Delivery, Outcome
-from ledger.rules.events.entry import DEAD_LETTER
+from ledger.rules.entry import DEAD_LETTER
 
 
 class RelayStuckError(LedgerError):

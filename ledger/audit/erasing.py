@@ -10,9 +10,9 @@ from ledger.batch import Batch
 from ledger.errors import LedgerError, StoreError, UnknownActionError
 from ledger.intake import Delivery
 from ledger.records import DEAD_LETTERS
+from ledger.rules.entry import Ruling
 from ledger.rules.erasure import judge_erasure
 from ledger.rules.events.decode import action_id
-from ledger.rules.events.entry import Ruling
 from ledger.rules.events.values import to_json
 from ledger.store import records_table
 from ledger.store.base import Transaction

@@ -11,8 +11,8 @@ from ledger.rules import reasons, timeline
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.entry import GRANTED, Entry, Ruling
 from ledger.rules.events import types as events
-from ledger.rules.events.entry import GRANTED, Entry, Ruling
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Rerun
 from ledger.rules.owners import Duty, duty
@@ -45,11 +45,11 @@ class Case:
         self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters do not count.
         self.grants = 0
         self.erased: Entry[Erased] | None = None
-        self._span: Span | None = None  # As `spans[-1]`, but as of the last record, whether or not it changed anything.
+        self._span: Span | None = None  # The last record's own span. It is in `spans` only if it was a change.
         self._news_n, self._news_time = 0, LONG_AGO
         self._breaches: list[Breach] | None = []  # None once a late fact means that they must be judged again.
-        self._last_unpermitted = LONG_AGO
-        self._lone_unpermitted: tuple[str, str] | None = None  # The step and name, if no other began at that time.
+        self._last_unpermitted = LONG_AGO  # When the latest attempt without a permit began.
+        self._lone_unpermitted: tuple[str, str] | None = None  # Its step and name, unless another began then too.
 
     @property
     def span(self) -> Span:
@@ -69,6 +69,7 @@ class Case:
         if entry.refused and self._span is not None and len(self.entries) != events.MAX_RECORDS + 1:
             self.known.add(entry)
             return
+        # A refused request or a dead letter does not move the case's time on. `at` is where the timeline now stands.
         dated = not entry.refused and not isinstance(entry.data, events.Unreadable)
         at = max(self.latest, entry.time) if dated else self.latest
         if at is LONG_AGO:
@@ -107,7 +108,9 @@ class Case:
         span = self._span
         if span is None or (span.until >= at and span.contract_version is version):
             return
-        if passed := list(timeline.onward(self.known, span, version.since(span.contract_version), self.latest, at)):
+        if passed := list(
+            timeline.later_spans(self.known, span, version.since(span.contract_version), self.latest, at)
+        ):
             self.spans += passed
             self._span = passed[-1]
 
@@ -128,17 +131,15 @@ class Case:
 
     def _is_news(self, data: events.Data) -> bool:
         if isinstance(data, Rerun):
-            # Only a step's first. A worker that puts the time into its payload would make every approval stale.
-            reruns = (each.data for each in self.known.offered[data.step] if isinstance(each.data, Rerun))
+            # Only a step's first rerun is news, or a payload with the time in it would make every approval stale.
+            reruns = (each.data for each in self.known.given_payloads[data.step] if isinstance(each.data, Rerun))
             return next(reruns) is data
         return CHOICES[data.choice].can_be_stale if isinstance(data, Decision) else not isinstance(data, _NO_NEWS)
 
     def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
         """An attempt is judged without its own result, which often bears the same time as its start."""
         data = entry.data
-        is_result = (
-            isinstance(data, events.Succeeded | events.Failed) and (data.step, data.attempt) == self._lone_unpermitted
-        )
+        is_result = isinstance(data, events.Ended) and (data.step, data.attempt) == self._lone_unpermitted
         return is_result and entry.time == self._last_unpermitted
 
     def _watch_for_breach(self, entry: Entry[AboutAttempt]) -> None:
@@ -156,7 +157,7 @@ class Case:
 
     def _extend_timeline(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
-        span = timeline.follow(self.known, last, entry.contract_version, at, self.latest, "record")
+        span = timeline.next_span(self.known, last, entry.contract_version, at, self.latest, "record")
         choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
         if choice == "assign":
             span = replace(span, assignee=entry.data.to, clock=span.start, escalated=False)
@@ -174,10 +175,10 @@ class Case:
     def forecast(self, version: ContractVersion, before: datetime = NEVER) -> list[Span]:
         """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""
         newer = version.since(self.span.contract_version)
-        return list(timeline.onward(self.known, self.span, newer, self.latest, before))
+        return list(timeline.later_spans(self.known, self.span, newer, self.latest, before))
 
     def outlook(self, version: ContractVersion) -> list[Span]:
-        """The answer for each time from the last record on, under the current contract."""
+        """As `forecast`, but with the last record's span, and as if the current contract had always been in force."""
         span = self.span
         if span.verdict.closed:
             return [span]
@@ -187,8 +188,8 @@ class Case:
         if span.contract_version is not version:
             # Asked about a time before the current contract, an open action still answers under it.
             current = [each for each in spans if each.contract_version is version]
-            early = timeline.follow(self.known, span, version, span.start, self.latest, "contract")
-            spans = [early, *timeline.onward(self.known, early, (), self.latest, current[0].start), *current]
+            early = timeline.next_span(self.known, span, version, span.start, self.latest, "contract")
+            spans = [early, *timeline.later_spans(self.known, early, (), self.latest, current[0].start), *current]
         return [each for each, then in pairwise(spans) if then.start > each.start] + spans[-1:]
 
     def standing(self, version: ContractVersion, now: datetime) -> Standing:
@@ -196,7 +197,7 @@ class Case:
         span, now, ends = self.span, max(now, self.span.start), NEVER
         # Under one contract the future is worked out only as far as it is needed.
         unchanged = span.contract_version is version
-        for each in timeline.onward(self.known, span, (), self.latest) if unchanged else self.outlook(version):
+        for each in timeline.later_spans(self.known, span, (), self.latest) if unchanged else self.outlook(version):
             if each.start > now:
                 ends = each.start
                 break
@@ -230,7 +231,7 @@ class Case:
         now = max(own_time, self.latest)
         last = self.standing(version, now).span if self._span else None
         closed = last if last and last.verdict.closed else None
-        span = closed or timeline.follow(self.known, last, version, now, self.latest, "record")
+        span = closed or timeline.next_span(self.known, last, version, now, self.latest, "record")
         return DecisionContext(
             decision=decision,
             own_time=own_time,

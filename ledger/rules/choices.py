@@ -11,23 +11,19 @@ from msgspec import Struct
 class Choice(Struct, frozen=True, kw_only=True):
     name: str
     does: str
-    title: str = ""
-    """Its heading in the console, where its name would not be clear."""
+    title: str = ""  # Its heading in the console, where its name would not be clear.
     fields: tuple[str, ...] = ()
     """The fields of `decision.made` that it takes. The command's options and the console's form follow from them."""
-    needs: str | None = None
-    """The one of them that it cannot do without."""
-    one_step: bool = False
-    """It is always about exactly one step."""
+    requires: str | None = None  # The one of them that it cannot do without.
+    one_step: bool = False  # It is always about exactly one step.
     readback: Literal["found", "absent"] | None = None
     """It reports what the person saw at the destination, so it counts from when they looked."""
     can_be_stale: bool = True
     """False only if it stops work or hands it on, which is safe whatever the decider has not seen."""
     taken_when_closed: bool = False
-    resolves: bool = True
-    """The metrics count it as an answer to the case, and not as passing the case on."""
+    resolves: bool = True  # The metrics count it as an answer to the case, and not as passing the case on.
     routine: int = 0
-    """If nearly every open case takes it: its place among such choices, which are offered after the others."""
+    """Not 0 if nearly every open case takes it. Such choices are offered last, in the order of this number."""
 
 
 # The formatter would give each short field a line of its own.
@@ -39,7 +35,7 @@ _TABLE = (
     ),
     Choice(name="resolve", fields=("code",), does="Closes the exception, and the action goes on."),
     Choice(
-        name="amend", fields=("step", "fields"), needs="fields", one_step=True,
+        name="amend", fields=("step", "fields"), requires="fields", one_step=True,
         does="Changes the payload. The step is then tried afresh, under a new key.",
     ),
     Choice(
@@ -47,7 +43,7 @@ _TABLE = (
     ),
     Choice(name="skip", fields=("step",), one_step=True, does="The action goes on without this step."),
     Choice(
-        name="request_information", fields=("needs",), needs="needs", can_be_stale=False, resolves=False, routine=4,
+        name="request_information", fields=("needs",), requires="needs", can_be_stale=False, resolves=False, routine=4,
         title="Ask for information", does="Holds the action until these fields are provided.",
     ),
     Choice(
@@ -61,7 +57,7 @@ _TABLE = (
         does="Records that you looked and the effect is not there. If it is, a retry makes a second one.",
     ),
     Choice(
-        name="compensate", fields=("step", "with"), needs="with", one_step=True, taken_when_closed=True,
+        name="compensate", fields=("step", "with"), requires="with", one_step=True, taken_when_closed=True,
         does="Stops the action, and adds a step that undoes this one.",
     ),
     Choice(
@@ -81,15 +77,15 @@ _TABLE = (
     ),
     Choice(name="release", does="Ends the hold."),
     Choice(
-        name="assign", fields=("to",), needs="to", can_be_stale=False, resolves=False, routine=2,
+        name="assign", fields=("to",), requires="to", can_be_stale=False, resolves=False, routine=2,
         does="Hands the case to another owner, whose time to respond starts now.",
     ),
     Choice(
         name="escalate", can_be_stale=False, resolves=False, routine=3, does="Hands the case to its last owner now.",
     ),
     Choice(
-        name="classify", fields=("cause",), needs="cause", can_be_stale=False, taken_when_closed=True, resolves=False,
-        routine=5, title="Classify the cause", does="Labels the cause for reports. The verdict stays.",
+        name="classify", fields=("cause",), requires="cause", can_be_stale=False, taken_when_closed=True,
+        resolves=False, routine=5, title="Classify the cause", does="Labels the cause for reports. The verdict stays.",
     ),
 )
 # fmt: on

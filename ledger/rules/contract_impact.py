@@ -7,14 +7,7 @@ from msgspec import Struct
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.reasons import ATTEMPT_RUNNING
-from ledger.rules.verdict import Verdict
-
-
-class BriefVerdict(Struct, frozen=True):
-    state: str
-    reason: str
-    next: str
-    step: str | None
+from ledger.rules.verdict import BriefVerdict, Verdict
 
 
 class ChangedVerdict(Struct, frozen=True):

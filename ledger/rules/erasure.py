@@ -5,7 +5,7 @@ from datetime import datetime
 from ledger.rules import reasons
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.entry import Entry, Ruling
+from ledger.rules.entry import Entry, Ruling
 from ledger.rules.events.times import stamp
 from ledger.rules.events.types import Data, Decision, Erased, Requested
 from ledger.rules.refusals import DROPPED_AFTER_ERASURE, ERASED

@@ -289,7 +289,7 @@ SAFE_RETRY = _ready(
     happened="Every earlier attempt of the step is proven to have had no effect.",
 )
 
-# How the action ends, once no step has more to say.
+# How the action ends, once none of the reasons above applies.
 _ending = partial(Reason, stage="ending", next="none")
 
 EFFECTS_STANDING = _ending(
@@ -357,8 +357,8 @@ _EXCEPTIONS_BY_STATE = {each.state: each for each in REASONS if each.exception}
 _LAST_DOUBT = max(each.rank for each in REASONS if each.in_doubt)
 
 
-def of_stored(code: str, state: str, *, by_exception: bool) -> Reason:
-    """The reason behind a queued case's verdict that was kept as text. An exception's code may be any word."""
+def of_queued_case(code: str, state: str, *, by_exception: bool) -> Reason:
+    """Finds the row for a verdict that a projection has kept as text. An exception's code may be any word."""
     own = None if by_exception else BY_CODE.get(code)
     return own if own and own.state == state else _EXCEPTIONS_BY_STATE.get(state, OTHER_EXCEPTION)
 

@@ -1,6 +1,6 @@
 """The names of refusals and breaches that are not reasons, and with the reasons, all of the ledger's own words."""
 
-from ledger.rules.events.entry import DROPPED, NOT_REFUSALS, Ruling
+from ledger.rules.entry import DROPPED, NOT_REFUSALS, Ruling
 from ledger.rules.reasons import BY_CODE
 from ledger.rules.verdict import Refusal
 

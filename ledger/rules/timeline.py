@@ -41,7 +41,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
         return self.stalled or self.verdict.next in QUEUED
 
 
-def follow(
+def next_span(
     known: ActionState, last: Span | None, version: ContractVersion, at: datetime, latest: datetime, by: str
 ) -> Span:
     """The span that starts at `at`. If the reason is still that of `last`, it keeps the owner and their clock."""
@@ -72,7 +72,7 @@ def follow(
     )
 
 
-def onward(
+def later_spans(
     known: ActionState, span: Span, versions: Sequence[ContractVersion], latest: datetime, before: datetime = NEVER
 ) -> Iterator[Span]:
     """The changes that the clock and these newer contracts bring after `span`. A closed action has none."""
@@ -83,15 +83,11 @@ def onward(
         if at >= before:
             return
         version, by = (waiting.pop(), "contract") if applied == at else (span.contract_version, "clock")
-        last, span = span, follow(known, span, version, at, latest, by)
+        last, span = span, next_span(known, span, version, at, latest, by)
         if differs(last, span):
             yield span
 
 
 def differs(one: Span, other: Span) -> bool:
-    return (
-        one.verdict != other.verdict
-        or one.stalled != other.stalled
-        or one.destination != other.destination
-        or one.contract_version is not other.contract_version
-    )
+    said = (one.verdict, one.stalled, one.destination) != (other.verdict, other.stalled, other.destination)
+    return said or one.contract_version is not other.contract_version

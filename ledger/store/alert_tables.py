@@ -8,7 +8,8 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import uuid4
 
-from ledger.store.base import Store, Transaction, micros
+from ledger.rules.events.times import micros
+from ledger.store.base import Store, Transaction
 
 # Only the first alert about each subject may be sent, so that "closed" never arrives before "opened".
 _NEXT_DUE = """SELECT id, alert, tries FROM alerts_unsent

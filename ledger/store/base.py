@@ -1,31 +1,16 @@
 """What the ledger needs of a database. Statements use `?` for parameters, and SQL that suits both databases."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
-
-from ledger.rules.events.times import EPOCH
 
 Row = tuple[Any, ...]
 
 LOCK_TIMEOUT = 30
 SERVER_TIMEOUT = 10
-_MICROSECOND = timedelta(microseconds=1)
-
-
-def micros(time: datetime) -> int:
-    """A time as a column stores it. `instant` reads it back."""
-    return (time - EPOCH) // _MICROSECOND
-
-
-def instant(value: int) -> datetime:
-    return EPOCH + value * _MICROSECOND
 
 
 class Transaction(ABC):

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import action_id
-from ledger.store.base import Row, Store, Transaction, instant, micros
+from ledger.rules.events.times import instant, micros
+from ledger.store.base import Row, Store, Transaction
 
 SCOPES = ("publish", "read", "decide")
 SIGN_IN_LASTS = timedelta(hours=12)

@@ -14,8 +14,8 @@ from ledger.rules.erasure import explain_erasure
 from ledger.rules.events.times import in_utc
 from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
 from ledger.rules.events.values import Fields, natural
+from ledger.rules.offers import Offer, Prohibition, offers, prohibitions
 from ledger.rules.owners import blocker_id, owners_of
-from ledger.rules.requests.offers import Offer, Prohibition, offers, prohibitions
 from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.state.step import Step

@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -13,18 +13,15 @@ from ledger.errors import DamageError, LedgerError
 from ledger.intake import KAFKA
 from ledger.records import Record
 from ledger.rules.case import Case
-from ledger.rules.events.entry import Entry
-from ledger.rules.events.times import stamp
+from ledger.rules.entry import Entry
+from ledger.rules.events.times import TICK, stamp
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Unreadable
 from ledger.rules.events.values import from_json
-from ledger.rules.refusals import RESTORED
 from ledger.rules.state.reruns import other_payloads
 from ledger.rules.timeline import Span
 from ledger.rules.verdict import Verdict
 from projections.case.packet import Packet, packet
 from projections.case.summaries import summary
-
-_TICK = timedelta(microseconds=1)
 
 
 class Shift(Struct, frozen=True):
@@ -100,7 +97,7 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
         records.append(_replay_record(case, event.record, event.entry, records))
     if not case.entries:
         raise DamageError("its body is missing; run `rledger verify`", action=action, n=1)
-    _add_shifts(records, case.forecast(version, now + _TICK))
+    _add_shifts(records, case.forecast(version, now + TICK))
     _mark_breaches(case, records)
     shown = packet(case, version, now)
     if until is not None:
@@ -127,7 +124,7 @@ def _replay_record(case: Case, record: Record, entry: Entry[Any] | None, records
     header, why, late, changed = record.header, None, False, False
     state: tuple[str, str, str, str | None] = ("erased", "erased", "none", None)
     if entry is not None:
-        why = _why_refused(case, entry, header.via) if entry.refused else None
+        why = (case.why_refused(entry, header.via == KAFKA) or None) if entry.refused else None
         late = entry.time < case.latest and not isinstance(entry.data, Requested | Decision | Unreadable)
         known = len(case.spans)
         case.add(entry)
@@ -172,14 +169,6 @@ def _is_inferred(event: Any) -> bool:
     """Whether an importer estimated the event's time. The reader must not take that for the engine's own time."""
     data = event.get("data") if event else None
     return isinstance(data, dict) and data.get("time_inferred") is True
-
-
-def _why_refused(case: Case, entry: Entry[Any], via: str) -> str | None:
-    """Only a refusal's name is stored, so the request is judged again for its text. None if the ruling now differs."""
-    if entry.ruling == RESTORED.name:
-        return RESTORED.why
-    ruling = case.judge(entry.data, entry.contract_version, entry.own_time, via == KAFKA)
-    return ruling.why if ruling.name == entry.ruling else None
 
 
 def _add_shifts(records: Sequence[Replayed], spans: Iterable[Span]) -> None:

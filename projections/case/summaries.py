@@ -40,7 +40,7 @@ def summary(data: events.Data) -> str:
             return f"{data.actor} erased the events ({data.why})"
         case events.Sealed():
             return "the plan is sealed"
-    return data.TYPE
+    raise NotImplementedError(f"the event {data.TYPE} has no summary")
 
 
 def _attempt(data: events.AboutAttempt) -> str:

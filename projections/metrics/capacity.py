@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from ledger.application import RecoveryLedger
 from ledger.rules.contract.model import Operations
+from ledger.rules.events.times import micros
 from ledger.rules.events.types import PRIORITIES
 from projections.metrics.figures import duration, number
 from projections.metrics.history import DAY, SECOND, Window, unfinished_episodes
-from projections.tables.columns import micros
 
 RECENT_DAYS = 7
 

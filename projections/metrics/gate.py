@@ -10,7 +10,6 @@ from projections.metrics.capacity import pause_of
 from projections.metrics.figures import duration
 from projections.metrics.history import SECOND, History, Window
 from projections.metrics.measures import duplicated, load_in, reviews_in, start_and_days
-from projections.metrics.staffing import can_act
 from projections.tables.breaches import StoredBreach
 
 
@@ -53,7 +52,7 @@ def _incomplete(history: History) -> Iterator[CaseAtFault]:
         if case := summary.open_case:
             if not summary.planned:
                 yield CaseAtFault(action, "it has no plan")
-            if not can_act(history.contract, case):
+            if not case.owner_can_act(history.contract):
                 yield CaseAtFault(action, f"its owner, {case.owner}, has nobody who can act on {case.reason}")
             if case.due is None:
                 yield CaseAtFault(action, "it has no next time")

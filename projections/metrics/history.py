@@ -14,17 +14,20 @@ from msgspec import Struct
 
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
+from ledger.rules import reasons
+from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
+from ledger.rules.events.times import micros
 from ledger.store.base import Store, Transaction
 from projections.tables.breaches import StoredBreach, breached_actions
 from projections.tables.collect import Remark
-from projections.tables.columns import micros
 from projections.tables.episodes import BLOCKER, Episode, Stretch
 from projections.tables.sql_views import open_now
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 GROUPINGS = ("workflow", "destination", "reason", "category")
+_RESOLVING = tuple(name for name, choice in CHOICES.items() if choice.resolves)
 
 _decode_ahead = msgspec.json.Decoder(tuple[list[Episode], list[Stretch]]).decode
 
@@ -85,6 +88,19 @@ class OpenCase(Struct, gc=False):
     waited: int  # How many times `respond_within` has run out.
     due: int | None
     by_exception: int
+
+    def owner_can_act(self, contract: Contract) -> bool:
+        """Whether its owner has anyone who may make a decision that moves it on."""
+        if self.owner in contract.operations.away:
+            return False
+        role = contract.roles.get(self.owner)
+        members = role.members if role else (self.owner,)
+        if self.next == "provide_information":  # Anyone may provide information, whatever their role.
+            return bool(members)
+        choices = _RESOLVING
+        if self.next == "decide":
+            choices = reasons.of_queued_case(self.reason, self.state, by_exception=bool(self.by_exception)).lifted_by
+        return any(contract.allows(member, choice) for member in members for choice in choices)
 
 
 class History(Struct):

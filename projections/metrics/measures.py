@@ -9,13 +9,12 @@ from typing import Any
 from msgspec import Struct, field
 
 from ledger.application import RecoveryLedger
+from ledger.rules.events.times import instant
 from projections.metrics.capacity import Backlog, Load, load_of, pause_of
 from projections.metrics.figures import Ratio, Spread
 from projections.metrics.history import DAY, SECOND, History, Window, read_history
 from projections.metrics.patterns import IncidentReviews, Pattern, counted, incident_reviews, patterns
-from projections.metrics.staffing import can_act
 from projections.tables.collect import REFUSAL
-from projections.tables.columns import instant
 from projections.tables.episodes import Episode, Stretch
 
 RECURRENCE_DAYS = 30
@@ -211,7 +210,7 @@ def _recurs(history: History, episode: Episode) -> bool:
 def _is_unowned(history: History, episode: Episode) -> bool:
     if episode.ended is not None or episode.review is None or not (case := history.actions[episode.action].open_case):
         return False
-    return case.waited >= 3 or not can_act(history.contract, case)  # 3: all three owners have let their time pass.
+    return case.waited >= 3 or not case.owner_can_act(history.contract)  # 3: all three owners have let their time pass.
 
 
 def _unknown_outcomes(history: History, doubts: list[Stretch]) -> UnknownOutcomes:

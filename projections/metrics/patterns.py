@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ledger.rules.events.times import instant
 from ledger.rules.events.types import EFFECTS
 from projections.metrics.figures import Ratio
 from projections.metrics.history import SECOND, History, Window
 from projections.tables.collect import AMENDED, LABEL, REVIEW, REVIEW_QUESTIONS, Remark
-from projections.tables.columns import instant
 from projections.tables.episodes import Episode
 
 

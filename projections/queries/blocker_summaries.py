@@ -4,7 +4,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ledger.store.base import Transaction, instant, micros
+from ledger.rules.events.times import instant, micros
+from ledger.store.base import Transaction
 from projections.tables.sql_views import BLOCKER_ORDER, blockers_now
 
 

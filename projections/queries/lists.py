@@ -6,10 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from ledger.rules.events.types import PRIORITIES
-from ledger.store.base import Row, Store
+from ledger.application import RecoveryLedger
+from ledger.records import Header, read_dead_letter, reading_body
+from ledger.rules.events.times import instant, micros
+from ledger.rules.events.types import PRIORITIES, Unreadable
+from ledger.store.base import Row, Store, Transaction
 from projections.queries.search import matching, with_key, with_reference
-from projections.tables.columns import instant, micros
 from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_now, open_now
 
 _NO_LIMIT = 2**62
@@ -140,10 +142,20 @@ def dead_letters(
     ]
 
 
-def dead_letter_seq(store: Store, name: str) -> int | None:
-    """The `seq` of the record that keeps this dead letter."""
-    rows = page_of(store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
-    return rows[0][0] if rows else None
+def dead_letter(ledger: RecoveryLedger, name: str) -> tuple[Header, Unreadable, bytes] | None:
+    """Its record's header, what was wrong, and the bytes that were kept. None if there is no such letter."""
+    rows = page_of(ledger.store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
+    record = next(ledger.scan(rows[0][0] - 1)) if rows else None
+    if record is None or record.body is None:
+        return None
+    with reading_body(record.header):
+        return record.header, *read_dead_letter(record.body)
+
+
+def totals(tx: Transaction) -> dict[str, int]:
+    [(actions, closed)] = tx.rows("SELECT COUNT(*), COUNT(state) FROM actions")  # Only a closed action has a `state`.
+    [(letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")
+    return {"actions": actions, "open_actions": actions - closed, "dead_letters": letters}
 
 
 def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:

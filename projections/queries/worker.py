@@ -9,23 +9,18 @@ from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.times import instant, micros
 from ledger.rules.events.values import Fields, natural, same
 from ledger.rules.state.step import Step
-from ledger.rules.verdict import Verdict
+from ledger.rules.verdict import PublicVerdict, Verdict
 from ledger.store.base import Store
 from projections.case.packet import provided_fields
 from projections.queries.lists import page_of
-from projections.tables.columns import instant, micros
 
 
-class Told(Struct, frozen=True):
+class Told(PublicVerdict, frozen=True):
     """A verdict, with its reason in words."""
 
-    state: str
-    reason: str
-    next: str
-    step: str | None
-    not_before: datetime | None
     why: str
 
 
@@ -120,8 +115,8 @@ def _told(view: Assessment, verdict: Verdict) -> Told:
 
 
 def _step(view: Assessment, step: Step) -> StepOrders:
-    terms, runs = view.terms(step), step.evidence.attempts if step.evidence else []
-    permit = next((facts.permit for facts in reversed(runs) if facts.permit), None)
+    terms, attempts = view.terms(step), step.evidence.attempts if step.evidence else []
+    permit = next((facts.permit for facts in reversed(attempts) if facts.permit), None)
     return StepOrders(
         name=step.name,
         verdict=_told(view, view.verdict_of(step)),

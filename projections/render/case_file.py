@@ -12,7 +12,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.entry import NOT_REFUSALS
+from ledger.rules.entry import NOT_REFUSALS
 from ledger.rules.events.times import LONG_AGO, stamp
 from ledger.rules.events.types import Unreadable
 from ledger.rules.events.values import to_json
@@ -83,7 +83,8 @@ def _macros() -> Any:
 def case_templates() -> Environment:
     environment = templates().overlay(finalize=_visible)
     environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
-    environment.tests = environment.tests | {"web_address": _WEB_ADDRESS.fullmatch, "record": _is_record}
+    tests = {"web_address": _WEB_ADDRESS.fullmatch, "record": lambda moment: isinstance(moment, Replayed)}
+    environment.tests = environment.tests | tests
     return environment
 
 
@@ -95,7 +96,3 @@ def _visible(value: object) -> object:
 
 def _json(value: Any) -> str:
     return to_json(value).decode()
-
-
-def _is_record(moment: object) -> bool:
-    return isinstance(moment, Replayed)

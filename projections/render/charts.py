@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import leather
 from markupsafe import Markup
 
+from ledger.rules.events.times import instant
 from projections.metrics.figures import number
 from projections.metrics.history import DAY, SECOND
-from projections.tables.columns import instant
 from projections.tables.episodes import Episode
 
 _WIDTH, _HEIGHT = 460, 240

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
-from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from ledger.application import RecoveryLedger
 from ledger.rules.contract.model import CATEGORIES
+from ledger.rules.events.times import micros
 from ledger.rules.refusals import REFUSALS
 from ledger.rules.verdict import STATES
 from projections.metrics.capacity import RECENT_DAYS, pause_of, recent_load
 from projections.tables.breaches import breached_actions
 from projections.tables.collect import REFUSAL
-from projections.tables.columns import micros
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -45,9 +45,7 @@ def exposition(
     ledger: RecoveryLedger, now: datetime, lags: Sequence[Lag] | None = (), relay_backlog: int | None = None
 ) -> bytes:
     """`lags` is empty where there is no Kafka, and None where it did not answer."""
-    registry = CollectorRegistry()
-    registry.register(_Families([*_counts(ledger, now), *_load(ledger, now), *_kafka(lags, relay_backlog)]))
-    return generate_latest(registry)
+    return generate_latest(_Families([*_counts(ledger, now), *_load(ledger, now), *_kafka(lags, relay_backlog)]))
 
 
 def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
@@ -57,7 +55,7 @@ def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
         still_open = tx.rows(f"SELECT state, category, blocker, COUNT(*) {current} GROUP BY 1, 2, 3", clock)
         refusals = tx.rows("SELECT value, COUNT(*) FROM remarks WHERE kind = ? GROUP BY value", [REFUSAL])
         [(dead_letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")
-        head, marks = tx.head(), tx.marks()
+        records, marks = tx.last_seq(), tx.marks()
     states = _summed((row[0], row[1]) for row in closed) + _summed((row[0], row[3]) for row in still_open)
     queued = _summed((category, count) for _, category, blocker, count in still_open if blocker)
     breaches = ((each.name, 1) for _, found in breached_actions(ledger) for each in found)
@@ -68,7 +66,7 @@ def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
     yield _gauges("breaches", "Reported attempts that would not have been permitted.", "name", _bounded(breaches))
     yield _gauges("permits_refused", "Permits refused.", "name", _bounded(refusals))
     yield _gauge("dead_letters", "Events that could not be read.", dead_letters)
-    yield CounterMetricFamily("rledger_records", "Records stored.", head[0] if head else 0)
+    yield CounterMetricFamily("rledger_records", "Records stored.", records)
     yield CounterMetricFamily("rledger_duplicate_events", "Events that came again.", int(marks.get("duplicates", 0)))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from ledger.application import RecoveryLedger
+from ledger.rules.events.times import micros
 from ledger.rules.refusals import REFUSALS
 from projections.metrics.capacity import has_limits
 from projections.metrics.describe import CHECKS, QUESTIONS, listed, sections
@@ -17,7 +18,6 @@ from projections.metrics.history import DAY, History, Window, read_history
 from projections.metrics.measures import Metrics, decision_seconds, metrics_of, reviews_in
 from projections.render import charts
 from projections.render.pages import templates
-from projections.tables.columns import micros
 
 _SHORTEST_CHART = DAY // 24
 

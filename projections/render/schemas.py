@@ -31,9 +31,9 @@ def event_schema() -> Schema:
                 members[name] = _or_null(member)
     definitions["Decision"]["properties"]["reason"]["pattern"] = r"\S"
     definitions["Decision"]["allOf"] = [
-        {"if": {"properties": {"choice": {"pattern": f"^{_any_case(name)}$"}}}, "then": {"required": [choice.needs]}}
+        {"if": {"properties": {"choice": {"pattern": f"^{_any_case(name)}$"}}}, "then": {"required": [choice.requires]}}
         for name, choice in CHOICES.items()
-        if choice.needs
+        if choice.requires
     ]
     envelope = definitions.pop("Envelope")
     envelope["properties"]["type"] = {"type": "string", "anyOf": [{"enum": list(TYPES)}, _type_pattern(*TYPES)]}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
-from projections.tables.columns import micros
+from ledger.rules.events.times import micros
 
 # Finding breaches can mean replaying the whole case. For a case with more records, that is put off until someone asks.
 LONGEST_JUDGED = 200

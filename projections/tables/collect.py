@@ -8,14 +8,15 @@ from msgspec.structs import fields
 
 from ledger.rules import reasons
 from ledger.rules.case import Case
+from ledger.rules.entry import NOT_REFUSALS, Entry
 from ledger.rules.events import types as events
-from ledger.rules.events.entry import NOT_REFUSALS, Entry
-from ledger.rules.events.types import EFFECTS, AboutAttempt, Decision, Readback, StepSpec
+from ledger.rules.events.times import micros
+from ledger.rules.events.types import EFFECTS, AboutAttempt, Decision, StepSpec
 from ledger.rules.events.values import to_json
 from ledger.rules.state.attempts import had_no_effect
 from ledger.rules.state.step import key_of
 from ledger.rules.timeline import Span
-from projections.tables.columns import micros, text
+from projections.tables.ddl import text
 from projections.tables.episodes import EpisodeFold
 
 KEY, REFERENCE = "key=", "reference="
@@ -81,10 +82,8 @@ class Collector:
             elif isinstance(data, AboutAttempt):
                 touched.add(data.step)
                 self._attempt(entry, case)
-            elif read := _READERS[type(data)]:
-                read(self, entry)
-                if entry.covers.restarted:
-                    self._add_new_keys(entry, case)
+            else:
+                self._read(entry, case)
             self._read_span_of_record()
         if first_new is None:
             self.forget_rows()
@@ -137,17 +136,41 @@ class Collector:
             else:
                 self.overflow.append((self.action, len(self.identifiers), identifier))
 
-    def _prepared(self, entry: Entry[events.Prepared]) -> None:
-        if self.plan is None or entry.precedes(self.plan):
-            self.workflow, self.plan = entry.data.workflow, entry
-        for place, spec in enumerate(entry.data.plan):
-            self._define(entry, spec, place)
-
-    def _step_added(self, entry: Entry[StepSpec]) -> None:
-        self._define(entry, entry.data)
-
-    def _rerun(self, entry: Entry[events.Rerun]) -> None:
-        self._given_again(entry, entry.data.step)
+    def _read(self, entry: Entry[Any], case: Case) -> None:
+        match data := entry.data:
+            case events.Prepared():
+                if self.plan is None or entry.precedes(self.plan):
+                    self.workflow, self.plan = data.workflow, entry
+                for place, spec in enumerate(data.plan):
+                    self._define(entry, spec, place)
+            case StepSpec():
+                self._define(entry, data)
+            case events.Readback() if data.result == "pending":
+                self._begin_hidden_doubt(entry, data.step)
+            case events.Readback():
+                if ending := _ENDINGS.get(data.result):
+                    self._note_result(entry, data.step, ending, data.matches)
+            case Decision():
+                self._decided(entry)
+                self._add_new_keys(entry, case)
+            case events.Rerun():
+                self._given_again(entry, data.step)
+            case events.Raised():
+                if data.recommendation:
+                    self.recommended.setdefault(data.code, data.recommendation)
+            case events.Provided():
+                if episode := self.fold.episode:
+                    episode.answered_n = episode.answered_n or self.records
+            case events.Review():
+                answers = {name: getattr(data, name) for name in (*REVIEW_QUESTIONS, "follow_up")}
+                self._remark(entry, REVIEW, to_json(answers).decode())
+            case events.Erased():
+                if data.duplicated:  # Kept, so that erasing a duplicate does not make the release gate pass.
+                    self.fold.duplicated = micros(data.duplicated)
+            case events.Sealed() | events.SourceChanged() | events.Usage() | events.Note() | events.Unreadable():
+                pass
+            case _:
+                raise NotImplementedError(f"the metrics do not fold the event {data.TYPE}")
 
     def _given_again(self, entry: Entry[Any], step: str, place: int = 0) -> None:
         if step not in self.given_again:
@@ -193,13 +216,6 @@ class Collector:
         elif isinstance(data, events.Started) and data.key:
             self._add_identifier(KEY + data.key)
 
-    def _readback(self, entry: Entry[Readback]) -> None:
-        data = entry.data
-        if ending := _ENDINGS.get(data.result):
-            self._note_result(entry, data.step, ending, data.matches)
-        elif data.result == "pending":
-            self._begin_hidden_doubt(entry, data.step)
-
     def _begin_hidden_doubt(self, entry: Entry[Any], step: str) -> None:
         """The timeline names one step at a time. If it names another, this step's doubt must be begun here."""
         self._read_span_of_record()
@@ -223,22 +239,6 @@ class Collector:
             unsettled = span.verdict.kind.in_doubt or span.verdict.kind is reasons.ATTEMPT_RUNNING
             if step in fold.doubts and not (span.verdict.step == step and unsettled):
                 fold.end_doubt(step, micros(max(entry.time, span.start)), self.records)
-
-    def _raised(self, entry: Entry[events.Raised]) -> None:
-        if entry.data.recommendation:
-            self.recommended.setdefault(entry.data.code, entry.data.recommendation)
-
-    def _provided(self, entry: Entry[events.Provided]) -> None:
-        if episode := self.fold.episode:
-            episode.answered_n = episode.answered_n or self.records
-
-    def _reviewed(self, entry: Entry[events.Review]) -> None:
-        answers = {name: getattr(entry.data, name) for name in (*REVIEW_QUESTIONS, "follow_up")}
-        self._remark(entry, REVIEW, to_json(answers).decode())
-
-    def _erased(self, entry: Entry[events.Erased]) -> None:
-        if entry.data.duplicated:  # Kept, so that erasing a duplicate does not make the release gate pass.
-            self.fold.duplicated = micros(entry.data.duplicated)
 
     def _decided(self, entry: Entry[Decision]) -> None:
         decision, time, episode = entry.data, micros(entry.time), self.fold.episode
@@ -265,18 +265,3 @@ class Collector:
         elif decision.choice == "amend":
             for place, name in enumerate(decision.fields or ()):
                 self._remark(entry, AMENDED, name, place)
-
-
-_READERS: dict[type[events.Data], Any] = {
-    events.Prepared: Collector._prepared,
-    StepSpec: Collector._step_added,
-    events.Rerun: Collector._rerun,
-    Readback: Collector._readback,
-    events.Raised: Collector._raised,
-    events.Provided: Collector._provided,
-    events.Review: Collector._reviewed,
-    events.Erased: Collector._erased,
-    Decision: Collector._decided,
-    # These add to no row. A type that is not listed at all is an error.
-    **dict.fromkeys((events.Sealed, events.SourceChanged, events.Usage, events.Note, events.Unreadable)),
-}

@@ -47,6 +47,11 @@ _GRANTS = """SELECT format('GRANT %s ON %I TO %s %s', privilege_type, relname,
 _MAKER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'stored_events'::regclass"
 
 
+def text(value: str) -> str:
+    """Replaces NUL, which PostgreSQL cannot store. Only free text needs this, since a name cannot contain one."""
+    return value.replace("\0", "\ufffd")
+
+
 def row_type(table: str) -> Callable[..., Row]:
     """Makes a row from one keyword for each column."""
     return namedtuple(table, re.findall(r"(\w+) (?:TEXT|BIGINT|DOUBLE)", TABLES[table]))

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from ledger.rules import reasons
 from ledger.rules.choices import CHOICES
+from ledger.rules.events.times import TICK, micros
 from ledger.rules.events.types import Decision
 from ledger.rules.owners import blocker_id, duty, owners_of
 from ledger.rules.timeline import Span
-from projections.tables.columns import micros, ticks
 
 BLOCKER, DOUBT = "blocker", "doubt"
 
@@ -126,7 +126,7 @@ class EpisodeFold(Struct, gc=False):
 
     def _stay_in_queue(self, span: Span, blocker: str, time: int) -> None:
         verdict, owners = span.verdict, owners_of(span)
-        period = ticks(owners.respond_within)
+        period = owners.respond_within // TICK
         episode = self.episode
         if episode is None:
             cause = (blocker, verdict.reason, verdict.category, span.destination)

@@ -11,15 +11,14 @@ from ledger.batch import Change
 from ledger.records import Record, read_dead_letter, reading_body
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.events.times import LONG_AGO, NEVER, TICK, micros
 from ledger.rules.events.types import PRIORITIES, Unreadable
 from ledger.rules.owners import blocker_id, duty
 from ledger.rules.timeline import Span
 from ledger.store.base import Row, Transaction
 from projections.tables.breaches import breaches_column
 from projections.tables.collect import Collector
-from projections.tables.columns import micros, text, ticks
-from projections.tables.ddl import TABLES, renew, row_type
+from projections.tables.ddl import TABLES, renew, row_type, text
 from projections.tables.episodes import EpisodeFold
 from projections.tables.sql_views import views
 
@@ -144,7 +143,7 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
             urgent=int(verdict.kind.urgent),
             since=micros(span.since),
             clock=micros(owned.clock),
-            period=ticks(owned.period),
+            period=owned.period // TICK,
             review=owned.review and micros(owned.review),
             holder0=owned.owners[0],
             holder1=owned.owners[1],

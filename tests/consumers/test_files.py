@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from consumers.files.read import batches, deliveries
+from consumers.files.read import Deliveries, batches
 from consumers.files.splitting import Splitter
 from ledger.errors import LedgerError
 from ledger.intake import DeadLetter, read
@@ -49,7 +49,7 @@ FORMS = {
 
 
 def stream(content):
-    return deliveries(io.BytesIO(content), "f")
+    return Deliveries(io.BytesIO(content), "f")
 
 
 def outcomes(content):
@@ -163,7 +163,7 @@ def test_where_a_chunk_ends_makes_no_difference_and_no_text_is_lost(parts, size)
 def test_a_slow_pipe_holds_nothing_back():
     source, sink = os.pipe()
     with open(source, "rb") as file, open(sink, "wb", buffering=0) as writer:
-        batched = batches(deliveries(file, "-"))
+        batched = batches(Deliveries(file, "-"))
         for line in LINES:
             writer.write(line + b"\n")
             assert [each.body for each in next(batched)] == [line]

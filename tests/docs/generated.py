@@ -116,7 +116,7 @@ def _items(parts):
 def choices_page():
     page = CHOICES_PAGE
     for name, choice in CHOICES.items():
-        fields = ", ".join(f"`{each}`" + " (required)" * (each == choice.needs) for each in choice.fields)
+        fields = ", ".join(f"`{each}`" + " (required)" * (each == choice.requires) for each in choice.fields)
         ends = [each for each in reasons.REASONS if name in each.lifted_by]
         links = ("[an exception](#exceptions)" if each.exception else _link(each) for each in ends)
         parts = {

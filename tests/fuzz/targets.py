@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from consumers.files.read import deliveries
+from consumers.files.read import Deliveries
 from consumers.importers.facts import Options
 from consumers.importers.files import read_runs
 from consumers.importers.importing import Importer
@@ -40,7 +40,7 @@ def new_ledger():
 
 def split(data):
     with suppress(LedgerError):  # UTF-16 and compressed files are refused whole.
-        return list(deliveries(io.BytesIO(data), "fuzz"))
+        return list(Deliveries(io.BytesIO(data), "fuzz"))
     return []
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from ledger.audit.erasing import erase
+from ledger.rules.events.times import micros
 from projections.metrics.gate import gate
 from projections.metrics.history import Window, read_history
-from projections.tables.columns import micros
 from tests.office import Office
 from tests.story import at
 

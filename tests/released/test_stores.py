@@ -12,7 +12,7 @@ from consumers.alerts import outbox
 from consumers.kafka import positions
 from ledger.records import Header
 from ledger.rules.choices import CHOICES
-from ledger.rules.events.entry import Covers
+from ledger.rules.entry import Covers
 from ledger.rules.events.types import TYPES
 from ledger.store.schema import FORMAT
 from projections.opening import open_ledger

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cli.output.terminal import Failure, plain, print_json, warn
-from cli.settings import Settings, json_option, now_option, pass_settings
+from cli.settings import Settings, env_option, json_option, now_option, pass_settings
 from cli.signals import stop_on_signal
 
 if TYPE_CHECKING:
@@ -24,29 +24,14 @@ if TYPE_CHECKING:
 def alert_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command one argument, `webhook`, which is None unless a URL is set."""
 
-    @click.option(
-        "--webhook",
-        envvar="RLEDGER_WEBHOOK",
-        show_envvar=True,
-        metavar="URL",
-        help="Where alerts go. It is a secret, so prefer the variable.",
-    )
-    @click.option(
+    @env_option("--webhook", metavar="URL", help="Where alerts go. It is a secret, so prefer the variable.")
+    @env_option(
         "--webhook-format",
-        envvar="RLEDGER_WEBHOOK_FORMAT",
         type=click.Choice(["json", "slack"], case_sensitive=False),
         default="json",
-        show_default=True,
-        show_envvar=True,
         help="json is signed with RLEDGER_WEBHOOK_SECRET.",
     )
-    @click.option(
-        "--console-url",
-        envvar="RLEDGER_CONSOLE_URL",
-        show_envvar=True,
-        metavar="URL",
-        help="The console's address, for the links in alerts.",
-    )
+    @env_option("--console-url", metavar="URL", help="The console's address, for the links in alerts.")
     @wraps(command)
     def with_webhook(
         *args: Any, webhook: str | None, webhook_format: Format, console_url: str | None, **rest: Any

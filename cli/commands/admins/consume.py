@@ -7,8 +7,8 @@ import click
 
 from cli.commands.admins.ingest import report_counts
 from cli.kafka_settings import connect, topic_for_use
-from cli.output.terminal import print_json
-from cli.settings import Settings, json_option, pass_settings
+from cli.output.terminal import print_result
+from cli.settings import Settings, env_option, json_option, pass_settings
 from cli.signals import stop_on_signal
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
@@ -21,13 +21,7 @@ _CUT_SHORT = "a signal stopped this before it was through; run it again to do th
 @click.option(
     "--until-idle", is_flag=True, help="Stop once every partition is read to its end, and the relay is through."
 )
-@click.option(
-    "--group",
-    envvar="RLEDGER_GROUP",
-    show_envvar=True,
-    metavar="NAME",
-    help="The consumer group: one for each store.  [default: rledger.TOPIC]",
-)
+@env_option("--group", metavar="NAME", help="The consumer group: one for each store.  [default: rledger.TOPIC]")
 @click.option("--no-relay", is_flag=True, help="Leave the ledger topic to `rledger relay`.")
 @click.option(
     "--accept-loss", is_flag=True, help="Go on past offsets that Kafka has deleted; each gap is a dead letter."
@@ -88,10 +82,7 @@ def relay(settings: Settings, until_idle: bool, as_json: bool) -> None:
         with closing(Relay(ledger, topics)) as relaying:
             through = relaying.run(stopped, until_idle=until_idle)
         relayed = relaying.relayed
-    if as_json:
-        print_json({"relayed": relayed})
-    else:
-        click.echo(f"{relayed:,} relayed to {settings.ledger_topic}")
+    print_result({"relayed": relayed}, f"{relayed:,} relayed to {settings.ledger_topic}", as_json)
     if until_idle and not through:
         raise LedgerError(_CUT_SHORT)
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from cli.output.terminal import plain, print_table, warn
-from ledger.rules.contract_impact import BriefVerdict, FreedStep, Impact
+from ledger.rules.contract_impact import FreedStep, Impact
+from ledger.rules.verdict import BriefVerdict
 
 _MOST_NAMED = 20
 

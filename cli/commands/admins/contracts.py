@@ -11,7 +11,7 @@ import click
 
 from cli.commands.admins.contract_impact import impact_json, print_preview, print_summary, warn_of_preview
 from cli.output.saving import save
-from cli.output.terminal import Failure, plain, print_json, warn
+from cli.output.terminal import Failure, name_of, plain, print_json, warn
 from cli.settings import Settings, default_actor_option, json_option, pass_settings, system_user
 from ledger.errors import MissingStoreError
 from ledger.rules.contract.model import DEFAULTS, Contract, ContractVersion
@@ -41,16 +41,16 @@ def apply(settings: Settings, file: BinaryIO, actor: str, dry_run: bool, confirm
 
     It says how many verdicts change, and which steps become ready to send. Blank input replaces no contract.
     """
-    if confirm and not dry_run and _name(file) == "<stdin>":
+    if confirm and not dry_run and name_of(file) == "<stdin>":
         raise click.UsageError("--confirm reads your answer from standard input, so give the contract as a file.")
     text, contract = read_contract_file(file)
     if is_blank(text):
-        _refuse_to_replace(settings, _name(file))
+        _refuse_to_replace(settings, name_of(file))
     if dry_run:
         _preview(settings, text, contract, as_json)
     else:
         agreed = _ask_first(settings, text, as_json) if confirm else None
-        _apply(settings, text, actor, _name(file), agreed, as_json)
+        _apply(settings, text, actor, name_of(file), agreed, as_json)
     if not contract.roles:
         warn(NO_ROLES)
 
@@ -119,11 +119,11 @@ def check(file: BinaryIO, as_json: bool) -> None:
     """Check a contract without applying it. Needs no store."""
     text, contract = read_contract_file(file)
     if is_blank(text):
-        warn(f"{_name(file)} is blank, so `contracts apply` will replace no contract with it.")
+        warn(f"{name_of(file)} is blank, so `contracts apply` will replace no contract with it.")
     if as_json:
         print_json({"rules": tables(contract)})
         return
-    click.echo(plain(f"{_name(file)} is a valid contract."))
+    click.echo(plain(f"{name_of(file)} is a valid contract."))
     if not contract.roles:
         warn(NO_ROLES)
 
@@ -190,13 +190,11 @@ def read_contract_file(file: BinaryIO) -> tuple[str, Contract]:
         return text, read_contract(text)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Failure(f"{_name(file)}: line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI") from None
+        raise Failure(
+            f"{name_of(file)}: line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI"
+        ) from None
     except ContractError as error:
-        raise Failure(f"{_name(file)}: {error}") from None
-
-
-def _name(file: BinaryIO) -> str:
-    return click.format_filename(getattr(file, "name", "<stdin>"))
+        raise Failure(f"{name_of(file)}: {error}") from None
 
 
 def _version(version: ContractVersion) -> dict[str, Any]:

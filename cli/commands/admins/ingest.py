@@ -5,12 +5,12 @@ from typing import IO, BinaryIO, cast
 
 import click
 
-from cli.output.terminal import DONE_WITH_DEAD_LETTERS, print_json, progress, warn
+from cli.output.terminal import DONE_WITH_DEAD_LETTERS, name_of, print_result, progress, warn
 from cli.settings import Settings, json_option, pass_settings, system_user
-from consumers.files.read import batches, deliveries
+from consumers.files.read import Deliveries, batches
 from ledger.application import RecoveryLedger
 from ledger.intake import Counts
-from ledger.rules.events.entry import DEAD_LETTER
+from ledger.rules.entry import DEAD_LETTER
 
 MOST_NAMED = 10
 files_argument = click.argument(
@@ -18,16 +18,9 @@ files_argument = click.argument(
 )
 
 
-def name_of(path: str) -> str:
-    return "<stdin>" if path == "-" else click.format_filename(path)
-
-
 def report_counts(counts: Counts, as_json: bool) -> None:
     """Prints what became of the events, and ends with the exit status that goes with it."""
-    if as_json:
-        print_json(counts)
-    else:
-        click.echo(counts_text(counts))
+    print_result(counts, counts_text(counts), as_json)
     if counts.dead_letters:
         raise click.exceptions.Exit(DONE_WITH_DEAD_LETTERS)
 
@@ -60,7 +53,7 @@ def ingest(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
 
 
 def record_file(ledger: RecoveryLedger, file: IO[bytes], name: str, counts: Counts, size: int = 0) -> None:
-    stream, done = deliveries(cast(BinaryIO, file), name, system_user()), 0
+    stream, done = Deliveries(cast(BinaryIO, file), name, system_user()), 0
     with progress(name, size or None, in_bytes=True) as advance:
         for batch in batches(stream):
             outcomes = ledger.record(batch)

@@ -2,7 +2,7 @@
 
 import click
 
-from cli.output.terminal import print_json, progress
+from cli.output.terminal import print_result, progress
 from cli.settings import Settings, json_option, pass_settings
 
 
@@ -16,7 +16,4 @@ def rebuild(settings: Settings, as_json: bool) -> None:
         total = tx.last_seq()
     with progress("Rebuilding", total) as advance:
         count = ledger.rebuild(advance)
-    if as_json:
-        print_json({"records": count})
-    else:
-        click.echo(f"Rebuilt the projections from {count:,} records.")
+    print_result({"records": count}, f"Rebuilt the projections from {count:,} records.", as_json)

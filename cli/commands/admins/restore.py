@@ -5,9 +5,8 @@ from typing import BinaryIO, cast
 
 import click
 
-from cli.commands.admins.ingest import name_of
 from cli.kafka_settings import connect
-from cli.output.terminal import print_json, progress, warn
+from cli.output.terminal import name_of, print_result, progress, warn
 from cli.settings import Settings, default_actor_option, json_option, pass_settings, system_user
 from ledger import restore_hold
 from ledger.audit.lines import Export
@@ -42,10 +41,7 @@ def restore(
         _set_hold(settings, only_hold, actor, as_json)
         return
     restored = _from_topic(settings, up_to_gap, actor) if export is None else _from_export(settings, export, actor)
-    if as_json:
-        print_json(restored)
-    else:
-        click.echo(f"{restored.records:,} records of {restored.actions:,} actions restored")
+    print_result(restored, f"{restored.records:,} records of {restored.actions:,} actions restored", as_json)
     if restored.left_out:
         warn(f"{restored.left_out:,} records after the gap were left out. Relay this store to a new --ledger-topic.")
     warn(_HELD)
@@ -81,9 +77,5 @@ def _set_hold(settings: Settings, held: bool, actor: str, as_json: bool) -> None
         return changed
 
     changed = ledger.write(change)
-    if as_json:
-        print_json({"held": held, "changed": changed})
-    elif held:
-        click.echo(_HELD)
-    else:
-        click.echo("Permits are granted again." if changed else "Permits were not being held.")
+    released = "Permits are granted again." if changed else "Permits were not being held."
+    print_result({"held": held, "changed": changed}, _HELD if held else released, as_json)

@@ -15,7 +15,7 @@ import click
 from cli.commands.admins.alerts import alert_options
 from cli.kafka_settings import cluster_of
 from cli.output.terminal import warn
-from cli.settings import Settings, pass_settings
+from cli.settings import Settings, env_option, pass_settings
 from consumers.alerts.webhook import Webhook
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
@@ -27,23 +27,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option(
-    "--host",
-    envvar="RLEDGER_HOST",
-    default="127.0.0.1",
-    show_default=True,
-    show_envvar=True,
-    help="The address to listen on. Any but loopback needs tokens.",
-)
-@click.option(
-    "--port",
-    envvar="RLEDGER_PORT",
-    type=click.IntRange(0, 65535),
-    default=8080,
-    show_default=True,
-    show_envvar=True,
-    help="0 takes a free one.",
-)
+@env_option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs tokens.")
+@env_option("--port", type=click.IntRange(0, 65535), default=8080, help="0 takes a free one.")
 @alert_options
 @pass_settings
 def serve(settings: Settings, host: str, port: int, webhook: Webhook | None) -> None:

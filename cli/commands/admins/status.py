@@ -10,7 +10,7 @@ from cli.settings import Settings, json_option, pass_settings
 from ledger import restore_hold
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
-from projections.queries.totals import totals
+from projections.queries.lists import totals
 
 
 @click.command()
@@ -49,10 +49,10 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
         "format": int(marks["format"]),
         "contract": contract,
         "records": records,
-        "actions": counts.actions,
-        "open_actions": counts.open_actions,
+        "actions": counts["actions"],
+        "open_actions": counts["open_actions"],
         "duplicates": int(marks.get("duplicates", 0)),
-        "dead_letters": counts.dead_letters,
+        "dead_letters": counts["dead_letters"],
         "permits_held_since": restore_hold.held_since(marks),
     }
 

@@ -6,11 +6,11 @@ from typing import BinaryIO, cast
 
 import click
 
-from cli.commands.admins.ingest import MOST_NAMED, files_argument, name_of
+from cli.commands.admins.ingest import MOST_NAMED, files_argument
 from cli.kafka_settings import connect, topic_for_use
-from cli.output.terminal import DONE_WITH_DEAD_LETTERS, print_json, progress, warn
+from cli.output.terminal import DONE_WITH_DEAD_LETTERS, name_of, print_json, print_result, progress, warn
 from cli.settings import Settings, json_option, pass_settings
-from consumers.files.read import deliveries
+from consumers.files.read import Deliveries
 from ledger.intake import Delivery
 
 
@@ -60,11 +60,8 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
 
     with closing(Sender(kafka.cluster, topic_for_use(kafka, settings.topic))) as sender:
         counts = publishing.publish(sender, _read(files), complain)
-    if as_json:
-        print_json(counts)
-    else:
-        unreadable = f", {counts.dead_letters:,} of them unreadable" if counts.dead_letters else ""
-        click.echo(f"{counts.published:,} published to {settings.topic}{unreadable}")
+    unreadable = f", {counts.dead_letters:,} of them unreadable" if counts.dead_letters else ""
+    print_result(counts, f"{counts.published:,} published to {settings.topic}{unreadable}", as_json)
     if counts.dead_letters:
         raise click.exceptions.Exit(DONE_WITH_DEAD_LETTERS)
 
@@ -72,6 +69,6 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
 def _read(files: tuple[str, ...]) -> Iterator[Delivery]:
     for path in files:
         with click.open_file(path, "rb") as file, progress(name_of(path)) as advance:
-            for delivery in deliveries(cast(BinaryIO, file), name_of(path)):
+            for delivery in Deliveries(cast(BinaryIO, file), name_of(path)):
                 advance(1)
                 yield delivery

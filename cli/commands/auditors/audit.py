@@ -8,7 +8,7 @@ from typing import BinaryIO
 import click
 
 from cli.commands.operators.annotate import actor_option, stated
-from cli.output.terminal import plain, print_json, print_wrapped, progress
+from cli.output.terminal import name_of, plain, print_json, print_result, print_wrapped, progress
 from cli.settings import Settings, json_option, pass_settings, system_user
 from ledger.application import RecoveryLedger
 from ledger.audit import erasing
@@ -38,10 +38,7 @@ def checkpoint(settings: Settings, as_json: bool) -> None:
     with _open_untouched(settings) as ledger, ledger.store.reading() as tx, progress("Reading") as advance:
         for _ in chains.checked(stored_records(tx)):
             advance(1)
-    if as_json:
-        print_json(chains.checkpoint())
-    else:
-        click.echo(chains.checkpoint())
+    print_result(chains.checkpoint(), str(chains.checkpoint()), as_json)
 
 
 @click.command()
@@ -66,10 +63,10 @@ def export(settings: Settings, actions: tuple[str, ...]) -> None:
 @pass_settings
 def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...], as_json: bool) -> None:
     """Check that no record was changed: in the store, or in an export, which needs no store."""
-    checkpoints = [each for one in kept for each in read_checkpoints(one, _name(one))]
+    checkpoints = [each for one in kept for each in read_checkpoints(one, name_of(one))]
     with progress("Verifying") as advance:
         if file:
-            result = verify_export(Export(file, _name(file)), checkpoints, advance)
+            result = verify_export(Export(file, name_of(file)), checkpoints, advance)
         else:
             with _open_untouched(settings) as ledger:
                 result = verify_store(ledger, checkpoints, advance)
@@ -81,10 +78,6 @@ def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...]
             click.echo("The projections were not compared: another version made them, and they are due to be rebuilt.")
     if not result.passed:
         raise click.exceptions.Exit(1)
-
-
-def _name(file: BinaryIO) -> str:
-    return click.format_filename(getattr(file, "name", "<stdin>"))
 
 
 def _print_verification(result: Verification) -> None:

@@ -8,7 +8,7 @@ import click
 from cli.commands.operators.show import packet_lines
 from cli.output.terminal import colour_of, plain, print_json, print_wrapped, sentence
 from cli.settings import Settings, Time, json_option, now_option, pass_settings
-from ledger.rules.events.entry import GRANTED, RECORDED
+from ledger.rules.entry import GRANTED, RECORDED
 from projections.case.replay import Replayed, Shift
 from projections.case.replay import replay as replay_case
 

@@ -8,15 +8,15 @@ from typing import Any
 import click
 
 from cli.output.terminal import Failure, print_json, print_wrapped, sentence
-from cli.settings import Settings, json_option, pass_settings, system_user
+from cli.settings import Settings, env_option, json_option, pass_settings, system_user
 from consumers.form_values import json_value, typed
 from consumers.submitting import compose, submit
-from ledger.rules.events.entry import DROPPED
+from ledger.rules.entry import DROPPED
 from ledger.rules.events.types import Note, Provided, Review
 from ledger.rules.events.values import Fields
 from projections.case.packet import packet
 
-actor_option = click.option("--actor", envvar="RLEDGER_ACTOR", show_envvar=True, metavar="NAME", help="Who you are.")
+actor_option = env_option("--actor", metavar="NAME", help="Who you are.")
 
 
 def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import click
 
-from cli.output.terminal import print_json
+from cli.output.terminal import print_result
 from cli.settings import json_option
 from projections.metrics.capacity import staff_hours
 from projections.metrics.figures import number
@@ -38,7 +38,5 @@ def capacity(requests: Decimal, review_rate: Decimal, minutes: Decimal, as_json:
     """Work out the reviews and staff hours that a volume of requests will bring. It needs no store."""
     reviews = float(requests * review_rate)
     hours = staff_hours(reviews, float(minutes))
-    if as_json:
-        print_json({"reviews_per_day": reviews, "staff_hours_per_day": hours})
-    else:
-        click.echo(f"{number(reviews)} cases a day need a person: {number(hours)} staff-hours a day.")
+    text = f"{number(reviews)} cases a day need a person: {number(hours)} staff-hours a day."
+    print_result({"reviews_per_day": reviews, "staff_hours_per_day": hours}, text, as_json)

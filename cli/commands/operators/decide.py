@@ -22,8 +22,8 @@ from consumers.submitting import Answer, answer, submit
 from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice
+from ledger.rules.entry import GRANTED
 from ledger.rules.events.decode import read_event
-from ledger.rules.events.entry import GRANTED
 from ledger.rules.events.types import EFFECTS, Decision
 from projections.case.packet import packet
 
@@ -134,7 +134,7 @@ def _draft(choice: Choice, options: dict[str, Any], looked: datetime | None) -> 
     """Asks a person at a terminal for what is missing, after saying what the choice does."""
     if options["reason"] is None and sys.stdin.isatty():
         warn(choice.does)
-    if choice.needs and not options[name := _options_of(choice.needs)[0]]:
+    if choice.requires and not options[name := _options_of(choice.requires)[0]]:
         given = stated(None, name, _QUESTIONS[name])
         options[name] = (given,) if name in ("set", "needs") else given
     options["actor"] = stated(options["actor"], "actor", "Your name")
@@ -147,9 +147,7 @@ def _draft(choice: Choice, options: dict[str, Any], looked: datetime | None) -> 
         own = {name: options[name] for name in ("destination", "key", "effect", "approval") if options[name]}
         data["with"] = {"name": options["with"], **own}
     typed = partial(read_fields, options["set"])
-    return Draft(
-        data=data, via="cli", principal=system_user(), looked=looked, read_payload=typed, only_step_is_default=True
-    )
+    return Draft(data, "cli", system_user(), looked, read_payload=typed, only_step_is_default=True)
 
 
 def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool, as_json: bool) -> bool:
@@ -184,14 +182,12 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     shown = show_blocker(ledger, blocker, ledger.clock())
     if dry_run:
         warn_of_other_payloads(shown)
-    else:
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            look = command(ledger.store, "blockers show", [blocker])
-            raise click.UsageError(
-                f"Only cases that you were shown are decided. Give --seen, which --dry-run prints, and so does: {look}"
-            )
+    elif sys.stdin.isatty() and sys.stdout.isatty():
         print_cases(shown)
         click.confirm(f"Decide these {len(shown.cases):,}?", abort=True)
+    else:
+        how = "Give --seen, which --dry-run prints, and so does: " + command(ledger.store, "blockers show", [blocker])
+        raise click.UsageError(f"Only cases that you were shown are decided. {how}")
     return shown.seen
 
 

@@ -11,10 +11,9 @@ from msgspec.structs import astuple
 
 from cli.output.pasting import command
 from cli.output.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
-from cli.settings import Bound, Command, Settings, json_option, limit_option, now_option, pass_settings
+from cli.settings import Bound, Command, Settings, csv_option, json_option, limit_option, now_option, pass_settings
 from consumers.blocker_decisions import BlockerCases, show_blocker
 from ledger.application import RecoveryLedger
-from ledger.records import read_dead_letter, reading_body
 from ledger.rules.verdict import STATES
 from projections.case.packet import packet
 from projections.queries import lists
@@ -24,7 +23,6 @@ from projections.render.csv import to_csv
 
 owner_option = click.option("--owner", metavar="NAME", help="Only what this person or role holds now.")
 workflow_option = click.option("--workflow", metavar="NAME", help="Only this workflow's.")
-csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
 
 
 def list_options(function: Command) -> Command:
@@ -171,12 +169,9 @@ def dead_letters(ctx: click.Context, /, limit: int | None, as_json: bool, as_csv
 def dead_letter_bytes(settings: Settings, letter: str) -> None:
     """Print the bytes that were kept of a dead letter. A file or pipe gets them exactly, a terminal escaped."""
     ledger = settings.open()
-    seq = lists.dead_letter_seq(ledger.store, letter)
-    record = next(ledger.scan(seq - 1)) if seq else None
-    if record is None or record.body is None:
+    if (found := lists.dead_letter(ledger, letter)) is None:
         raise Failure(f"there is no dead letter {letter!r} in {ledger.store.name}; `rledger dead-letters` lists them")
-    with reading_body(record.header):
-        about, kept = read_dead_letter(record.body)
+    _, about, kept = found
     if len(kept) < about.size:
         click.echo(f"Only the first {len(kept):,} of its {about.size:,} bytes were kept.", err=True)
     if sys.stdout.isatty():

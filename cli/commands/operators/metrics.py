@@ -7,7 +7,7 @@ import click
 
 from cli.output.saving import save
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, warn
-from cli.settings import Bound, Command, Settings, json_option, now_option, pass_settings
+from cli.settings import Bound, Command, Settings, csv_option, json_option, now_option, pass_settings
 from projections.metrics.describe import flattened, listed, sections
 from projections.metrics.figures import duration, number, percent
 from projections.metrics.gate import Check, gate
@@ -37,7 +37,7 @@ def _checked_window(start: datetime | None, end: datetime | None) -> Window:
 @window_options
 @click.option("--by", type=click.Choice(GROUPINGS, case_sensitive=False), help="Also measure each group.")
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+@csv_option
 @pass_settings
 def metrics(
     settings: Settings,

@@ -13,7 +13,7 @@ from cli.output.shortening import clipped, shortened
 from cli.output.terminal import colour_of, fits_screen, plain, print_json, sentence, wrapped
 from cli.settings import Settings, json_option, now_option, pass_settings
 from ledger.rules.choices import CHOICES
-from ledger.rules.requests.offers import Offer
+from ledger.rules.offers import Offer
 from ledger.store.base import Store
 from projections.case.packet import Packet, StepPacket, Tried, packet
 

@@ -1,7 +1,5 @@
 """What the brokers know of a topic, and how ours are made."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import Any, NamedTuple

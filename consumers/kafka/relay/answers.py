@@ -10,7 +10,7 @@ from ledger.batch import outcome_of
 from ledger.cache import ActionCache
 from ledger.intake import KAFKA, Outcome
 from ledger.records import Record, is_erasure
-from ledger.rules.events.entry import DEAD_LETTER
+from ledger.rules.entry import DEAD_LETTER
 from ledger.rules.events.types import Unreadable
 from ledger.rules.events.values import to_json
 

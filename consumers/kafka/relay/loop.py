@@ -18,7 +18,7 @@ from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.intake import Outcome
 from ledger.records import Record
-from ledger.rules.events.entry import DEAD_LETTER, DUPLICATE
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE
 from ledger.store import records_table
 from ledger.store.base import Transaction
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ledger.rules import reasons
 from ledger.rules.assessment.view import OpenException, View
 from ledger.rules.contract.model import Destination
-from ledger.rules.events.times import LONG_AGO, in_utc
+from ledger.rules.events.times import LONG_AGO, TICK, in_utc
 from ledger.rules.events.types import Readback
 from ledger.rules.refusals import OWN_WORDS
 from ledger.rules.state.attempts import error_of, retry_at
@@ -287,10 +287,9 @@ def waiting(view: View, step: Step, summary: StepSummary) -> Verdict | None:
 
 def _delay(action: str, step: str, n: int, terms: Destination) -> timedelta:
     """Exponential backoff with jitter. The jitter comes from a hash, so a replay gives the same delay."""
-    tick = timedelta(microseconds=1)
-    full = min(terms.max_backoff // tick, (terms.backoff // tick) << min(n - 1, 64))
+    full = min(terms.max_backoff // TICK, (terms.backoff // TICK) << min(n - 1, 64))
     draw = int.from_bytes(sha256(f"{action}\0{step}\0{n}".encode()).digest()[:8])
-    return (full - draw % (full // 2 + 1)) * tick
+    return (full - draw % (full // 2 + 1)) * TICK
 
 
 @gives(reasons.FIRST_ATTEMPT, reasons.SAFE_RETRY)

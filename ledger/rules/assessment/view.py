@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.rules.contract.model import Contract, Destination
-from ledger.rules.events.entry import Entry
+from ledger.rules.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.step import Step

@@ -95,7 +95,7 @@ _DESTINATION = Destination()
 _WORKFLOW = Workflow()
 
 
-class ContractVersion(Struct, frozen=True, kw_only=True, eq=False):
+class ContractVersion(Struct, frozen=True, eq=False):
     """A contract that was applied. Version 0 is the defaults, which are in force until the first is applied."""
 
     number: int = 0

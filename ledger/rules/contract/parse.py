@@ -6,12 +6,11 @@ from datetime import timedelta
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec.structs import asdict, fields
 
-from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract, Destination, Operations, Owners, Role, Workflow
 from ledger.rules.contract.toml import from_toml
 from ledger.rules.events.types import MAX_EVENT_BYTES
@@ -32,11 +31,6 @@ _UNITS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1_000, "ms": 1}
 _PART = re.compile(r"([0-9.]+)\s*(ms|s|m|h|d)")
 _LONGEST_DAYS = 36_500
 _NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime")
-_WORDS = {
-    "lookup": ("authoritative", "best_effort", "none"),
-    "on_absent": ("retry", "decide"),
-    "may": tuple(CHOICES),
-}
 
 
 class ContractError(ValueError):
@@ -154,15 +148,16 @@ def _value(key: str, value: Any, kind: Any) -> Any:
         if key in _NEVER_ZERO and not duration:
             raise ValueError("it must be longer than zero")
         return duration
-    if key in _WORDS:
-        value = [_word(key, each) for each in value] if isinstance(value, list) else _word(key, value)
+    inner = get_args(kind)[0] if get_origin(kind) is tuple else kind
+    if get_origin(inner) is Literal:
+        value = [_word(each, inner) for each in value] if isinstance(value, list) else _word(value, inner)
     return msgspec.convert(value, kind)
 
 
-def _word(key: str, value: object) -> str:
-    word = str(value).lower()
-    if word not in _WORDS[key]:
-        raise ValueError(f"{value!r} is not one of {', '.join(_WORDS[key])}")
+def _word(value: object, literal: Any) -> str:
+    """One of a fixed set of words, in any letter case."""
+    if (word := str(value).lower()) not in get_args(literal):
+        raise ValueError(f"{value!r} is not one of {', '.join(get_args(literal))}")
     return word
 
 

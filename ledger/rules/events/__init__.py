@@ -1,1 +1,1 @@
-"""What an event says, how it is read, and the record that the rules see of it."""
+"""What an event says, and how it is read."""

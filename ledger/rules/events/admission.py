@@ -51,6 +51,6 @@ def _of_decision(decision: Decision) -> Iterator[str]:
         yield from _of_step(decision.with_, "data.with")
     if not decision.reason.strip():
         yield "a decision needs a `reason` that is not blank (at `data`)"
-    needed = CHOICES[decision.choice].needs
+    needed = CHOICES[decision.choice].requires
     if needed and not getattr(decision, "with_" if needed == "with" else needed):
         yield f"`{decision.choice}` needs `{needed}` (at `data`)"

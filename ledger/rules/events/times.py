@@ -10,6 +10,7 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The bound leaves room to add any of a contract's durations without overflow.
 _LAST = datetime(9000, 1, 1, tzinfo=UTC)
+TICK = timedelta(microseconds=1)
 
 Zoned = Annotated[datetime, msgspec.Meta(tz=True)]
 
@@ -34,3 +35,12 @@ def stamp(time: datetime) -> str:
 def stamp_rounded_up(time: datetime) -> str:
     """Rounded up to a second, so that someone who is told "look again from then" never looks too early."""
     return stamp((time + timedelta(microseconds=999_999)).replace(microsecond=0))
+
+
+def micros(time: datetime) -> int:
+    """An instant as a table stores it, so that SQL can do arithmetic on it. `instant` reads it back."""
+    return (time - EPOCH) // TICK
+
+
+def instant(value: int) -> datetime:
+    return EPOCH + value * TICK

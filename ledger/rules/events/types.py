@@ -273,28 +273,11 @@ class Erased(Data, frozen=True, kw_only=True, omit_defaults=True):
     """When it was first seen to have had an effect twice."""
 
 
-TYPES: dict[str, type[Data]] = {
-    kind.TYPE: kind
-    for kind in (
-        Prepared,
-        StepSpec,
-        Rerun,
-        Sealed,
-        SourceChanged,
-        Started,
-        Heartbeat,
-        Succeeded,
-        Failed,
-        Readback,
-        Raised,
-        Provided,
-        Usage,
-        Note,
-        Review,
-        Requested,
-        Decision,
-    )
-}
+_OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
+_OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
+_OF_THE_CASE = (Raised, Provided, Usage, Note, Review)
+REQUESTS = (Requested, Decision)
+TYPES: dict[str, type[Data]] = {kind.TYPE: kind for kind in (*_OF_THE_PLAN, *_OF_A_STEP, *_OF_THE_CASE, *REQUESTS)}
 
 
 class Event(Struct, frozen=True, kw_only=True):

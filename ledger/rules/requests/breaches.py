@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.rules.assessment.assess import Assessment
-from ledger.rules.events.entry import NOT_REFUSALS, Entry
+from ledger.rules.entry import NOT_REFUSALS, Entry
 from ledger.rules.events.types import Failed, Started, Unreadable
 from ledger.rules.events.values import natural
 from ledger.rules.refusals import REFUSALS

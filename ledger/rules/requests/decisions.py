@@ -1,6 +1,5 @@
 """Whether a person's decision is granted. What a granted one does is in `state/action_state.py`."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
@@ -10,7 +9,7 @@ from ledger.rules.assessment import conditions
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
-from ledger.rules.events.entry import GRANTED, Covers, Ruling
+from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision
 from ledger.rules.events.values import same
@@ -337,22 +336,7 @@ def _nothing(why: str) -> Ruling:
     return Ruling("nothing_to_decide", why)
 
 
-JUDGES: dict[str, Callable[[DecisionContext], Ruling]] = {
-    "approve": approve,
-    "resolve": resolve,
-    "amend": amend,
-    "retry": retry,
-    "skip": skip,
-    "request_information": request_information,
-    "confirm_done": confirm_done,
-    "confirm_absent": confirm_absent,
-    "compensate": compensate,
-    "accept": accept,
-    "cancel": stop,
-    "reject": stop,
-    "hold": hold,
-    "release": release,
-    "assign": assign,
-    "escalate": escalate,
-    "classify": classify,
-}
+_OF_STEPS = (approve, amend, retry, skip, confirm_done, confirm_absent, compensate, accept)
+_OF_THE_ACTION = (resolve, request_information, hold, release, assign, escalate, classify)
+# Each choice is judged by the function of its name.
+JUDGES = {judge.__name__: judge for judge in _OF_STEPS + _OF_THE_ACTION} | {"cancel": stop, "reject": stop}

@@ -3,7 +3,7 @@
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.conditions import unauthorized_step
 from ledger.rules.assessment.explain import explain
-from ledger.rules.events.entry import GRANTED, Covers, Ruling
+from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
 from ledger.rules.state.step_summary import states_other_request
 

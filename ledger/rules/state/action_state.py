@@ -1,17 +1,16 @@
 """All that is known of an action: the fold of its records."""
 
 from bisect import insort
-from collections.abc import Callable
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, Self
 
 from msgspec import Struct
 
+from ledger.rules.entry import Entry
 from ledger.rules.events import types as events
-from ledger.rules.events.entry import Entry
 from ledger.rules.events.times import LONG_AGO
-from ledger.rules.events.types import Decision, Prepared, Raised, Readback
+from ledger.rules.events.types import Decision, Prepared
 from ledger.rules.events.values import to_json
 from ledger.rules.reasons import INFORMATION_REQUESTED
 from ledger.rules.state.plan import Plan
@@ -19,6 +18,10 @@ from ledger.rules.state.step import Step
 from ledger.rules.state.verdict_cache import VerdictCache
 
 _UNPREPARED = Prepared()
+# These events can change the verdict of every step, and not only of one that they name.
+_ABOUT_THE_ACTION = frozenset(
+    {Prepared, events.Sealed, events.SourceChanged, events.Raised, events.Provided, events.Usage, events.Unreadable}
+)
 
 # An exception's code, category and needs. Exceptions that share all three are kept in one list.
 ExceptionKind = tuple[str, str, tuple[str, ...]]
@@ -36,7 +39,7 @@ class ActionState(Struct, eq=False):
     changed_sources: dict[str, Entry[events.SourceChanged]] = {}
     exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
     provided: dict[str, datetime] = {}  # When each field was last provided.
-    offered: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # The payloads given for each step.
+    given_payloads: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # By step.
     # From decisions.
     accepted: dict[tuple[str, str | None], int] = {}
     """For a reason and a step, or None for every step: the record that last accepted it."""
@@ -64,11 +67,8 @@ class ActionState(Struct, eq=False):
 
     @property
     def full(self) -> bool:
-        return (
-            self.records > events.MAX_RECORDS
-            or len(self.plan.steps) - len(self.plan.compensations) > events.MAX_STEPS
-            or len(self.exceptions) > events.MAX_OPEN_EXCEPTIONS
-        )
+        steps, exceptions = len(self.plan.steps) - len(self.plan.compensations), len(self.exceptions)
+        return self.records > events.MAX_RECORDS or steps > events.MAX_STEPS or exceptions > events.MAX_OPEN_EXCEPTIONS
 
     def sources(self) -> dict[str, str]:
         planned, prepared = self.prepared.sources, self.plan.prepared
@@ -103,64 +103,58 @@ class ActionState(Struct, eq=False):
         return step
 
     def add(self, entry: Entry[Any]) -> None:
-        if (fold := _FOLDS.get(type(entry.data))) is None:
-            raise NotImplementedError(f"nothing folds the event {entry.data.TYPE}; list it in `_FOLDS`")
         self.records += 1
         if not entry.refused:
-            fold(self, entry)
+            self._fold(entry)
         if type(entry.data) in _ABOUT_THE_ACTION or self.full:
             self.cache.invalidate_action_and_readiness()
 
-    def _prepare(self, entry: Entry[Prepared]) -> None:
-        if self.plan.prepare(entry):
-            self._digest = None
-            self.invalidate_all()
+    def _fold(self, entry: Entry[Any]) -> None:
+        match data := entry.data:
+            case events.Requested():
+                step = self.invalidate_step(data.step)
+                step.evidence_to_change().add_permit(entry, step.key, step.payload)
+            case events.Started() | events.Succeeded() | events.Failed() | events.Heartbeat():
+                self.invalidate_step(data.step).evidence_to_change().add_attempt_fact(entry)
+            case Prepared():
+                if self.plan.prepare(entry):
+                    self._digest = None
+                    self.invalidate_all()
+            case events.StepSpec():
+                self._add_step(entry)
+            case events.Sealed():
+                self.plan.seal(entry.time, entry.n)
+            case events.Readback():
+                self.invalidate_step(data.step).evidence_to_change().add_readback(entry, data)
+            case Decision():
+                self._decide(entry)
+            case events.Rerun():
+                self.given_payloads.setdefault(data.step, []).append(entry)
+            case events.SourceChanged():
+                self._digest = None
+                for name in data.sources:
+                    self.changed_sources[name] = max(self.changed_sources.get(name, entry), entry)
+            case events.Raised():
+                insort(self.exceptions.setdefault((data.code, data.category, data.needs), []), entry)
+            case events.Provided():
+                given = (name for name, value in data.fields.items() if value is not None)
+                self.provided |= {name: max(self.provided.get(name, LONG_AGO), entry.time) for name in given}
+            case events.Usage():
+                self.model_calls += data.model_calls
+            case events.Unreadable():
+                self.dead_letter_n = entry.n
+            case events.Note() | events.Review():
+                pass
+            case _:
+                raise NotImplementedError(f"nothing folds the event {data.TYPE}")
 
     def _add_step(self, entry: Entry[events.StepSpec]) -> None:
         if entry.format > 1:
-            self.offered.setdefault(entry.data.name, []).append(entry)
+            self.given_payloads.setdefault(entry.data.name, []).append(entry)
         for step in list(self.plan.add(entry)):
             self.invalidate_step(step.name)
         self.cache.invalidate_waiters(entry.data.name)
         self.cache.action_is_stale = True
-
-    def _rerun(self, entry: Entry[events.Rerun]) -> None:
-        self.offered.setdefault(entry.data.step, []).append(entry)
-
-    def _seal(self, entry: Entry[events.Sealed]) -> None:
-        self.plan.seal(entry.time, entry.n)
-
-    def _change_sources(self, entry: Entry[events.SourceChanged]) -> None:
-        self._digest = None
-        for name in entry.data.sources:
-            self.changed_sources[name] = max(self.changed_sources.get(name, entry), entry)
-
-    def _permit(self, entry: Entry[events.Requested]) -> None:
-        step = self.invalidate_step(entry.data.step)
-        step.evidence_to_change().add_permit(entry, step.key, step.payload)
-
-    def _attempt_fact(self, entry: Entry[events.AboutAttempt]) -> None:
-        self.invalidate_step(entry.data.step).evidence_to_change().add_attempt_fact(entry)
-
-    def _read_back(self, entry: Entry[Readback]) -> None:
-        self.invalidate_step(entry.data.step).evidence_to_change().add_readback(entry, entry.data)
-
-    def _raise(self, entry: Entry[Raised]) -> None:
-        insort(self.exceptions.setdefault((entry.data.code, entry.data.category, entry.data.needs), []), entry)
-
-    def _provide(self, entry: Entry[events.Provided]) -> None:
-        for name, value in entry.data.fields.items():
-            if value is not None:
-                self.provided[name] = max(self.provided.get(name, LONG_AGO), entry.time)
-
-    def _use_model(self, entry: Entry[events.Usage]) -> None:
-        self.model_calls += entry.data.model_calls
-
-    def _dead_letter(self, entry: Entry[events.Unreadable]) -> None:
-        self.dead_letter_n = entry.n
-
-    def _change_nothing(self, entry: Entry[events.Note | events.Review]) -> None:
-        pass
 
     def _decide(self, entry: Entry[Decision]) -> None:
         decision, covers = entry.data, entry.covers
@@ -218,29 +212,3 @@ class ActionState(Struct, eq=False):
                 self.changed_by = decision.actor
             elif decision.new_key:
                 step.revise(entry.n, step.payload)
-
-
-# These events can change the verdict of every step, and not only of one that they name.
-_ABOUT_THE_ACTION = frozenset(
-    {Prepared, events.Sealed, events.SourceChanged, Raised, events.Provided, events.Usage, events.Unreadable}
-)
-_FOLDS: dict[type[events.Data], Callable[[ActionState, Entry[Any]], None]] = {
-    events.Prepared: ActionState._prepare,
-    events.StepSpec: ActionState._add_step,
-    events.Rerun: ActionState._rerun,
-    events.Sealed: ActionState._seal,
-    events.SourceChanged: ActionState._change_sources,
-    events.Requested: ActionState._permit,
-    events.Started: ActionState._attempt_fact,
-    events.Heartbeat: ActionState._attempt_fact,
-    events.Succeeded: ActionState._attempt_fact,
-    events.Failed: ActionState._attempt_fact,
-    events.Readback: ActionState._read_back,
-    events.Raised: ActionState._raise,
-    events.Provided: ActionState._provide,
-    events.Usage: ActionState._use_model,
-    events.Unreadable: ActionState._dead_letter,
-    events.Note: ActionState._change_nothing,
-    events.Review: ActionState._change_nothing,
-    events.Decision: ActionState._decide,
-}

@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from msgspec import Struct
 
 from ledger.rules.contract.model import Destination
-from ledger.rules.events.entry import Entry
+from ledger.rules.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER, in_utc
 from ledger.rules.events.types import Failed, Heartbeat, Requested, Started, Succeeded
 from ledger.rules.events.values import Fields, natural

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.rules.events.entry import Entry
+from ledger.rules.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import AboutAttempt, Data, Failed, Heartbeat, Readback, Requested, Started, Succeeded
 from ledger.rules.events.values import Fields, frozen

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ledger.rules.events.entry import Entry
+from ledger.rules.entry import Entry
 from ledger.rules.events.times import NEVER
 from ledger.rules.events.types import Prepared, StepSpec
 from ledger.rules.events.values import frozen, natural

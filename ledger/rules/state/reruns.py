@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from ledger.rules.events.entry import Entry
+from ledger.rules.entry import Entry
 from ledger.rules.events.types import Rerun, StepSpec
 from ledger.rules.events.values import Fields, frozen, same
 from ledger.rules.state.action_state import ActionState
@@ -12,7 +12,7 @@ from ledger.rules.state.step import Step
 def other_payloads(known: ActionState, step: Step) -> list[Entry[Rerun | StepSpec]]:
     """The first record of each other payload, oldest first. One that the step itself had by then does not count."""
     firsts: dict[Hashable, Entry[Rerun | StepSpec]] = {}
-    for entry in sorted(known.offered.get(step.name, ())) if step.spec else ():
+    for entry in sorted(known.given_payloads.get(step.name, ())) if step.spec else ():
         payload = entry.data.payload
         if entry.data is step.spec or (isinstance(entry.data, StepSpec) and not payload):
             continue  # A `step.added` without a payload only names the step.
@@ -28,9 +28,9 @@ def unsent_payloads(known: ActionState, step: Step) -> list[Fields]:
     return [payload for payload in payloads if not same(payload, step.payload)]
 
 
-def record_that_has(known: ActionState, rerun: Rerun) -> int | None:
+def record_with_payload(known: ActionState, rerun: Rerun) -> int | None:
     """The number of a record that already gave the step this payload, or asked for it."""
     step = known.plan.steps.get(rerun.step)
     given = [(each.n, each.payload) for each in step.versions()] if step else []
-    given += ((entry.n, entry.data.payload) for entry in known.offered.get(rerun.step, ()))
+    given += ((entry.n, entry.data.payload) for entry in known.given_payloads.get(rerun.step, ()))
     return next((n for n, payload in given if same(payload, rerun.payload)), None)

@@ -39,8 +39,7 @@ def comes_after(spec: StepSpec, before: str | None) -> tuple[str, ...]:
 
 
 class KeyVersion(Struct, frozen=True):
-    n: int
-    """The record that gave the step this key: its definition, or a decision."""
+    n: int  # The record that gave the step this key: its definition, or a decision.
     key: str
     payload: Fields
     is_revision: bool = False
@@ -66,8 +65,7 @@ class Step(Struct, eq=False):
     revisions: tuple[KeyVersion, ...] = ()
     revised_n: int = 0
     restart_n: int = 0
-    excused_calls: int = 0
-    """The action's model calls before the step's last restart, which no longer count against it."""
+    excused_calls: int = 0  # The action's model calls before the step's last restart, which no longer count against it.
     skipped: bool = False
     given_up: bool = False
     undoes: Step | None = None

@@ -26,8 +26,7 @@ class StepSummary(Struct, kw_only=True, gc=False):
     last: Attempt | None = None
     last_ruled_out: bool = False
     # Attempts in doubt.
-    silent: Attempt | None = None
-    """Of those that have no result, the one whose lease ends last."""
+    silent: Attempt | None = None  # Of those that have no result, the one whose lease ends last.
     doubts: int = 0
     doubts_used_key: bool = True  # They all used the step's present key.
     first_doubt: int | None = None  # An index into `Evidence.attempts`.
@@ -49,8 +48,7 @@ class StepSummary(Struct, kw_only=True, gc=False):
     wrong_n: int = 0  # The last record that showed an effect other than the planned one.
     retracted: datetime = LONG_AGO
     """The latest failure without effect that was reported for an attempt after its success."""
-    denied: datetime = LONG_AGO
-    """The latest authoritative `absent`."""
+    denied: datetime = LONG_AGO  # The latest authoritative `absent`.
 
     @property
     def done(self) -> bool:

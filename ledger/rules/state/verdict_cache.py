@@ -29,8 +29,7 @@ class VerdictCache(Struct):
     readiness: dict[str, Ranked] = {}
     action: Verdict | None = None
     action_is_stale: bool = True
-    waiters: dict[str, dict[str, Step]] = {}
-    """For a step, those whose turn depends on it."""
+    waiters: dict[str, dict[str, Step]] = {}  # For a step, those whose turn depends on it.
     windows: dict[str, tuple[datetime, datetime]] = {}
     """For a verdict that depends on the clock: from when, and until when, it is valid."""
 

@@ -1,7 +1,5 @@
 """Connections to PostgreSQL, and their faults in plain words. No password leaves this module."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -1,7 +1,5 @@
 """The store in one schema of a PostgreSQL database. Writers take turns on an advisory lock; readers never wait."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager

@@ -1,7 +1,5 @@
 """One transaction's statements, in PostgreSQL's dialect and in few round trips."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence

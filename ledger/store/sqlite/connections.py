@@ -1,7 +1,5 @@
 """Connections to a SQLite file, their transactions and checkpoints, and their faults in plain words."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress

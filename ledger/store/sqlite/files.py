@@ -5,8 +5,6 @@ the log's index (`-shm`), whose layout is at https://sqlite.org/walformat.html. 
 index tells of no checkpoint, something else wrote to it.
 """
 
-from __future__ import annotations
-
 import os
 import struct
 import time

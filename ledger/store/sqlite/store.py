@@ -1,7 +1,5 @@
 """The store on one SQLite file, in WAL mode, with every commit synced."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence

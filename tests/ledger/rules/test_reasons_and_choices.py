@@ -11,12 +11,11 @@ from ledger.rules import reasons
 from ledger.rules.assessment.conditions import CONDITIONS
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import CATEGORIES
-from ledger.rules.events.types import TYPES, Data, Decision, Unreadable
+from ledger.rules.events.types import TYPES, Data, Decision
 from ledger.rules.requests.decisions import JUDGES
-from ledger.rules.state import action_state
+from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import QUEUED
 from ledger.rules.verdict import STATES
-from projections.tables import collect
 from tests.story import event
 
 ROOT = Path(__file__).parents[3]
@@ -77,23 +76,20 @@ def test_every_choice_is_judged_takes_fields_of_a_decision_and_is_in_the_rules()
     assert set(JUDGES) == set(CHOICES)
     known = {each.encode_name for each in fields(Decision)}
     assert [name for name, each in CHOICES.items() if not known.issuperset(each.fields)] == []
-    assert [name for name, each in CHOICES.items() if each.needs not in (None, *each.fields)] == []
+    assert [name for name, each in CHOICES.items() if each.requires not in (None, *each.fields)] == []
     assert [name for name in CHOICES if f"`{name}`" not in RULES_PAGE] == []
 
 
-def test_every_event_is_folded():
-    assert {*TYPES.values(), Unreadable} - set(action_state._FOLDS) == set()
-
-
-@pytest.mark.parametrize("folds", [action_state._FOLDS, collect._READERS], ids=["the rules", "the metrics"])
-def test_an_event_that_nothing_folds_is_an_error_and_is_not_recorded(story, monkeypatch, folds):
+@pytest.mark.parametrize("error", ["nothing folds the event", "the metrics do not fold the event"])
+def test_an_event_that_nothing_folds_is_an_error_and_is_not_recorded(story, monkeypatch, error):
     class Unfolded(Data, frozen=True):
         TYPE = "action.unfolded"
 
     story.plan()
-    monkeypatch.setitem(TYPES, Unfolded.TYPE, Unfolded)
-    if folds is not action_state._FOLDS:
-        monkeypatch.setitem(action_state._FOLDS, Unfolded, lambda *_: None)
-    with pytest.raises((NotImplementedError, KeyError), match="nfolded"):
-        story.deliver(event("0:01", Unfolded.TYPE))
+    with monkeypatch.context() as patch:
+        patch.setitem(TYPES, Unfolded.TYPE, Unfolded)
+        if "metrics" in error:
+            patch.setattr(ActionState, "_fold", lambda *_: None)
+        with pytest.raises(NotImplementedError, match=f"{error} action.unfolded"):
+            story.deliver(event("0:01", Unfolded.TYPE))
     assert story.show("0:02").seen == 1

@@ -50,7 +50,7 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
     contract = version.contract
     return [
-        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.needs, does=choice.does)
+        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=choice.does)
         for choice in CHOICES.values()
         if not contract.roles or any(choice.name in role.may for role in contract.roles.values())
         for trial in _trials(context, choice)
@@ -61,7 +61,7 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
 def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
     """A decision for each step or code that the choice could be about."""
     view, actor = context.view, context.decision.actor
-    fields = _TRIAL_VALUES.get(choice.needs, {choice.needs: _NEW}) if choice.needs else {}
+    fields = _TRIAL_VALUES.get(choice.requires, {choice.requires: _NEW}) if choice.requires else {}
     if choice.name == "amend" and (amendable := context.authority.amendable_by(actor)):
         fields = {"fields": {amendable[0]: _NEW}}
     trial = Decision(actor=actor, choice=choice.name, reason=_NEW, **fields)
