@@ -8,11 +8,12 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c '$(RECENT_ENOUGH)' 2>/dev/null && echo $$python && break; done)
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help bench demo docs fuzz test test-install lint constraints
+.PHONY: help bench demo docs fuzz test soak test-install lint constraints
 
 help:
 	@echo "make demo         walk through sample cases; needs no server"
 	@echo "make test         run the tests; ARGS='-k permit' passes options to pytest"
+	@echo "make soak         run the long kill and outage tests, and the randomised tests at full size"
 	@echo "make test-install install a wheel and a git URL into empty environments, and try them; needs the network"
 	@echo "make lint         check style, formatting, types and the direction of imports"
 	@echo "make bench        measure speed against peers; takes about 20 minutes, and needs Java, Maven and PostgreSQL"
@@ -27,8 +28,15 @@ docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.docs.generated
 	$(BIN)/python -m tests.released.listing
 
+# Every worker imports all the tests, which is slow unless pytest may keep their bytecode.
+PARALLEL_PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses auto
+
+# A file stays on one worker, so that what its tests share is set up once.
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(PARALLEL_PYTEST) --quick --dist loadfile --no-loadscope-reorder $(ARGS)
+
+soak: $(VENV)/.installed-dev
+	$(PARALLEL_PYTEST) -m soak --dist worksteal $(ARGS)
 
 test-install: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest tests/released/installing.py $(ARGS)

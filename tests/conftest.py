@@ -1,4 +1,7 @@
-"""Fixtures for the real servers. Each starts when a test first asks for it, and is shared by the rest of the run."""
+"""Fixtures for the real servers. Each starts when a test first asks for it, and is shared by the rest of the run.
+
+In a parallel run all workers share the brokers. Each has a PostgreSQL of its own, which its tests may stop and freeze.
+"""
 
 import os
 import uuid
@@ -9,20 +12,27 @@ from typing import TypeVar
 
 import pytest
 
-from tests.servers import KafkaBroker, NotInstalled, PgBouncer, PostgresServer, SecureKafkaBroker, Server
+from tests.plugins.sharing import borrow, can_borrow
+from tests.servers import KafkaBroker, NotInstalled, PgBouncer, PostgresCopy, PostgresServer, SecureKafkaBroker, Server
 
 AnyServer = TypeVar("AnyServer", bound=Server)
 Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
 
 
 @pytest.fixture(scope="session")
-def broker() -> Iterator[KafkaBroker]:
+def broker(pytestconfig: pytest.Config) -> Iterator[KafkaBroker]:
+    yield from _share_or_skip(pytestconfig, KafkaBroker)
+
+
+@pytest.fixture
+def own_broker() -> Iterator[KafkaBroker]:
+    """For a test that stops the broker."""
     yield from _run_or_skip(KafkaBroker())
 
 
 @pytest.fixture(scope="session")
-def secure_broker() -> Iterator[SecureKafkaBroker]:
-    yield from _run_or_skip(SecureKafkaBroker())
+def secure_broker(pytestconfig: pytest.Config) -> Iterator[SecureKafkaBroker]:
+    yield from _share_or_skip(pytestconfig, SecureKafkaBroker)
 
 
 @pytest.fixture(scope="session")
@@ -30,10 +40,18 @@ def postgres() -> Iterator[PostgresServer]:
     yield from _run_or_skip(PostgresServer())
 
 
+@pytest.fixture(scope="session")
+def unused_postgres() -> Iterator[PostgresServer]:
+    """Stopped, so that its files can be copied."""
+    for server in _run_or_skip(PostgresServer()):
+        server.stop()
+        yield server
+
+
 @pytest.fixture
-def own_postgres() -> Iterator[PostgresServer]:
+def own_postgres(unused_postgres: PostgresServer) -> Iterator[PostgresServer]:
     """For a test that changes the whole server."""
-    yield from _run_or_skip(PostgresServer())
+    yield from _run_or_skip(PostgresCopy(unused_postgres))
 
 
 @pytest.fixture
@@ -73,6 +91,16 @@ def _run_or_skip(server: AnyServer) -> Iterator[AnyServer]:
         except NotInstalled as missing:
             pytest.skip(str(missing))
         yield server
+
+
+def _share_or_skip(config: pytest.Config, kind: type[AnyServer]) -> Iterator[AnyServer]:
+    if not can_borrow(config):
+        yield from _run_or_skip(kind())
+        return
+    try:
+        yield borrow(config, kind)
+    except NotInstalled as missing:
+        pytest.skip(str(missing))
 
 
 @pytest.hookimpl(wrapper=True)

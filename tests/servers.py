@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tests.certificates import make_certificates
+from tests.watchdogs import Watchdog, remove_when_we_die, signal_when_we_die
 
 HOST = "127.0.0.1"
 START_SECONDS = 120
@@ -41,10 +42,14 @@ class Server(ABC):
     def __init__(self, name: str, *, ports: int) -> None:
         self._cleanup = ExitStack()
         self._process: subprocess.Popen[bytes] | None = None
-        self._watchdog: subprocess.Popen[bytes] | None = None
+        self._watchdog: Watchdog | None = None
         self._process_options: dict[str, Any] = {}
         # Not under pytest's folder, which only its owner may enter: PostgreSQL may run as another user.
-        self.folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix=f"rledger-{name}-")))
+        folder = tempfile.TemporaryDirectory(prefix=f"rledger-{name}-")
+        self.folder = Path(folder.name)
+        # The stack unwinds in reverse, so the watchdog stays until the folder is gone.
+        self._cleanup.callback(remove_when_we_die(self.folder).dismiss)
+        self._cleanup.enter_context(folder)
         self.log = self.folder / "server.log"
         self.port = _claim_ports(ports, self._cleanup)
 
@@ -80,7 +85,7 @@ class Server(ABC):
                 start_new_session=True,
                 **self._process_options,
             )
-        self._watchdog = _signal_when_we_die(self._process.pid, self.kill_signal)
+        self._watchdog = signal_when_we_die(self._process.pid, self.kill_signal)
         deadline = time.monotonic() + START_SECONDS
         while not self._ready():
             if not self.running or time.monotonic() > deadline:
@@ -137,9 +142,7 @@ class Server(ABC):
                 os.killpg(self._process.pid, signal.SIGKILL)
                 self._process.wait()
         if self._watchdog is not None:
-            # Killed before its pipe closes, or it would signal an ID that may by then be another process's.
-            with self._watchdog:
-                self._watchdog.kill()
+            self._watchdog.dismiss()
         self._process = self._watchdog = None
 
     @abstractmethod
@@ -325,6 +328,19 @@ class PostgresServer(Server):
         return subprocess.run(ask).returncode == 0
 
 
+class PostgresCopy(PostgresServer):
+    """Starts from the files of a stopped server, which is much quicker than `initdb`."""
+
+    def __init__(self, original: PostgresServer) -> None:
+        super().__init__()
+        self._original = original
+
+    def _prepare(self) -> None:
+        self.programs = self._original.programs
+        self._run_as_nobody()
+        subprocess.run(["cp", "-Rp", self._original.folder / "data", self.folder], check=True)
+
+
 class PostgresStandby(PostgresServer):
     """A copy of `primary` that follows it, under the name `standby`."""
 
@@ -411,15 +427,6 @@ def _postgres_programs() -> Path:
     if not installed:
         raise NotInstalled("PostgreSQL's server is neither on PATH nor under /usr/lib/postgresql (Debian: postgresql)")
     return max(installed, key=lambda folder: float(folder.parent.name))
-
-
-def _signal_when_we_die(group: int, how: signal.Signals) -> subprocess.Popen[bytes]:
-    """The kernel closes our end of the pipe however we end, so this works when pytest itself gets SIGKILL."""
-    script = f"read -r _; kill -s {how.name.removeprefix('SIG')} -- -{group}"
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(
-        ["sh", "-c", script], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    )
 
 
 def _claim_ports(count: int, until: ExitStack) -> int:

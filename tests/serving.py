@@ -46,7 +46,10 @@ class Served:
     def client(self, actor=None, *scopes):
         """An HTTP client, with a new token if an actor is named."""
         headers = {"Authorization": f"Bearer {self.token(actor, *scopes)}"} if actor else {}
-        self._clients.append(httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False))
+        # There is no TLS to verify, and loading the certificates takes longer than most tests.
+        self._clients.append(
+            httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False, verify=False)
+        )
         return self._clients[-1]
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from shutil import rmtree
 from typing import Any
 
 import psycopg
@@ -79,8 +78,10 @@ def test_retention_acts_within_seconds(broker: KafkaBroker, topic: str) -> None:
         assert eventually(lambda: consumer.beginning_offsets([partition]) == {partition: 1})
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("crash", [False, True], ids=["stopped", "killed"])
-def test_the_broker_comes_back_with_its_records(broker: KafkaBroker, topic: str, crash: bool) -> None:
+def test_the_broker_comes_back_with_its_records(own_broker: KafkaBroker, topic: str, crash: bool) -> None:
+    broker = own_broker
     broker.create_topic(topic)
     produce(broker.address, topic, b"before")
     with broker.down(crash=crash):
@@ -164,7 +165,7 @@ def test_a_server_ends_when_its_test_run_is_killed() -> None:
         assert not refuses_connections(int(port))
         run.kill()
     assert eventually(lambda: refuses_connections(int(port)))
-    rmtree(folder, ignore_errors=True)
+    assert eventually(lambda: not Path(folder).exists())
 
 
 @pytest.mark.parametrize(

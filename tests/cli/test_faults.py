@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.running import failed, planned
+from tests.locks import waiting_one_second
 from tests.story import event
 
 HISTORY = Path(__file__).parents[2] / "examples/histories/order-1.json"
@@ -104,11 +105,13 @@ def test_a_read_only_or_locked_store_can_be_read(shell, in_use, words):
     assert subprocess.run([*AS_A_USER, *shell.argv(words)], capture_output=True).returncode == 0
 
 
-def test_every_writer_gives_up_on_a_locked_store(shell, in_use):
-    """All at once, because each waits for 30 seconds."""
+def test_every_writer_gives_up_on_a_locked_store(shell, in_use, size):
+    """All at once, because in a full run each waits for its real 30 seconds."""
     before = contents(shell)
     in_use.execute("BEGIN IMMEDIATE")
-    waiting = [subprocess.Popen(shell.argv(*words.split()), stderr=subprocess.PIPE, text=True) for words in WRITERS]
+    commands = [shell.argv(*words.split()) for words in WRITERS]
+    commands = size(quick=map(waiting_one_second, commands), full=commands)
+    waiting = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for command in commands]
     locked = f"Error: {shell.store} is locked by another writer; try again when it has finished\n"
     assert [(each.communicate()[1], each.returncode) for each in waiting] == [(locked, 1)] * len(WRITERS)
     assert contents(shell) == before

@@ -116,6 +116,7 @@ def cases(shell):
     return digest.hexdigest(), shell("list", "--json", "--now", "2026-03-02T10:00:00Z").stdout.split("}")
 
 
+@pytest.mark.soak
 def test_an_ingest_that_is_killed_and_run_again_ends_as_a_calm_one(tmp_path):
     seed = random.randrange(2**32)
     print("seed", seed)

@@ -4,6 +4,8 @@ import os
 import random
 from datetime import timedelta
 
+import pytest
+
 from ledger.intake import Delivery
 from ledger.rules.case import Case
 from ledger.rules.requests import breaches
@@ -14,8 +16,12 @@ from projections.tables.ddl import TABLES
 from tests.histories import CONTRACTS, history
 from tests.story import Story, at
 
-SEEDS = range(int(os.environ.get("RLEDGER_TEST_SEEDS", 400)))
 TIMES = ("0:00", "6:00", "2:00:00")
+
+
+@pytest.fixture
+def seeds(size):
+    return range(int(os.environ.get("RLEDGER_TEST_SEEDS", size(quick=50, full=400))))
 
 
 def record(story, bodies, batch=500):
@@ -27,8 +33,8 @@ def in_order(seed):
     return [body for run in history(seed, f"seed-{seed}") for body in run]
 
 
-def interleaved(chance):
-    streams = [in_order(seed)[::-1] for seed in SEEDS]
+def interleaved(seeds, chance):
+    streams = [in_order(seed)[::-1] for seed in seeds]
     turns = [stream for stream in streams for _ in stream]
     chance.shuffle(turns)
     return [stream.pop() for stream in turns]
@@ -51,22 +57,22 @@ def test_the_histories_reach_every_row(tmp_path):
     assert rows >= set(range(1, 26))
 
 
-def test_redelivery_changes_nothing(tmp_path):
+def test_redelivery_changes_nothing(tmp_path, seeds):
     calm, noisy = (Story(tmp_path / name, CONTRACTS[0]) for name in ("calm.db", "noisy.db"))
-    chance, bodies = random.Random(0), interleaved(random.Random(0))
+    chance, bodies = random.Random(0), interleaved(seeds, random.Random(0))
     record(calm, bodies)
     echoed = [each for n, body in enumerate(bodies) for each in (body, bodies[chance.randint(max(0, n - 900), n)])]
     record(noisy, echoed + bodies, batch=333)
     assert tables(noisy.ledger) == tables(calm.ledger)
-    for seed in SEEDS:
+    for seed in seeds:
         assert packets(noisy, seed) == packets(calm, seed), f"seed {seed}"
 
 
-def test_between_two_requests_the_arrival_order_of_facts_does_not_matter(tmp_path):
+def test_between_two_requests_the_arrival_order_of_facts_does_not_matter(tmp_path, seeds):
     stories = [Story(tmp_path / f"{n}.db", CONTRACTS[0]) for n in range(3)]
     for n, story in enumerate(stories):
         chance = random.Random(n)
-        runs = [run for seed in SEEDS for run in history(seed, f"seed-{seed}")]
+        runs = [run for seed in seeds for run in history(seed, f"seed-{seed}")]
         record(story, [body for run in runs for body in chance.sample(run, len(run))])
 
     def answers(story, seed):
@@ -74,14 +80,14 @@ def test_between_two_requests_the_arrival_order_of_facts_does_not_matter(tmp_pat
         steps = [[(each.name, each.reason, each.payload, each.tries) for each in p.steps] for p in shown]
         return steps, [(p.state, p.reason, p.next, p.step, p.not_before, p.breaches) for p in shown]
 
-    for seed in SEEDS:
+    for seed in seeds:
         assert answers(stories[0], seed) == answers(stories[1], seed) == answers(stories[2], seed), f"seed {seed}"
 
 
-def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
+def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path, seeds):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
-    record(story, interleaved(random.Random(1)))
-    for seed in SEEDS:
+    record(story, interleaved(seeds, random.Random(1)))
+    for seed in seeds:
         case = story.ledger.case(f"seed-{seed}")
         quick = packet(case, story.ledger.contract_version(), at("6:00"))
         judged = sorted(
@@ -90,16 +96,16 @@ def test_the_shortcuts_of_the_fold_change_no_answer(tmp_path):
         )
         assert case.breaches() == judged, f"seed {seed}"
         for step in case.known.plan.steps.values():
-            step.forget()
+            step.invalidate_summary()
         case.known.invalidate_all()
         assert packet(case, story.ledger.contract_version(), at("6:00")) == quick, f"seed {seed}"
 
 
-def test_what_is_remembered_between_records_changes_no_verdict(tmp_path):
+def test_what_is_remembered_between_records_changes_no_verdict(tmp_path, seeds):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
-    record(story, interleaved(random.Random(1)))
+    record(story, interleaved(seeds, random.Random(1)))
     version = story.ledger.contract_version()
-    for seed in SEEDS:
+    for seed in seeds:
         remembering, forgetful = Case(f"seed-{seed}"), Case(f"seed-{seed}")
         for entry in story.ledger.case(f"seed-{seed}").entries:
             remembering.add(entry)
@@ -114,10 +120,10 @@ def verdicts(case, version, ahead):
     return view.verdict(), [view.verdict_of(step) for step in case.known.plan.listed()], view.until
 
 
-def test_rebuild_equals_the_live_projections_across_writers_and_contracts(location):
+def test_rebuild_equals_the_live_projections_across_writers_and_contracts(location, seeds):
     story = Story(location, CONTRACTS[0])
     other = Story(location)
-    bodies, story.now, other.now = interleaved(random.Random(2)), at("1:00"), at("1:00")
+    bodies, story.now, other.now = interleaved(seeds, random.Random(2)), at("1:00"), at("1:00")
     for turn, start in enumerate(range(0, len(bodies), len(bodies) // 7)):
         record((story, other)[turn % 2], bodies[start : start + len(bodies) // 7], batch=200)
         story.now = other.now = at(f"{2 * turn + 2}:00")
@@ -130,14 +136,14 @@ def test_rebuild_equals_the_live_projections_across_writers_and_contracts(locati
     assert tables(story.ledger) == live
 
 
-def test_the_projections_answer_as_the_rules_do(location):
+def test_the_projections_answer_as_the_rules_do(location, seeds):
     story = Story(location, CONTRACTS[1])
-    record(story, interleaved(random.Random(3)))
+    record(story, interleaved(seeds, random.Random(3)))
     story.now = at("30:00")
     story.apply(CONTRACTS[0])
     listed = [{row.action: row for row in lists.list_actions(story.ledger.store, at(time))} for time in TIMES]
     fields = ("state", "reason", "next", "step", "not_before", "owner", "due", "blocker")
-    for seed in SEEDS:
+    for seed in seeds:
         for rows, shown in zip(listed, packets(story, seed), strict=True):
             row = rows[shown.action]
             assert [getattr(row, name) for name in fields] == [getattr(shown, name) for name in fields], f"seed {seed}"

@@ -34,15 +34,15 @@ def run_outside(location, statement):
         connection.execute(statement)
 
 
-def test_eight_processes_race_for_one_permit_200_times(location):
-    story, actions = Story(location), [f"R-{number}" for number in range(200)]
+def test_eight_processes_race_for_one_permit_200_times(location, size):
+    story, actions = Story(location), [f"R-{number}" for number in range(size(quick=20, full=200))]
     with writers(8) as racers:
         open_all(racers, location)
         open_ledger(location).record([sent("action.prepared", action) for action in actions])
         for action in actions:
             rulings = at_once(racers, [sent("attempt.requested", action, attempt=each).body for each in range(8)])
             assert sorted(rulings) == ["attempt_running"] * 7 + ["granted"], action
-    assert seqs(story.ledger) == list(range(1, 200 * 9 + 1))
+    assert seqs(story.ledger) == list(range(1, len(actions) * 9 + 1))
 
 
 def test_of_simultaneous_first_starts_one_creates_the_store(location):

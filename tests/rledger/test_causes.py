@@ -6,12 +6,10 @@ import socket
 import threading
 
 import aiohttp
-import anthropic
 import botocore.config
 import botocore.session
 import httpx
 import httpx2
-import openai
 import pytest
 import slack_sdk
 import square
@@ -37,10 +35,14 @@ def by_stripe(url):
 
 
 def by_openai(url):
+    import openai  # At the top of the file, it would slow the start of every run.
+
     openai.OpenAI(api_key="dummy", base_url=url, max_retries=0).post("/", cast_to=object)
 
 
 def by_anthropic(url):
+    import anthropic  # At the top of the file, it would slow the start of every run.
+
     anthropic.Anthropic(api_key="dummy", base_url=url, max_retries=0).post("/", cast_to=object)
 
 

@@ -1,5 +1,6 @@
 """One installation: the real program, a store, and two topics of its own on a real broker."""
 
+import atexit
 import json
 import os
 import shutil
@@ -7,15 +8,23 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import cache
 
 import pytest
 
 from projections.case.packet import packet
 from projections.opening import open_ledger
+from tests.forking import Forker
 from tests.story import at, event
 
 PROGRAM = [sys.executable, "-c", "from cli.main import main; main()"]
 PATIENCE = 90
+
+
+@cache
+def forker():
+    atexit.register((started := Forker()).close)
+    return started
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -78,14 +87,11 @@ class Site:
         return inherited | {f"RLEDGER_{name.upper()}": str(value) for name, value in (ours | overrides).items()}
 
     def run(self, *arguments, status=0, stdin=None, **overrides):
-        done = subprocess.run(
-            [*PROGRAM, *map(str, arguments)],
-            env=self.environment(**overrides),
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-        )
+        command, options = [*PROGRAM, *map(str, arguments)], {"env": self.environment(**overrides), "timeout": PATIENCE}
+        if stdin is None:
+            done = forker().run(command, **options)
+        else:
+            done = subprocess.run(command, input=stdin, capture_output=True, text=True, **options)
         assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -97,10 +103,10 @@ class Site:
         counts = self.json("consume", "--until-idle", *arguments, **options)
         return counts["recorded"], counts["duplicates"], counts["dead_letters"]
 
-    def start(self, *arguments, **overrides):
+    def start(self, *arguments, program=PROGRAM, **overrides):
         log = self.folder / f"{len(self.started)}.log"
         with log.open("w") as errors:
-            command = [*PROGRAM, *arguments]
+            command = [*program, *arguments]
             process = subprocess.Popen(
                 command, env=self.environment(**overrides), stdout=subprocess.PIPE, stderr=errors, text=True
             )

@@ -5,14 +5,24 @@ import random
 import signal
 from contextlib import closing
 
+import pytest
+
 from bench import workload
 from projections.opening import open_ledger
-from tests.consumers.kafka.installation import cases, eventually, stored
+from tests.consumers.kafka.installation import Site, cases, eventually, stored
 
 ROUNDS = 10
 
 
-def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site, postgres, postgres_url):
+@pytest.fixture
+def site_with_own_broker(own_broker, topic, tmp_path):
+    with closing(Site(own_broker, topic, tmp_path)) as site:
+        yield site
+
+
+@pytest.mark.soak
+def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broker, postgres, postgres_url):
+    site = site_with_own_broker
     print("seed", seed := random.SystemRandom().randrange(2**32))
     chance, events, calm = random.Random(seed), list(workload.events(4_000)), site.folder / "calm.db"
     assert site.ingest(events, store=calm)["recorded"] == 20_000

@@ -10,6 +10,7 @@ from tests.cli.test_faults import AS_A_USER, failure, no_room
 from tests.consumers.kafka.installation import PROGRAM, eventually, plans
 from tests.ledger.payer import NEVER, impatient_ledger, in_background, pay
 from tests.ledger.test_store_standby import pair  # noqa: F401
+from tests.locks import waiting_one_second
 
 CONSUME = [*PROGRAM, "consume", "--until-idle"]
 
@@ -43,13 +44,13 @@ def test_a_full_disk_is_waited_out(site):
     eventually(lambda: site.records() == 3)
 
 
-def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site):
+def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site, size):
     site.create_topics()
     site.ingest(plans("A"))
     site.send(plans("B", "C"))
     with closing(sqlite3.connect(site.store, isolation_level=None)) as writer:
         writer.execute("BEGIN IMMEDIATE")
-        running = site.start("consume")
+        running = site.start("consume", program=size(quick=waiting_one_second(PROGRAM), full=PROGRAM))
         assert "is locked" in eventually(lambda: running.logged("waiting"))[0]["error"]
     eventually(lambda: site.records() == 3)
     running.process.stdout.close()
