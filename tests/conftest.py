@@ -4,6 +4,7 @@ In a parallel run all workers share the brokers. Each has a PostgreSQL of its ow
 """
 
 import os
+import shutil
 import uuid
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.plugins.sharing import borrow, can_borrow
 from tests.servers import KafkaBroker, NotInstalled, PgBouncer, PostgresCopy, PostgresServer, SecureKafkaBroker, Server
@@ -18,10 +20,16 @@ from tests.servers import KafkaBroker, NotInstalled, PgBouncer, PostgresCopy, Po
 AnyServer = TypeVar("AnyServer", bound=Server)
 Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
 
+# On a busy machine, how long an example takes says nothing about the code.
+settings.register_profile("untimed", settings.default, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
+
 
 @pytest.fixture(scope="session")
 def broker(pytestconfig: pytest.Config) -> Iterator[KafkaBroker]:
-    yield from _share_or_skip(pytestconfig, KafkaBroker)
+    # A parallel run will need the secure broker anyway, and that has an open listener too.
+    secure_will_do = can_borrow(pytestconfig) and shutil.which("openssl")
+    yield from _share_or_skip(pytestconfig, SecureKafkaBroker if secure_will_do else KafkaBroker)
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
-"""Runs Python code in a process of its own, as `python -c` does, without importing the slow libraries each time.
+"""Runs Python code in a process of its own, as `python -c` does, without importing the slow modules each time.
 
 One long-lived process imports them, and forks for each run. The child has its own arguments, environment and exit
 status, and ends as any interpreter does, so a thread or a finalizer that hangs at exit still shows.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -12,25 +13,22 @@ import signal
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
-# The product's own modules are left to each child, which imports them in the order that a user's process would.
-LIBRARIES = (
-    "click",
-    "msgspec",
-    "eventsourcing.sqlite",
-    "eventsourcing.application",
-    "kafka",
-    "structlog",
-    "rich.table",
-)
+
+@cache
+def forker(*modules):
+    """One for each set of modules to import ahead. It lasts until the tests end."""
+    atexit.register((started := Forker(modules)).close)
+    return started
 
 
 class Forker:
     """It makes one run at a time."""
 
-    def __init__(self):
-        command, pipe = [sys.executable, "-m", __name__], subprocess.PIPE
+    def __init__(self, modules):
+        command, pipe = [sys.executable, "-m", __name__, *modules], subprocess.PIPE
         self._parent = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=Path(__file__).parents[1])
 
     def run(self, command, *, env, timeout):
@@ -61,7 +59,7 @@ def _become(code, arguments, environment, folder, streams, timeout):
 
 
 def _serve():
-    for name in LIBRARIES:
+    for name in sys.argv[1:]:
         importlib.import_module(name)
     gc.freeze()  # Or each child would copy every page that its garbage collector looks at.
     for line in sys.stdin:

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tests.certificates import make_certificates
+from tests.scram import quick_verifier
 from tests.watchdogs import Watchdog, remove_when_we_die, signal_when_we_die
 
 HOST = "127.0.0.1"
@@ -298,11 +299,11 @@ class PostgresServer(Server):
         self._run("initdb", "-D", "data", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync", "--auth=reject")
         rules = [f"host {database} all {HOST}/32 scram-sha-256\n" for database in ("all", "replication")]
         (self.folder / "data" / "pg_hba.conf").write_text("".join(rules))
+        verifier = quick_verifier(self.password)
         roles = (
-            f"ALTER ROLE postgres PASSWORD '{self.password}';\n"
-            f"CREATE ROLE {self.username} LOGIN PASSWORD '{self.password}';\n"
+            f"ALTER ROLE postgres PASSWORD '{verifier}';\nCREATE ROLE {self.username} LOGIN PASSWORD '{verifier}';\n"
         )
-        options = ["--fsync=off", "--exit_on_error=on", "--password_encryption=scram-sha-256"]
+        options = ["--fsync=off", "--exit_on_error=on"]
         self._run("postgres", "--single", "-D", "data", *options, "postgres", stdin=roles)
 
     def _run(self, program: str, *arguments: str, stdin: str = "") -> None:

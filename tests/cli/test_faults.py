@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.running import failed, planned
-from tests.locks import waiting_one_second
+from tests.impatience import impatient
 from tests.story import event
 
 HISTORY = Path(__file__).parents[2] / "examples/histories/order-1.json"
@@ -110,7 +110,7 @@ def test_every_writer_gives_up_on_a_locked_store(shell, in_use, size):
     before = contents(shell)
     in_use.execute("BEGIN IMMEDIATE")
     commands = [shell.argv(*words.split()) for words in WRITERS]
-    commands = size(quick=map(waiting_one_second, commands), full=commands)
+    commands = size(quick=[impatient(command, lock_timeout=1) for command in commands], full=commands)
     waiting = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for command in commands]
     locked = f"Error: {shell.store} is locked by another writer; try again when it has finished\n"
     assert [(each.communicate()[1], each.returncode) for each in waiting] == [(locked, 1)] * len(WRITERS)

@@ -82,6 +82,7 @@ def test_an_action_of_the_most_steps_works_and_reads_short(shell):
     assert ruling(shell, "decision.made", actor="ops", choice="cancel", reason="too long") == "granted"
 
 
+@pytest.mark.soak
 def test_an_action_of_the_most_records_works_and_reads_short(shell):
     start = [("0", "action.prepared", {}), *failed(error="not_sent")]
     notes = [("0:41", "note.added", {"actor": "ops", "text": "x"})] * (MAX_RECORDS - len(start) - 1)

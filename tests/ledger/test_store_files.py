@@ -15,6 +15,7 @@ from ledger.errors import StoreError
 from ledger.store import open_store
 from ledger.store.sqlite import store as sqlite
 from projections.opening import open_ledger
+from tests.forking import forker
 from tests.ledger.payer import NEVER, client_of, in_background, pay, send, wait_until
 from tests.ledger.writers import at_once, open_all, writers
 from tests.story import event
@@ -40,8 +41,8 @@ def shell(path, command):
 
 def in_a_new_process(path, program):
     start = "import os, sys, sqlite3; from tests.ledger.payer import *; path = sys.argv[1]\n"
-    command = [sys.executable, "-c", start + program, path]
-    return subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    command = [sys.executable, "-c", start + program, str(path)]
+    return forker("tests.ledger.payer").run(command, env=dict(os.environ), timeout=NEVER)
 
 
 def fill(ledger, count=10):

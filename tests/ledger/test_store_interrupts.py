@@ -114,6 +114,8 @@ def rival(ledger, location):
         yield store
 
 
+# On PostgreSQL it is slow, because an interrupt often costs a new connection.
+@pytest.mark.parametrize("location", ["sqlite", pytest.param("postgresql", marks=pytest.mark.soak)], indirect=True)
 def test_a_request_for_a_permit_can_be_interrupted_anywhere(ledger, rival):
     interrupter, bank, before = Interrupter(KeyboardInterrupt), [], open_connections()
     for action in map(str, itertools.count()):
@@ -134,7 +136,16 @@ def test_a_request_for_a_permit_can_be_interrupted_anywhere(ledger, rival):
     assert open_connections() <= before + 2  # Each store needs a second one for its checkpoints.
 
 
-@pytest.mark.parametrize("fails", [pytest.param(False, id="commit"), pytest.param(True, id="rollback")])
+@pytest.mark.parametrize(
+    ("location", "fails"),
+    [
+        pytest.param("sqlite", False, id="sqlite-commit"),
+        pytest.param("sqlite", True, id="sqlite-rollback"),
+        pytest.param("postgresql", False, id="postgresql-commit"),
+        pytest.param("postgresql", True, id="postgresql-rollback", marks=pytest.mark.soak),
+    ],
+    indirect=["location"],
+)
 def test_any_transaction_can_be_interrupted_anywhere_by_any_exception(ledger, rival, fails):
     """An alarm's handler often raises TimeoutError, which is an OSError, and so easily taken for a fault of a file."""
     interrupter, unfinished = Interrupter(TimeoutError), []

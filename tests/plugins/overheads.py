@@ -44,3 +44,4 @@ def no_bytecode_from_children() -> Iterator[None]:
 def pytest_collection_finish() -> None:
     """The imported libraries stay until the end, so the garbage collector need not walk them again and again."""
     gc.freeze()
+    gc.set_threshold(50_000, 20, 20)

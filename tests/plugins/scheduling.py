@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-# Many tests wait for a server for most of their time. With more than this, the tests of timeouts get too little CPU.
-WORKERS_PER_CORE = 2
+# Many tests wait for a server for most of their time. Far more workers would starve the tests of timeouts.
+WORKERS_PER_CORE = 2.5
 # Each worker collects every test and may start a PostgreSQL, and the longest file sets a floor on the time anyway.
 MOST_WORKERS = 8
 SLOW_FIXTURES = {"broker", "brokers", "secure_broker", "browser", "own_postgres", "size"}
@@ -17,7 +17,7 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int:
     if config.getoption("keyword") or config.args_source == pytest.Config.ArgsSource.ARGS:
         return 0
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(WORKERS_PER_CORE * cores, MOST_WORKERS)
+    return min(int(WORKERS_PER_CORE * cores), MOST_WORKERS)
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

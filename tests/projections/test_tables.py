@@ -49,7 +49,7 @@ def any_event(draw, time, action):
     return Delivery(event(f"0:{time}", kind, data, action=action), "test", "file")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.soak) for seed in (1, 2))])
 def test_rebuild_makes_the_rows_that_two_writers_made(location, seed):
     draw, office = random.Random(seed), Office(location)
     writers = [office.ledger, open_ledger(location, clock=lambda: office.now)]

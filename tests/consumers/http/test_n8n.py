@@ -17,12 +17,14 @@ REQUESTS = ("look", "plan", "exception", "queue", "case", "decision", "due", "pe
 EXPRESSIONS = ("is new", "is granted", "is created", "key", "is a list")
 # As in n8n, an expression that has no value leaves a blank.
 EVALUATE = """
-const {text, item: $json, nodes, now} = JSON.parse(require('fs').readFileSync(0, 'utf8'));
-const $ = name => ({item: {json: nodes[name]}}), $execution = {id: '231'}, $now = {toMillis: () => now};
-function value(code) {
-  try { return eval(code) ?? ''; } catch (error) { if (error instanceof TypeError) return ''; throw error; }
-}
-process.stdout.write(text.replace(/{{(.*?)}}/gs, (_, code) => value(code)));
+require('readline').createInterface({input: process.stdin}).on('line', line => {
+  const {text, item: $json, nodes, now} = JSON.parse(line);
+  const $ = name => ({item: {json: nodes[name]}}), $execution = {id: '231'}, $now = {toMillis: () => now};
+  function value(code) {
+    try { return eval(code) ?? ''; } catch (error) { if (error instanceof TypeError) return ''; throw error; }
+  }
+  console.log(JSON.stringify(text.replace(/{{(.*?)}}/gs, (_, code) => value(code))));
+});
 """
 # The item that the search node gives, as the HTTP Request node makes it.
 FAILED_SEARCHES = {
@@ -37,7 +39,8 @@ FAILED_SEARCHES = {
 
 
 class Flow:
-    def __init__(self, server, clock):
+    def __init__(self, server, clock, node):
+        self._node = node
         self.client, self.clock, self.nodes = server.client("n8n", "publish", "read"), clock, {}
         self.requests = dict(zip((*REQUESTS, "readback"), blocks(PAGE, "http"), strict=True))
         self.expressions = dict(zip(EXPRESSIONS, blocks(PAGE, "js"), strict=True))
@@ -46,8 +49,10 @@ class Flow:
     def render(self, text, item):
         self.clock.now += timedelta(milliseconds=1)
         given = {"text": text, "item": item, "nodes": self.nodes, "now": int(self.clock.now.timestamp() * 1000)}
-        options = {"input": json.dumps(given), "capture_output": True, "text": True, "check": True}
-        return subprocess.run(["node", "-e", EVALUATE], **options).stdout.strip()
+        print(json.dumps(given), file=self._node.stdin, flush=True)
+        answer = self._node.stdout.readline()
+        assert answer, "node has stopped; its error is in the captured output"
+        return json.loads(answer).strip()
 
     def holds(self, name, item):
         return self.render(self.expressions[name], item) == "true"
@@ -90,7 +95,8 @@ class Flow:
 @pytest.fixture
 def flow(server, clock):
     server.ledger.apply_contract('[destinations.returns]\nlookup = "authoritative"', "ops", "test")
-    return Flow(server, clock)
+    with subprocess.Popen(["node", "-e", EVALUATE], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as node:
+        yield Flow(server, clock, node)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """One installation: the real program, a store, and two topics of its own on a real broker."""
 
-import atexit
 import json
 import os
 import shutil
@@ -8,23 +7,18 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from functools import cache
 
 import pytest
 
 from projections.case.packet import packet
 from projections.opening import open_ledger
-from tests.forking import Forker
+from tests.forking import forker
 from tests.story import at, event
 
 PROGRAM = [sys.executable, "-c", "from cli.main import main; main()"]
 PATIENCE = 90
-
-
-@cache
-def forker():
-    atexit.register((started := Forker()).close)
-    return started
+# The first of them imports the program's entry point. A command's own modules are still imported only when it runs.
+IMPORTED_AHEAD = ("tests.cli.running", "kafka", "structlog", "rich.table")
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -89,7 +83,7 @@ class Site:
     def run(self, *arguments, status=0, stdin=None, **overrides):
         command, options = [*PROGRAM, *map(str, arguments)], {"env": self.environment(**overrides), "timeout": PATIENCE}
         if stdin is None:
-            done = forker().run(command, **options)
+            done = forker(*IMPORTED_AHEAD).run(command, **options)
         else:
             done = subprocess.run(command, input=stdin, capture_output=True, text=True, **options)
         assert done.returncode == status and "Traceback" not in done.stderr, done.stderr

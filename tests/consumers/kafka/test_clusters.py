@@ -84,6 +84,7 @@ def test_the_documented_acls_are_enough_and_a_relay_without_them_is_stuck(site):
         acl = ACL(f"User:{broker.username}", "*", operation, ACLPermissionType.ALLOW, ResourcePattern(kind, name))
         with site.admin() as admin:
             assert not admin.create_acls([acl])["failed"]
+            eventually(lambda: admin.describe_acls(acl)[0])  # The broker learns of it a little after the controller.
 
     allow(ACLOperation.READ, ResourceType.TOPIC, site.topic)
     allow(ACLOperation.READ, ResourceType.TOPIC, site.ledger_topic)
@@ -96,6 +97,7 @@ def test_the_documented_acls_are_enough_and_a_relay_without_them_is_stuck(site):
     assert [each["action"] for each in site.relayed()] == ["A"]
 
 
+@pytest.mark.soak
 def test_a_replica_that_is_away_is_warned_of_and_the_relay_waits_for_it(site, brokers):
     create(site, [1, 2], min_insync_replicas="2")
     assert warnings(site) == []

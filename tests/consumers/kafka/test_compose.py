@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import socket
 from pathlib import Path
 
 import httpx
@@ -24,13 +23,11 @@ def test_the_services_and_first_steps_work(site, postgres, postgres_url, monkeyp
     consumer = site.start(*consume)
     eventually(lambda: consumer.logged("reading"))
     *_, token = [site.run(*shlex.split(step), stdin=files.get(file)).stdout.strip() for step, file in steps]
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    server = site.start(*(word.replace("0.0.0.0", "127.0.0.1") for word in serve), port=port)
+    server = site.start(*(word.replace("0.0.0.0", "127.0.0.1") for word in serve), port=0)
     eventually(lambda: "Serving" in server.log.read_text() and site.records() == 2)
+    url = re.search(r"http://127\.0\.0\.1:\d+", server.log.read_text())[0]
 
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False) as client:
+    with httpx.Client(base_url=url, timeout=30, trust_env=False) as client:
         assert client.get("/health").status_code == 200
         metrics = client.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
     assert re.findall(r"consumer_lag\{.*\} (.*)", metrics) == ["0.0"] * 6

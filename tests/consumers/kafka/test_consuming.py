@@ -13,7 +13,8 @@ from kafka.partitioner import murmur2
 
 from bench import workload
 from ledger.records import read_dead_letter
-from tests.consumers.kafka.installation import cases, eventually, plans, stored
+from tests.consumers.kafka.installation import PROGRAM, cases, eventually, plans, stored
+from tests.impatience import impatient
 from tests.story import Story, event
 
 
@@ -232,10 +233,10 @@ def test_a_signal_stops_it_cleanly(site, how):
     assert site.json("status")["relay_backlog"] == 0
 
 
-def test_it_waits_for_a_store_that_is_down(site, postgres, postgres_url):
+def test_it_waits_for_a_store_that_is_down(site, postgres, postgres_url, size):
     site.store = postgres_url
     site.create_topics()
-    consumer = site.start("consume")
+    consumer = site.start("consume", program=size(quick=impatient(PROGRAM, server_timeout=2), full=PROGRAM))
     eventually(lambda: consumer.logged("reading"))
     with postgres.down(crash=True):
         site.send(plans("A"))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tests.cli.test_faults import AS_A_USER, failure, no_room
 from tests.consumers.kafka.installation import PROGRAM, eventually, plans
+from tests.impatience import impatient
 from tests.ledger.payer import NEVER, impatient_ledger, in_background, pay
 from tests.ledger.test_store_standby import pair  # noqa: F401
-from tests.locks import waiting_one_second
 
 CONSUME = [*PROGRAM, "consume", "--until-idle"]
 
@@ -50,7 +50,7 @@ def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site, size
     site.send(plans("B", "C"))
     with closing(sqlite3.connect(site.store, isolation_level=None)) as writer:
         writer.execute("BEGIN IMMEDIATE")
-        running = site.start("consume", program=size(quick=waiting_one_second(PROGRAM), full=PROGRAM))
+        running = site.start("consume", program=size(quick=impatient(PROGRAM, lock_timeout=1), full=PROGRAM))
         assert "is locked" in eventually(lambda: running.logged("waiting"))[0]["error"]
     eventually(lambda: site.records() == 3)
     running.process.stdout.close()
