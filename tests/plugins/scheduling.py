@@ -8,7 +8,7 @@ import pytest
 WORKERS_PER_CORE = 2.5
 # Each worker collects every test and may start a PostgreSQL, and the longest file sets a floor on the time anyway.
 MOST_WORKERS = 8
-SLOW_FIXTURES = {"broker", "brokers", "secure_broker", "browser", "own_postgres", "size"}
+SLOW_FIXTURES = {"broker", "brokers", "secure_broker", "browser", "own_postgres", "pgbouncer", "proxy", "size"}
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -73,8 +73,10 @@ def run_until_done(world, flow, call, find):
 @pytest.mark.parametrize("flow", [two_steps, two_async_steps])
 @pytest.mark.parametrize("fault", [None, "lost_request", "lost_response", "late_commit", rledger.Failed(status=429)])
 @pytest.mark.parametrize("mishap", ["death", "lost contact"])
-def test_each_step_takes_effect_once_wherever_the_mishap_falls(tmp_path, flow, fault, mishap):
-    for place in itertools.count():
+def test_each_step_takes_effect_once_wherever_the_mishap_falls(tmp_path, size, flow, fault, mishap):
+    # An odd stride meets places both before a contact and after one.
+    stride = size(quick=3, full=1) if flow is two_async_steps else 1
+    for place in itertools.count(step=stride):
         world, fuse = World(tmp_path / f"{place}.db", CONTRACT + "max_attempts = 5"), Fuse(place)
         shop = Shop(world, fault)
         call, find = shop.call, shop.find

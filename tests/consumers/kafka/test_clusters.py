@@ -20,6 +20,15 @@ def join(broker, running):
         pytest.skip(str(missing))
 
 
+def warm_up(second):
+    """A broker takes long over its first partition, and meanwhile says that newer topics do not exist."""
+    site = Site(second, "warm-up", second.folder)
+    with site.admin() as admin:
+        admin.create_topics({site.topic: {"assignments": {0: [2, 1], 1: [1, 2]}}}, wait_for_metadata=True)
+    for partition in range(2):
+        site.send([b"hello"], partition=partition)
+
+
 @pytest.fixture(scope="module")
 def brokers():
     """Two brokers whose defaults are unsafe. A user who signs in may do only what an ACL allows."""
@@ -39,6 +48,7 @@ def brokers():
         # Only the first broker takes sign-ins, so the groups' offsets must be placed before there is another.
         first.create_topic("__consumer_offsets", configs={"cleanup.policy": "compact"})
         join(second, running)
+        warm_up(second)
         yield first, second
 
 
