@@ -1,7 +1,8 @@
-"""SQL stays in the stores and the projections, so that a table's shape is known in one place."""
+"""Folders stay small, and SQL stays in the stores and the projections, so that a table is known in one place."""
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,9 @@ def test_planted_sql_is_found(planted):
 
 def test_named_queries_and_other_objects_methods_are_no_sql():
     assert lines_with_sql('tx.last_seq(); server.run(); httpx.stream(); text = "Select one, or update it"') == []
+
+
+def test_no_folder_of_the_source_has_more_than_15_files():
+    folders = Counter(path.parent for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
+    assert len(folders) > 30
+    assert [folder for folder, files in folders.items() if files > 15] == []

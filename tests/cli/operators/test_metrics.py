@@ -14,7 +14,7 @@ from ledger.rules.events.times import stamp
 from tests.office import Office, ratio
 from tests.story import at, event
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs" / "metrics.md").read_text()
 
 
 def run(*arguments, store="ledger.db"):
