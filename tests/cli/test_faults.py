@@ -84,7 +84,7 @@ def test_a_full_disk_costs_no_earlier_file_and_leaves_no_half_of_one(shell, in_u
 
 
 def test_a_report_keeps_its_files_link_and_permissions(shell):
-    Path("private.html").invalidate_step(0o600)
+    Path("private.html").touch(0o600)
     Path("report.html").symlink_to("private.html")
     shell("report")
     assert Path("private.html").read_text().startswith("<!doctype") and os.stat("private.html").st_mode & 0o777 == 0o600

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 import rledger
-from consumers.worker_turn import Turn, deliveries_of, recording
+from consumers.worker_turn import Turn, deliveries_of, turn_writer
 from ledger.rules.events.values import to_json
 from rledger._script import Pause, Send, expired
 
@@ -48,7 +48,7 @@ class Network:
         """All that reached the ledger in this second, in one transaction and in any order."""
         arrived, self._arrived = self._arrived, []
         self.chance.shuffle(arrived)
-        work = [recording(turn, deliveries_of(turn, via="guard", principal="")) for _, turn in arrived]
+        work = [turn_writer(turn, deliveries_of(turn, via="guard", principal="")) for _, turn in arrived]
         replies = self.ledger.write(lambda batch: [each(batch) for each in work]) if work else []
         for (worker, _), reply in zip(arrived, replies, strict=True):
             if worker in self._beating:
