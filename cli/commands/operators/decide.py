@@ -38,6 +38,7 @@ _QUESTIONS = {
 }
 _OF_ANY_CHOICE = ("actor", "reason", "minutes")
 _VERDICT = ("state", "reason", "next", "step", "not_before", "owner", "due")
+_STEP_HELP = "[default: the only step, or main; for retry and accept, every step; with --blocker, the one that is held]"
 _CHOICES_HELP = "Choices:\n\n" + "\n\n".join(f"{name}: {choice.does}" for name, choice in CHOICES.items())
 
 
@@ -53,6 +54,13 @@ def _field_option(flag: str, text: str, **settings: Any) -> Callable[[Callable[.
     return click.option(f"--{flag}", help=f"{_choices_with(flag.replace('-', '_'))}: {text}", **settings)
 
 
+def _only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Click would keep only the last. Two references would then be recorded as one effect, and close the case."""
+    if len(set(values)) > 1:
+        raise click.BadParameter("a decision takes only one; make a decision for each")
+    return values[0] if values else None
+
+
 @click.command(epilog=_CHOICES_HELP)
 @click.argument("words", nargs=-1, metavar="[ACTION] CHOICE", shell_complete=click.Choice(CHOICES).shell_complete)
 @actor_option
@@ -62,16 +70,12 @@ def _field_option(flag: str, text: str, **settings: Any) -> Callable[[Callable[.
 @click.option("--dry-run", is_flag=True, help="Give the rulings, and record nothing.")
 @click.option("--now", type=Time(), help="When you looked. Only --dry-run takes a time that is still to come.")
 @minutes_option
-@click.option(
-    "--step",
-    metavar="NAME",
-    help="[default: the only step, or main; for retry and accept, every step; with --blocker, the one that is held]",
-)
+@click.option("--step", metavar="NAME", multiple=True, callback=_only_one, help=_STEP_HELP)
 @_field_option("code", "which one.  [default: the current reason]", metavar="REASON")
 @_field_option("set", "a payload field. Repeatable.", multiple=True, metavar="FIELD=VALUE")
 @_field_option("new-key", "take a new idempotency key.", is_flag=True)
 @_field_option("needs", "what is missing.", multiple=True, metavar="FIELD,…")
-@_field_option("reference", "the effect's ID at the destination.", metavar="ID")
+@_field_option("reference", "the effect's ID at the destination.", metavar="ID", multiple=True, callback=_only_one)
 @_field_option("with", "a name for the step that undoes it.", metavar="NAME")
 @_field_option("destination", "where that goes.  [default: the undone step's]", metavar="NAME")
 @_field_option("key", "its idempotency key.  [default: ACTION:NAME:v1]", metavar="KEY")

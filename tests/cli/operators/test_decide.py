@@ -213,3 +213,11 @@ def test_a_bulk_decision_needs_the_list_to_have_been_seen(shell):
     assert "--seen" in shell("decide", "--blocker", BLOCKER, "retry", *WHO, status=2).stderr
     assert "Aborted" in shell.on_terminal("decide", "--blocker", BLOCKER, "retry", *WHO, typed="n\n")
     assert "1 granted" in shell.on_terminal("decide", "--blocker", BLOCKER, "retry", *WHO, typed="y\n")
+
+
+@pytest.mark.parametrize("twice", [["--reference", "TX-1", "--reference", "TX-2"], ["--step", "a", "--step", "main"]])
+def test_two_references_or_steps_are_refused_and_neither_is_dropped(shell, twice):
+    shell.tell("A", planned(), *failed(error="timeout"))
+    refused = shell("decide", "A", "confirm_done", *twice, "--actor", "ops", "--reason", "seen", status=2)
+    assert f"'{twice[0]}': a decision takes only one" in refused.stderr
+    assert shell.json("show", "A")["seen"] == 3
