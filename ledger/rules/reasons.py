@@ -17,6 +17,7 @@ _LOOK = "Check the destination, and confirm whether the effect is there."
 _RETRY = "Retry, skip or cancel."
 _RESOLVE = "Resolve the exception, or cancel."
 _PROVIDE = "Provide the fields that were asked for, or cancel."
+_NOT_ABSENT = "Do not `confirm_absent` unless there is no effect at all: it voids them all, and the step is sent again."
 _NO_NEW_ID = "Do not start the same work under a new action ID: the ledger could not see that it is the same."
 
 # The formatter would give each short field a line of its own.
@@ -31,9 +32,9 @@ DUPLICATE_EFFECT = _evidence(
     why="{step} took effect more than once ({references}); undo the extra one, then accept",
     alert="Undo the extra effect, then accept.",
     happened="The step took effect twice: the destination gave it two references, or it was undone twice.",
-    do_not="Do not `accept` before the extra effect is undone. `accept` only takes note, and moves no money.",
-    do="Undo the extra effect at the destination or as an action of its own, since `compensate` is refused here. "
-    "Then `accept`. If nobody has counted the effects yet, `possible_duplicate` follows and asks for that.",
+    do_not="Do not `accept` before the extra effect is undone: it moves no money. " + _NOT_ABSENT,
+    do="Reverse the extra effect with the destination's own tools, or have a workflow do that as a new action. Then "
+    "`accept --code duplicate_effect`. If nobody has counted the effects yet, `possible_duplicate` then asks for that.",
 )
 WRONG_EFFECT = _evidence(
     code="wrong_effect", rank=next(_ranks), state="needs_decision", next="decide",
@@ -42,7 +43,8 @@ WRONG_EFFECT = _evidence(
     alert="Compensate the effect, or accept it as it is.",
     happened="The step took effect, but not as planned: with another amount, say, or under another key.",
     do_not="Do not send the right one while the wrong one stands. That makes two effects.",
-    do="If it can stay, `accept`. If not, `compensate` undoes it and stops the action; do it right in a new action.",
+    do="If it can stay, `accept --code wrong_effect`. If not, `compensate --step STEP --with NAME --set FIELD=VALUE` "
+    "undoes it and stops the action. Then do it right in a new action, which must leave out the other done steps.",
 )
 EVIDENCE_CONFLICT = _evidence(
     code="evidence_conflict", rank=next(_ranks), state="needs_decision", next="decide",
@@ -59,16 +61,16 @@ UNAUTHORIZED_STEP = _evidence(
     alert="Review the step that was not allowed, then accept or cancel.", deed="Taking a step outside the plan",
     happened="A worker tried a step that is not in the plan, or the plan names a destination that is not allowed.",
     do_not="Do not `accept` a planned step that must not run: once accepted, it may. `skip` it first.",
-    do="Find out what the step did or would do, then `accept`. To end the action, `cancel` it and then `accept`.",
+    do="Find out what the step did or would do, then `accept --code unauthorized_step`. To stop, `cancel` first.",
 )
 POSSIBLE_DUPLICATE = _evidence(
     code="possible_duplicate", rank=next(_ranks), state="outcome_unknown", next="reconcile",
     in_doubt=True, lifted_by=_CONFIRM, alert="Count the effects at the destination, and confirm what is there.",
     why="{step} is done, but may have happened more than once; count the matches at {destination} from {settles}",
     happened="The step is done, but another attempt of it may have worked as well.",
-    do_not="Do not stop at the first match, and do not count before the time that the case gives.",
-    do="Search the destination for the step's key, and count the matches. For one, `confirm_done`. For more, "
-    "`confirm_done --reference` once for each match that the case does not list yet. `duplicate_effect` follows.",
+    do_not="Do not stop at the first match, and do not count before the time that the case gives. " + _NOT_ABSENT,
+    do="Search the destination for the step's key, and count the matches. For one, `confirm_done`. For more, make a "
+    "separate `confirm_done --reference ID` for each that the case does not list yet. `duplicate_effect` follows.",
 )
 ATTEMPT_RUNNING = _evidence(
     code="attempt_running", rank=next(_ranks), state="in_flight", next="wait", labelled=True,
@@ -127,7 +129,8 @@ UNREADABLE_EVENT = _action(
     alert="Read the dead letter, publish the event correctly, then accept.",
     happened="An event that names this action could not be read, and is kept as a dead letter.",
     do_not="Do not `accept` without reading it. It may be the only report that the payment was made.",
-    do="Find it with `rledger dead-letters`, correct it, and ingest or publish it. Then `accept`.",
+    do="Find it with `rledger dead-letters`, correct it, and ingest or publish it. Read the case again, since it may "
+    "now have a graver reason. Then `accept --code unreadable_event`; without `--code` you would accept that reason.",
 )
 PLAN_MISSING = _information(
     code="plan_missing", rank=next(_ranks), category="invalid", labelled=True, excused=True,
@@ -144,7 +147,7 @@ PLAN_CHANGED = _action(
     alert="Accept the first plan, or cancel.",
     happened="A second, different plan came under this ID, or a step was added that the plan did not allow for.",
     do_not="Do not expect `accept` to take the newer plan. It keeps the first, with any steps that were added.",
-    do="Compare them with `rledger replay`. If the first plan is right, `accept`. If not, `cancel`.",
+    do="Compare them with `rledger replay`. If the first is right, `accept --code plan_changed`. If not, `cancel`.",
 )
 HELD = _action(
     code="held", rank=PLAN_CHANGED.rank, halts="all steps and compensations", lifted_by=("release",),
@@ -297,8 +300,8 @@ EFFECTS_STANDING = _ending(
     lifted_by=("accept", "compensate"), alert="Compensate what was done, or accept it.",
     why="the action is stopped, but the effect of {step} stands; compensate it, or accept it",
     happened="A person stopped the action, but one of its steps had already taken effect.",
-    do_not="Do not take the action for undone. Stopping it reversed nothing.",
-    do="To undo the step, `compensate --step STEP --with NAME --set FIELD=VALUE`. To let it stand, `accept`.",
+    do_not="Do not take the action for undone: stopping reversed nothing. A new action would repeat the done steps.",
+    do="To undo it, `compensate --step STEP --with NAME --set FIELD=VALUE`. Else `accept --code effects_standing`.",
 )
 COMPENSATED = _ending(
     code="compensated", rank=next(_ranks), state="compensated",

@@ -21,15 +21,19 @@ Every case has a **reason**, which `rledger queue`, `rledger show` and the conso
 happened, what must not be done and what to do. If it is not listed, it is the code of an exception that your workflow
 raised: see [Exceptions](#exceptions).
 
-Words such as `confirm_done` are [choices](choices.md). You make one in the console, or like this:
+Words such as `confirm_done` are [choices](choices.md). You make one in the console, or at a terminal:
+
+1. Run `rledger show ACTION`. Its first sentence names the step that the reason is about. It also gives the key and the
+   time that the advice below refers to.
+2. It ends with a command for each decision that would be granted now, **for any of the steps**. Paste the one with your
+   choice and that step. Keep its `--step`, `--code` and `--seen`, and add any option that the advice names.
 
 ```sh
-rledger decide ACTION CHOICE --actor YOUR_NAME --reason "why"
+rledger decide ACTION CHOICE --step STEP --seen N --actor YOUR_NAME --reason "why"
 ```
 
-`rledger show ACTION` lists the choices that would be granted now, and gives the key and the time that the advice below
-refers to. [How it works](how-it-works.md) explains the terms, and [The rules](rules.md#when-each-reason-applies) say
-exactly when each reason applies. `make docs` writes this page from the table of reasons in the code.
+[How it works](how-it-works.md) explains the terms, and [The rules](rules.md#when-each-reason-applies) say exactly when
+each reason applies. `make docs` writes this page from the table of reasons in the code.
 
 ## The order
 
@@ -54,9 +58,21 @@ A decision names one of these choices. [Reasons](reasons.md) says which to make 
 [The rules](rules.md#decisions) give each one's exact effects and refusals. `make docs` writes this page from the table
 of choices in the code.
 
-The fields are those of the event `decision.made` and of `POST /v1/decisions`. In `rledger decide` each is an option of
-the same name, except that `fields` is given with `--set`. A decision is **stale**, and refused, if the case has
-[changed since you read it](rules.md#stale-decisions).
+A decision is **stale**, and refused, if the case has [changed since you read it](rules.md#stale-decisions).
+
+The fields are those of the event `decision.made` and of `POST /v1/decisions`. In `rledger decide` most are options of
+the same name. These need more care:
+
+- **`step`** defaults to `main`, for a choice that is about one step. The command takes the only step, if there is one.
+- **`code`** defaults to the reason that the case has when the decision arrives. So name it, or give `seen`.
+- **`fields`** is an object of new values, each taken exactly as given: `"50"` is text, and `50` a number. The command
+  takes `--set FIELD=VALUE`, which [keeps the field's kind](operators.md#change-what-is-sent).
+- **`with`** is a whole [step](events.md), such as `{"name": "refund", "destination": "bank", "payload": {"cents": 9}}`.
+  **In an event and over HTTP, always give its `destination`.** Otherwise that is `default`, whose terms are not your
+  bank's, and a refund in doubt could be ruled out too early. The command takes `--with NAME` and `--set FIELD=VALUE`.
+  There and in the console, the destination defaults to that of the step that is undone.
+
+A compensation's payload starts empty, and nothing is copied from the step that it undoes.
 """
 
 

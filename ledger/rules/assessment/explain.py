@@ -40,15 +40,11 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:
         return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
     if reason is reasons.UNCONFIRMED_ATTEMPT and not view.summary(step).in_doubt:
-        return (
-            f"{name} has a new key, and the destination did not say whether an earlier one had an effect; "
-            "ask again, or have a person look and confirm"
-        )
+        what = f"{name} has a new key, and the destination did not say whether an earlier one had an effect"
+        return f"{what}; ask again, or have a person look and confirm"
     if reason is reasons.WRONG_EFFECT and any(not same(sent, step.payload) for sent in step.earlier_keys().values()):
-        return (
-            f"{name} took effect, but not with its present payload; see what was sent under its earlier key, "
-            "then compensate it, or accept it as it is"
-        )
+        what = f"{name} took effect, but not with its present payload"
+        return f"{what}; see what was sent under its earlier key, then compensate it, or accept it as it is"
     return None
 
 
