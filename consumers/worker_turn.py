@@ -76,9 +76,8 @@ def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Rep
 
 
 def _read(ledger: RecoveryLedger, turn: Turn) -> Orders:
+    of_case = partial(orders, step=turn.step, inputs=not turn.step)
     try:
-        return ledger.ask(
-            turn.action, lambda case, version: orders(case, version, ledger.clock(), turn.step, inputs=not turn.step)
-        )
+        return ledger.ask(turn.action, lambda case, version: of_case(case, version, ledger.clock()))
     except UnknownActionError:
         return Orders(now=ledger.clock())

@@ -9,7 +9,7 @@ from itertools import count
 from ledger.rules.events.types import MAX_OPEN_EXCEPTIONS, MAX_RECORDS, MAX_STEPS
 from ledger.rules.verdict import Reason
 
-_ranks = count(1)
+_ranks = count(1)  # A row takes the next rank, or shares the rank of the row above it.
 _STOP = ("cancel", "reject")
 _CONFIRM = ("confirm_done", "confirm_absent")
 _TRY_AGAIN = ("retry", "amend", "skip", *_STOP)
@@ -357,7 +357,7 @@ REASONS = tuple(each for each in vars().values() if isinstance(each, Reason))
 # Reversed, so that `confirmed` is the action's reason and not the step's.
 BY_CODE = {each.code: each for each in reversed(REASONS) if not each.exception}
 _EXCEPTIONS_BY_STATE = {each.state: each for each in REASONS if each.exception}
-_LAST_DOUBT = max(each.rank for each in REASONS if each.in_doubt)
+_LAST_RANK_IN_DOUBT = max(each.rank for each in REASONS if each.in_doubt)
 
 
 def of_queued_case(code: str, state: str, *, by_exception: bool) -> Reason:
@@ -368,4 +368,4 @@ def of_queued_case(code: str, state: str, *, by_exception: bool) -> Reason:
 
 def may_hide_doubt(reason: Reason) -> bool:
     """A verdict names one step only. Could another step be in doubt while the action has this reason?"""
-    return reason.rank <= _LAST_DOUBT
+    return reason.rank <= _LAST_RANK_IN_DOUBT

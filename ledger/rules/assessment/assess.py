@@ -87,13 +87,14 @@ class Assessment(View):
                 if name in cache.unconfirmed and name not in cache.evidence:
                     self._assess_readiness(cache, step)
             cache.stale.clear()
+        self.since, self.until = LONG_AGO, NEVER
         if cache.action_is_stale:
             cache.action = _first(_OF_A_STOPPED_ACTION if known.stopped else _OF_THE_ACTION, self)
-            cache.action_is_stale = False
+            cache.action_is_stale = self.since is not LONG_AGO or self.until is not NEVER  # It read the clock.
         # Evidence reasons that halt all steps rank before the others, so if there is one, it is the first.
         worst = min(cache.evidence.values()).verdict if cache.evidence else None
         self._halt = worst if worst and worst.kind.halts == "all steps" else cache.action
-        self.until = min(map(_END, cache.windows.values())) if cache.windows else NEVER
+        self.until = min(self.until, *map(_END, cache.windows.values())) if cache.windows else self.until
 
     def _assess_evidence(self, cache: VerdictCache, step: Step) -> None:
         name, summary = step.name, self.summary(step)

@@ -28,7 +28,7 @@ ExceptionKind = tuple[str, str, tuple[str, ...]]
 
 
 class ActionState(Struct, eq=False):
-    """Records may be added in any order: facts are sorted by date, and a decision covers those numbered below it."""
+    """Facts may arrive in any order, since they are sorted by date. A decision covers the records numbered below it."""
 
     action: str
     plan: Plan

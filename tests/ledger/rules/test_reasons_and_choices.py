@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from msgspec.structs import fields
 
 from ledger.rules import reasons
+from ledger.rules.assessment import assess
 from ledger.rules.assessment.conditions import CONDITIONS
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import CATEGORIES
@@ -16,7 +18,9 @@ from ledger.rules.requests.decisions import JUDGES
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import QUEUED
 from ledger.rules.verdict import STATES
-from tests.story import event
+from projections.queries import lists
+from projections.tables.write import Tables
+from tests.story import at, event
 
 ROOT = Path(__file__).parents[3]
 OF_ACTIONS = [each for each in reasons.REASONS if each.stage != "step"]
@@ -61,6 +65,30 @@ def test_every_reason_that_needs_a_person_says_what_to_do():
     assert len(queued) > 20
     assert [each.code for each in queued if not (each.alert and each.do and each.do_not and each.lifted_by)] == []
     assert {name for each in queued for name in each.lifted_by} - set(CHOICES) == set()
+
+
+def test_only_a_step_without_open_evidence_may_be_tried_unless_its_key_is_remembered():
+    """A permit follows `next`, so a row that says `attempt` in any other stage would allow a second effect."""
+    may_be_tried = {each.code for each in reasons.REASONS if each.next == "attempt" and each.stage != "readiness"}
+    assert may_be_tried == {"safe_resend"}
+    assert {each.code for each in reasons.REASONS if each.resendable} == {"cannot_verify", "unconfirmed_attempt"}
+
+
+def test_a_reason_of_the_action_may_read_the_clock(story, monkeypatch):
+    def held_after_ten_minutes(view):
+        return reasons.HELD.verdict() if view.reached(at("10:00")) else None
+
+    monkeypatch.setattr(assess, "_OF_THE_ACTION", (held_after_ten_minutes,))
+    story.plan()
+    assert [story.reason(time) for time in ("9:59", "10:00")] == ["first_attempt", "held"]
+    assert [each.reason for each in lists.queue(story.ledger.store, at("10:00"))] == ["held"]
+    assert story.ask("20:00", 1) == "held"
+
+
+def test_stores_work_out_their_queue_again_when_the_reasons_change():
+    rows = [(each.code, each.state, each.next, each.category, each.by_destination, each.urgent) for each in OF_ACTIONS]
+    digest = sha256(repr(rows).encode()).hexdigest()[:8]
+    assert (Tables.version, digest) == ("4", "c91e89eb"), "raise `Tables.version`, and then put both new values here"
 
 
 def test_no_rule_tests_the_number_of_a_rank():
