@@ -36,7 +36,7 @@ test: $(VENV)/.installed-dev
 	$(PARALLEL_PYTEST) --quick --dist loadfile --no-loadscope-reorder $(ARGS)
 
 soak: $(VENV)/.installed-dev
-	$(PARALLEL_PYTEST) -m soak --dist worksteal $(ARGS)
+	$(PARALLEL_PYTEST) -m soak --dist loadgroup $(ARGS)
 
 test-install: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest tests/released/installing.py $(ARGS)

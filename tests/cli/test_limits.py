@@ -52,6 +52,7 @@ def test_an_event_at_a_limit_is_taken_and_one_past_it_is_a_dead_letter(shell, ma
     assert [each["id"] for each in shell.json("dead-letters")] == [sha256(past).hexdigest()[:16]]
 
 
+@pytest.mark.soak
 def test_events_full_of_numbers_do_not_pile_up_in_memory(shell):
     events = b"\n".join(of_size(MAX_EVENT_BYTES, f"A{n}", b"0.5,") for n in range(40))
     assert capped(shell, "ingest", "-", input=events)[0].startswith("40 recorded")

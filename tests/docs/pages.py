@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).parents[2]
 
 
+@cache
 def tokens(page):
     return MarkdownIt().enable("table").parse((ROOT / page).read_text("utf-8"))
 

@@ -50,7 +50,8 @@ def tables(ledger):
         return {name: sorted(tx.rows(f"SELECT * FROM {name}"), key=repr) for name in TABLES}
 
 
-def test_the_histories_reach_every_row(tmp_path):
+@pytest.mark.soak
+def test_the_histories_reach_every_rank(tmp_path):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
     record(story, [body for seed in range(1000) for body in in_order(seed)])
     rows = {span.verdict.kind.rank for seed in range(1000) for span in story.ledger.case(f"seed-{seed}").spans}

@@ -141,7 +141,7 @@ def test_a_request_for_a_permit_can_be_interrupted_anywhere(ledger, rival):
     [
         pytest.param("sqlite", False, id="sqlite-commit"),
         pytest.param("sqlite", True, id="sqlite-rollback"),
-        pytest.param("postgresql", False, id="postgresql-commit"),
+        pytest.param("postgresql", False, id="postgresql-commit", marks=pytest.mark.soak),
         pytest.param("postgresql", True, id="postgresql-rollback", marks=pytest.mark.soak),
     ],
     indirect=["location"],

@@ -54,6 +54,7 @@ def pair(own_postgres):
         pytest.param(None, "?options=-csynchronous_commit%3Dlocal", id="the default is not to wait"),
     ],
 )
+@pytest.mark.soak
 def test_a_permit_that_the_standby_lacks_is_not_given_so_a_failover_pays_once(pair, how, options):
     ledger, bank = impatient_ledger(pair.url + options, server_timeout=2), []
     pair.standby.stop()

@@ -29,16 +29,14 @@ def test_without_the_wait_for_settling_effects_are_doubled(tmp_path, size):
 SAFEGUARDS = {
     "doubting other packages": lambda patch: patch.setattr(proof, "is_own", lambda *_: True),
     "the contract's statuses": lambda patch: patch.setitem(world.DESTINATIONS, "gateway", world.DESTINATIONS["shop"]),
-    # A small run never meets the fault that this one prevents.
-    "asking under earlier keys": pytest.param(
-        lambda patch: patch.setattr(worker.Step, "earlier_keys", lambda _: {}), marks=pytest.mark.soak
-    ),
+    "asking under earlier keys": lambda patch: patch.setattr(worker.Step, "earlier_keys", lambda _: {}),
     "heartbeats": lambda patch: patch.setattr(_script.Permit, "heartbeats", lambda _: (yield _script.Pause(999))),
 }
 
 
 @pytest.mark.parametrize("remove", SAFEGUARDS.values(), ids=SAFEGUARDS)
-def test_without_any_other_safeguard_it_finds_a_fault(tmp_path, monkeypatch, size, remove):
+@pytest.mark.soak
+def test_without_any_other_safeguard_it_finds_a_fault(tmp_path, monkeypatch, remove):
     remove(monkeypatch)
-    faults, _ = simulate(str(tmp_path / "store.db"), size(quick=150, full=600), SEED)
+    faults, _ = simulate(str(tmp_path / "store.db"), 600, SEED)
     assert {"second effect", "closed on an untruth"} & set(dict(faults)), f"seed {SEED}"

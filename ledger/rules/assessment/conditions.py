@@ -38,7 +38,6 @@ def gives(*given: Reason, steps: tuple[str, ...] = (DONE, TRIED, UNTRIED)) -> Ca
 
     def register(check: C) -> C:
         CONDITIONS.append(Condition(check, given, steps))
-        CONDITIONS.sort(key=lambda each: reasons.REASONS.index(each.gives[0]))
         return check
 
     return register
@@ -47,7 +46,8 @@ def gives(*given: Reason, steps: tuple[str, ...] = (DONE, TRIED, UNTRIED)) -> Ca
 def checks(stage: Stage, wanted: Callable[[Reason], Any] = bool, *, step: str = DONE) -> tuple[Check, ...]:
     """The checks of a stage in the order of rank, for the reasons that are `wanted`."""
     of_stage = (each for each in CONDITIONS if each.gives[0].stage == stage and step in each.steps)
-    return tuple(each.check for each in of_stage if any(map(wanted, each.gives)))
+    in_order = sorted(of_stage, key=lambda each: reasons.REASONS.index(each.gives[0]))
+    return tuple(each.check for each in in_order if any(map(wanted, each.gives)))
 
 
 @gives(reasons.DUPLICATE_EFFECT, steps=(DONE,))

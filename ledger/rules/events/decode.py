@@ -39,8 +39,7 @@ _NAMES = frozenset(
 )
 _WORDS = frozenset({"result", "choice", "error", "effect", "category", "priority", "recommendation"})
 _QUANTITIES = frozenset({"minutes", "retry_after"})
-# Notes and reviews are no evidence, so an unreadable one halts nothing.
-_OUR_NOUNS = frozenset(name.partition(".")[0] for name in TYPES) - {"note", "review"}
+_OUR_NOUNS = frozenset(name.partition(".")[0] for name in TYPES) - {"note", "review"}  # Those are no evidence.
 _TOO_DEEP = f"the event is nested more than {MAX_DEPTH} levels deep"
 _BETTER_WORDS = {
     f"Expected `str` matching regex {NO_CONTROLS!r}": "An ID or name may hold no control characters",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import insort
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 
 from msgspec import Struct
 
@@ -49,6 +48,8 @@ def retry_at(failure: Entry[Failed]) -> datetime:
         return LONG_AGO
     with suppress(ValueError, OverflowError):
         return failure.time + timedelta(seconds=max(min(float(stated), _LONGEST_WAIT), 0))
+    from email.utils import parsedate_to_datetime  # Seldom needed, and it would slow every command's start.
+
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(str(stated))
         return in_utc(date if date.tzinfo else date.replace(tzinfo=UTC))

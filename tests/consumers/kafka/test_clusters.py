@@ -29,6 +29,10 @@ def warm_up(second):
         site.send([b"hello"], partition=partition)
 
 
+# Two brokers are slow to start, so one worker runs all these tests.
+pytestmark = [pytest.mark.soak, pytest.mark.xdist_group("cluster")]
+
+
 @pytest.fixture(scope="module")
 def brokers():
     """Two brokers whose defaults are unsafe. A user who signs in may do only what an ACL allows."""
@@ -107,7 +111,6 @@ def test_the_documented_acls_are_enough_and_a_relay_without_them_is_stuck(site):
     assert [each["action"] for each in site.relayed()] == ["A"]
 
 
-@pytest.mark.soak
 def test_a_replica_that_is_away_is_warned_of_and_the_relay_waits_for_it(site, brokers):
     create(site, [1, 2], min_insync_replicas="2")
     assert warnings(site) == []
