@@ -106,7 +106,7 @@ class Batch:
         if first := action.records_by_id.get((event.source, event.id)):
             return self._repeat(action, first, delivery)
         case, data = action.case, event.data
-        if isinstance(data, Rerun) and (n := record_with_payload(case.known, data)):
+        if type(data) is Rerun and (n := record_with_payload(case.known, data)):
             # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs
             # survive an erasure, and the payload could be guessed from it.
             self.duplicates += 1
@@ -194,7 +194,7 @@ def outcome_of(action: Action, header: Header, why: str) -> Outcome:
     if entry.refused:
         verdict = case.standing(entry.contract_version, header.time).span.verdict
         return Outcome(header.ruling, action.id, header.n, verdict, why)
-    permit = _permit(action, header, entry.data) if isinstance(entry.data, Requested) else None
+    permit = _permit(action, header, entry.data) if type(entry.data) is Requested else None
     return Outcome(header.ruling, action.id, header.n, case.span.verdict, permit=permit)
 
 

@@ -52,9 +52,8 @@ def read(raw_events: list[dict[str, Any]]) -> WorkflowRun:
     reader = _Reader(WorkflowRun(engine="stepfunctions", id=_identity(events[0], times[0]), started=times[0]))
     for event, time in zip(events, times, strict=True):
         reader.take(event, time)
-    reader.run.event_hashes = tuple(
-        hash((event.type, _millis(time))) for event, time in zip(events, times, strict=True)
-    )
+    timed = zip(events, times, strict=True)
+    reader.run.event_hashes = tuple(hash((event.type, _millis(time))) for event, time in timed)
     return reader.run
 
 

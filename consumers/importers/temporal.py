@@ -124,9 +124,8 @@ class _Reader:
             self.run.unseen.add("local activities whose names and retries cannot be read")
             local = history.LocalActivity("local_activity", 1)
         began = self._workflow_task_started
-        step = next(
-            (s for s in self._backing_off if s.kind == local.kind and s.attempts[-1].number < local.attempt), None
-        )
+        alike = (each for each in self._backing_off if each.kind == local.kind)
+        step = next((each for each in alike if each.attempts[-1].number < local.attempt), None)
         if step:
             self._backing_off.remove(step)
             step.attempts.append(RunAttempt(step.attempts[-1].number + 1, began, inferred=True))

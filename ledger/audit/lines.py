@@ -108,9 +108,8 @@ def _read_line(text: bytes, where: str) -> ExportLine:
 
 def _check_format(stated: int, where: str) -> None:
     if not 1 <= stated <= FORMAT:
-        raise LedgerError(
-            f"{where} has format {stated}, and this version reads up to {FORMAT}; upgrade recovery-ledger"
-        )
+        problem = f"{where} has format {stated}, and this version reads up to {FORMAT}"
+        raise LedgerError(f"{problem}; upgrade recovery-ledger")
 
 
 def _record_of(line: ExportLine, where: str) -> Record:

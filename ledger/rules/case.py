@@ -25,7 +25,7 @@ from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
 
 # A decision is not stale for having missed one of these.
-_NO_NEWS = (events.Note, events.Review, events.Usage, events.Heartbeat)
+_NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat}
 
 
 class Standing(Struct, frozen=True):
@@ -58,11 +58,11 @@ class Case:
         return self._span
 
     def add(self, entry: Entry[Any]) -> None:
-        if isinstance(entry.data, Erased):
+        if type(entry.data) is Erased:  # Here and below, `isinstance` would be measurably slower.
             self._erase(entry)
             return
         entry.grants = self.grants
-        if isinstance(entry.data, Decision) and entry.data.choice == "approve":
+        if type(entry.data) is Decision and entry.data.choice == "approve":
             entry.sources = self.known.sources_digest()
         self.entries.append(entry)
         # A refused request changes no verdict, unless it is the record that makes the action full.
@@ -70,7 +70,7 @@ class Case:
             self.known.add(entry)
             return
         # A refused request or a dead letter does not move the case's time on. `at` is where the timeline now stands.
-        dated = not entry.refused and not isinstance(entry.data, events.Unreadable)
+        dated = not entry.refused and type(entry.data) is not events.Unreadable
         at = max(self.latest, entry.time) if dated else self.latest
         if at is LONG_AGO:
             at = self._span.start if self._span else entry.time
@@ -130,11 +130,11 @@ class Case:
             self._news_time = max(self._news_time, entry.time) if dated else self._news_time
 
     def _is_news(self, data: events.Data) -> bool:
-        if isinstance(data, Rerun):
+        if type(data) is Rerun:
             # Only a step's first rerun is news, or a payload with the time in it would make every approval stale.
             reruns = (each.data for each in self.known.given_payloads[data.step] if isinstance(each.data, Rerun))
             return next(reruns) is data
-        return CHOICES[data.choice].can_be_stale if isinstance(data, Decision) else not isinstance(data, _NO_NEWS)
+        return CHOICES[data.choice].can_be_stale if type(data) is Decision else type(data) not in _NO_NEWS
 
     def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
         """An attempt is judged without its own result, which often bears the same time as its start."""
@@ -158,7 +158,7 @@ class Case:
     def _extend_timeline(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
         span = timeline.next_span(self.known, last, entry.contract_version, at, self.latest, "record")
-        choice = entry.data.choice if entry.ruling == GRANTED and isinstance(entry.data, Decision) else None
+        choice = entry.data.choice if entry.ruling == GRANTED and type(entry.data) is Decision else None
         if choice == "assign":
             span = replace(span, assignee=entry.data.to, clock=span.start, escalated=False)
         elif choice == "escalate":

@@ -1,9 +1,9 @@
 """Defines the projections' tables. For a rebuild, it empties them and updates them and the views to this version."""
 
 import re
-from collections import namedtuple
 from collections.abc import Callable, Mapping
 from hashlib import sha256
+from operator import itemgetter
 
 from ledger.store.base import Row, Transaction
 
@@ -52,9 +52,9 @@ def text(value: str) -> str:
     return value.replace("\0", "\ufffd")
 
 
-def row_type(table: str) -> Callable[..., Row]:
-    """Makes a row from one keyword for each column."""
-    return namedtuple(table, re.findall(r"(\w+) (?:TEXT|BIGINT|DOUBLE)", TABLES[table]))
+def row_maker(table: str) -> Callable[[Mapping[str, object]], Row]:
+    """A function that takes cells by their column's name, and puts them into the table's order."""
+    return itemgetter(*re.findall(r"(\w+) (?:TEXT|BIGINT|DOUBLE)", TABLES[table]))
 
 
 def renew(tx: Transaction, tables: Mapping[str, str], views: Mapping[str, str]) -> None:

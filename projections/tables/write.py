@@ -18,11 +18,11 @@ from ledger.rules.timeline import Span
 from ledger.store.base import Row, Transaction
 from projections.tables.breaches import breaches_column
 from projections.tables.collect import Collector
-from projections.tables.ddl import TABLES, renew, row_type, text
+from projections.tables.ddl import TABLES, renew, row_maker, text
 from projections.tables.episodes import EpisodeFold
 from projections.tables.sql_views import views
 
-_ActionRow, _StandingRow, _DeadLetterRow = map(row_type, ("actions", "standings", "dead_letters"))
+_action_row, _standing_row, _letter_row = map(row_maker, ("actions", "standings", "dead_letters"))
 _encode = msgspec.json.Encoder().encode
 
 
@@ -87,28 +87,29 @@ def _action(case: Case, span: Span, collector: Collector, fold: EpisodeFold) -> 
     prepared, verdict = case.known.prepared, span.verdict
     opened = case.erased.data.opened if case.erased else case.spans[0].start
     ahead_from, ahead = _ahead(fold)
-    return _ActionRow(
-        action=case.action,
-        workflow=prepared.workflow,
-        priority=PRIORITIES.index(prepared.priority),
-        opened=micros(opened),
-        latest=micros(span.start),
-        records=case.entries[-1].n,
-        state=verdict.state if verdict.closed else None,
-        reason=verdict.reason if verdict.closed else None,
-        planned=int(collector.plan is not None),
-        attempts=collector.attempts,
-        attempted=len(collector.tried),
-        known_n=fold.known_n,
-        reopened=int(fold.reopened),
-        harmed=int(fold.harmed),
-        duplicated=fold.duplicated,
-        breaches=breaches_column(case, collector.may_have_breach),
-        destinations="\n".join(collector.destinations),
-        identifiers=collector.inline,
-        ahead_from=ahead_from,
-        ahead=ahead,
-    )
+    cells = {
+        "action": case.action,
+        "workflow": prepared.workflow,
+        "priority": PRIORITIES.index(prepared.priority),
+        "opened": micros(opened),
+        "latest": micros(span.start),
+        "records": case.entries[-1].n,
+        "state": verdict.state if verdict.closed else None,
+        "reason": verdict.reason if verdict.closed else None,
+        "planned": int(collector.plan is not None),
+        "attempts": collector.attempts,
+        "attempted": len(collector.tried),
+        "known_n": fold.known_n,
+        "reopened": int(fold.reopened),
+        "harmed": int(fold.harmed),
+        "duplicated": fold.duplicated,
+        "breaches": breaches_column(case, collector.may_have_breach),
+        "destinations": "\n".join(collector.destinations),
+        "identifiers": collector.inline,
+        "ahead_from": ahead_from,
+        "ahead": ahead,
+    }
+    return _action_row(cells)
 
 
 def _ahead(fold: EpisodeFold) -> tuple[int | None, str | None]:
@@ -124,47 +125,49 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
     starts = LONG_AGO  # A question about a time before the last record gets that record's answer.
     for span, ends in zip(outlook, [*(span.start for span in outlook[1:]), NEVER], strict=True):
         verdict, owned = span.verdict, duty(span, ends)
-        yield _StandingRow(
-            action=case.action,
-            starts=micros(starts),
-            ends=micros(ends),
-            latest=micros(outlook[0].start),
-            workflow=prepared.workflow,
-            priority=PRIORITIES.index(prepared.priority),
-            imported=int(case.known.imported),
-            state=verdict.state,
-            reason=verdict.reason,
-            next=verdict.next,
-            step=verdict.step,
-            not_before=verdict.not_before and micros(verdict.not_before),
-            destination=span.destination,
-            category=verdict.category,
-            blocker=blocker_id(span, prepared.workflow) if span.queued else None,
-            urgent=int(verdict.kind.urgent),
-            since=micros(span.since),
-            clock=micros(owned.clock),
-            period=owned.period // TICK,
-            review=owned.review and micros(owned.review),
-            holder0=owned.owners[0],
-            holder1=owned.owners[1],
-            holder2=owned.owners[2],
-            escalated=int(span.escalated),
-            by_exception=int(verdict.raised_as is not None),
-        )
+        cells = {
+            "action": case.action,
+            "starts": micros(starts),
+            "ends": micros(ends),
+            "latest": micros(outlook[0].start),
+            "workflow": prepared.workflow,
+            "priority": PRIORITIES.index(prepared.priority),
+            "imported": int(case.known.imported),
+            "state": verdict.state,
+            "reason": verdict.reason,
+            "next": verdict.next,
+            "step": verdict.step,
+            "not_before": verdict.not_before and micros(verdict.not_before),
+            "destination": span.destination,
+            "category": verdict.category,
+            "blocker": blocker_id(span, prepared.workflow) if span.queued else None,
+            "urgent": int(verdict.kind.urgent),
+            "since": micros(span.since),
+            "clock": micros(owned.clock),
+            "period": owned.period // TICK,
+            "review": owned.review and micros(owned.review),
+            "holder0": owned.owners[0],
+            "holder1": owned.owners[1],
+            "holder2": owned.owners[2],
+            "escalated": int(span.escalated),
+            "by_exception": int(verdict.raised_as is not None),
+        }
+        yield _standing_row(cells)
         starts = ends
 
 
 def _dead_letter(record: Record) -> Row:
     with reading_body(header := record.header):
         letter, _ = read_dead_letter(record.body or b"")
-    return _DeadLetterRow(
-        seq=header.seq,
-        id=letter.sha256[:16],
-        stream=header.action,
-        n=header.n,
-        subject=letter.subject,
-        origin=text(header.origin),
-        error=text(letter.error),
-        size=letter.size,
-        received=micros(header.received),
-    )
+    cells = {
+        "seq": header.seq,
+        "id": letter.sha256[:16],
+        "stream": header.action,
+        "n": header.n,
+        "subject": letter.subject,
+        "origin": text(header.origin),
+        "error": text(letter.error),
+        "size": letter.size,
+        "received": micros(header.received),
+    }
+    return _letter_row(cells)

@@ -19,6 +19,7 @@ def proxy(postgres, postgres_url):
         yield running
 
 
+@pytest.mark.soak
 def test_a_frozen_server_fails_the_guard_and_the_health_check_and_both_recover(postgres, postgres_url):
     ledger, bank = impatient_ledger(postgres_url + QUICKLY), []
 

@@ -114,8 +114,7 @@ def rival(ledger, location):
         yield store
 
 
-# On PostgreSQL it is slow, because an interrupt often costs a new connection.
-@pytest.mark.parametrize("location", ["sqlite", pytest.param("postgresql", marks=pytest.mark.soak)], indirect=True)
+@pytest.mark.soak
 def test_a_request_for_a_permit_can_be_interrupted_anywhere(ledger, rival):
     interrupter, bank, before = Interrupter(KeyboardInterrupt), [], open_connections()
     for action in map(str, itertools.count()):

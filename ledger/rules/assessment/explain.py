@@ -26,8 +26,8 @@ def explain(view: View, verdict: Verdict) -> str:
     return reason.why.format(
         step=name,
         destination=f"{step.destination!r}" if step and step.destination != "default" else "the destination",
-        settles=stamp_rounded_up(view.summary(step).settles) if step else "",
-        references=", ".join(islice(view.references(step), 10)) if step else "",
+        settles=stamp_rounded_up(view.summary(step).settles) if step and "{settles}" in reason.why else "",
+        references=", ".join(islice(view.references(step), 10)) if step and "{references}" in reason.why else "",
         not_before=not_before,
         when=f" from {not_before}" if not_before else "",
     )

@@ -17,13 +17,13 @@ def problems(event: Event) -> Iterator[str]:
     if event.subject.startswith("$"):
         yield "a `subject` that starts with $ is the ledger's own"
     data = event.data
-    if isinstance(data, Prepared):
+    if type(data) is Prepared:
         yield from _of_plan(data)
-    elif isinstance(data, StepSpec):
+    elif type(data) is StepSpec:
         yield from _of_step(data, "data")
-    elif isinstance(data, Decision):
+    elif type(data) is Decision:
         yield from _of_decision(data)
-    elif isinstance(data, Readback) and data.result == "absent" and data.references:
+    elif type(data) is Readback and data.result == "absent" and data.references:
         yield "an `absent` readback cannot list matches in `references` (at `data`)"
 
 

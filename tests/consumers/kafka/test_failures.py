@@ -70,6 +70,7 @@ def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broke
     assert {action: list(hashes) for action, hashes in relayed.items()} == expected
 
 
+@pytest.mark.soak
 def test_a_member_that_wakes_after_its_partitions_moved_records_nothing_twice(site):
     events = list(workload.events(1_200))
     site.run("topics", "create", "--partitions", 2)

@@ -6,6 +6,8 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from tests.cli.test_faults import AS_A_USER, failure, no_room
 from tests.consumers.kafka.installation import PROGRAM, eventually, plans
 from tests.impatience import impatient
@@ -58,6 +60,7 @@ def test_a_lock_is_waited_out_and_a_closed_pipe_loses_only_the_counts(site, size
     assert running.process.wait(60) == 1 and "pipe was closed" in running.log.read_text().splitlines()[-1]
 
 
+@pytest.mark.soak
 def test_a_permit_that_the_standby_lacks_is_not_relayed(site, pair):  # noqa: F811
     site.store = pair.url
     site.create_topics()
