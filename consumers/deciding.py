@@ -1,4 +1,4 @@
-"""Builds a decision's event from what a person typed, at the command line or in the console."""
+"""Builds a decision's event. The command line, the console and HTTP each read their input into a draft."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -42,12 +42,12 @@ class Draft(Struct, frozen=True):
         if "step" in choice.fields:  # Else `retry` and `accept` would also cover steps that other blockers halt.
             data["step"] = data.get("step") or blocked_step
         step = steps.get(data.get("step") or "main")
+        old = step.payload if step else {}
         if self.read_payload and "fields" in choice.fields:
-            data["fields"] = self.read_payload(step.payload if step else {})
+            data["fields"] = self.read_payload(old)
         if self.read_payload and "with" in choice.fields:
             destination = data["with"].get("destination") or (step.destination if step else None)
-            payload = self.read_payload(step.payload if step else {})
-            data["with"] = data["with"] | {"destination": destination, "payload": payload}
+            data["with"] = data["with"] | {"destination": destination, "payload": self.read_payload(old)}
         return replace(self, data=data)
 
     def event(self, action: str) -> Delivery:

@@ -1,9 +1,11 @@
 """HTTP calls that each become one event, with no envelope. A mistake gets a 400, and is not kept as a dead letter."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import datetime
 from decimal import InvalidOperation
 from difflib import get_close_matches
+from functools import partial
 from typing import Literal
 from uuid import uuid4
 
@@ -11,7 +13,7 @@ import msgspec
 from litestar import post
 from msgspec.structs import asdict
 
-from consumers.deciding import is_still_to_come
+from consumers.deciding import Draft, is_still_to_come
 from consumers.http.events import VIA, read_body, record_one, require_json
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
@@ -107,7 +109,7 @@ async def make_decision(request: Call) -> Answer:
     if is_still_to_come(asked, ledger.clock(), other_clock=True):
         raise _invalid("`asked` is still to come; check its zone, and the clock")
     # A program states every field, as it would on Kafka, so nothing is filled in from the case.
-    delivery = _event(request, DecisionCall, fields, asked)
+    delivery = _checked_event(DecisionCall, fields, Draft(fields, VIA, request.user.principal, asked).event)
     # A mistyped ID must not open a case of its own.
     await asyncio.to_thread(ledger.ask, read_event(delivery.body).subject, lambda *_: None)
     return await record_one(request, delivery)
@@ -134,7 +136,12 @@ async def _fields(request: Call) -> Fields:
 
 
 def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | None = None) -> Delivery:
-    """Makes the call's event. Errors name the fields as the call has them, such as `action` in place of `subject`."""
+    build = partial(compose, kind=shape.TYPE, data=fields, via=VIA, principal=request.user.principal, time=time)
+    return _checked_event(shape, fields, build)
+
+
+def _checked_event(shape: type[Data], fields: Fields, build: Callable[[str], Delivery]) -> Delivery:
+    """Takes the action's ID out of `fields`, for `build`. Errors use the call's names: `action`, and not `subject`."""
     # An event may have unknown fields, but here a misspelt `step` would silently mean `main`.
     known = shape.__struct_encode_fields__
     for name in fields:
@@ -144,7 +151,7 @@ def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | No
     if "action" not in fields:
         raise _invalid("`action`, the action's ID, is missing")
     try:
-        return compose(fields.pop("action"), shape.TYPE, fields, via=VIA, principal=request.user.principal, time=time)
+        return build(fields.pop("action"))
     except UnreadableError as error:
         cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
         raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None

@@ -13,6 +13,7 @@ from msgspec.structs import asdict, fields
 
 from ledger.rules.contract.model import Contract, Destination, Operations, Owners, Role, Workflow
 from ledger.rules.contract.toml import from_toml
+from ledger.rules.events.times import TICK
 from ledger.rules.events.types import MAX_EVENT_BYTES
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -47,7 +48,7 @@ def parse_duration(text: object) -> timedelta:
 
 
 def duration_text(duration: timedelta) -> str:
-    milliseconds = Decimal(duration // timedelta(microseconds=1)) / 1000
+    milliseconds = Decimal(duration // TICK) / 1000
     for unit, size in _UNITS.items():
         if milliseconds and milliseconds % size == 0:
             return f"{milliseconds // size}{unit}"
