@@ -1,5 +1,6 @@
 """One action's history: its records in the order of arrival, and the answers that follow from them."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -11,7 +12,7 @@ from ledger.rules import reasons, timeline
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.entry import GRANTED, Entry, Ruling
+from ledger.rules.entry import GRANTED, NOT_REFUSALS, Entry, Ruling
 from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Rerun
@@ -26,6 +27,8 @@ from ledger.rules.timeline import Span
 
 # A decision is not stale for having missed one of these.
 _NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat}
+# These seldom change a verdict's cause. It is only a guess at where to look for a change, and no answer depends on it.
+_QUIET = {*_NO_NEWS, Rerun}
 
 
 class Standing(Struct, frozen=True):
@@ -41,13 +44,14 @@ class Case:
         self.action = action
         self.known = ActionState.empty(action)
         self.entries: list[Entry[Any]] = []
-        self.spans: list[Span] = []  # The timeline up to the latest record. Late facts only add to it.
         self.latest = LONG_AGO  # The latest time in the case. Refused requests and dead letters do not count.
         self.grants = 0
         self.erased: Entry[Erased] | None = None
+        self._spans: list[Span] = []
+        self._spans_are_whole = True  # Otherwise `add_history` has skipped the earlier ones.
         self._span: Span | None = None  # The last record's own span. It is in `spans` only if it was a change.
         self._news_n, self._news_time = 0, LONG_AGO
-        self._breaches: list[Breach] | None = []  # None once a late fact means that they must be judged again.
+        self._breaches: list[Breach] | None = []  # None if they must be judged anew, as after a late fact.
         self._last_unpermitted = LONG_AGO  # When the latest attempt without a permit began.
         self._lone_unpermitted: tuple[str, str] | None = None  # Its step and name, unless another began then too.
 
@@ -57,30 +61,75 @@ class Case:
         assert self._span, "a case begins with its first record"
         return self._span
 
+    @property
+    def spans(self) -> list[Span]:
+        """The timeline up to the latest record. Late facts only add to it.
+
+        After `add_history`, the first use folds the whole case again.
+        """
+        if not self._spans_are_whole:
+            again = Case(self.action)
+            for entry in self.entries:
+                again.add(entry)
+            self._spans, self._spans_are_whole = again._spans, True
+        return self._spans
+
+    @property
+    def opened(self) -> datetime:
+        """When the timeline begins."""
+        if self.erased:
+            return self.erased.data.opened
+        if self._spans_are_whole:
+            return self._spans[0].start
+        return min(self.entries[0].time, next(filter(_is_dated, self.entries)).time)  # See `_backdate_spans`.
+
     def add(self, entry: Entry[Any]) -> None:
         if type(entry.data) is Erased:  # Here and below, `isinstance` would be measurably slower.
             self._erase(entry)
             return
-        entry.grants = self.grants
-        if type(entry.data) is Decision and entry.data.choice == "approve":
-            entry.sources = self.known.sources_digest()
-        self.entries.append(entry)
+        dated = _is_dated(entry)
         # A refused request changes no verdict, unless it is the record that makes the action full.
-        if entry.refused and self._span is not None and len(self.entries) != events.MAX_RECORDS + 1:
-            self.known.add(entry)
+        if not dated and entry.refused and self._span is not None and len(self.entries) != events.MAX_RECORDS:
+            self._fold(entry, dated)
             return
-        # A refused request or a dead letter does not move the case's time on. `at` is where the timeline now stands.
-        dated = not entry.refused and type(entry.data) is not events.Unreadable
-        at = max(self.latest, entry.time) if dated else self.latest
+        at = entry.time if dated and entry.time > self.latest else self.latest  # Where the timeline now stands.
         if at is LONG_AGO:
             at = self._span.start if self._span else entry.time
-        elif self.latest is LONG_AGO and self.spans:
+        elif self.latest is LONG_AGO and self._spans:
             self._backdate_spans(at)
         self._catch_up(entry.contract_version, at)
         self._fold(entry, dated)
-        if dated:
-            self.latest = at
         self._extend_timeline(entry, at)
+
+    def add_history(self, entries: Sequence[Entry[Any]]) -> None:
+        """Fills an empty case as `add` would, but works out only the end of the timeline if that is enough.
+
+        A span takes over from the one before it only while the verdict's cause stays the same. So if the cause changes
+        within the last few records, the spans before them have no bearing on where the case stands.
+        """
+        assert not self.entries, "only an empty case takes a history"
+        for start in _tail_starts(entries):
+            if self._add_with_tail(entries[:start], entries[start:]):
+                return
+            Case.__init__(self, self.action)  # A fold cannot be undone, so a longer tail means starting again.
+        for entry in entries:
+            self.add(entry)
+
+    def _add_with_tail(self, head: Sequence[Entry[Any]], tail: Sequence[Entry[Any]]) -> bool:
+        """Folds the head with no timeline, and the tail with one. Returns whether the case can be relied on."""
+        self._spans_are_whole = False
+        for entry in head:
+            if type(entry.data) is Erased:
+                return False
+            self._fold(entry, _is_dated(entry))
+        if self.latest is LONG_AGO:
+            return False
+        # This span has the right verdict, but does not know since when, or who owns the case.
+        self._span = timeline.next_span(self.known, None, head[-1].contract_version, self.latest, self.latest, "record")
+        cause = self._span.verdict.cause
+        for entry in tail:
+            self.add(entry)
+        return self._spans_are_whole or any(span.verdict.cause != cause for span in self._spans)
 
     def _erase(self, entry: Entry[Erased]) -> None:
         """Forgets all that was folded, so that a case in memory equals one read from the erased records."""
@@ -96,13 +145,13 @@ class Case:
         self._span = Span(
             start=closed, n=entry.n, by="record", verdict=verdict, contract_version=version, since=closed, clock=closed
         )
-        self.erased, self.entries, self.spans, self.latest = entry, [entry], [self._span], closed
+        self.erased, self.entries, self._spans, self.latest = entry, [entry], [self._span], closed
 
     def _backdate_spans(self, at: datetime) -> None:
         """The spans so far were dated by when their records arrived. Moves them back to the case's first real date."""
         if self.span.start > at:
-            self.spans = [replace(span, start=at, since=at, clock=at) for span in self.spans]
-            self._span = self.spans[-1]
+            self._spans = [replace(span, start=at, since=at, clock=at) for span in self._spans]
+            self._span = self._spans[-1]
 
     def _catch_up(self, version: ContractVersion, at: datetime) -> None:
         span = self._span
@@ -111,30 +160,40 @@ class Case:
         if passed := list(
             timeline.later_spans(self.known, span, version.since(span.contract_version), self.latest, at)
         ):
-            self.spans += passed
+            self._spans += passed
             self._span = passed[-1]
 
     def _fold(self, entry: Entry[Any], dated: bool) -> None:
-        data = entry.data
-        if dated and entry.time <= self._last_unpermitted and not self._is_result_of_last_unpermitted(entry):
-            self._breaches = None
+        """All that a record changes, apart from the timeline."""
+        data, time = entry.data, entry.time
+        entry.grants = self.grants
+        if type(data) is Decision and data.choice == "approve":
+            entry.sources = self.known.sources_digest()
+        self.entries.append(entry)
         self.known.add(entry)
-        if entry.refused:
+        if not dated:
+            if not entry.refused:  # A dead letter.
+                self._news_n = entry.n
             return
+        if time <= self._last_unpermitted and not self._is_result_of_last_unpermitted(entry):
+            self._breaches = None
         if entry.ruling == GRANTED:
             self.grants += 1
         elif isinstance(data, AboutAttempt):
             self._watch_for_breach(entry)
-        if self._is_news(data):
+        if type(data) not in _NO_NEWS and self._is_news(data):
             self._news_n = entry.n
-            self._news_time = max(self._news_time, entry.time) if dated else self._news_time
+            if time > self._news_time:
+                self._news_time = time
+        if time > self.latest:
+            self.latest = time
 
     def _is_news(self, data: events.Data) -> bool:
         if type(data) is Rerun:
             # Only a step's first rerun is news, or a payload with the time in it would make every approval stale.
             reruns = (each.data for each in self.known.given_payloads[data.step] if isinstance(each.data, Rerun))
             return next(reruns) is data
-        return CHOICES[data.choice].can_be_stale if type(data) is Decision else type(data) not in _NO_NEWS
+        return type(data) is not Decision or CHOICES[data.choice].can_be_stale
 
     def _is_result_of_last_unpermitted(self, entry: Entry[Any]) -> bool:
         """An attempt is judged without its own result, which often bears the same time as its start."""
@@ -150,7 +209,8 @@ class Case:
             return
         self._lone_unpermitted = (entry.data.step, facts.name) if entry.time > self._last_unpermitted else None
         self._last_unpermitted = max(self._last_unpermitted, entry.time)
-        if self._breaches is None or entry.time < self.latest:
+        in_skipped_head = self._span is None and not self._spans_are_whole
+        if self._breaches is None or entry.time < self.latest or in_skipped_head:
             self._breaches = None
         elif breach := breaches.judge_attempt(self.known, entry.data.step, facts, entry):
             self._breaches.append(breach)
@@ -164,7 +224,7 @@ class Case:
         elif choice == "escalate":
             span = replace(span, clock=span.start, escalated=True)
         if last is None or choice in ("assign", "escalate") or timeline.differs(last, span):
-            self.spans.append(span)
+            self._spans.append(span)
         self._span = span
 
     def breaches(self) -> list[Breach]:
@@ -242,3 +302,27 @@ class Case:
             news_n=self._news_n,
             news_time=self._news_time,
         )
+
+
+def _is_dated(entry: Entry[Any]) -> bool:
+    """A refused request or a dead letter does not move the case's time on."""
+    return entry.ruling in NOT_REFUSALS and type(entry.data) is not events.Unreadable
+
+
+def _tail_starts(entries: Sequence[Entry[Any]]) -> Iterator[int]:
+    """Where `add_history` should try to begin the timeline: near the end, and for a long case then further back.
+
+    Each place follows a record that was not refused, since only those are sure to have a span of their own.
+    """
+    count = len(entries)
+    earliest = max(2, count * 3 // 5)  # A longer tail would save too little to be worth the risk of folding twice.
+    start, lively = count, 0
+    for wanted in (1 + count // 512, count // 32):
+        if wanted <= lively:
+            return
+        while lively < wanted or entries[start - 1].refused:
+            start -= 1
+            if start < earliest:
+                return
+            lively += not entries[start].refused and type(entries[start].data) not in _QUIET
+        yield start

@@ -24,7 +24,7 @@ def judge_erasure(case: Case, version: ContractVersion, now: datetime, actor: st
         reason=verdict.reason,
         workflow=prepared.workflow,
         priority=prepared.priority,
-        opened=case.spans[0].start,
+        opened=case.opened,
         closed=span.since,
         breaches=tuple(breach.name for breach in case.breaches()),
         duplicated=next((each.start for each in case.spans if each.verdict.kind is reasons.DUPLICATE_EFFECT), None),
