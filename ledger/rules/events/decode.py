@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -33,6 +33,23 @@ class Envelope(msgspec.Struct, kw_only=True):
     data_base64: str | None = None
 
 
+_Short = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME)]
+
+
+class _UsualEnvelope(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, gc=False):
+    """An `Envelope` that needs no tidying. Other members are forbidden because msgspec would skip them unchecked."""
+
+    id: _Short
+    type: str
+    subject: _Short
+    source: _Short = "unknown"
+    time: Zoned | None = None
+    data: Fields = {}
+    specversion: str = ""
+    datacontenttype: str = ""
+
+
+_decode_usual = msgspec.json.Decoder(_UsualEnvelope, float_hook=Decimal).decode
 _NAMES = frozenset(
     {"id", "source", "subject", "workflow", "workflow_version", "name", "destination", "key", "step", "attempt"}
     | {"reference", "references", "after", "needs", "code", "actor", "to", "cause"}
@@ -54,7 +71,8 @@ def read_event(body: bytes) -> Event:
     """Reads an event that has just arrived, in the current format and with all of today's limits and checks."""
     if len(body) > MAX_EVENT_BYTES:
         raise UnreadableError(too_large(len(body)))
-    event = _event(*_open(body, MAX_DEPTH))
+    event = None if _may_be_deeper(body, MAX_DEPTH) else _usual_event(body)
+    event = event or _event(*_open(body, MAX_DEPTH))
     if problem := next(admission.problems(event), None):
         raise UnreadableError(problem)
     return event
@@ -62,6 +80,8 @@ def read_event(body: bytes) -> Event:
 
 def read_stored_event(body: bytes, record_format: int) -> Event:
     """A record's body, read as it was when it arrived. No limit or check that came later applies to it."""
+    if record_format == FORMAT and (event := _usual_event(body)):
+        return event
     envelope, kind, data = _open(body, None)
     return _event(envelope, kind, data if record_format == FORMAT else as_read_in(record_format, kind, data))
 
@@ -76,6 +96,28 @@ def same_content(one: bytes, other: bytes) -> bool:
 
 def too_large(size: int) -> str:
     return f"the event has {size:,} bytes, and the limit is {MAX_EVENT_BYTES:,}"
+
+
+def _usual_event(body: bytes) -> Event | None:
+    """A short cut for a valid event in the usual envelope. It gives what `_open` and `_event` would, or else None."""
+    try:
+        envelope = _decode_usual(body)
+        kind, data = TYPES[envelope.type], envelope.data
+        try:
+            # What needs tidying does not fit its type. The exception is `error`, the only word that may be any text.
+            content = msgspec.convert(_tidy(data) if "error" in data else data, kind)
+        except msgspec.ValidationError:
+            content = msgspec.convert(_tidy(data), kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, InvalidOperation, RecursionError, KeyError):
+        return None
+    if not (envelope.id + envelope.source + envelope.subject).isprintable():  # Much quicker than `NO_CONTROLS`.
+        return None
+    time = envelope.time and in_utc(envelope.time)
+    return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
+
+
+def _may_be_deeper(body: bytes, levels: int) -> bool:
+    return body.count(b"{") + body.count(b"[") > levels
 
 
 def _open(body: bytes, levels: int | None) -> tuple[Envelope, type[Data], Fields]:
@@ -101,7 +143,7 @@ def _object(body: bytes, what: str, levels: int | None) -> Fields:
         raise UnreadableError(_why_not_json(body, what, error)) from None
     if not isinstance(value, dict):
         raise UnreadableError(f"{what} is not a JSON object")
-    if levels and body.count(b"{") + body.count(b"[") > levels and depth(value) > levels:
+    if levels and _may_be_deeper(body, levels) and depth(value) > levels:
         raise UnreadableError(_TOO_DEEP)
     return value
 
