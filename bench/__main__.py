@@ -6,14 +6,15 @@ from pathlib import Path
 
 import click
 
-from bench import load, targets
+from bench import beside, group, load, lock, targets
 from bench.rig import Rig
 
 BENCHMARKS = {
     each.__name__: each
     for each in (
-        *(targets.ingest, targets.consume, targets.guard, targets.long_case, targets.start_up),
-        *(targets.million, targets.reads, targets.scans, load.permits, load.consumers),
+        *(targets.ingest, lock.lock, targets.consume, group.consumers, targets.guard, targets.long_case),
+        *(targets.start_up, targets.million, targets.reads, targets.scans, load.permits),
+        beside.beside,  # Last, since it uses up the large store that the others share.
     )
 }
 
@@ -25,7 +26,7 @@ def main(names: tuple[str, ...], scale: float) -> None:
     click.echo("| what | measured | against | result | target | holds |\n" + "| --- " * 6 + "|")
     with ExitStack() as stack:
         rig = Rig(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack, scale)
-        for name in names or BENCHMARKS:
+        for name in (name for name in BENCHMARKS if name in names or not names):
             for row in BENCHMARKS[name](rig):
                 click.echo(f"| {' | '.join(row)} |")
 

@@ -1,4 +1,4 @@
-"""Many clients and many consumers at once. These have no target."""
+"""Many clients of one server at once. This has no target."""
 
 import json
 import socket
@@ -11,8 +11,8 @@ from functools import partial
 from http.client import HTTPConnection
 
 from bench import workload
-from bench.rig import RLEDGER, Rig, rledger
-from bench.targets import SMALL, Row, published
+from bench.rig import KINDS, RLEDGER, Rig, rledger
+from bench.rows import Row
 
 CLIENTS = 16
 
@@ -21,7 +21,7 @@ def permits(rig: Rig) -> Iterator[Row]:
     count = CLIENTS * rig.scaled(250)
     plans = (workload.event(f"P-{n}", 1, workload.START, ("action.prepared", {})) for n in range(count))
     file = workload.write(rig.folder / "plans.jsonl", plans)
-    for kind in ("SQLite", "PostgreSQL"):
+    for kind in KINDS:
         store, port = rig.store(kind), _free_port()
         rledger(store, "ingest", file)
         serve = [RLEDGER, "--store", store, "serve", "--port", str(port)]
@@ -64,16 +64,3 @@ def _ask(port: int, actions: range) -> list[float]:
         waits.append(time.perf_counter() - start)
         assert answer["ruling"] == "granted", answer
     return waits
-
-
-def consumers(rig: Rig) -> Iterator[Row]:
-    actions = rig.scaled(SMALL)
-    topic, events = published(rig, actions), actions * workload.EVENTS_AN_ACTION
-    for count in (1, 2, 4):
-        options = ["--store", rig.store("PostgreSQL"), *topic]
-        words = [RLEDGER, *options, "consume", "--until-idle", "--no-relay", "--json", "--group", rig.name()]
-        start = time.perf_counter()
-        running = [subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(count)]
-        recorded = sum(json.loads(each.communicate()[0])["recorded"] for each in running)
-        assert recorded == events, recorded
-        yield Row(f"consumers on PostgreSQL: {count}", f"{events / (time.perf_counter() - start):,.0f} events/s", "")

@@ -16,19 +16,30 @@ from bench import workload
 from tests.servers import KafkaBroker, PostgresServer
 
 RLEDGER = str(Path(sys.executable).with_name("rledger"))
+KINDS = ("SQLite", "PostgreSQL")
+SMALL, LARGE = 20_000, 200_000
 OPEN_CASES = 1_000
 
 
 class Measured(NamedTuple):
     seconds: float
     megabytes: float
+    started: float = 0
+    """By `time.monotonic`, which all processes share."""
+    output: str = ""
+
+
+class JobFailedError(Exception):
+    pass
 
 
 def job(*words: object) -> Measured:
     done = subprocess.run([sys.executable, "-m", "bench.jobs", *map(str, words)], capture_output=True, text=True)
     if done.returncode:
-        sys.exit(f"{words} failed:\n{done.stderr}")
-    return Measured(*json.loads(done.stdout.splitlines()[-1]))
+        raise JobFailedError(f"{words} failed:\n{done.stderr}")
+    output, _, figures = done.stdout.rstrip().rpartition("\n")
+    seconds, megabytes, started = json.loads(figures)
+    return Measured(seconds, megabytes, started, output)
 
 
 def rledger(store: str, *words: object) -> Measured:
@@ -52,7 +63,7 @@ def side_by_side(rounds: int, *contenders: Callable[[], Measured]) -> list[Measu
 class Rig:
     def __init__(self, folder: Path, stack: ExitStack, scale: float) -> None:
         self.folder, self._stack, self._scale, self._names = folder, stack, scale, count()
-        self._filled: dict[int, tuple[str, Measured]] = {}
+        self._filled: dict[tuple[int, str], tuple[str, Measured]] = {}
 
     def scaled(self, number: int) -> int:
         return max(int(number * self._scale), 1)
@@ -76,11 +87,24 @@ class Rig:
         lines = chain(workload.events(actions), workload.open_cases(open_cases))
         return path if path.exists() else workload.write(path, lines)
 
-    def filled(self, actions: int) -> tuple[str, Measured]:
-        """A SQLite store with this many closed actions and the same open cases as any other, and its ingest's cost."""
-        if actions not in self._filled:
-            store = self.store()
+    def published(self, broker: KafkaBroker, actions: int) -> list[str]:
+        """The options that name a new topic, which holds the workload."""
+        options = ["--kafka", broker.address, "--topic", self.name(), "--ledger-topic", self.name()]
+        job("command", *options, "topics", "create", "--partitions", 4)
+        job("command", *options, "publish", self.events(actions))
+        return options
+
+    def filled(self, actions: int, kind: str = "SQLite") -> tuple[str, Measured]:
+        """A shared store with this many closed actions and the same open cases as any other, and its ingest's cost."""
+        if (actions, kind) not in self._filled:
+            store = self.store(kind)
             cost = rledger(store, "ingest", self.events(actions))
             rledger(store, "ingest", self.events(0, self.scaled(OPEN_CASES)))
-            self._filled[actions] = store, cost
-        return self._filled[actions]
+            self._filled[actions, kind] = store, cost
+        return self._filled[actions, kind]
+
+    def take_filled(self, actions: int, kind: str) -> str:
+        """The same store, for a benchmark that changes it. Whoever asks next gets a new one."""
+        store, _ = self.filled(actions, kind)
+        del self._filled[actions, kind]
+        return store

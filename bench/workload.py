@@ -40,26 +40,29 @@ def _facts(number: int) -> list[Fact]:
     ]
 
 
-def events(actions: int) -> Iterator[bytes]:
-    """Each event belongs to one of the 1,000 actions that are under way, picked at random. All of them end closed."""
-    chance, begun, count = random.Random(0), 0, 0
+def events(actions: int, first: int = 0) -> Iterator[bytes]:
+    """Each event belongs to one of the 1,000 actions that are under way, picked at random. All of them end closed.
+
+    The first tenth of the events fall on the day before `START`, so that retention by date has something to erase.
+    """
+    chance, begun, count, early = random.Random(0), 0, 0, actions * EVENTS_AN_ACTION // 10
     under_way: list[tuple[str, list[Fact]]] = []
     while under_way or begun < actions:
         while len(under_way) < UNDER_WAY and begun < actions:
-            under_way.append((f"INV-{begun}", _facts(begun)[::-1]))
+            under_way.append((f"INV-{first + begun}", _facts(first + begun)[::-1]))
             begun += 1
         place, count = chance.randrange(len(under_way)), count + 1
         action, facts = under_way[place]
-        yield event(action, count, START + timedelta(milliseconds=10 * count), facts.pop())
+        yield event(action, count, START + timedelta(milliseconds=10 * (count - early)), facts.pop())
         if not facts:
             under_way[place] = under_way[-1]
             under_way.pop()
 
 
-def open_cases(count: int) -> Iterator[bytes]:
-    """Cases that stay in the queue, behind ten blockers."""
-    for number in range(count):
-        step = {"name": "main", "destination": f"shop-{number % 10}"}
+def open_cases(count: int, first: int = 0, destination: str | None = None) -> Iterator[bytes]:
+    """Cases that stay in the queue, behind ten blockers, or behind one if they all have this destination."""
+    for number in range(first, first + count):
+        step = {"name": "main", "destination": destination or f"shop-{number % 10}"}
         yield event(f"OPEN-{number}", 1, START, ("action.prepared", {"steps": [step]}))
         yield event(f"OPEN-{number}", 2, START, ("attempt.failed", {"attempt": "1", "status": 401}))
 
