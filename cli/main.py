@@ -42,7 +42,7 @@ COMMANDS = {
     "checkpoint": "cli.commands.auditors.audit:checkpoint",
     "export": "cli.commands.auditors.audit:export",
     "verify": "cli.commands.auditors.audit:verify",
-    "erase": "cli.commands.auditors.audit:erase",
+    "erase": "cli.commands.auditors.erase:erase",
     "import": "cli.commands.auditors.imports:import_",
     "plan": "cli.commands.developers.plan:plan",
     "drill": "cli.drill.command:drill",

@@ -1,18 +1,18 @@
 """One decision for all the cases of a blocker, each judged and recorded on its own."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from consumers.deciding import Draft
 from consumers.submitting import Answer, answer
-from ledger import intake
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
 from ledger.errors import LedgerError
 from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
@@ -23,9 +23,13 @@ from ledger.rules.events.types import Decision
 from ledger.rules.owners import blocker_id
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.timeline import Span
+from ledger.writing.batch import Batch
+from ledger.writing.turns import Pace
 from projections.metrics.history import released_by
 from projections.queries import lists
 from projections.queries.search import with_step_given_again
+
+T = TypeVar("T")
 
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
@@ -53,7 +57,7 @@ class BlockerRulings(Struct, frozen=True, kw_only=True):
 def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> BlockerCases:
     with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
         seq = tx.last_seq()
-    cases = lists.queue(ledger.store, now, blocker=blocker)
+    cases = lists.queue(ledger, now, blocker=blocker)
     if not cases:
         raise _not_open(ledger, blocker)
     seen = f"{seq}-{micros(now)}"
@@ -65,7 +69,7 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
         return any(unsent_payloads(case.known, step) for step in case.known.plan.steps.values())
 
     waiting = [case.action for case in cases if case.state == "awaiting_approval"]
-    candidates = with_step_given_again(ledger.store) if waiting else set()
+    candidates = with_step_given_again(ledger) if waiting else set()
     return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
 
 
@@ -78,14 +82,14 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
         raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
     seq, then = int(mark[1]), instant(int(mark[2]))
     now = ledger.clock()
-    members = dict.fromkeys(case.action for case in lists.queue(ledger.store, now, blocker=blocker))
-    candidates = list(members | dict.fromkeys(released_by(ledger.store, blocker, seq, then, now)))
+    members = dict.fromkeys(case.action for case in lists.queue(ledger, now, blocker=blocker))
+    candidates = list(members | dict.fromkeys(released_by(ledger, blocker, seq, then, now)))
 
     if draft.choice.readback and not draft.looked:
         # Date the person's check no later than the list. It says nothing about an attempt that settled after that.
         draft = replace(draft, looked=min(then, now))
 
-    def prepare(names: list[str], batch: Batch) -> dict[str, Delivery]:
+    def prepare(names: Sequence[str], batch: Batch) -> dict[str, Delivery]:
         """A decision for each case that was in the blocker when the list was shown."""
         batch.load(names)
         version = batch.contract_version.in_force_at(then)
@@ -98,12 +102,15 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
 
     prepared: dict[str, Delivery] = {}
     for part in _chunks(candidates):
-        prepared |= ledger.write(partial(prepare, candidates[part]))
+        prepared |= ledger.rehearse(partial(prepare, part))
     deliveries = list(prepared.values())
     if not members and not deliveries:
         raise _not_open(ledger, blocker)
     judge = partial(_decide_chunk, blocker, dry_run)
-    outcomes = [each for part in _chunks(deliveries) for each in ledger.write(partial(judge, deliveries[part]))]
+    if dry_run:
+        outcomes = [each for part in _chunks(deliveries) for each in ledger.rehearse(partial(judge, part))]
+    else:
+        outcomes = [each for turn in ledger.write_in_turns(deliveries, judge, Pace(_CHUNK_SIZE)) for each in turn]
     not_shown = [action for action in members if action not in prepared]
     return BlockerRulings(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
 
@@ -114,21 +121,21 @@ def preview(case: Case, version: ContractVersion, decision: Decision, now: datet
     return Outcome(ruling.name, case.action, 0, case.standing(version, now).span.verdict, ruling.why)
 
 
-def _decide_chunk(blocker: str, dry_run: bool, deliveries: list[Delivery], batch: Batch) -> list[Outcome]:
-    events = [read_event(delivery.body) for delivery in deliveries]
+def _decide_chunk(blocker: str, dry_run: bool, deliveries: Sequence[Delivery], batch: Batch) -> list[Outcome]:
+    events = [delivery.event or read_event(delivery.body) for delivery in deliveries]
     batch.load(event.subject for event in events)
     outcomes = []
     for delivery, event in zip(deliveries, events, strict=True):
         case = batch.action(event.subject).case
         assert isinstance(event.data, Decision)
-        # Check again under the write lock. `cancel` is never stale, so it would reach a case that has just left.
+        # Check again on what will be committed. `cancel` is never stale, so it would reach a case that has just left.
         if why := _why_left_alone(blocker, case, event.data.step, batch):
             verdict = case.standing(batch.contract_version, batch.now).span.verdict
             outcomes.append(Outcome(LEFT, case.action, 0, verdict, why))
         elif dry_run:
             outcomes.append(preview(case, batch.contract_version, event.data, event.time or batch.now))
         else:
-            outcomes += batch.receive([delivery], [intake.read(delivery)])
+            outcomes += batch.receive([delivery], [event])
     return outcomes
 
 
@@ -148,8 +155,8 @@ def _not_open(ledger: RecoveryLedger, blocker: str) -> LedgerError:
     return LedgerError(f"there is no open blocker {blocker!r} in {ledger.store.name}; `rledger blockers` lists them")
 
 
-def _chunks(items: list[str] | list[Delivery]) -> list[slice]:
-    return [slice(start, start + _CHUNK_SIZE) for start in range(0, len(items), _CHUNK_SIZE)]
+def _chunks(items: list[T]) -> list[list[T]]:
+    return [items[start : start + _CHUNK_SIZE] for start in range(0, len(items), _CHUNK_SIZE)]
 
 
 def _case_as_of(action: Action, seq: int) -> Case:

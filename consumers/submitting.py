@@ -58,8 +58,7 @@ def compose(
     stated = {name: value for name, value in data.items() if value is not None}
     envelope = {"specversion": "1.0", "id": event_id or str(uuid4()), "source": source or f"rledger/{via}"}
     body = to_json(envelope | {"type": kind, "subject": action, **({"time": time} if time else {}), "data": stated})
-    read_event(body)
-    return Delivery(body, via, via, principal)
+    return Delivery(body, via, via, principal, event=read_event(body))
 
 
 def submit(ledger: RecoveryLedger, delivery: Delivery) -> Answer:

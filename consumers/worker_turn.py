@@ -9,13 +9,13 @@ from msgspec import Meta, Struct
 from consumers.submitting import Answer, answer, compose
 from ledger import intake
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
 from ledger.errors import UnknownActionError
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, action_id
 from ledger.rules.events.times import Zoned
 from ledger.rules.events.types import Decision, Event, Name
 from ledger.rules.events.values import Fields
+from ledger.writing.batch import Batch
 from projections.queries.worker import Orders, orders
 
 SOURCE = "rledger/worker"
@@ -52,7 +52,7 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
         raise UnreadableError("an action's ID has 1 to 255 characters, no control characters, and no $ at its start")
     if not turn.events:
         return Reply([], _read(ledger, turn))
-    return ledger.write(turn_writer(turn, deliveries_of(turn, via=via, principal=principal)))
+    return ledger.write(turn_writer(turn, deliveries_of(turn, via=via, principal=principal)), [turn.action])
 
 
 def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
@@ -61,7 +61,7 @@ def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
 
 
 def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
-    """The part of a turn that runs under the write lock, where a server joins it with others in one commit."""
+    """The part of a turn that needs the action. It may share a commit with other turns."""
     contents = list(map(intake.read, deliveries))
     if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):
         raise UnreadableError("a worker's turn cannot hold a decision")

@@ -1,27 +1,43 @@
-"""The `Action` aggregate: one chain of records, and the case that they fold into."""
+"""The `Action` aggregate: one chain of records, the case that they fold into, and the commands that add to it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import count
 from typing import Any, ClassVar
 
 import msgspec
 from eventsourcing.domain import BaseAggregate, CanInitAggregate, CanMutateAggregate
-from eventsourcing.persistence import Mapper, StoredEvent
 
 from ledger import records
-from ledger.errors import StoreError
-from ledger.records import NO_HASH, Header, Record
+from ledger.basis import Basis
+from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit
+from ledger.records import OWN_SOURCE, Header, Record
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.entry import Entry
-from ledger.rules.events.decode import UnreadableError, read_stored_event
-from ledger.rules.events.types import Data, Erased, Unreadable
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Entry, Ruling
+from ledger.rules.erasure import ruling_after
+from ledger.rules.events import types as events
+from ledger.rules.events.decode import same_content
+from ledger.rules.events.formats import FORMAT
+from ledger.rules.events.types import Data, Decision, Erased, Requested, Rerun, Unreadable
+from ledger.rules.refusals import RESTORED
+from ledger.rules.state.reruns import record_with_payload
+
+_RECORDED = Ruling(RECORDED)
+_places = count(1)
+
+
+class ReusedIdError(Exception):
+    """An event has the ID of an earlier one, and other content. It is to be kept as a dead letter."""
 
 
 class Action(BaseAggregate[str]):
-    """A stream of the ledger's own, whose ID starts with $, is also an `Action`. Its case stays empty."""
+    """A command judges, folds, and leaves an event pending. Its answer counts only once that event has been saved.
+
+    A stream of the ledger's own, whose ID starts with $, is also an `Action`. Its case stays empty.
+    """
 
     # Stored rows name these topics, so that moving this file never breaks a store.
     TOPIC = "rledger:action"
@@ -32,67 +48,214 @@ class Action(BaseAggregate[str]):
         timestamp: datetime
         record: Record
         entry: Entry[Any] | None
+        basis: Basis | None = None
+        """This and `place` are set on a pending event only."""
+        place: int = 0
+        """Orders the events of several actions as their commands came."""
 
         def apply(self, aggregate: Action) -> None:
-            aggregate.add_record(self.record, self.entry)
+            aggregate.remember(self.record)
+            if self.entry is not None:
+                aggregate.case.add(self.entry)
 
     class Opened(Event, CanInitAggregate[str], frozen=True):
         TOPIC: ClassVar[str] = "rledger:opened"
 
         def mutate(self, aggregate: Any) -> Any:
-            # The library's `mutate` inspects the constructor's signature, which costs as much as folding ten records.
-            action = Action.blank(self.originator_id, self.timestamp)
-            return CanMutateAggregate.mutate(self, action)
+            # Any event can be an action's first, so a command may have been given to a blank one. The library's own
+            # `mutate` allows only for making the aggregate here.
+            return CanMutateAggregate.mutate(self, aggregate or Action.blank(self.originator_id, self.timestamp))
 
     class Recorded(Event, frozen=True):
         TOPIC: ClassVar[str] = "rledger:recorded"
 
     def __init__(self) -> None:
         self.case = Case(self.id)
-        self.head = NO_HASH
+        self.last_sealed: Record | None = None
         self.records_by_id: dict[tuple[str, str], Record] = {}  # By `source` and `id`, to find repeats.
-        self.weight = 0  # Roughly the bytes of memory that it takes.
+        self.weight = weight_of(1, 0)  # Roughly the bytes of memory that it takes.
         self.erased = False
-        self.projected: object = None  # The projector's state. Kept here so that a failed commit discards it too.
 
     @classmethod
     def blank(cls, action: str, time: datetime) -> Action:
         """An action that has no record yet, and so is at version 0."""
         blank = cls.__new__(cls)
-        blank.__base_init__(action, 0, time)
+        blank.__base_init__(action, 0, time)  # The library has no public way to make an aggregate without an event.
         cls.__init__(blank)
         return blank
 
-    def append(self, record: Record, entry: Entry[Any] | None) -> Action.Event:
-        event = event_of(record, entry)
-        self._version = event.originator_version  # The caller has numbered it, so `mutate` need not check that.
-        self.add_record(record, entry)
-        return event
+    def report(self, fact: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
+        """Records something that has happened. A fact is never refused."""
+        assert type(fact.data) not in events.REQUESTS
+        return self._earlier_answer(fact, delivery) or self._record(fact, delivery, basis, _time(fact, delivery, basis))
 
-    def add_record(self, record: Record, entry: Entry[Any] | None) -> None:
-        header = record.header
-        if records.is_erasure(header):
+    def request_permit(self, request: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
+        assert type(request.data) is Requested
+        refusal = RESTORED if basis.hold.refuses(delivery) else None
+        return self._earlier_answer(request, delivery) or self._judge(request, request.data, delivery, basis, refusal)
+
+    def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
+        assert type(decision.data) is Decision
+        return self._earlier_answer(decision, delivery) or self._judge(decision, decision.data, delivery, basis, None)
+
+    def keep_dead_letter(self, dead: DeadLetter, delivery: Delivery, basis: Basis) -> Outcome:
+        letter = dead.letter
+        if self.erased:
+            return self.answer_when_erased(letter)
+        record = self.records_by_id.get((OWN_SOURCE, letter.sha256))
+        if record is None:
+            header = self._header(delivery, basis, OWN_SOURCE, letter.sha256, Unreadable.TYPE, basis.now)
+            body = records.dead_letter_body(letter, dead.kept)
+            record = self._trigger(header, body, basis, letter if dead.halts else None)
+        verdict = self.case.span.verdict if dead.halts else None
+        return Outcome(DEAD_LETTER, dead.halts, record.header.n, verdict, letter.error)
+
+    def record_own(
+        self, kind: str, delivery: Delivery, basis: Basis, time: datetime, data: Data | None = None
+    ) -> Record:
+        """Records something that the ledger itself did."""
+        header = self._header(delivery, basis, OWN_SOURCE, str(self.version + 1), kind, time)
+        return self._trigger(header, delivery.body, basis, data)
+
+    def erase(self, data: Erased, delivery: Delivery, basis: Basis) -> None:
+        """Records the erasure. The transaction that saves it must also remove the earlier records' bodies."""
+        self.record_own(Erased.TYPE, delivery, basis, basis.now, None if self.id.startswith("$") else data)
+
+    def answer_when_erased(self, data: Data) -> Outcome:
+        ruling = ruling_after(data)
+        if not self.case.erased:  # An erased dead letter that came again.
+            return Outcome(ruling.name, None, 0, None, ruling.why)
+        return Outcome(ruling.name, self.id, 0, self.case.span.verdict, ruling.why)
+
+    def replay(self, stored: Sequence[Record], entries: Sequence[Entry[Any]]) -> None:
+        """Folds its next stored records, given the entries of those that have one. It is quicker than `mutate`."""
+        for record in stored:
+            self.remember(record)
+        if self.case.entries:
+            for entry in entries:
+                self.case.add(entry)
+        elif entries:
+            self.case.add_history(entries)
+        self.version = stored[-1].header.n
+
+    def remember(self, record: Record) -> None:
+        """All of folding a record but what its entry does to the case."""
+        header, body = record.header, record.body or b""
+        if header.type == Erased.TYPE:
             # This is also how a process that has the action in its cache learns of another's erasure.
             self.erased, self.records_by_id, self.weight = True, {}, 0
-        self.head = record.hash
+        if header.seq:
+            self.last_sealed = record
         self.records_by_id[header.source, header.id] = record
-        size = len(record.body or b"")
-        self.weight += weight_of(1, size)
-        if record.body and size > 1_000:  # Many small JSON values: each takes over 100 bytes once it is decoded.
-            self.weight += 120 * record.body.count(b",")
-        if entry is not None:
-            self.case.add(entry)
+        self.weight += weight_of(1, len(body))
+        if len(body) > 1_000:  # Many small JSON values: each takes over 100 bytes once it is decoded.
+            self.weight += 120 * body.count(b",")
+
+    def seal(self, record: Record, seq: int) -> None:
+        """Chains one of its pending records. They must be sealed in their order."""
+        records.seal(record, seq, self.last_sealed.hash if self.last_sealed else records.NO_HASH)
+        self.last_sealed = record
+
+    def _earlier_answer(self, event: events.Event, delivery: Delivery) -> Outcome | None:
+        """The answer to an event that is not to be recorded. Raises `ReusedIdError`."""
+        if self.erased:
+            return self.answer_when_erased(event.data)
+        if first := self.records_by_id.get((event.source, event.id)):
+            header = first.header
+            if delivery.skip_if_stored or same_content(first.body or b"", delivery.body):
+                return Outcome(DUPLICATE, self.id, header.n, self.case.span.verdict, first=header.ruling)
+            raise ReusedIdError(
+                f"the ID {header.id!r} of {header.source!r} came before with other content, in record {header.n}"
+            )
+        # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs survive an
+        # erasure, and the payload could be guessed from it.
+        if type(event.data) is Rerun and (n := record_with_payload(self.case.known, event.data)):
+            return Outcome(DUPLICATE, self.id, n, self.case.span.verdict, first=RECORDED)
+        return None
+
+    def _judge(
+        self, event: events.Event, data: Requested | Decision, delivery: Delivery, basis: Basis, refusal: Ruling | None
+    ) -> Outcome:
+        case, time = self.case, _time(event, delivery, basis)
+        ruling = refusal or case.judge(data, basis.contract_version, time, delivery.via == KAFKA)
+        return self._record(event, delivery, basis, time, case.latest if case.latest > time else None, ruling)
+
+    def _record(
+        self,
+        event: events.Event,
+        delivery: Delivery,
+        basis: Basis,
+        time: datetime,
+        judged: datetime | None = None,
+        ruling: Ruling = _RECORDED,
+    ) -> Outcome:
+        header = self._header(delivery, basis, event.source, event.id, event.data.TYPE, time, judged, ruling)
+        self._trigger(header, delivery.body, basis, event.data, event.time is not None)
+        return outcome_of(self, header, ruling.why)
+
+    def _header(
+        self,
+        delivery: Delivery,
+        basis: Basis,
+        source: str,
+        event_id: str,
+        kind: str,
+        time: datetime,
+        judged: datetime | None = None,
+        ruling: Ruling = _RECORDED,
+    ) -> Header:
+        return Header(
+            format=FORMAT,
+            seq=0,
+            action=self.case.action,
+            n=self.version + 1,
+            source=source,
+            id=event_id,
+            type=kind,
+            time=time,
+            judged=judged,
+            received=basis.now,
+            via=delivery.via,
+            origin=delivery.origin,
+            principal=delivery.principal,
+            contract=basis.contract_version.number,
+            ruling=ruling.name,
+            covers=ruling.covers,
+        )
+
+    def _trigger(self, header: Header, body: bytes, basis: Basis, data: Data | None, timed: bool = False) -> Record:
+        record = records.unsealed(header, body)
+        entry = None if data is None else entry_of(header, data, timed, basis.contract_version)
+        kind = Action.Opened if header.n == 1 else Action.Recorded
+        self.trigger_event(kind, timestamp=basis.now, record=record, entry=entry, basis=basis, place=next(_places))
+        return record
+
+
+def _time(event: events.Event, delivery: Delivery, basis: Basis) -> datetime:
+    return min(event.time or delivery.time or basis.now, basis.now)
+
+
+def outcome_of(action: Action, header: Header, why: str) -> Outcome:
+    """The answer to the event that the action has just folded. `why` is a refusal's wording, which is not stored."""
+    case = action.case
+    entry = case.entries[-1]
+    if entry.refused:
+        verdict = case.standing(entry.contract_version, header.time).span.verdict
+        return Outcome(header.ruling, header.action, header.n, verdict, why)
+    permit = _permit(case, header, entry.data) if type(entry.data) is Requested else None
+    return Outcome(header.ruling, header.action, header.n, case.span.verdict, permit=permit)
+
+
+def _permit(case: Case, header: Header, request: Requested) -> Permit:
+    evidence = case.known.plan.steps[request.step].evidence
+    assert evidence and header.covers.lease
+    facts = evidence.by_name[request.attempt]
+    return Permit(facts.key or "", facts.payload or {}, facts.begun + header.covers.lease)
 
 
 def weight_of(count: int, size: int) -> int:
     """Roughly the memory that this many records, of this size in all, take once they are folded."""
     return 3_000 * count + 4 * size
-
-
-def event_of(record: Record, entry: Entry[Any] | None) -> Action.Event:
-    header = record.header
-    kind = Action.Opened if header.n == 1 else Action.Recorded
-    return kind(header.action, header.n, header.received, record, entry)
 
 
 def topic_of(header: Header) -> str:
@@ -113,45 +276,3 @@ def entry_of(header: Header, data: Data, timed: bool, version: ContractVersion) 
         ruling=header.ruling,
         covers=header.covers,
     )
-
-
-def read_entry(record: Record, version: Callable[[int], ContractVersion]) -> Entry[Any] | None:
-    header, body = record.header, record.body
-    if body is None or header.action.startswith("$"):
-        return None
-    if header.type == Unreadable.TYPE:
-        return entry_of(header, records.read_dead_letter(body)[0], False, version(header.contract))
-    if records.is_erasure(header):
-        return entry_of(header, msgspec.json.decode(body, type=Erased), False, version(header.contract))
-    event = read_stored_event(body, header.format)
-    return entry_of(header, event.data, event.time is not None, version(header.contract))
-
-
-class RecordMapper(Mapper[str]):
-    """Converts between stored rows and events. `version` looks up a contract by its number."""
-
-    def __init__(self, version: Callable[[int], ContractVersion]) -> None:
-        self.contract_version = version
-
-    def to_stored_event(self, domain_event: Any) -> StoredEvent:
-        state = records.pack(domain_event.record)
-        return StoredEvent(domain_event.originator_id, domain_event.originator_version, domain_event.TOPIC, state)
-
-    def to_domain_event(self, stored_event: StoredEvent) -> Action.Event:
-        try:
-            record = records.unpack(stored_event.state)
-            return event_of(record, read_entry(record, self.contract_version))
-        except (msgspec.DecodeError, UnreadableError) as error:
-            which = f"record {stored_event.originator_version} of {stored_event.originator_id!r}"
-            raise StoreError(f"{which} is damaged ({error}); run `rledger verify`") from None
-
-    def fold(self, actions: Mapping[str, Action], stored_events: Iterable[StoredEvent]) -> list[Record]:
-        """Applies each event to its action, and returns the events' records."""
-        folded = []
-        for stored in stored_events:
-            event, action = self.to_domain_event(stored), actions[str(stored.originator_id)]
-            if (event.originator_id, event.originator_version) != (action.id, action.version + 1):
-                raise StoreError(f"record {action.version + 1} of {action.id!r} is missing; run `rledger verify`")
-            action.append(event.record, event.entry)
-            folded.append(event.record)
-        return folded

@@ -25,6 +25,10 @@ class UnconfirmedCommitError(ConnectionLostError):
     """A commit got no reply, or did not wait for the synchronous standby. A failover could still undo it."""
 
 
+class ConflictError(LedgerError):
+    """What was judged has changed since it was read, so nothing was stored. Read it again, and judge again."""
+
+
 class UnknownActionError(LedgerError):
     def __init__(self, action: str, store: str) -> None:
         super().__init__(f"there is no action {action!r} in {store}")

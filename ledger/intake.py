@@ -35,6 +35,8 @@ class Delivery(Struct, frozen=True, gc=False):
     """The length and SHA-256 of something too large to keep, of which `body` is only the start."""
     skip_if_stored: bool = False
     """Count it as a duplicate if its ID is already stored, even with other content."""
+    event: Event | None = None
+    """What `read_event` gave for `body`, if the sender has had to read it already."""
 
 
 class DeadLetter(Struct, frozen=True):
@@ -92,6 +94,8 @@ class Counts(Struct):
 
 
 def read(delivery: Delivery) -> Event | DeadLetter:
+    if delivery.event:
+        return delivery.event
     if delivery.whole:
         return dead_letter(delivery, too_large(delivery.whole[0]))
     if delivery.problem:

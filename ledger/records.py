@@ -21,12 +21,13 @@ DEAD_LETTERS = "$dead-letters/"
 SALT_BYTES = 16
 
 
-class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+class Header(Struct, kw_only=True, omit_defaults=True, gc=False):
     """It survives an erasure, so it has only names and times, and no personal data."""
 
     format: int = 1
     """How its body is read, and which rules apply to it. Records of format 1 were stored without this field."""
     seq: int
+    """0 until the record is sealed."""
     action: str
     n: int
     source: str
@@ -45,7 +46,9 @@ class Header(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     covers: Covers = NOTHING
 
 
-class Record(Struct, frozen=True, gc=False):
+class Record(Struct, gc=False):
+    """A new record gets its `seq`, and with it `header_bytes` and `hash`, from `seal`. After that it never changes."""
+
     header: Header
     header_bytes: bytes
     """What is hashed and stored. Encoding the header again might give other bytes, and break the hash."""
@@ -69,11 +72,16 @@ def chain_hash(previous: bytes, header_bytes: bytes, digest: bytes) -> bytes:
     return sha256(previous + header_bytes + digest).digest()
 
 
-def seal(previous: bytes, header: Header, body: bytes) -> Record:
-    # The salt keeps an erased body from being guessed back from its digest.
-    header_bytes, salt = _encode_header(header), os.urandom(SALT_BYTES)
-    digest = body_digest(salt, body)
-    return Record(header, header_bytes, salt, body, digest, chain_hash(previous, header_bytes, digest))
+def unsealed(header: Header, body: bytes) -> Record:
+    salt = os.urandom(SALT_BYTES)  # It keeps an erased body from being guessed back from its digest.
+    return Record(header, b"", salt, body, body_digest(salt, body), b"")
+
+
+def seal(record: Record, seq: int, previous: bytes) -> None:
+    """Numbers a new record and chains it to the hash before it. The hash covers `seq`, so this needs the write lock."""
+    record.header.seq = seq
+    record.header_bytes = _encode_header(record.header)
+    record.hash = chain_hash(previous, record.header_bytes, record.digest)
 
 
 def stripped(record: Record) -> Record:

@@ -9,15 +9,14 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from ledger.basis import Hold
 from ledger.errors import LedgerError
-from ledger.intake import KAFKA, Delivery
 from ledger.records import OWN_SOURCE
 from ledger.rules.events.times import parse_time, stamp
 from ledger.store import records_table
 from ledger.store.base import Transaction
 
-# Names of marks. The first two say which requests are refused. The second is for a new store that reads its history
-# from the events topic: it must still grant the old requests that it finds there.
+# Names of marks, which `Hold` explains.
 _ALL = "restored"
 _ALL_BUT_KAFKA = "replaying"
 _UNRECORDED = "hold_changes"
@@ -39,13 +38,9 @@ def held_since(marks: Mapping[str, str]) -> datetime | None:
     return parse_time(since) if since else None
 
 
-def refuses(marks: Mapping[str, str], request: Delivery) -> bool:
-    if _ALL in marks:
-        return True
-    if _ALL_BUT_KAFKA not in marks:
-        return False
-    sent_since = request.time is not None and request.time > parse_time(marks[_ALL_BUT_KAFKA])
-    return request.via != KAFKA or sent_since
+def read(marks: Mapping[str, str]) -> Hold:
+    replaying = marks.get(_ALL_BUT_KAFKA)
+    return Hold(_ALL in marks, parse_time(replaying) if replaying else None, marks.get(_UNRECORDED))
 
 
 def place(
@@ -88,15 +83,12 @@ def release(tx: Transaction, store: str, now: datetime, actor: str) -> bool:
     return True
 
 
-def has_unrecorded(marks: Mapping[str, str]) -> bool:
-    return _UNRECORDED in marks
+def unrecorded(marks: Mapping[str, str]) -> list[HoldChange]:
+    return msgspec.json.decode(marks.get(_UNRECORDED, "[]"), type=list[HoldChange])
 
 
-def pop_unrecorded(tx: Transaction) -> list[HoldChange]:
-    """The caller must record them in this transaction."""
-    changes = _unrecorded(tx)
+def mark_as_recorded(tx: Transaction) -> None:
     tx.mark(_UNRECORDED, None)
-    return changes
 
 
 def _add_unrecorded(tx: Transaction, change: HoldChange) -> None:
@@ -104,8 +96,4 @@ def _add_unrecorded(tx: Transaction, change: HoldChange) -> None:
 
     Recording it at once would make a restored store differ from its source, and an empty one unfit to restore into.
     """
-    tx.mark(_UNRECORDED, msgspec.json.encode([*_unrecorded(tx), change]).decode())
-
-
-def _unrecorded(tx: Transaction) -> list[HoldChange]:
-    return msgspec.json.decode(tx.marks().get(_UNRECORDED, "[]"), type=list[HoldChange])
+    tx.mark(_UNRECORDED, msgspec.json.encode([*unrecorded(tx.marks()), change]).decode())

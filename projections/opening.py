@@ -7,5 +7,5 @@ from projections.tables.write import Tables
 
 def open_ledger(location: str, *, create: bool = False, clock: Clock = system_clock) -> RecoveryLedger:
     ledger = RecoveryLedger(open_store(location, create=create), Tables(), clock)
-    ledger.refresh_projections()
+    ledger.projector.open(ledger)
     return ledger

@@ -11,11 +11,14 @@ from ledger.audit.checkpoint import Checkpoint
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export, stored_records
 from ledger.errors import DamageError, LedgerError
-from ledger.rebuild import Progress
+from ledger.loading import Progress
 from ledger.records import Record
 from ledger.store.base import Transaction
 from ledger.store.sqlite.store import scratch
-from projections.tables.ddl import TABLES
+from projections.tables import marks
+from projections.tables.ddl import CURRENT, METRICS, TABLES, columns_of
+from projections.tables.following import behind
+from projections.tables.replacing import create_tables
 
 
 class Damage(Struct, frozen=True):
@@ -68,9 +71,11 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
     chains, store = Chains(checkpoints), ledger.store
     with store.reading() as tx:
         result = _verify_chains(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
-        # Projections of another version are never read: whoever opens the store next rebuilds them.
-        if result.passed and tx.marks().get("projections") == ledger.projector.version:
+        # Tables of another version, or that are still being filled, are never read.
+        stored = tx.marks()
+        if result.passed and stored.get(marks.VERSION) == ledger.projector.version and marks.FILLING not in stored:
             with scratch() as rebuilt:
+                create_tables(rebuilt)
                 ledger.project(tx, rebuilt, progress)
                 result.projections = list(_differences(tx, store.relations(tx), rebuilt))
             result.passed = not result.projections
@@ -97,17 +102,29 @@ def _verify_chains(chains: Chains, checked: Iterator[Record], has_checkpoint: bo
 
 
 def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -> Iterator[Difference]:
-    for table in TABLES:
-        if table not in present:
-            yield Difference(table, "the table is missing")
-            continue
-        columns = [name for (name,) in rebuilt.rows("SELECT name FROM pragma_table_info(?)", [table])]
+    if missing := [table for table in TABLES if table not in present]:
+        yield from (Difference(table, "the table is missing") for table in missing)
+        return
+    for table, excused in _not_due_yet(stored).items():
+        columns = list(columns_of(table))
         order = ", ".join(f"{column} NULLS FIRST" for column in columns)
         statement = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}"
-        for actual, expected in zip_longest(stored.stream(statement), rebuilt.stream(statement)):
+        both = [(row for row in tx.stream(statement) if row[0] not in excused) for tx in (stored, rebuilt)]
+        for actual, expected in zip_longest(*both):
             if actual != expected:
                 yield Difference(table, _describe(columns, actual, expected))
                 break
+
+
+def _not_due_yet(tx: Transaction) -> dict[str, set[str]]:
+    """For each table, the actions whose rows are known to be out of date, and will be made again."""
+    stored, old_contract = tx.marks(), set()
+    if cursor := marks.cursor(stored, marks.REASSESSING):
+        old_contract = {
+            action for (action,) in tx.rows("SELECT action FROM standings WHERE action > ?", [cursor.after])
+        }
+    unfollowed = old_contract.union(behind(tx, marks.followed(stored), tx.last_seq()))
+    return dict.fromkeys(CURRENT, old_contract) | dict.fromkeys(METRICS, unfollowed)
 
 
 def _describe(columns: list[str], actual: tuple[object, ...] | None, expected: tuple[object, ...] | None) -> str:

@@ -100,7 +100,7 @@ class Embedded:
 
     def due(self, workflow: str | None, limit: int | None) -> bytes:
         with _as_guard_errors():
-            return self._to_json(self._due(self._ledger.store, self._ledger.clock(), workflow=workflow, limit=limit))
+            return self._to_json(self._due(self._ledger, self._ledger.clock(), workflow=workflow, limit=limit))
 
     def close(self) -> None:
         self._ledger.close()

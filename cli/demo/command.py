@@ -102,7 +102,7 @@ def _walk(ledger: RecoveryLedger) -> None:
         _heading(f"{action}: {title}", text)
         print_story(replay(ledger, action, ledger.clock()).records)
     _heading("One expired credential stops 200 invoices", "They are one blocker, with one owner and one decision.")
-    print_blockers(lists.blockers(ledger.store, ledger.clock()))
+    print_blockers(lists.blockers(ledger, ledger.clock()))
 
 
 def _suggest(ledger: RecoveryLedger) -> None:

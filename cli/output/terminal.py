@@ -145,3 +145,7 @@ def progress(label: str, total: int | None = None, *, in_bytes: bool = False) ->
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(plain(label)), total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -16,6 +16,7 @@ from ledger.store import alert_tables
 from ledger.store.base import Store
 from projections.metrics.capacity import pause_expansion
 from projections.queries.blocker_summaries import blocker_summaries
+from projections.tables.reading import reading_tables
 
 # How long a process has an alert to itself. If it dies meanwhile, another sends the alert, under the same ID.
 _CLAIM_LASTS = timedelta(minutes=2)
@@ -37,7 +38,7 @@ class NewAlerts(Struct, frozen=True):
 def find_new(ledger: RecoveryLedger, now: datetime, *, capacity: bool) -> NewAlerts:
     """Takes no lock, since a long queue takes a while to read."""
     contract = ledger.contract_version().contract
-    with ledger.store.reading() as tx:
+    with reading_tables(ledger) as tx:
         revision = tx.marks().get(_MARK)
         before = {subject: decode_alert(alert) for subject, alert in alert_tables.announced(tx).items()}
         # A process whose clock is behind must not close what another has just opened.

@@ -30,7 +30,7 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
     ledger = service_of(request).ledger
     filters = {"owner": owner.strip(), "workflow": workflow.strip(), "next": next}
     stated = {name: value or None for name, value in filters.items()}
-    groups = lists.grouped_queue(ledger.store, ledger.clock(), _CASES_A_BLOCKER, stated)
+    groups = lists.grouped_queue(ledger, ledger.clock(), _CASES_A_BLOCKER, stated)
     contract = ledger.contract_version().contract
     with ledger.store.reading() as tx:
         restored = restore_hold.held_since(tx.marks()) is not None
@@ -51,13 +51,13 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
 def search_page(request: Browser, q: Text = "", in_state: State = "", offset: Offset = 0) -> Html:
     ledger = service_of(request).ledger
     now, search, state = ledger.clock(), q.strip() or None, in_state or None
-    cases = lists.list_actions(ledger.store, now, limit=PAGE_SIZE + 1, offset=offset, search=search, state=state)
+    cases = lists.list_actions(ledger, now, limit=PAGE_SIZE + 1, offset=offset, search=search, state=state)
     return page(request, "actions.html", cases=cases, q=q, in_state=in_state, states=STATES, offset=offset)
 
 
 @get("/dead-letters", sync_to_thread=True)
 def dead_letters_page(request: Browser, offset: Offset = 0) -> Html:
-    letters = lists.dead_letters(service_of(request).ledger.store, limit=PAGE_SIZE + 1, offset=offset, newest=True)
+    letters = lists.dead_letters(service_of(request).ledger, limit=PAGE_SIZE + 1, offset=offset, newest=True)
     return page(request, "dead_letters.html", letters=letters, offset=offset)
 
 

@@ -28,7 +28,7 @@ class Caller(Struct, frozen=True):
     def authorize(self, delivery: Delivery) -> Data | None:
         """Raises unless this caller may send the event. Returns its data, as the ledger itself will read it."""
         try:
-            data = read_event(delivery.body).data
+            data = (delivery.event or read_event(delivery.body)).data
         except UnreadableError as error:
             if (address(delivery.body)[1] or "").lower().split(".")[-2:] == Decision.TYPE.split("."):
                 self.require_scope("decide")

@@ -56,8 +56,9 @@ def list_actions(
 ) -> Page[Listed]:
     """Every action, by ID."""
     ledger = service_of(request).ledger
-    store, now = ledger.store, ledger.clock()
-    found = lists.list_actions(store, now, limit=limit + 1, offset=offset, state=in_state, workflow=workflow)
+    found = lists.list_actions(
+        ledger, ledger.clock(), limit=limit + 1, offset=offset, state=in_state, workflow=workflow
+    )
     return _page(found, limit, offset)
 
 
@@ -72,8 +73,7 @@ def list_queue(
 ) -> Page[Listed]:
     """The actions that someone must act on, most pressing first."""
     ledger = service_of(request).ledger
-    store, now = ledger.store, ledger.clock()
-    found = lists.queue(store, now, limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next)
+    found = lists.queue(ledger, ledger.clock(), limit=limit + 1, offset=offset, owner=owner, blocker=blocker, next=next)
     return _page(found, limit, offset)
 
 
@@ -81,14 +81,14 @@ def list_queue(
 def list_blockers(request: Call, owner: Filter = None, limit: Limit = 100, offset: Offset = 0) -> Page[Blocker]:
     """The queue grouped by cause, most pressing first."""
     ledger = service_of(request).ledger
-    found = lists.blockers(ledger.store, ledger.clock(), limit=offset + limit + 1, owner=owner)
+    found = lists.blockers(ledger, ledger.clock(), limit=offset + limit + 1, owner=owner)
     return _page(found[offset:], limit, offset)
 
 
 @get("/v1/dead-letters", scopes=_READ, sync_to_thread=True)
 def list_dead_letters(request: Call, limit: Limit = 100, offset: Offset = 0) -> Page[DeadLetterRow]:
     """What could not be read, oldest first."""
-    return _page(lists.dead_letters(service_of(request).ledger.store, limit=limit + 1, offset=offset), limit, offset)
+    return _page(lists.dead_letters(service_of(request).ledger, limit=limit + 1, offset=offset), limit, offset)
 
 
 @get("/metrics", scopes=_READ, sync_to_thread=True, media_type="text/plain")

@@ -14,7 +14,6 @@ from consumers.http.problems import ProblemError
 from consumers.http.sharing import SharedCall
 from ledger import intake
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
 from ledger.errors import UnknownActionError
 from ledger.intake import Delivery, Outcome
 from ledger.rules.case import Case
@@ -22,6 +21,7 @@ from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.types import Event, Requested
 from ledger.store import tokens
 from ledger.store.base import Transaction
+from ledger.writing.batch import Batch
 from projections.render.prometheus import Lag
 
 Call = Request[Caller, Any, Any]
@@ -75,8 +75,9 @@ class Service:
             self._locked = True
         return self._locked
 
-    def _write(self, works: Sequence[Callable[[Batch], Any]]) -> list[Any]:
-        return self.ledger.write(lambda batch: [work(batch) for work in works])
+    def _write(self, works: Sequence[tuple[str, Callable[[Batch], Any]]]) -> list[Any]:
+        """Each work comes with the ID of its action."""
+        return self.ledger.write(lambda batch: [work(batch) for _, work in works], {action for action, _ in works})
 
     def _identify(self, presented: Sequence[str]) -> list[Caller | None]:
         """Reads the store for every request, so that a revocation takes effect at once, in every process."""

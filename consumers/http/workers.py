@@ -36,7 +36,7 @@ async def take_turn(request: Call) -> Reply:
     except (UnreadableError, msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidOperation) as error:
         raise ProblemError(422, "invalid_request", str(error)) from None
     await service.let_heartbeats_go_first(deliveries)
-    reply: Reply = (await service.write([work]))[0]
+    reply: Reply = (await service.write([(turn.action, work)]))[0]
     return reply
 
 
@@ -46,4 +46,4 @@ def list_due(
 ) -> list[Due]:
     """The actions that a worker can move on now, by priority and then oldest first."""
     ledger = service_of(request).ledger
-    return due(ledger.store, ledger.clock(), workflow=workflow, limit=limit)
+    return due(ledger, ledger.clock(), workflow=workflow, limit=limit)

@@ -1,10 +1,10 @@
 """Records runs in the ledger, and reports what it then says of them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
-from typing import cast
+from functools import partial
 
 from msgspec import Struct, field
 
@@ -12,12 +12,12 @@ from consumers.files.read import BATCH_EVENTS
 from consumers.importers.concerns import KINDS, Concern, concerns_of
 from consumers.importers.facts import ImportedAction, Options, actions_of, facts_of
 from consumers.importers.runs import WorkflowRun
-from ledger import intake
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
 from ledger.intake import Counts, Delivery, Outcome
 from ledger.rules.case import Case
 from ledger.rules.events.values import to_json
+from ledger.writing.batch import Batch
+from ledger.writing.turns import Pace
 
 
 class ImportSummary(Struct):
@@ -30,13 +30,13 @@ class ImportSummary(Struct):
 class _BatchResult(Struct, frozen=True):
     """Added to the summary only after its transaction has ended, because the store may run the work again."""
 
+    actions: list[str]
     outcomes: list[Outcome]
     concerns: list[Concern]
     with_other_options: int
 
 
-class _RollBack(Exception):
-    """Ends a dry run's transaction. Its argument is the `_BatchResult`."""
+_Facts = tuple[ImportedAction, list[Delivery]]
 
 
 @dataclass
@@ -50,57 +50,50 @@ class Importer:
 
     def run(self, runs: list[WorkflowRun], progress: Callable[[int], None] = lambda _: None) -> ImportSummary:
         summary, with_other_options = ImportSummary(), 0
-        for actions, deliveries in self._batches(runs, progress):
-            result = self._record(actions, deliveries)
+        pace = Pace(first=100)
+        for result in (each for group in self._groups(runs, progress) for each in self._record(group, pace)):
             summary.counts.add(result.outcomes)
-            summary.actions += (imported.action for imported in actions)
+            summary.actions += result.actions
             summary.concerns += result.concerns
             with_other_options += result.with_other_options
         summary.concerns.sort(key=lambda concern: KINDS.index(concern.kind))
         summary.warnings = list(self._warnings(runs, with_other_options))
         return summary
 
-    def _batches(
-        self, runs: Iterable[WorkflowRun], progress: Callable[[int], None]
-    ) -> Iterator[tuple[list[ImportedAction], list[Delivery]]]:
-        """No action is split, so that a dry run sees each one whole before it rolls back."""
-        actions: list[ImportedAction] = []
-        deliveries: list[Delivery] = []
+    def _groups(self, runs: Iterable[WorkflowRun], progress: Callable[[int], None]) -> Iterator[list[_Facts]]:
+        group, size = list[_Facts](), 0
         for run in runs:
             origin = run.file.encode(errors="backslashreplace").decode()  # A file's name need not be valid Unicode.
             for imported in actions_of(run):
-                actions.append(imported)
-                deliveries += (
+                deliveries = [
                     Delivery(to_json(fact), origin, "import", self.principal, skip_if_stored=True)
                     for fact in facts_of(imported, self.options)
-                )
-                if len(deliveries) >= BATCH_EVENTS:
-                    yield actions, deliveries
-                    actions, deliveries = [], []
+                ]
+                group.append((imported, deliveries))
+                size += len(deliveries)
+                if size >= BATCH_EVENTS:
+                    yield group
+                    group, size = [], 0
             progress(1)
-        if actions:
-            yield actions, deliveries
+        if group:
+            yield group
 
-    def _record(self, actions: list[ImportedAction], deliveries: list[Delivery]) -> _BatchResult:
-        contents = list(map(intake.read, deliveries))
+    def _record(self, group: list[_Facts], pace: Pace) -> Iterable[_BatchResult]:
+        """No action is split between turns, so that each is assessed whole."""
+        if self.dry_run:
+            return [self.ledger.rehearse(partial(self._turn, group))]
+        return self.ledger.write_in_turns(group, self._turn, pace)
 
-        def work(batch: Batch) -> _BatchResult:
-            outcomes, concerns, with_other_options = batch.receive(deliveries, contents), [], 0
-            for imported in actions:
-                case = batch.action(imported.action).case
-                if case.known.plan.prepared and not case.erased:
-                    standing = case.standing(batch.contract_version, self.now or batch.now)
-                    concerns += concerns_of(imported, standing, self.options)
-                    with_other_options += self._options_differ(imported, case)
-            result = _BatchResult(outcomes, concerns, with_other_options)
-            if self.dry_run:
-                raise _RollBack(result)
-            return result
-
-        try:
-            return self.ledger.write(work)
-        except _RollBack as rolled_back:
-            return cast(_BatchResult, rolled_back.args[0])
+    def _turn(self, group: Sequence[_Facts], batch: Batch) -> _BatchResult:
+        outcomes = batch.receive([each for _, deliveries in group for each in deliveries])
+        concerns, with_other_options = list[Concern](), 0
+        for imported, _ in group:
+            case = batch.action(imported.action).case
+            if case.known.plan.prepared and not case.erased:
+                standing = case.standing(batch.contract_version, self.now or batch.now)
+                concerns += concerns_of(imported, standing, self.options)
+                with_other_options += self._options_differ(imported, case)
+        return _BatchResult([imported.action for imported, _ in group], outcomes, concerns, with_other_options)
 
     def _options_differ(self, imported: ImportedAction, case: Case) -> bool:
         """Whether an earlier import recorded one of its steps with another destination or effect."""

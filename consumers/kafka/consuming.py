@@ -1,4 +1,4 @@
-"""Reads the events topic into the store. A batch's records and its offsets are one transaction."""
+"""Reads the events topic into the store. Each turn's records and their offsets are one transaction."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -12,16 +12,21 @@ from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.member import Member
 from consumers.kafka.messages import delivery_of
 from consumers.kafka.relay.loop import Relay
-from ledger import intake
+from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
 from ledger.errors import LedgerError
 from ledger.intake import KAFKA, Counts, Delivery, Outcome
 from ledger.rules.entry import DEAD_LETTER
+from ledger.store.base import Transaction
+from ledger.writing.batch import Batch
 
 
 class RelayStuckError(LedgerError):
     """Every event is recorded, but the ledger topic lacks records and waiting will not help."""
+
+
+class _OvertakenError(Exception):
+    """Another member got there first, around a rebalance; or the store was set back."""
 
 
 class Consumption:
@@ -73,7 +78,7 @@ class Consumption:
 
     def _seek(self) -> None:
         self._topic = self._topics.get(self._topic.name)
-        offsets, losses = self._ledger.write(partial(self._reconcile, self._topics.offset_ranges(self._topic)))
+        offsets, losses = self._ledger.write_locked(partial(self._reconcile, self._topics.offset_ranges(self._topic)))
         self.counts.add(losses)
         self._member.resume_from(offsets)
         self._member.commit()
@@ -96,7 +101,7 @@ class Consumption:
                 log.warning("partition_truncated", extra={"topic": topic.name, "partition": partition, "read": offset})
                 offsets[partition] = first
         positions.mark_consumed(batch.tx, topic, offsets)
-        return offsets, batch.receive(losses, list(map(intake.read, losses)))
+        return offsets, batch.receive(losses)
 
     def _loss(self, topic: Topic, partition: int, lost: range) -> Delivery:
         problem = (
@@ -112,28 +117,47 @@ class Consumption:
         )
 
     def _record(self, messages: Sequence[ConsumerRecord], reached: dict[int, int]) -> None:
-        member, starts = self._member, self._member.offsets or {}
-        deliveries = list(map(delivery_of, messages))
-        contents = list(map(intake.read, deliveries))
-
-        def record(batch: Batch) -> tuple[list[Outcome], Batch] | None:
-            stored = positions.offsets_in(batch.tx, self._topic)
-            if any(stored.get(partition) != starts[partition] for partition in reached):
-                return None  # Another member got there first, around a rebalance; or the store was set back.
-            positions.mark_consumed(batch.tx, self._topic, stored | reached)
-            return batch.receive(deliveries, contents), batch
-
+        member, events, outcomes = self._member, list[Action.Event](), list[Outcome]()
         # Kafka fetches by name. If the topic was deleted and made again, these messages are from a wrong offset.
-        done = self._ledger.write(record) if self._is_same_topic() else None
-        if done is None:
+        if not self._is_same_topic():
             member.pause()
             return
-        outcomes, batch = done
-        member.offsets = starts | reached
+        deliveries = list(map(delivery_of, messages))
+        stored = dict(member.offsets or {})
+
+        def offsets_after(places: range) -> dict[int, int]:
+            if places.stop == len(messages):
+                return reached
+            return {message.partition: message.offset + 1 for message in messages[places.start : places.stop]}
+
+        def move_offsets(places: range, batch: Batch) -> None:
+            batch.at_commit.append(partial(self._move_offsets, dict(stored), offsets_after(places)))
+
+        try:
+            if not messages:  # Only transaction markers or aborted messages were passed.
+                self._ledger.write(partial(move_offsets, range(0)))
+            for turn, batch in self._ledger.record_in_turns(deliveries, move_offsets):
+                stored |= offsets_after(range(len(outcomes), len(outcomes) + len(turn)))
+                self._note(deliveries[len(outcomes) : len(outcomes) + len(turn)], turn)
+                events += batch.events
+                outcomes += turn
+        except _OvertakenError:
+            member.pause()
+            return
+        member.offsets = stored | reached
         member.commit()
-        self.counts.add(outcomes)
         if self._relay:
-            self._relay.remember(batch.events, outcomes)
+            self._relay.remember(events, outcomes)
+
+    def _move_offsets(self, starts: dict[int, int], reached: dict[int, int], tx: Transaction) -> None:
+        """It runs under the write lock, and leaves other partitions as they are. So members never conflict here."""
+        stored = positions.offsets_in(tx, self._topic)
+        if any(stored.get(partition) != starts[partition] for partition in reached):
+            raise _OvertakenError
+        positions.mark_consumed(tx, self._topic, stored | reached)
+
+    def _note(self, deliveries: Sequence[Delivery], outcomes: list[Outcome]) -> None:
+        self.counts.add(outcomes)
         for delivery, outcome in zip(deliveries, outcomes, strict=True):
             if outcome.ruling == DEAD_LETTER:
                 log.warning("dead_letter", extra={"origin": delivery.origin, "holds": outcome.action})

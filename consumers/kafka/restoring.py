@@ -10,7 +10,7 @@ from consumers.kafka.positions import Checked, Relayed
 from ledger.audit.lines import read_record
 from ledger.audit.restoring import Opener, Restored, restore
 from ledger.errors import LedgerError
-from ledger.rebuild import Progress
+from ledger.loading import Progress
 from ledger.store import records_table
 
 

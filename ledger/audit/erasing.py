@@ -1,21 +1,28 @@
-"""Erases a closed action's bodies, and records that it did."""
+"""Erases closed actions' bodies, and records that it did."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
 
 from msgspec import Struct
 
 from ledger import records
 from ledger.application import RecoveryLedger
-from ledger.batch import Batch
-from ledger.errors import LedgerError, StoreError, UnknownActionError
+from ledger.errors import ConflictError, LedgerError, StoreError, UnknownActionError
 from ledger.intake import Delivery
-from ledger.records import DEAD_LETTERS
+from ledger.records import DEAD_LETTERS, Record
 from ledger.rules.entry import Ruling
 from ledger.rules.erasure import judge_erasure
 from ledger.rules.events.decode import action_id
+from ledger.rules.events.types import Erased
 from ledger.rules.events.values import to_json
 from ledger.store import records_table
 from ledger.store.base import Transaction
+from ledger.writing.batch import Batch
+from ledger.writing.turns import Pace
+
+_MOST_A_TURN, _FIRST_TURN = 500, 100
 
 
 class Erasure(Struct, frozen=True):
@@ -28,6 +35,7 @@ class Erasure(Struct, frozen=True):
 
 def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principal: str = "") -> Erasure:
     """The bytes may lie in the database's files until `scrub` has run."""
+    eraser = _Eraser(ledger, principal)
 
     def work(batch: Batch) -> Erasure:
         if not action_id(action) or not (aggregate := batch.action(action)).version:
@@ -37,22 +45,87 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
         data = judge_erasure(aggregate.case, batch.contract_version, batch.now, actor, why)
         if isinstance(data, Ruling):
             raise LedgerError(f"{action!r} was not erased: {data.why}")
-        streams = [action, *_letters_that_name(batch.tx, action)]
-        ledger.projector.forget(batch.tx, streams)
-        batch.load(streams)
-        delivery = Delivery(to_json(data), "erase", "cli", principal)
-        return Erasure(action, data.state, data.reason, sum(batch.erase(each, data, delivery) for each in streams))
+        return eraser.erase(batch, {action: data})[0]
 
+    ledger.refresh_projections()
     return ledger.write(work)
 
 
-def _letters_that_name(tx: Transaction, action: str) -> Iterator[str]:
+def erase_closed_before(
+    ledger: RecoveryLedger,
+    candidates: Sequence[str],
+    before: datetime,
+    *,
+    actor: str,
+    why: str,
+    principal: str = "",
+    progress: Callable[[int], None] = lambda _: None,
+) -> Iterator[Erasure]:
+    """Erases in short turns. A candidate that has been reopened, closed anew or erased meanwhile is left alone."""
+    eraser = _Eraser(ledger, principal)
+
+    def turn(names: Sequence[str], batch: Batch) -> tuple[int, list[Erasure]]:
+        batch.load(names)
+        cases = [case for name in names if (case := batch.action(name).case).entries and not case.erased]
+        rulings = {case.action: judge_erasure(case, batch.contract_version, batch.now, actor, why) for case in cases}
+        due = {name: data for name, data in rulings.items() if isinstance(data, Erased) and data.closed < before}
+        return len(names), eraser.erase(batch, due)
+
+    for count, erasures in ledger.write_in_turns(candidates, turn, Pace(_MOST_A_TURN, _FIRST_TURN)):
+        progress(count)
+        yield from erasures
+
+
+@dataclass
+class _Eraser:
+    ledger: RecoveryLedger
+    principal: str
+    _letters: dict[str, set[str]] = field(default_factory=dict)
     """A dead letter with another system's event type is kept in a stream of its own, even if it names an action."""
-    for record in records_table.first_records(tx, DEAD_LETTERS):
+    _letters_read: int = 0
+
+    def erase(self, batch: Batch, due: dict[str, Erased]) -> list[Erasure]:
+        with batch.reading(self.ledger.store) as tx:
+            last = tx.last_seq()
+            for subject, stream in _letters_after(tx, self._letters_read):
+                self._letters.setdefault(subject, set()).add(stream)
+            self._letters_read = last
+        owners = {stream: name for name in due for stream in (name, *sorted(self._letters.get(name, ())))}
+        batch.load(owners)
+        with batch.reading(self.ledger.store) as tx:  # Not from the cache, which would hide a changed body.
+            stored = [records.unpack(packed) for _, _, packed in records_table.whole_streams(tx, owners)]
+        if any(record.body is None for record in stored) and not batch.is_locked:
+            raise ConflictError("another process has erased it")
+        counts = dict.fromkeys(due, 0)
+        for record in stored:
+            counts[owners[record.header.action]] += 1
+        batch.at_commit.append(partial(self._remove, owners, list(map(_without_body, stored)), last))
+        for stream, name in owners.items():
+            delivery = Delivery(to_json(due[name]), "erase", "cli", self.principal)
+            batch.action(stream).erase(due[name], delivery, batch.basis)
+        return [Erasure(name, data.state, data.reason, counts[name]) for name, data in due.items()]
+
+    def _remove(self, owners: dict[str, str], stripped: list[Record], letters_read: int, tx: Transaction) -> None:
+        if any(subject in owners for subject, _ in _letters_after(tx, letters_read)):
+            raise ConflictError("a new dead letter names it")
+        records_table.overwrite(tx, stripped)
+        self.ledger.projector.forget(tx, list(owners))
+
+
+def _letters_after(tx: Transaction, seq: int) -> Iterator[tuple[str, str]]:
+    """The action that each names, and its stream."""
+    for record in records_table.first_records(tx, DEAD_LETTERS, seq):
         with records.reading_body(record.header):
             subject = record.body and records.read_dead_letter(record.body)[0].subject
-        if subject == action:
-            yield record.header.action
+        if subject:
+            yield subject, record.header.action
+
+
+def _without_body(record: Record) -> Record:
+    if records.body_digest(record.salt or b"", record.body or b"") != record.digest:
+        problem = "its body does not match its digest, and erasing would hide that; run `rledger verify`"
+        raise records.damage(record.header, problem)
+    return records.stripped(record)
 
 
 def scrub(ledger: RecoveryLedger) -> None:

@@ -11,7 +11,7 @@ from ledger.audit.chain import Chains
 from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export
 from ledger.errors import DamageError, LedgerError, StoreError
-from ledger.rebuild import Progress
+from ledger.loading import Progress
 from ledger.records import OWN_SOURCE, Record
 from ledger.store import records_table
 from ledger.store.base import Transaction

@@ -1,16 +1,26 @@
 """What the ledger needs of a database. Statements use `?` for parameters, and SQL that suits both databases."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
 Row = tuple[Any, ...]
+Head = tuple[int, bytes]
+"""The last record's `seq` and stored bytes."""
+Stored = tuple[str, int, bytes]
+"""A record's stream, its number in that stream, and its stored bytes."""
 
 LOCK_TIMEOUT = 30
 SERVER_TIMEOUT = 10
+
+
+class Glance(NamedTuple):
+    marks: dict[str, str]
+    head: Head | None
+    unseen: list[Stored]
 
 
 class Transaction(ABC):
@@ -38,8 +48,23 @@ class Transaction(ABC):
     def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...
 
     @abstractmethod
-    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
-        """For each aggregate ID, the events after the given version, in order. It takes one query."""
+    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
+        """Marks as (name, NULL, value), the head as (NULL, seq, state), and records as (stream, n, state).
+
+        The third column is always bytes, and a stream's records are in order.
+        """
+
+    def glance(self, versions: Mapping[str, int]) -> Glance:
+        """All that a writer must know, in one query. `unseen` has each stream's records after the given version."""
+        marks, head, unseen = {}, None, []
+        for row in self.glance_rows(versions):
+            if row[1] is None:
+                marks[row[0]] = row[2].decode()
+            elif row[0] is None:
+                head = row[1:]
+            else:
+                unseen.append(row)
+        return Glance(marks, head, unseen)
 
     def keep_alive(self) -> None:  # noqa: B027
         """Call it often in long work that runs no statement, or the server may take the writer for a hung one."""
@@ -53,8 +78,7 @@ class Transaction(ABC):
         if value is not None:
             self.insert("marks", [(name, value)])
 
-    def head(self) -> tuple[int, bytes] | None:
-        """The last record's `seq` and stored bytes."""
+    def head(self) -> Head | None:
         rows = self.rows("SELECT notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1")
         return (rows[0][0], rows[0][1]) if rows else None
 
@@ -63,11 +87,13 @@ class Transaction(ABC):
 
 
 class Store(ApplicationRecorder):
-    """An `eventsourcing` recorder whose transactions the application opens, so that it can judge under the lock."""
+    """An `eventsourcing` recorder whose transactions the application opens, so that projections can join them."""
 
     name: str
     """The store's location without its password, for messages and for commands that a user may paste."""
     created = False
+    lock_timeout: float = LOCK_TIMEOUT
+    """For how many seconds a write may wait for the write lock."""
     server_timeout: float = SERVER_TIMEOUT
     """For how many seconds a server may be silent, and for how long a write tries to reach it again."""
 
@@ -76,10 +102,15 @@ class Store(ApplicationRecorder):
         """One consistent view. It blocks no writer."""
 
     @abstractmethod
-    def writing(self) -> AbstractContextManager[Transaction]:
+    def writing(
+        self, *, seconds: float | None = None, bulk: bool = False, derived: bool = False
+    ) -> AbstractContextManager[Transaction]:
         """Takes the write lock first, and commits at the end. Faults come out as `StoreError`.
 
         Once it has ended, what it wrote and what it read are durable. However it ends, the lock is free.
+
+        `seconds` is how long it may wait for the lock, if not `lock_timeout`. With `bulk` it lets other writers go
+        first. `derived` says that it writes only what can be made again from the records, which need not be durable.
         """
 
     def require_durable(self) -> None:

@@ -1,6 +1,6 @@
 """Named queries on `stored_events`, the table of records. Its column names are the `eventsourcing` library's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import starmap
 
@@ -10,7 +10,7 @@ from msgspec import Struct
 from ledger import records
 from ledger.aggregate import topic_of
 from ledger.records import Record
-from ledger.store.base import Transaction
+from ledger.store.base import Stored, Transaction
 
 _SELECT = "SELECT notification_id, originator_id, originator_version, topic"
 _AFTER = "FROM stored_events WHERE notification_id > ? ORDER BY notification_id LIMIT ?"
@@ -37,9 +37,30 @@ def insert(tx: Transaction, new: Iterable[Record]) -> None:
     tx.insert("stored_events", rows)
 
 
-def overwrite(tx: Transaction, record: Record) -> None:
+def overwrite(tx: Transaction, changed: Sequence[Record]) -> None:
     """Only an erasure may change a stored record."""
-    tx.run("UPDATE stored_events SET state = ? WHERE notification_id = ?", [records.pack(record), record.header.seq])
+    if tx.dialect == "sqlite":
+        for record in changed:
+            statement = "UPDATE stored_events SET state = ? WHERE notification_id = ?"
+            tx.run(statement, [records.pack(record), record.header.seq])
+    else:  # One statement, since each is a round trip.
+        statement = """UPDATE stored_events SET state = new.state
+            FROM unnest(CAST(? AS bigint[]), CAST(? AS bytea[])) AS new (seq, state) WHERE notification_id = new.seq"""
+        tx.run(statement, [[record.header.seq for record in changed], list(map(records.pack, changed))])
+
+
+def whole_streams(tx: Transaction, streams: Iterable[str]) -> list[Stored]:
+    return tx.glance(dict.fromkeys(streams, 0)).unseen
+
+
+def streams_between(tx: Transaction, after: int, last: int) -> set[str]:
+    """The streams that have a record in this range of `seq`."""
+    statement = "SELECT originator_id FROM stored_events WHERE notification_id > ? AND notification_id <= ?"
+    return {stream for (stream,) in tx.stream(statement, [after, last])}
+
+
+def last_stream(tx: Transaction) -> str:
+    return tx.rows("SELECT MAX(originator_id) FROM stored_events")[0][0] or ""
 
 
 def has_record(tx: Transaction, seq: int, packed: bytes) -> bool:
@@ -90,10 +111,11 @@ def stream_sizes(tx: Transaction, after: str, limit: int) -> list[StreamSize]:
     return list(starmap(StreamSize, tx.rows(statement, [after, limit])))
 
 
-def first_records(tx: Transaction, prefix: str) -> Iterator[Record]:
-    """The first record of each stream whose ID is `prefix` and then letters or digits."""
-    statement = "SELECT state FROM stored_events WHERE originator_id BETWEEN ? AND ? AND originator_version = 1"
-    return (records.unpack(packed) for (packed,) in tx.stream(statement, [prefix, prefix + "~"]))
+def first_records(tx: Transaction, prefix: str, after: int) -> Iterator[Record]:
+    """The first record of each stream that began after this `seq`, and whose ID is `prefix` and letters or digits."""
+    statement = """SELECT state FROM stored_events
+        WHERE originator_id BETWEEN ? AND ? AND originator_version = 1 AND notification_id > ?"""
+    return (records.unpack(packed) for (packed,) in tx.stream(statement, [prefix, prefix + "~", after]))
 
 
 def _packed_at(tx: Transaction, seq: int) -> bytes | None:

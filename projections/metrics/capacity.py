@@ -11,6 +11,8 @@ from ledger.rules.events.times import micros
 from ledger.rules.events.types import PRIORITIES
 from projections.metrics.figures import duration, number
 from projections.metrics.history import DAY, SECOND, Window, unfinished_episodes
+from projections.tables.overlay import Queries
+from projections.tables.reading import reading_metrics
 
 RECENT_DAYS = 7
 
@@ -74,27 +76,29 @@ def has_limits(limits: Operations) -> bool:
 def pause_expansion(ledger: RecoveryLedger, now: datetime) -> Pause:
     """Whether a limit in the contract's [operations] is passed, judged over the last `RECENT_DAYS` days."""
     limits = ledger.contract_version().contract.operations
-    return pause_of(recent_load(ledger, now), limits) if has_limits(limits) else Pause(False, [])
+    if not has_limits(limits):
+        return Pause(False, [])
+    with reading_metrics(ledger) as tx:
+        return pause_of(recent_load(tx, now), limits)
 
 
-def recent_load(ledger: RecoveryLedger, now: datetime) -> Load:
+def recent_load(tx: Queries, now: datetime) -> Load:
     """Over the last `RECENT_DAYS` days, or the whole history if that is shorter."""
     clock = micros(now)
     start, waiting = clock - RECENT_DAYS * DAY, []
-    with ledger.store.reading() as tx:
-        [(first, opened)] = tx.rows("SELECT COALESCE(MIN(opened), 0), COALESCE(MAX(opened), 0) FROM actions")
-        [(reviews, timed, minutes, last)] = tx.rows(
-            "SELECT COUNT(review), COUNT(minutes), COALESCE(SUM(minutes), 0), COALESCE(MAX(began), 0)"
-            " FROM episodes WHERE began >= ?",
-            [start],
-        )
-        for priority, moment, episodes, _ in unfinished_episodes(tx, clock):
-            for episode in episodes:
-                if episode.ended is None:
-                    waiting.append((priority, moment - episode.began))
-                if episode.began >= start:
-                    reviews += episode.review is not None
-                    timed += episode.minutes is not None
-                    minutes, last = minutes + (episode.minutes or 0), max(last, episode.began)
+    [(first, opened)] = tx.rows("SELECT COALESCE(MIN(opened), 0), COALESCE(MAX(opened), 0) FROM actions")
+    [(reviews, timed, minutes, last)] = tx.rows(
+        "SELECT COUNT(review), COUNT(minutes), COALESCE(SUM(minutes), 0), COALESCE(MAX(began), 0)"
+        " FROM episodes WHERE began >= ?",
+        [start],
+    )
+    for priority, moment, episodes, _ in unfinished_episodes(tx, clock):
+        for episode in episodes:
+            if episode.ended is None:
+                waiting.append((priority, moment - episode.began))
+            if episode.began >= start:
+                reviews += episode.review is not None
+                timed += episode.minutes is not None
+                minutes, last = minutes + (episode.minutes or 0), max(last, episode.began)
     days = Window(start if first < start else None).days(first, max(opened, last), clock)
     return load_of(waiting, reviews / days, minutes, timed)

@@ -10,7 +10,7 @@ from projections.metrics.capacity import pause_of
 from projections.metrics.figures import duration
 from projections.metrics.history import SECOND, History, Window
 from projections.metrics.measures import duplicated, load_in, reviews_in, start_and_days
-from projections.tables.breaches import StoredBreach
+from projections.tables.metric_rows import StoredBreach
 
 
 class CaseAtFault(Struct, frozen=True, order=True):

@@ -18,10 +18,12 @@ from ledger.rules import reasons
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.times import micros
-from ledger.store.base import Store, Transaction
-from projections.tables.breaches import StoredBreach, breached_actions
+from projections.queries.search import breaches
 from projections.tables.collect import Remark
 from projections.tables.episodes import BLOCKER, Episode, Stretch
+from projections.tables.metric_rows import StoredBreach
+from projections.tables.overlay import Queries
+from projections.tables.reading import reading_metrics
 from projections.tables.sql_views import open_now
 
 SECOND = 1_000_000
@@ -58,7 +60,7 @@ class Window(Struct, frozen=True):
 
 
 class ActionSummary(Struct, gc=False):
-    """What the metrics need from a row of `actions`. Here `state` is filled in for an open action too."""
+    """What the metrics need from a row of `summaries`. Here `state` is filled in for an open action too."""
 
     action: str
     workflow: str
@@ -161,7 +163,7 @@ def read_history(ledger: RecoveryLedger, now: datetime) -> History:
             else:
                 history.doubts.append(each)
 
-    with ledger.store.reading() as tx:
+    with reading_metrics(ledger) as tx:
         history.actions = _summaries(tx, history.now)
         history.episodes = [Episode(*row) for row in _interned_rows(tx, "SELECT * FROM episodes")]
         remarks = _interned_rows(tx, "SELECT * FROM remarks ORDER BY time, action, n, place")
@@ -170,17 +172,17 @@ def read_history(ledger: RecoveryLedger, now: datetime) -> History:
         for _, _, episodes, stretches in unfinished_episodes(tx, history.now):
             history.episodes += episodes
             add_stretches(stretches)
+        history.breaches = breaches(tx)
     history.closings = {blocker: _closings(periods) for blocker, periods in stays.items()}
-    history.breaches = {action: found for action, found in breached_actions(ledger) if action in history.actions}
     return history
 
 
-def unfinished_episodes(tx: Transaction, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
+def unfinished_episodes(tx: Queries, now: int) -> Iterator[tuple[int, int, list[Episode], list[Stretch]]]:
     """For each action: its priority, its `moment`, and the episodes and stretches in its `ahead` column.
 
     That column is a forecast, so whatever it has for a time after the moment is left out here.
     """
-    statement = "SELECT priority, latest, ahead FROM actions WHERE ahead_from <= ? OR ahead_from <= latest"
+    statement = "SELECT priority, latest, ahead FROM summaries WHERE ahead_from <= ? OR ahead_from <= latest"
     for priority, latest, ahead in tx.stream(statement, [now]):
         moment = max(now, latest)
         episodes, stretches = _decode_ahead(ahead)
@@ -193,12 +195,12 @@ def unfinished_episodes(tx: Transaction, now: int) -> Iterator[tuple[int, int, l
         yield priority, moment, begun, [each for each in stretches if each.began <= moment]
 
 
-def released_by(store: Store, blocker: str, seq: int, then: datetime, now: datetime) -> list[str]:
+def released_by(ledger: RecoveryLedger, blocker: str, seq: int, then: datetime, now: datetime) -> list[str]:
     """The actions that may have left this blocker since `then`, when the store had `seq` records.
 
     They are those with a record after `seq`, whatever its date, and those that the clock or a contract has freed.
     """
-    with store.reading() as tx:
+    with reading_metrics(ledger) as tx:
         rows = tx.rows(
             "SELECT action FROM stretches WHERE kind = ? AND name = ?"
             " AND action IN (SELECT originator_id FROM stored_events WHERE notification_id > ?)",
@@ -214,9 +216,9 @@ def _if_reached(time: int | None, moment: int) -> int | None:
     return None if time is None or time > moment else time
 
 
-def _summaries(tx: Transaction, now: int) -> dict[str, ActionSummary]:
+def _summaries(tx: Queries, now: int) -> dict[str, ActionSummary]:
     columns = ", ".join(ActionSummary.__struct_fields__[:-1])
-    summaries = {row[0]: ActionSummary(*row) for row in _interned_rows(tx, f"SELECT {columns} FROM actions")}
+    summaries = {row[0]: ActionSummary(*row) for row in _interned_rows(tx, f"SELECT {columns} FROM summaries")}
     columns = ", ".join(OpenCase.__struct_fields__)
     for action, *row in _interned_rows(tx, f"SELECT action, {columns} FROM ({open_now(str(now))}) AS open"):
         case = summaries[action].open_case = OpenCase(*row)
@@ -224,7 +226,7 @@ def _summaries(tx: Transaction, now: int) -> dict[str, ActionSummary]:
     return summaries
 
 
-def _interned_rows(tx: Transaction, statement: str) -> Iterator[list[Any]]:
+def _interned_rows(tx: Queries, statement: str) -> Iterator[list[Any]]:
     """Rows that share one copy of each text, which halves the memory that a long history takes."""
     return ([intern(value) if value.__class__ is str else value for value in row] for row in tx.stream(statement))
 

@@ -10,8 +10,9 @@ from ledger.application import RecoveryLedger
 from ledger.records import Header, read_dead_letter, reading_body
 from ledger.rules.events.times import instant, micros
 from ledger.rules.events.types import PRIORITIES, Unreadable
-from ledger.store.base import Row, Store, Transaction
+from ledger.store.base import Row, Transaction
 from projections.queries.search import matching, with_key, with_reference
+from projections.tables.reading import reading_metrics, reading_tables
 from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_now, open_now
 
 _NO_LIMIT = 2**62
@@ -62,7 +63,7 @@ class DeadLetterRow(Struct, frozen=True):
 
 
 def list_actions(
-    store: Store,
+    ledger: RecoveryLedger,
     now: datetime,
     *,
     limit: int | None = None,
@@ -85,33 +86,33 @@ def list_actions(
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
         ) AS listed WHERE {where} ORDER BY action"""
     if among is not None:
-        rows = [row for row in page_of(store, statement, values, None, 0) if row[0] in among]
+        rows = [row for row in page_of(ledger, statement, values, None, 0) if row[0] in among]
         return list(map(_listed, rows[offset:][:limit]))
-    return list(map(_listed, page_of(store, statement, values, limit, offset)))
+    return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
 
 
 def queue(
-    store: Store, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+    ledger: RecoveryLedger, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
 ) -> list[Listed]:
     """The actions that someone must act on, most pressing first."""
     where, values = _conditions(equal)
     statement = f"""SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
         WHERE blocker IS NOT NULL AND {where} ORDER BY {QUEUE_ORDER}"""
-    return list(map(_listed, page_of(store, statement, values, limit, offset)))
+    return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
 
 
-def blockers(store: Store, now: datetime, *, limit: int | None = None, **equal: str | None) -> list[Blocker]:
+def blockers(ledger: RecoveryLedger, now: datetime, *, limit: int | None = None, **equal: str | None) -> list[Blocker]:
     where, values = _conditions(equal)
     statement = f"""SELECT id, reason, state, next, owner, due, oldest, count
         FROM ({blockers_now(str(micros(now)))}) AS causes
         WHERE {where} ORDER BY {BLOCKER_ORDER}"""
     return [
         Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
-        for name, reason, state, then, owner, due, oldest, count in page_of(store, statement, values, limit, 0)
+        for name, reason, state, then, owner, due, oldest, count in page_of(ledger, statement, values, limit, 0)
     ]
 
 
-def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
+def grouped_queue(ledger: RecoveryLedger, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
     """The matching cases of the queue, grouped by blocker in the blockers' order. A group lists its `each` oldest."""
     where, values = _conditions(equal)
     queued = f"({open_now(str(micros(now)))}) AS open WHERE blocker IS NOT NULL AND {where}"
@@ -125,31 +126,38 @@ def grouped_queue(store: Store, now: datetime, each: int, equal: dict[str, str |
             ) AS placed WHERE place <= ?
         ) ORDER BY {BLOCKER_ORDER}, since, action"""
     groups: dict[str | None, Group] = {}
-    for row in page_of(store, statement, [*values, *values, each], None, 0):
+    for row in page_of(ledger, statement, [*values, *values, each], None, 0):
         case = _listed(row[:-1])
         groups.setdefault(case.blocker, Group(row[-1], [])).oldest.append(case)
     return list(groups.values())
 
 
 def dead_letters(
-    store: Store, *, limit: int | None = None, offset: int = 0, newest: bool = False
+    ledger: RecoveryLedger, *, limit: int | None = None, offset: int = 0, newest: bool = False
 ) -> list[DeadLetterRow]:
     order = "seq DESC" if newest else "seq"
     statement = f"SELECT id, origin, error, stream, size, received FROM dead_letters ORDER BY {order}"
     return [
         DeadLetterRow(name, origin, error, None if stream.startswith("$") else stream, size, instant(received))
-        for name, origin, error, stream, size, received in page_of(store, statement, [], limit, offset)
+        for name, origin, error, stream, size, received in page_of(ledger, statement, [], limit, offset)
     ]
 
 
 def dead_letter(ledger: RecoveryLedger, name: str) -> tuple[Header, Unreadable, bytes] | None:
     """Its record's header, what was wrong, and the bytes that were kept. None if there is no such letter."""
-    rows = page_of(ledger.store, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
+    rows = page_of(ledger, "SELECT seq FROM dead_letters WHERE id = ? ORDER BY seq", [name], 1, 0)
     record = next(ledger.scan(rows[0][0] - 1)) if rows else None
     if record is None or record.body is None:
         return None
     with reading_body(record.header):
         return record.header, *read_dead_letter(record.body)
+
+
+def closed_before(ledger: RecoveryLedger, time: datetime, workflow: str | None) -> list[tuple[str, str]]:
+    """The ID and workflow of each action that closed before this time, and has not been erased."""
+    where, values = _conditions({"workflow": workflow})
+    statement = f"SELECT action, workflow FROM actions WHERE closed < ? AND erased = 0 AND {where} ORDER BY action"
+    return page_of(ledger, statement, [micros(time), *values], None, 0)
 
 
 def totals(tx: Transaction) -> dict[str, int]:
@@ -172,8 +180,9 @@ def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
     return " AND ".join(tests), values
 
 
-def page_of(store: Store, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
-    with store.reading() as tx:
+def page_of(ledger: RecoveryLedger, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
+    is_search = "FROM summaries" in statement
+    with reading_metrics(ledger) if is_search else reading_tables(ledger) as tx:
         return tx.rows(f"{statement} LIMIT ? OFFSET ?", [*values, _NO_LIMIT if limit is None else limit, offset])
 
 

@@ -1,11 +1,14 @@
-"""Finds actions by ID, key, reference or breach. Searches scan `actions`, because an index would slow every write."""
+"""Finds actions by ID, key, reference or breach. Searches scan `summaries`, because an index would slow every write."""
+
+import msgspec
 
 from ledger.application import RecoveryLedger
-from ledger.store.base import Store
-from projections.tables.breaches import breached_actions
 from projections.tables.collect import KEY, REFERENCE, RERUN
+from projections.tables.metric_rows import StoredBreach
+from projections.tables.overlay import Queries
+from projections.tables.reading import reading_metrics
 
-_EXACT = """SELECT action FROM actions WHERE replace(identifiers, ?, '') <> identifiers
+_EXACT = """SELECT action FROM summaries WHERE replace(identifiers, ?, '') <> identifiers
     UNION SELECT action FROM identifiers WHERE identifier = ?"""
 
 
@@ -28,12 +31,18 @@ def matching(text: str) -> tuple[str, list[str]]:
 
 def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:
     """The IDs of the actions with a breach of this name, or of any."""
-    return {action for action, found in breached_actions(ledger) if any(name in (None, each.name) for each in found)}
+    with reading_metrics(ledger) as tx:
+        return {action for action, found in breaches(tx).items() if any(name in (None, each.name) for each in found)}
 
 
-def with_step_given_again(store: Store) -> set[str]:
+def breaches(tx: Queries) -> dict[str, list[StoredBreach]]:
+    rows = tx.rows("SELECT action, breaches FROM summaries WHERE breaches IS NOT NULL")
+    return {action: msgspec.json.decode(stored, type=list[StoredBreach]) for action, stored in rows}
+
+
+def with_step_given_again(ledger: RecoveryLedger) -> set[str]:
     """The IDs of the actions in which a rerun may have asked for another payload."""
-    with store.reading() as tx:
+    with reading_metrics(ledger) as tx:
         return {action for (action,) in tx.rows("SELECT action FROM remarks WHERE kind = ?", [RERUN])}
 
 

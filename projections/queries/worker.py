@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ledger.application import RecoveryLedger
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Case
@@ -13,7 +14,6 @@ from ledger.rules.events.times import instant, micros
 from ledger.rules.events.values import Fields, natural, same
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import PublicVerdict, Verdict
-from ledger.store.base import Store
 from projections.case.packet import provided_fields
 from projections.queries.lists import page_of
 
@@ -146,7 +146,7 @@ def _result(view: Assessment, step: Step) -> Any:
     return min(view.references(step), key=natural, default=None)
 
 
-def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
+def due(ledger: RecoveryLedger, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
     """The actions that a worker can move on now, by priority and then oldest first.
 
     That includes an open plan with no step left to run, because its worker may have died between two steps.
@@ -157,5 +157,5 @@ def due(store: Store, now: datetime, *, workflow: str | None = None, limit: int 
             AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open'))
             {"" if workflow is None else "AND workflow = ?"}
         ORDER BY priority DESC, since, action"""
-    rows = page_of(store, statement, [] if workflow is None else [workflow], limit, 0)
+    rows = page_of(ledger, statement, [] if workflow is None else [workflow], limit, 0)
     return [Due(*row[:6], instant(row[6])) for row in rows]  # type: ignore[call-arg]

@@ -10,13 +10,15 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from ledger.application import RecoveryLedger
-from ledger.rules.contract.model import CATEGORIES
+from ledger.rules.contract.model import CATEGORIES, Operations
 from ledger.rules.events.times import micros
 from ledger.rules.refusals import REFUSALS
 from ledger.rules.verdict import STATES
 from projections.metrics.capacity import RECENT_DAYS, pause_of, recent_load
-from projections.tables.breaches import breached_actions
+from projections.queries import search
 from projections.tables.collect import REFUSAL
+from projections.tables.overlay import Queries
+from projections.tables.reading import reading_metrics
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -45,20 +47,22 @@ def exposition(
     ledger: RecoveryLedger, now: datetime, lags: Sequence[Lag] | None = (), relay_backlog: int | None = None
 ) -> bytes:
     """`lags` is empty where there is no Kafka, and None where it did not answer."""
-    return generate_latest(_Families([*_counts(ledger, now), *_load(ledger, now), *_kafka(lags, relay_backlog)]))
+    operations = ledger.contract_version().contract.operations
+    with reading_metrics(ledger) as tx:
+        families = [*_counts(tx, now), *_load(tx, now, operations), *_kafka(lags, relay_backlog)]
+    return generate_latest(_Families(families))
 
 
-def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
+def _counts(tx: Queries, now: datetime) -> Iterator[Metric]:
     current, clock = "FROM standings WHERE starts <= ? AND ? < ends", [micros(now)] * 2
-    with ledger.store.reading() as tx:
-        closed = tx.rows("SELECT state, COUNT(*), COUNT(duplicated) FROM actions GROUP BY state")
-        still_open = tx.rows(f"SELECT state, category, blocker, COUNT(*) {current} GROUP BY 1, 2, 3", clock)
-        refusals = tx.rows("SELECT value, COUNT(*) FROM remarks WHERE kind = ? GROUP BY value", [REFUSAL])
-        [(dead_letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")
-        records, marks = tx.last_seq(), tx.marks()
+    closed = tx.rows("SELECT state, COUNT(*), COUNT(duplicated) FROM summaries GROUP BY state")
+    still_open = tx.rows(f"SELECT state, category, blocker, COUNT(*) {current} GROUP BY 1, 2, 3", clock)
+    refusals = tx.rows("SELECT value, COUNT(*) FROM remarks WHERE kind = ? GROUP BY value", [REFUSAL])
+    [(dead_letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")
+    records, marks = tx.last_seq(), tx.marks()
     states = _summed((row[0], row[1]) for row in closed) + _summed((row[0], row[3]) for row in still_open)
     queued = _summed((category, count) for _, category, blocker, count in still_open if blocker)
-    breaches = ((each.name, 1) for _, found in breached_actions(ledger) for each in found)
+    breaches = ((each.name, 1) for found in search.breaches(tx).values() for each in found)
     yield _gauges("actions", "Actions in each state.", "state", {state: states[state] for state in STATES})
     yield _gauges("queue_cases", "Cases in the queue.", "category", {name: queued[name] for name in CATEGORIES})
     yield _gauge("blockers", "Causes that hold up the queue.", len({row[2] for row in still_open} - {None}))
@@ -70,8 +74,8 @@ def _counts(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
     yield CounterMetricFamily("rledger_duplicate_events", "Events that came again.", int(marks.get("duplicates", 0)))
 
 
-def _load(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
-    load, recently = recent_load(ledger, now), f"over the last {RECENT_DAYS} days"
+def _load(tx: Queries, now: datetime, operations: Operations) -> Iterator[Metric]:
+    load, recently = recent_load(tx, now), f"over the last {RECENT_DAYS} days"
     backlog = {priority: each.backlog for priority, each in load.by_priority.items()}
     oldest = {priority: each.oldest_open_seconds or 0 for priority, each in load.by_priority.items()}
     yield _gauges("backlog", "Open episodes.", "priority", backlog)
@@ -79,7 +83,7 @@ def _load(ledger: RecoveryLedger, now: datetime) -> Iterator[Metric]:
     yield _gauge("reviews_per_day", f"Reviews begun a day, {recently}.", load.reviews_per_day)
     if load.staff_hours_per_day is not None:
         yield _gauge("staff_hours_per_day", f"Hours of review a day, {recently}.", load.staff_hours_per_day)
-    pause = pause_of(load, ledger.contract_version().contract.operations)
+    pause = pause_of(load, operations)
     yield _gauge("pause_expansion", "1 if a limit in the contract's [operations] is passed.", pause.value)
 
 

@@ -1,4 +1,4 @@
-"""Collects what the tables keep of a case's records. It is cached with the case, so each record is read once."""
+"""Collects what the metrics' tables keep of a case's records."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,12 +44,12 @@ class Remark(Struct, gc=False):
 
 
 class Collector:
-    """`remarks`, `overflow` and the fold's ended rows contain only what the last `catch_up` found new."""
+    """Reads the whole case when it is made."""
 
     def __init__(self, case: Case) -> None:
         self.action, self.spans = case.action, case.spans
         self.fold = EpisodeFold(case.action)
-        self.records = self.spans_read = self.attempts = 0
+        self.records = self.spans_read = 0
         self.plan: Entry[Any] | None = None
         self.workflow = "default"
         self.risks: dict[str, int] = {}  # Each step's effect, as an index into `EFFECTS`.
@@ -65,13 +65,15 @@ class Collector:
         self.found: set[str] = set()
         self.remarks: list[Remark] = []
         self.overflow: list[tuple[str, int, str]] = []
+        self._read_all(case)
 
-    def catch_up(self, case: Case, first_new: int | None) -> None:
-        """Reads the records that it has not read yet. Those below `first_new` already have their rows in the tables."""
+    def add_forecast(self, forecast: Sequence[Span]) -> None:
+        for span in forecast:
+            self._fold_span(span)
+
+    def _read_all(self, case: Case) -> None:
         spans, touched, last = self.spans, set(), len(self.spans)
-        for entry in case.entries[self.records :]:
-            if entry.n == first_new and self.records:
-                self.forget_rows()
+        for entry in case.entries:
             self.records = n = self.records + 1
             while self.spans_read < last and spans[self.spans_read].n < n:
                 self._read_span()
@@ -85,30 +87,17 @@ class Collector:
             else:
                 self._read(entry, case)
             self._read_span_of_record()
-        if first_new is None:
-            self.forget_rows()
         contract = case.span.contract_version.contract
         for name in touched:
             step = case.known.plan.steps[name]
-            count = step.summary(contract.destination(step.destination)).attempts
-            self.attempts += count - self.tried.get(name, 0)
-            self.tried[name] = count
-
-    def with_forecast(self, forecast: Sequence[Span]) -> EpisodeFold:
-        fold = self.fold.fork()
-        for span in forecast:
-            self._fold_span(fold, span)
-        return fold
-
-    def forget_rows(self) -> None:
-        self.remarks, self.overflow, self.fold.episodes, self.fold.stretches = [], [], [], []
+            self.tried[name] = step.summary(contract.destination(step.destination)).attempts
 
     def _read_span(self) -> None:
         span = self.spans[self.spans_read]
         self.spans_read += 1
         # To save time, skip spans of ordinary progress. They matter only once the action has closed or been queued.
         if self.fold.places or self.fold.closed or span.stalled or not span.verdict.kind.on_its_way:
-            self._fold_span(self.fold, span)
+            self._fold_span(span)
 
     def _read_span_of_record(self) -> None:
         """Reads the span that the current record began, if it began one."""
@@ -116,9 +105,9 @@ class Collector:
         if span and span.n == self.records and span.by == "record":
             self._read_span()
 
-    def _fold_span(self, fold: EpisodeFold, span: Span) -> None:
-        fold.add_span(span, self.workflow)
-        if episode := fold.episode:
+    def _fold_span(self, span: Span) -> None:
+        self.fold.add_span(span, self.workflow)
+        if episode := self.fold.episode:
             verdict = span.verdict
             episode.effect = max(episode.effect, self.risks.get(verdict.step or "", self.riskiest))
             if verdict.raised_as and episode.resolved is None:

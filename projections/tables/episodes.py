@@ -1,9 +1,6 @@
 """An action's timeline, cut into what the metrics count. Times are microseconds, as in the tables."""
 
-from typing import Self
-
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ledger.rules import reasons
 from ledger.rules.choices import CHOICES
@@ -87,17 +84,6 @@ class EpisodeFold(Struct, gc=False):
     duplicated: int | None = None
     known_n: int = 0
     """The last record that gave a known result or closed the action."""
-
-    def fork(self) -> Self:
-        """A copy to run the forecast on, since the next record may prove the forecast wrong."""
-        return replace(
-            self,
-            episode=self.episode and replace(self.episode),
-            stay=self.stay and replace(self.stay),
-            doubts={step: replace(doubt) for step, doubt in self.doubts.items()},
-            episodes=[],
-            stretches=[],
-        )
 
     def add_span(self, span: Span, workflow: str) -> None:
         verdict = span.verdict

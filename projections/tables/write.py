@@ -1,173 +1,151 @@
-"""Writes the rows that a case gives to the projections' tables."""
+"""The projections, as the ledger sees them: what it asks at each write, and for a rebuild, a contract or an erasure."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
-import msgspec
-from msgspec.structs import astuple
-
-from ledger.aggregate import Action
-from ledger.batch import Change
-from ledger.records import Record, read_dead_letter, reading_body
-from ledger.rules.case import Case
+from ledger.errors import StoreError, StoreUnavailableError
+from ledger.loading import Progress, every_action
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.times import LONG_AGO, NEVER, TICK, micros
-from ledger.rules.events.types import PRIORITIES, Unreadable
-from ledger.rules.owners import blocker_id, duty
-from ledger.rules.timeline import Span
-from ledger.store.base import Row, Transaction
-from projections.tables.breaches import breaches_column
-from projections.tables.collect import Collector
-from projections.tables.ddl import TABLES, renew, row_maker, text
-from projections.tables.episodes import EpisodeFold
-from projections.tables.sql_views import views
+from ledger.store.base import Transaction
+from ledger.writing.batch import Batch, Change
+from ledger.writing.memory import Sight
+from ledger.writing.writer import Writer
+from projections.tables import marks, replacing
+from projections.tables.current_rows import CurrentRows
+from projections.tables.ddl import TABLES, whose
+from projections.tables.following import BRIEF_WAIT, HandOver
+from projections.tables.metric_rows import metric_rows, write_metric_rows
+from projections.tables.refilling import Refill, next_open_actions
 
-_action_row, _standing_row, _letter_row = map(row_maker, ("actions", "standings", "dead_letters"))
-_encode = msgspec.json.Encoder().encode
+log = logging.getLogger("rledger")
+
+_QUICKLY_FILLED = 5_000  # Records.
+_NO_LIMIT = 2**62
 
 
 class Tables:
-    """The ledger's `Projector`."""
+    # Raise it whenever a table, or a rule behind its rows, changes: each store then fills new tables.
+    version = "5"
 
-    # Raise it whenever a table, or a rule behind its rows, changes: stores then rebuild when they are opened.
-    version = "4"
+    def __init__(self) -> None:
+        self._hand_over = HandOver(self.version)
 
-    def reset(self, tx: Transaction) -> None:
-        renew(tx, TABLES, views(tx.dialect))
+    def open(self, ledger: Writer) -> None:
+        """A writer needs only that the tables are there. So a large store's are filled when someone needs to read."""
+        with ledger.store.reading() as tx:
+            stored, is_small = tx.marks(), tx.last_seq() <= _QUICKLY_FILLED
+        if stored.get(marks.VERSION) != self.version:
+            with ledger.store.writing() as tx:
+                if tx.marks().get(marks.VERSION) != self.version:  # Another process may have come first.
+                    self._begin_new_tables(ledger, tx)
+            if is_small:
+                self.refresh(ledger)
+            else:
+                log.warning("The lists of %s must be made again; `rledger rebuild` does that", ledger.store.name)
+
+    def close(self, ledger: Writer) -> None:
+        self._hand_over.save(ledger, 0)
+
+    def take_over(self, ledger: Writer, tx: Transaction, stored: Mapping[str, str]) -> None:
+        if not self._are_ours(ledger, stored):
+            self._begin_new_tables(ledger, tx)
+
+    def rows(self, changes: Sequence[Change], version: ContractVersion) -> CurrentRows:
+        return CurrentRows(changes, version)
+
+    def follow(self, ledger: Writer, batch: Batch) -> None:
+        self._hand_over.add(ledger, batch)
+
+    def refresh(self, ledger: Writer, progress: Progress = lambda _: None, *, if_free: bool = False) -> None:
+        with ledger.store.reading() as tx:
+            stored = tx.marks()
+        if not self._are_ours(ledger, stored):
+            with ledger.store.writing() as tx:
+                self.take_over(ledger, tx, tx.marks())
+                stored = tx.marks()
+        if marks.FILLING in stored:
+            Refill(ledger, self.version, marks.FILLING, progress=progress).run(
+                lambda tx: marks.set_cursor(tx, marks.FILLING, None)
+            )
+            self._turn_views_to_new_tables(ledger)
+        with suppress(StoreError if if_free else ()):  # type: ignore[arg-type]
+            seconds = BRIEF_WAIT if if_free else None
+            reassess = Refill(ledger, self.version, marks.REASSESSING, next_open_actions, seconds=seconds)
+            reassess.run(lambda tx: tx.mark(marks.REASSESSING, None))
+
+    def rebuild(self, ledger: Writer, progress: Progress) -> None:
+        with ledger.store.writing() as tx:
+            self.take_over(ledger, tx, tx.marks())
+            if not replacing.are_intact(tx):
+                self._begin_new_tables(ledger, tx)
+            are_new, seq = marks.FILLING in tx.marks(), tx.last_seq()
+        if not are_new:
+            Refill(ledger, self.version, None, progress=progress).run(partial(_end_rebuild, ledger, seq))
+        self.refresh(ledger, progress)
+
+    def fill(self, ledger: Writer, sight: Sight, source: Transaction, target: Transaction, progress: Progress) -> None:
+        for changes in every_action(ledger, sight, source):
+            CurrentRows(changes, sight.contract_version).write(target)
+            actions = (each.action for each in changes if each.action.case.entries)
+            write_metric_rows(target, [metric_rows(each, sight.contract_version) for each in actions])
+            progress(sum(len(each.records) for each in changes))
+        if target is source:
+            target.mark(marks.FOLLOWED, str(sight.seq))
 
     def open_actions(self, tx: Transaction) -> list[str]:
-        return [action for (action,) in tx.rows("SELECT DISTINCT action FROM standings")]
+        return next_open_actions(tx, "", _NO_LIMIT)
 
-    def write(self, tx: Transaction, changes: Sequence[Change], version: ContractVersion) -> None:
-        rows: dict[str, list[Row]] = defaultdict(list)
-        for change in changes:
-            if change.action.case.entries:
-                _project(change, version, rows)
-        known = [change.action.id for change in changes if not change.is_new]
-        tx.delete("actions", "action", known)
-        tx.delete("standings", "action", known)
-        new = (record for change in changes for record in change.records)
-        rows["dead_letters"] = [_dead_letter(each) for each in new if each.header.type == Unreadable.TYPE and each.body]
-        for table, added in rows.items():
-            tx.insert(table, added)
+    def note_new_contract(self, tx: Transaction) -> None:
+        marks.set_cursor(tx, marks.REASSESSING, "")
 
     def forget(self, tx: Transaction, streams: Sequence[str]) -> None:
+        if marks.FILLING in tx.marks():  # The old tables would keep what is to be erased.
+            raise StoreUnavailableError("the lists are being made again after an upgrade; try later")
         for table in TABLES:
-            tx.delete(table, "stream" if table == "dead_letters" else "action", streams)
+            tx.delete(table, whose(table), streams)
+
+    def _are_ours(self, ledger: Writer, stored: Mapping[str, str]) -> bool:
+        theirs = stored.get(marks.VERSION, "")
+        if theirs.isdecimal() and int(theirs) > int(self.version):
+            # Otherwise two versions side by side would replace each other's tables at every turn.
+            raise StoreError(f"a newer version has opened {ledger.store.name}; upgrade this process and restart it")
+        return theirs == self.version
+
+    def _begin_new_tables(self, ledger: Writer, tx: Transaction) -> None:
+        had_tables, seq = replacing.begin(ledger.store, tx), tx.last_seq()
+        tx.mark(marks.VERSION, self.version)
+        tx.mark(marks.FOLLOWED, str(seq))  # Filling covers every record so far.
+        tx.mark(marks.REASSESSING, None)
+        if had_tables or seq:
+            marks.set_cursor(tx, marks.FILLING, "")
+        else:
+            replacing.define_views(ledger.store, tx)
+
+    def _turn_views_to_new_tables(self, ledger: Writer) -> None:
+        """On PostgreSQL this has to wait for the views' readers, and does so without keeping the write lock."""
+        deadline = time.monotonic() + ledger.store.lock_timeout
+        while True:
+            try:
+                with ledger.store.writing(bulk=True, derived=True) as tx:
+                    cursor = marks.cursor(stored := tx.marks(), marks.FILLING)
+                    if not cursor or cursor.after is not None or stored.get(marks.VERSION) != self.version:
+                        return
+                    replacing.define_views(ledger.store, tx)
+                    if replacing.remove_some_old_rows(ledger.store, tx):
+                        tx.mark(marks.FILLING, None)
+                        return
+                deadline = time.monotonic() + ledger.store.lock_timeout
+            except StoreUnavailableError as error:
+                if time.monotonic() > deadline:
+                    raise StoreUnavailableError(
+                        f"{error}. A long query on the SQL views has that effect too"
+                    ) from error
+                time.sleep(0.2)
 
 
-def _project(change: Change, version: ContractVersion, rows: dict[str, list[Row]]) -> None:
-    case, collector = change.action.case, _collector_of(change.action)
-    collector.catch_up(case, change.records[0].header.n if change.records else None)
-    fold, span = collector.fold, case.span
-    if fold.episodes or fold.stretches or collector.remarks or collector.overflow:
-        rows["episodes"] += map(astuple, fold.episodes)
-        rows["stretches"] += map(astuple, fold.stretches)
-        rows["remarks"] += map(astuple, collector.remarks)
-        rows["identifiers"] += collector.overflow
-        collector.forget_rows()
-    outlook = case.outlook(version)
-    if not span.verdict.closed:
-        # `outlook` applies today's contract to all times. The metrics need the contract that was in force at each time.
-        fold = collector.with_forecast(outlook[1:] if outlook[0] is span else case.forecast(version))
-    rows["actions"].append(_action(case, outlook[0], collector, fold))
-    if not outlook[0].verdict.closed:
-        rows["standings"] += _standings(case, outlook)
-
-
-def _collector_of(action: Action) -> Collector:
-    collector = action.projected
-    # The first dated record replaces `case.spans`, so a collector of the old list is out of date.
-    if not isinstance(collector, Collector) or collector.spans is not action.case.spans:
-        collector = action.projected = Collector(action.case)
-    return collector
-
-
-def _action(case: Case, span: Span, collector: Collector, fold: EpisodeFold) -> Row:
-    prepared, verdict = case.known.prepared, span.verdict
-    opened = case.erased.data.opened if case.erased else case.spans[0].start
-    ahead_from, ahead = _ahead(fold)
-    cells = {
-        "action": case.action,
-        "workflow": prepared.workflow,
-        "priority": PRIORITIES.index(prepared.priority),
-        "opened": micros(opened),
-        "latest": micros(span.start),
-        "records": case.entries[-1].n,
-        "state": verdict.state if verdict.closed else None,
-        "reason": verdict.reason if verdict.closed else None,
-        "planned": int(collector.plan is not None),
-        "attempts": collector.attempts,
-        "attempted": len(collector.tried),
-        "known_n": fold.known_n,
-        "reopened": int(fold.reopened),
-        "harmed": int(fold.harmed),
-        "duplicated": fold.duplicated,
-        "breaches": breaches_column(case, collector.may_have_breach),
-        "destinations": "\n".join(collector.destinations),
-        "identifiers": collector.inline,
-        "ahead_from": ahead_from,
-        "ahead": ahead,
-    }
-    return _action_row(cells)
-
-
-def _ahead(fold: EpisodeFold) -> tuple[int | None, str | None]:
-    if not (fold.episode or fold.episodes or fold.doubts or fold.stretches):
-        return None, None
-    episodes = [*fold.episodes, fold.episode] if fold.episode else fold.episodes
-    stretches = [*fold.stretches, *fold.doubts.values(), *filter(None, [fold.stay])]
-    return min(each.began for each in stretches), _encode((episodes, stretches)).decode()
-
-
-def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
-    prepared = case.known.prepared
-    starts = LONG_AGO  # A question about a time before the last record gets that record's answer.
-    for span, ends in zip(outlook, [*(span.start for span in outlook[1:]), NEVER], strict=True):
-        verdict, owned = span.verdict, duty(span, ends)
-        cells = {
-            "action": case.action,
-            "starts": micros(starts),
-            "ends": micros(ends),
-            "latest": micros(outlook[0].start),
-            "workflow": prepared.workflow,
-            "priority": PRIORITIES.index(prepared.priority),
-            "imported": int(case.known.imported),
-            "state": verdict.state,
-            "reason": verdict.reason,
-            "next": verdict.next,
-            "step": verdict.step,
-            "not_before": verdict.not_before and micros(verdict.not_before),
-            "destination": span.destination,
-            "category": verdict.category,
-            "blocker": blocker_id(span, prepared.workflow) if span.queued else None,
-            "urgent": int(verdict.kind.urgent),
-            "since": micros(span.since),
-            "clock": micros(owned.clock),
-            "period": owned.period // TICK,
-            "review": owned.review and micros(owned.review),
-            "holder0": owned.owners[0],
-            "holder1": owned.owners[1],
-            "holder2": owned.owners[2],
-            "escalated": int(span.escalated),
-            "by_exception": int(verdict.raised_as is not None),
-        }
-        yield _standing_row(cells)
-        starts = ends
-
-
-def _dead_letter(record: Record) -> Row:
-    with reading_body(header := record.header):
-        letter, _ = read_dead_letter(record.body or b"")
-    cells = {
-        "seq": header.seq,
-        "id": letter.sha256[:16],
-        "stream": header.action,
-        "n": header.n,
-        "subject": letter.subject,
-        "origin": text(header.origin),
-        "error": text(letter.error),
-        "size": letter.size,
-        "received": micros(header.received),
-    }
-    return _letter_row(cells)
+def _end_rebuild(ledger: Writer, seq: int, tx: Transaction) -> None:
+    tx.mark(marks.FOLLOWED, str(seq))
+    replacing.define_views(ledger.store, tx, only_missing=tx.dialect == "postgresql")

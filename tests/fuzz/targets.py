@@ -27,6 +27,7 @@ from projections.queries.lists import blockers, dead_letters, list_actions
 from projections.render.case_file import case_file
 from projections.verifying import verify_export, verify_store
 from tests.cli.running import Shell, failed, planned
+from tests.forging import sealed
 
 DEMO = Path(__file__).parents[2] / "cli/demo"
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -46,11 +47,11 @@ def split(data):
 
 def look_at(ledger):
     """All that a user can ask of a store is answered, and its projections are what a rebuild would make."""
-    for row in list_actions(ledger.store, NOW):
+    for row in list_actions(ledger, NOW):
         told = replay(ledger, row.action, NOW)
         to_json([told.packet, told.records])
         case_file(told, ledger.contract_version).encode()
-    to_json([blockers(ledger.store, NOW), dead_letters(ledger.store), measure(ledger, NOW)])
+    to_json([blockers(ledger, NOW), dead_letters(ledger), measure(ledger, NOW)])
     verified = verify_store(ledger, [], lambda _: None)
     assert verified.passed, verified
 
@@ -93,7 +94,7 @@ def history(engine, data):
     if runs:
         with new_ledger() as ledger:
             summary = Importer(ledger, Options()).run(runs)
-            assert not summary.counts.dead_letters, dead_letters(ledger.store)
+            assert not summary.counts.dead_letters, dead_letters(ledger)
             to_json(summary)
 
 
@@ -114,7 +115,7 @@ def resealed(data):
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             fields = msgspec.json.decode(line)
             header = records.decode_header(fields["header"])
-            record = records.seal(heads.get(header.action, records.NO_HASH), header, fields["body"].encode())
+            record = sealed(heads.get(header.action, records.NO_HASH), header, fields["body"].encode())
             heads[header.action] = record.hash
             lines.append(encode_line(line_of(record)))
     return b"\n".join(lines)

@@ -5,7 +5,7 @@ import json
 import msgspec
 import pytest
 
-from ledger import batch
+from ledger import aggregate
 from ledger.audit.lines import encode_line, line_of, read_record
 from ledger.errors import DamageError
 from ledger.rules.contract import parse
@@ -24,7 +24,7 @@ def story(tmp_path):
 def in_format_1(monkeypatch, story, *lines):
     """Records events as the first release did. Each line is a time, a type and its data."""
     with monkeypatch.context() as patch:
-        patch.setattr(batch, "FORMAT", 1)
+        patch.setattr(aggregate, "FORMAT", 1)
         for time, kind, data in lines:
             story.tell(time, kind, **data)
     return story

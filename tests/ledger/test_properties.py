@@ -142,7 +142,7 @@ def test_the_projections_answer_as_the_rules_do(location, seeds):
     record(story, interleaved(seeds, random.Random(3)))
     story.now = at("30:00")
     story.apply(CONTRACTS[0])
-    listed = [{row.action: row for row in lists.list_actions(story.ledger.store, at(time))} for time in TIMES]
+    listed = [{row.action: row for row in lists.list_actions(story.ledger, at(time))} for time in TIMES]
     fields = ("state", "reason", "next", "step", "not_before", "owner", "due", "blocker")
     for seed in seeds:
         for rows, shown in zip(listed, packets(story, seed), strict=True):

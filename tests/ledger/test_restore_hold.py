@@ -20,9 +20,9 @@ def refused(location, action, *, relayed_before):
         if action:
             story.deliver(event("1", "note.added", {"actor": "ops", "text": "hello"}, action=action))
         with story.ledger.store.writing() as tx:
-            story.ledger.projector.reset(tx)  # The answer comes from the records alone.
+            tx.run("DELETE FROM actions")  # The answer comes from the records alone.
             restore_hold.place_for_missing_record(tx, story.now, relayed_before=relayed_before)
-            return tuple(restore_hold.refuses(tx.marks(), each) for each in (FILE_REQUEST, OLD_KAFKA_REQUEST))
+            return tuple(restore_hold.read(tx.marks()).refuses(each) for each in (FILE_REQUEST, OLD_KAFKA_REQUEST))
 
 
 def test_a_store_that_has_relayed_to_the_topic_has_lost_records_and_grants_nothing(location):

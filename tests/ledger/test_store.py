@@ -65,7 +65,7 @@ def test_threads_share_a_ledger_and_one_gets_each_permit(location):
 
     def ask(turn):
         [outcome] = ledger.record([sent("attempt.requested", str(turn // 8), attempt=turn)])
-        assert len(lists.list_actions(ledger.store, ledger.clock())) == 20
+        assert len(lists.list_actions(ledger, ledger.clock())) == 20
         assert ledger.history(outcome.action)[outcome.n - 1].record.header.ruling == outcome.ruling
         return outcome
 
@@ -81,7 +81,10 @@ def test_a_failed_transaction_leaves_no_record_no_gap_and_nothing_in_the_cache(l
 
     def grant_then_fail(batch):
         assert batch.receive([request], [read(request)])[0].ruling == "granted"
-        batch.tx.mark("half done", "yes")
+        batch.at_commit.append(fail)
+
+    def fail(tx):
+        tx.mark("half done", "yes")
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

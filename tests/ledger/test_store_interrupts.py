@@ -22,7 +22,7 @@ from tests.ledger.payer import NEVER, in_background, pay, send
 from tests.story import event
 
 # An interrupt inside the rules or the projections is, to the store, one at the call that led there.
-WATCHED = ("ledger/store/", "ledger/application.py", "ledger/cache.py", "contextlib.py", "eventsourcing/sqlite.py")
+WATCHED = ("ledger/store/", "ledger/application.py", "ledger/writing/", "contextlib.py", "eventsourcing/sqlite.py")
 WATCHED += ("eventsourcing/persistence.py", "psycopg/connection.py", "psycopg/cursor.py", "psycopg/_copy.py")
 
 

@@ -192,7 +192,7 @@ def test_text_is_ordered_by_bytes_whatever_the_locale(database):
     story = Story(url)
     for name in reversed(names):
         story.deliver(event("0:00", "action.prepared", action=name))
-    assert [each.action for each in lists.list_actions(story.ledger.store, story.now)] == names
+    assert [each.action for each in lists.list_actions(story.ledger, story.now)] == names
 
 
 def test_an_encoding_that_cannot_hold_every_id_is_refused(database):

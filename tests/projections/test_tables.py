@@ -9,8 +9,8 @@ from ledger.intake import Delivery
 from projections.opening import open_ledger
 from projections.queries import search
 from projections.queries.lists import queue
-from projections.tables.breaches import LONGEST_JUDGED
 from projections.tables.ddl import TABLES
+from projections.tables.reading import reading_metrics
 from tests.office import AUTHORITATIVE, Office
 from tests.story import at, event
 
@@ -23,7 +23,7 @@ CHOICES = ("resolve", "retry", "confirm_done", "confirm_absent", "accept", "hold
 
 
 def rows(ledger):
-    with ledger.store.reading() as tx:
+    with reading_metrics(ledger) as tx:
         return {table: sorted(tx.rows(f"SELECT * FROM {table}"), key=repr) for table in TABLES}
 
 
@@ -63,13 +63,13 @@ def test_rebuild_makes_the_rows_that_two_writers_made(location, seed):
     assert all(live[table] for table in ("episodes", "stretches", "remarks", "dead_letters"))
     office.ledger.rebuild()
     assert rows(office.ledger) == live
-    assert office.measure("4:00:00", by="reason")["backlog"] == len(queue(office.ledger.store, at("4:00:00")))
+    assert office.measure("4:00:00", by="reason")["backlog"] == len(queue(office.ledger, at("4:00:00")))
     writers[1].close()
 
 
-def test_an_untroubled_action_leaves_one_row(tmp_path):
+def test_an_untroubled_action_leaves_two_rows(tmp_path):
     office = Office(tmp_path / "ledger.db").open("A").succeed("0:01")
-    assert {table: len(held) for table, held in rows(office.ledger).items() if held} == {"actions": 1}
+    assert {table: len(held) for table, held in rows(office.ledger).items() if held} == {"actions": 1, "summaries": 1}
 
 
 def calls_made_by(work):
@@ -99,7 +99,7 @@ def test_one_more_record_is_the_same_work_in_a_long_case_as_in_a_short_one(tmp_p
 
 
 def found(office, query):
-    with office.ledger.store.reading() as tx:
+    with reading_metrics(office.ledger) as tx:
         return sorted(action for (action,) in tx.rows(*query))
 
 
@@ -115,7 +115,7 @@ def test_an_action_is_found_by_each_whole_key_and_reference(location):
 
 def test_the_breaches_of_a_long_case_are_judged_when_asked_for(tmp_path):
     office = Office(tmp_path / "ledger.db").open("A").succeed("0:00")
-    notes = [event("0:01", "note.added", {"actor": "ops", "text": "."}) for _ in range(LONGEST_JUDGED)]
+    notes = [event("0:01", "note.added", {"actor": "ops", "text": "."}) for _ in range(200)]
     office.ledger.record([Delivery(body, "test", "file") for body in notes])
     for count in (1, 2):
         office.tell(f"{count}:00", "attempt.started", attempt=count)

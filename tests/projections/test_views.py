@@ -69,7 +69,7 @@ def ledger(location):
     ],
 )
 def test_a_view_gives_what_its_command_gives(location, ledger, view, query, count):
-    rows, listed = select(location, f"SELECT * FROM {view}"), query(ledger.store, datetime.now(UTC))
+    rows, listed = select(location, f"SELECT * FROM {view}"), query(ledger, datetime.now(UTC))
     assert len(rows) == count
     for row, expected in zip(rows, listed, strict=True):
         shared = row.keys() - {"place", "opened", "latest", "category"}
@@ -154,4 +154,4 @@ def test_a_rebuild_brings_back_what_was_dropped(location, ledger):
     select(location, "DROP TABLE dead_letters")
     ledger.rebuild()
     assert len(select(location, "SELECT * FROM rledger_queue")) == 3
-    assert lists.dead_letters(ledger.store) == []
+    assert lists.dead_letters(ledger) == []

@@ -4,8 +4,8 @@ from consumers.alerts import outbox
 from consumers.kafka import positions
 from ledger import restore_hold
 from ledger.audit import erasing
-from ledger.batch import Batch
 from ledger.store import tokens
+from ledger.writing.batch import Batch
 from tests.story import Story, at, event
 
 FIRST_CONTRACT = """
@@ -194,7 +194,7 @@ def write(location):
     with ledger.store.writing() as tx:
         restore_hold.place(tx, story.now, actor="ops", why="a drill")
         restore_hold.release(tx, ledger.store.name, story.now, "ops")
-    ledger.write(Batch.record_hold_changes)
+    ledger.write_locked(Batch.record_hold_changes)
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)
     outbox.enqueue(ledger.store, outbox.find_new(ledger, story.now, capacity=True))

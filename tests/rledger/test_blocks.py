@@ -176,7 +176,7 @@ def test_an_erased_action_is_not_run_again(world):
 
 
 def test_a_restored_store_permits_nothing(world):
-    world.story.ledger.write(lambda batch: batch.tx.mark("restored", "yes"))
+    world.story.ledger.write_locked(lambda batch: batch.tx.mark("restored", "yes"))
     shop = Shop(world)
     assert (world.halt(shop, wait=60).verdict.reason, shop.calls) == ("restored", [])
     assert world.show().refusals == ["restored"]

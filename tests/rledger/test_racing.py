@@ -67,7 +67,7 @@ def race(actions, store, location, **options):
             run.result()
     assert effects(destination, actions) == {1: len(actions)}
     assert destination.calls.total() > len(actions) * 320 // 300
-    assert Counter(row.state for row in list_actions(store.store, system_clock())) == {"completed": len(actions)}
+    assert Counter(row.state for row in list_actions(store, system_clock())) == {"completed": len(actions)}
 
 
 def test_on_sqlite_none_is_duplicated_or_lost(tmp_path, actions):

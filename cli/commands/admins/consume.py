@@ -48,6 +48,7 @@ def consume(
         topic_for_use(topics, name)
     if ledger := _open(settings, stopped, create=True, wait=not until_idle):
         ledger.store.keep_watch()
+        ledger.refresh_in_background()
         with ExitStack() as stack:
             relaying = None if no_relay else stack.enter_context(closing(Relay(ledger, topics)))
             member = stack.enter_context(closing(Member(topics.cluster, group or f"rledger.{settings.topic}")))

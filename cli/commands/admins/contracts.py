@@ -97,12 +97,17 @@ def _apply(settings: Settings, text: str, actor: str, origin: str, agreed: Impac
     impact = Impact()
 
     def review(actual: Impact) -> None:
-        nonlocal impact
-        impact = actual
-        if agreed is not None and (extra := set(actual.ready) - set(agreed.ready)):
+        assert agreed is not None
+        if extra := set(actual.ready) - set(agreed.ready):
             raise Failure(f"nothing was applied: {len(extra):,} more steps would now become ready; run this again")
 
-    version, applied = settings.open(create=True).apply_contract(text, actor, origin, system_user(), review)
+    def report(actual: Impact) -> None:
+        nonlocal impact
+        impact = actual
+
+    version, applied = settings.open(create=True).apply_contract(
+        text, actor, origin, system_user(), review=None if agreed is None else review, report=report
+    )
     if as_json:
         print_json(_version(version) | {"changed": applied, "dry_run": False} | impact_json(impact))
     elif applied:

@@ -56,7 +56,7 @@ def record_file(ledger: RecoveryLedger, file: IO[bytes], name: str, counts: Coun
     stream, done = Deliveries(cast(BinaryIO, file), name, system_user()), 0
     with progress(name, size or None, in_bytes=True) as advance:
         for batch in batches(stream):
-            outcomes = ledger.record(batch)
+            outcomes = [each for turn, _ in ledger.record_in_turns(batch) for each in turn]
             dead = [
                 (each, outcome) for each, outcome in zip(batch, outcomes, strict=True) if outcome.ruling == DEAD_LETTER
             ]

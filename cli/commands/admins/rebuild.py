@@ -10,7 +10,7 @@ from cli.settings import Settings, json_option, pass_settings
 @json_option
 @pass_settings
 def rebuild(settings: Settings, as_json: bool) -> None:
-    """Make the lists, the queue and the metrics again from the records alone. Writers wait meanwhile."""
+    """Make the lists, the queue and the metrics again from the records alone. Writers go on meanwhile."""
     ledger = settings.open()
     with ledger.store.reading() as tx:
         total = tx.last_seq()

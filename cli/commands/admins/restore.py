@@ -11,8 +11,8 @@ from cli.settings import Settings, default_actor_option, json_option, pass_setti
 from ledger import restore_hold
 from ledger.audit.lines import Export
 from ledger.audit.restoring import GapError, Restored, restore_export
-from ledger.batch import Batch
 from ledger.errors import LedgerError
+from ledger.writing.batch import Batch
 
 _HELD = (
     "Permits are refused. Stop the workers, read back what they may have done, then run `rledger restore --release`."
@@ -72,10 +72,10 @@ def _set_hold(settings: Settings, held: bool, actor: str, as_json: bool) -> None
             changed = restore_hold.place(batch.tx, batch.now, actor=actor, why="restore --hold")
         else:
             changed = restore_hold.release(batch.tx, ledger.store.name, batch.now, actor)
-        if changed and batch.seq:  # An empty store must stay empty, so that it can be restored into.
+        if changed and batch.sight.seq:  # An empty store must stay empty, so that it can be restored into.
             batch.record_hold_changes(system_user())
         return changed
 
-    changed = ledger.write(change)
+    changed = ledger.write_locked(change)
     released = "Permits are granted again." if changed else "Permits were not being held."
     print_result({"held": held, "changed": changed}, _HELD if held else released, as_json)

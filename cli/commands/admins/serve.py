@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import signal
+import sys
 import webbrowser
 from contextlib import nullcontext
 from functools import partial
@@ -63,6 +64,10 @@ def run_server(
 
     start_logging()
     ledger.store.keep_watch()
+    # A permit gives up Python's lock dozens of times. Beside a thread that is busy with a report or a bulk decision,
+    # it would wait for the default 5 ms each time.
+    sys.setswitchinterval(0.0005)
+    ledger.refresh_in_background()
     server = Server(ledger, host, port, kafka=kafka)
     # uvicorn raises the signal again once it has stopped. These handlers keep that from cutting our shutdown short.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -11,6 +11,7 @@ from ledger import restore_hold
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from projections.queries.lists import totals
+from projections.tables.reading import reading_tables
 
 
 @click.command()
@@ -42,7 +43,7 @@ def status(settings: Settings, as_json: bool) -> None:
 
 def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
     contract = ledger.contract_version().number
-    with ledger.store.reading() as tx:
+    with reading_tables(ledger) as tx:
         marks, records, counts = tx.marks(), tx.last_seq(), totals(tx)
     return {
         "store": ledger.store.name,

@@ -1,4 +1,4 @@
-"""`rledger checkpoint`, `export`, `verify` and `erase`."""
+"""`rledger checkpoint`, `export` and `verify`."""
 
 import json
 import sys
@@ -7,11 +7,9 @@ from typing import BinaryIO
 
 import click
 
-from cli.commands.operators.annotate import actor_option, stated
-from cli.output.terminal import name_of, plain, print_json, print_result, print_wrapped, progress
-from cli.settings import Settings, json_option, pass_settings, system_user
+from cli.output.terminal import name_of, plain, plural, print_json, print_result, print_wrapped, progress
+from cli.settings import Settings, json_option, pass_settings
 from ledger.application import RecoveryLedger
-from ledger.audit import erasing
 from ledger.audit.chain import Chains
 from ledger.audit.checkpoint import read_checkpoints
 from ledger.audit.lines import Export, encode_line, line_of
@@ -21,7 +19,6 @@ from projections.tables.write import Tables
 from projections.verifying import Verification, verify_export, verify_store
 
 _MOST_NAMED = 10
-_LONGEST_REASON = 2_000
 
 
 def _open_untouched(settings: Settings) -> closing[RecoveryLedger]:
@@ -84,7 +81,7 @@ def _print_verification(result: Verification) -> None:
     if result.damage:
         click.echo(click.style("DAMAGED: ", fg="red", bold=True) + plain(result.damage.message))
         return
-    click.echo(f"The hashes hold for {_plural(result.records, 'record')} of {_plural(result.actions, 'action')}.")
+    click.echo(f"The hashes hold for {plural(result.records, 'record')} of {plural(result.actions, 'action')}.")
     if result.erased:
         more = len(result.erased) - _MOST_NAMED
         names = ", ".join(result.erased[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
@@ -95,7 +92,7 @@ def _print_verification(result: Verification) -> None:
         click.echo("Without --checkpoint, a cut tail or a rewrite with new hashes would not show.")
     else:
         later = result.records - result.checkpoint
-        click.echo(f"The checkpoint of {_plural(result.checkpoint, 'record')} matches; {later:,} came after it.")
+        click.echo(f"The checkpoint of {plural(result.checkpoint, 'record')} matches; {later:,} came after it.")
     differs = click.style("DIFFERS: ", fg="red", bold=True)
     for each in result.projections or ():
         click.echo(differs + plain(f"the projection {each.table}: {each.message}"))
@@ -103,40 +100,3 @@ def _print_verification(result: Verification) -> None:
         click.echo("`rledger rebuild` makes them again.")
     elif result.projections is not None:
         click.echo("The projections match the records.")
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-@click.command()
-@click.argument("action")
-@actor_option
-@click.option("--reason", metavar="TEXT", help="Why. It is kept for ever, so put no personal data in it.")
-@click.option("--yes", is_flag=True, help="At a terminal, do not ask first.")
-@click.option("--scrub/--no-scrub", default=True, help="Rewrite the database's files. Of many, only the last needs to.")
-@json_option
-@pass_settings
-def erase(
-    settings: Settings, action: str, actor: str | None, reason: str | None, yes: bool, scrub: bool, as_json: bool
-) -> None:
-    """Remove the events of a closed action for good. --actor defaults to the system's user."""
-    ledger = settings.open()
-    ledger.case(action)  # A mistyped ID is refused before any question.
-    actor, why = stated(actor or system_user(), "actor", "Who are you?"), stated(reason, "reason", "Why?")
-    if max(len(actor), len(why)) > _LONGEST_REASON:
-        raise click.UsageError(f"--actor and --reason may have at most {_LONGEST_REASON:,} characters.")
-    if sys.stdin.isatty() and not yes:
-        click.confirm(f"Erase the events of {plain(action)}? It cannot be undone.", abort=True, err=True)
-    actor, why = click.format_filename(actor), click.format_filename(why)  # An argument need not be valid Unicode.
-    done = erasing.erase(ledger, action, actor=actor, why=why, principal=system_user())
-    if scrub:
-        erasing.scrub(ledger)
-    if as_json:
-        print_json(done)
-        return
-    what = f"Erased {_plural(done.records, 'record')} of {action}" if done.records else f"{action} was already erased"
-    print_wrapped("", f"{what}. It stays {done.state} ({done.reason}), and its ID stays used.")
-    if not scrub:
-        print_wrapped("", "The bytes remain in the database's files until an erase runs without --no-scrub.")
-    print_wrapped("", "Copies in Kafka, backups, exports and ingested files are not touched.")

@@ -71,7 +71,7 @@ def list_actions(settings: Settings, /, now: datetime | None, as_json: bool, as_
         raise click.UsageError("--from must be before --to.")
     ledger = settings.open()
     among = None if breach is None else with_breach(ledger, None if breach == "any" else breach)
-    rows = lists.list_actions(ledger.store, now or ledger.clock(), period=period, among=among, **filters)
+    rows = lists.list_actions(ledger, now or ledger.clock(), period=period, among=among, **filters)
     _print_rows(rows, Listed, "action state reason next? owner due?", "No action matches.", as_json, as_csv)
 
 
@@ -84,7 +84,7 @@ def list_actions(settings: Settings, /, now: datetime | None, as_json: bool, as_
 def queue(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
     """List the cases that someone must act on, most pressing first."""
     ledger = settings.open()
-    rows = lists.queue(ledger.store, now or ledger.clock(), **filters)
+    rows = lists.queue(ledger, now or ledger.clock(), **filters)
     _print_rows(rows, Listed, "action reason next? owner due", "Nothing is waiting.", as_json, as_csv)
 
 
@@ -99,7 +99,7 @@ def blockers(ctx: click.Context, /, now: datetime | None, as_json: bool, as_csv:
         _pass_options_down(ctx)
         return
     ledger = ctx.obj.open()
-    print_blockers(lists.blockers(ledger.store, now or ledger.clock(), **filters), as_json, as_csv)
+    print_blockers(lists.blockers(ledger, now or ledger.clock(), **filters), as_json, as_csv)
 
 
 def _pass_options_down(ctx: click.Context) -> None:
@@ -159,7 +159,7 @@ def dead_letters(ctx: click.Context, /, limit: int | None, as_json: bool, as_csv
     if ctx.invoked_subcommand:
         _pass_options_down(ctx)
         return
-    rows = lists.dead_letters(ctx.obj.open().store, limit=limit)
+    rows = lists.dead_letters(ctx.obj.open(), limit=limit)
     _print_rows(rows, DeadLetterRow, "id origin action error", "There are no dead letters.", as_json, as_csv)
 
 

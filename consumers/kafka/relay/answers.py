@@ -3,16 +3,16 @@
 from msgspec.structs import asdict
 
 from consumers.submitting import answer
-from ledger.aggregate import Action, read_entry
+from ledger.aggregate import Action, outcome_of
 from ledger.application import RecoveryLedger
 from ledger.audit.lines import fields_of
-from ledger.batch import outcome_of
-from ledger.cache import ActionCache
 from ledger.intake import KAFKA, Outcome
+from ledger.mapper import read_entry
 from ledger.records import Record, is_erasure
 from ledger.rules.entry import DEAD_LETTER
 from ledger.rules.events.types import Unreadable
 from ledger.rules.events.values import to_json
+from ledger.writing.cache import ActionCache
 
 
 def message_value(record: Record, outcome: Outcome) -> bytes:
@@ -30,12 +30,12 @@ class OutcomeReplay:
         header = record.header
         entry = read_entry(record, self._ledger.contract_version)
         if entry is None:  # The record is in one of the ledger's own streams, or has been erased.
-            self._cache.pop(header.action)
+            self._cache.take([header.action])
             return Outcome(header.ruling, header.action, header.n, None)
         action, data = self._before(record), entry.data
         case = action.case
         why = case.why_refused(entry, header.via == KAFKA) if entry.refused else ""
-        action.append(record, entry)
+        action.replay([record], [entry])
         self._cache.put([action])
         if isinstance(data, Unreadable):
             return Outcome(DEAD_LETTER, action.id, header.n, case.span.verdict, data.error)
@@ -43,11 +43,11 @@ class OutcomeReplay:
 
     def _before(self, record: Record) -> Action:
         header = record.header
-        action = self._cache.pop(header.action)
+        action = self._cache.take([header.action]).get(header.action)
         if action is None or action.version >= header.n or is_erasure(header):
             action = Action.blank(header.action, header.received)
         if action.version < header.n - 1:
             for event in self._ledger.events.get(header.action, gt=action.version, lte=header.n - 1):
                 assert isinstance(event, Action.Event)
-                action.append(event.record, event.entry)
+                event.mutate(action)
         return action

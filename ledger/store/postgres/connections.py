@@ -96,12 +96,13 @@ class Datastore(PostgresDatastore):
     def lend(self, use: Callable[[Loan[Connection]], AbstractContextManager[T]]) -> AbstractContextManager[T]:
         return self._pool.lend(use)
 
-    def begin(self, loan: Loan[Connection], statements: str, *, writes: bool = False) -> Connection:
+    def begin(self, loan: Loan[Connection], statements: str, *, lock_seconds: float | None = None) -> Connection:
         """Puts a connection in the loan and runs `statements` on it. What is not committed is rolled back.
 
-        The last statement must start with `SESSION`, whose result says whether this server takes writes.
+        The last statement must start with `SESSION`, whose result says whether this server takes writes. A writer
+        gives `lock_seconds`, the time for which the statements may wait for a lock.
         """
-        seconds = self._server_timeout + (self.lock_seconds if writes else 0)
+        writes, seconds = lock_seconds is not None, self._server_timeout + (lock_seconds or 0)
 
         def suits(connection: Connection) -> bool:
             read_only = self._run_first(connection, statements, seconds)

@@ -1,7 +1,7 @@
 """The store in one schema of a PostgreSQL database. Writers take turns on an advisory lock; readers never wait."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from zlib import crc32
@@ -22,6 +22,9 @@ SILENCE_TIMEOUT = 25
 
 # Writers take an advisory lock. The library's table lock would wait for every vacuum, and needs the table to exist.
 _LOCK_CLASS = int.from_bytes(b"rldg")
+# Bulk work queues for this lock first. So at most one turn of it is ever ahead of a permit at the write lock.
+_BULK_CLASS = int.from_bytes(b"rldb")
+_SECONDS_AFTER_FREEING = 2
 
 # The library's table, with no sequence: a rollback would leave a gap in it.
 _EVENTS = """CREATE TABLE stored_events (
@@ -39,6 +42,7 @@ _SECONDS = "SELECT EXTRACT(epoch FROM CAST(? AS interval))"
 # Overrides the two unsafe settings: with `off` a commit does not wait for the disk, and with `local` for the standby.
 _DURABLY = """CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
     THEN set_config('synchronous_commit', 'on', true) END"""
+_NOT_DURABLY = "set_config('synchronous_commit', 'off', true)"
 _HAS_STANDBY = "SELECT current_setting('synchronous_standby_names') <> ''"
 _OWN_TABLES = """SELECT relname, (
     SELECT index.relname FROM pg_index JOIN pg_class AS index ON index.oid = indexrelid
@@ -79,7 +83,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
         with self.reading() as tx:
             [(space, encoding, lock_wait, silence)] = tx.rows(_SURROUNDINGS)
             lock_wait = f"{lock_timeout}s" if lock_wait == "0" else lock_wait
-            self.datastore.lock_seconds = float(tx.rows(_SECONDS, [lock_wait])[0][0])
+            self.lock_timeout = self.datastore.lock_seconds = float(tx.rows(_SECONDS, [lock_wait])[0][0])
         if space is None:
             raise StoreError(f"{self.name} has no schema that this role may use; create the one in its search_path")
         if encoding not in ("UTF8", "SQL_ASCII"):
@@ -91,10 +95,19 @@ class PostgresStore(Store, PostgresApplicationRecorder):
         common = f"SET LOCAL search_path = {sql.Identifier(space).as_string()}; SET LOCAL jit = off"
         self.datastore.begin_reading = f"{BEGIN_READING}; {common}; {SESSION}"
         # READ COMMITTED, whatever the default: a snapshot would date from before the wait for the lock.
-        self._begin_unlocked = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {common};
-            SET LOCAL client_min_messages = warning; SET LOCAL lock_timeout = '{lock_wait}';
-            SET LOCAL idle_in_transaction_session_timeout = '{self._silence}'; {SESSION}, {_DURABLY}"""
-        self._begin_writing = f"{self._begin_unlocked}, pg_advisory_xact_lock{self._lock_key}"
+        self._begin = f"""BEGIN ISOLATION LEVEL READ COMMITTED; {common}; SET LOCAL client_min_messages = warning;
+            SET LOCAL idle_in_transaction_session_timeout = '{self._silence}'"""
+
+    def _beginning(self, seconds: float, *, lock: bool, bulk: bool, derived: bool) -> str:
+        """The statements that begin a transaction that writes."""
+        millis = max(int(seconds * 1000), 1)  # With 0 it would wait for ever.
+        statements = [self._begin, f"SET LOCAL lock_timeout = {millis}"]
+        if bulk:
+            left = f"GREATEST({millis} - EXTRACT(epoch FROM clock_timestamp() - now()) * 1000, 1)::bigint::text"
+            statements.append(f"SELECT pg_advisory_xact_lock({_BULK_CLASS}, {self._lock_key[1]})")
+            statements.append(f"SELECT set_config('lock_timeout', {left}, true)")
+        last = f"{SESSION}, {_NOT_DURABLY if derived else _DURABLY}"
+        return "; ".join([*statements, f"{last}, pg_advisory_xact_lock{self._lock_key}" if lock else last])
 
     def relations(self, tx: Transaction) -> set[str]:
         return {name for (name,) in tx.rows(_RELATIONS, [self.datastore.schema])}
@@ -102,8 +115,11 @@ class PostgresStore(Store, PostgresApplicationRecorder):
     def reading(self) -> AbstractContextManager[Transaction]:
         return self.datastore.lend(self._reading)
 
-    def writing(self) -> AbstractContextManager[Transaction]:
-        return self.datastore.lend(partial(self._writing, begin=self._begin_writing))
+    def writing(
+        self, *, seconds: float | None = None, bulk: bool = False, derived: bool = False
+    ) -> AbstractContextManager[Transaction]:
+        begin = partial(self._beginning, lock=True, bulk=bulk, derived=derived)
+        return self.datastore.lend(partial(self._writing, begin, self.lock_timeout if seconds is None else seconds))
 
     def require_durable(self) -> None:
         with self.reading() as tx:
@@ -116,8 +132,9 @@ class PostgresStore(Store, PostgresApplicationRecorder):
         self._outwait_older_transactions()
         with self.reading() as tx:
             tables = tx.rows(_OWN_TABLES)
+        begin = partial(self._beginning, lock=False, bulk=False, derived=False)
         for table, key in tables:
-            with self.datastore.lend(partial(self._writing, begin=self._begin_unlocked)) as tx:
+            with self.datastore.lend(partial(self._writing, begin, self.lock_timeout)) as tx:
                 tx.run(_rewriting(table, key))
 
     def close(self) -> None:
@@ -129,14 +146,14 @@ class PostgresStore(Store, PostgresApplicationRecorder):
             yield PostgresTransaction(connection)
 
     @contextmanager
-    def _writing(self, loan: Loan[Connection], begin: str) -> Iterator[Transaction]:
+    def _writing(self, begin: Callable[[float], str], seconds: float, loan: Loan[Connection]) -> Iterator[Transaction]:
         try:
-            connection = self.datastore.begin(loan, begin, writes=True)
+            connection = self.datastore.begin(loan, begin(seconds), lock_seconds=seconds)
         except StoreUnavailableError as error:
             loan.end(interrupted=False)
             if not (isinstance(error.__cause__, errors.LockNotAvailable) and self._free_the_lock()):
                 raise
-            connection = self.datastore.begin(loan, begin, writes=True)
+            connection = self.datastore.begin(loan, begin(_SECONDS_AFTER_FREEING), lock_seconds=_SECONDS_AFTER_FREEING)
         with self.datastore.faults(connection):
             began, tx = time.monotonic(), PostgresTransaction(connection)
             yield tx

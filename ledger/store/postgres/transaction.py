@@ -2,13 +2,12 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import msgspec
-from eventsourcing.persistence import StoredEvent
 from psycopg import ClientCursor, errors
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
@@ -21,11 +20,13 @@ _COPY_FROM_ROWS = 20
 _ROWS_AT_ONCE = 500
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA"}
 
-# OFFSET 0 keeps this one index search for each aggregate, however stale the planner's statistics are.
-_EVENTS_AFTER = """SELECT originator_id, originator_version, topic, state
-    FROM json_each_text(%s::json) AS seen, LATERAL (
-    SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint OFFSET 0
-    ) AS unseen ORDER BY notification_id"""
+# OFFSET 0 keeps this one index search for each stream, however stale the planner's statistics are.
+_GLANCE = """SELECT name, NULL::bigint, convert_to(value, 'UTF8') FROM marks
+    UNION ALL (SELECT NULL, notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1)
+    UNION ALL SELECT originator_id, originator_version, state FROM json_each_text(%s::json) AS seen, LATERAL (
+        SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint
+        ORDER BY originator_version OFFSET 0
+    ) AS unseen"""
 # A transaction that only read may have seen a commit that the standby lacks, and that a failover would undo. This
 # update changes nothing, but it makes our commit wait until the standby has everything up to here.
 _WAIT_FOR_STANDBY = """UPDATE marks SET value = value
@@ -86,13 +87,10 @@ class PostgresTransaction(Transaction):
         if values:
             self._waiting.append(self._cursor.mogrify(f"DELETE FROM {table} WHERE {column} = ANY(%s)", [list(values)]))
 
-    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
+    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
         self._send()
         with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
-            rows = cursor.execute(_EVENTS_AFTER, [msgspec.json.encode(versions).decode()]).fetchall()
-        for row in rows:
-            self.keep_alive()  # The caller folds each event before asking for the next, which can take long.
-            yield StoredEvent(*row)
+            return cursor.execute(_GLANCE, [msgspec.json.encode(versions).decode()]).fetchall()
 
     def keep_alive(self) -> None:
         if time.monotonic() - self._kept_alive > _KEEP_ALIVE_SECONDS:

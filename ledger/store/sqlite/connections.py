@@ -1,6 +1,7 @@
 """Connections to a SQLite file, their transactions and checkpoints, and their faults in plain words."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,9 @@ from ledger.store.sqlite.files import Files, Log
 T = TypeVar("T")
 
 READ, WRITE = "BEGIN", "BEGIN IMMEDIATE"
+# SQLite has no queue for its lock, so a waiting writer tries again and again. Bulk work tries less often, and rests
+# after each turn, so that the others nearly always get in first. After a while it stops giving way, or it could starve.
+_PAUSE, _BULK_PAUSE, _BULK_GIVES_WAY_FOR = 0.001, 0.005, 1.0
 _FAULTS = {
     "SQLITE_BUSY": "is locked by another writer; try again when it has finished",
     "SQLITE_FULL": "cannot grow because the disk is full; make room and run this again",
@@ -32,6 +36,7 @@ _FAULTS = {
 class Connection(sqlite3.Connection):
     closed = False
     log: Log | None = None  # None until the file is in WAL mode.
+    _busy_seconds: float | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -41,6 +46,12 @@ class Connection(sqlite3.Connection):
         """It is closed with the transaction. An unfinished cursor would keep an idle connection on an old snapshot."""
         self._cursors.append(self.cursor())
         return self._cursors[-1]
+
+    def wait_when_busy(self, seconds: float) -> None:
+        if seconds != self._busy_seconds:
+            self._busy_seconds = None  # An interrupt may come before or after the next line has had its effect.
+            self.execute(f"PRAGMA busy_timeout={int(seconds * 1000)}")
+            self._busy_seconds = seconds
 
     def reset(self, *, interrupted: bool) -> bool:
         for cursor in self._cursors:
@@ -67,12 +78,21 @@ class Datastore(SQLiteDatastore):
         self._pool = Pool[Connection]()
         self._connections = WeakSet[Connection]()
         self._connecting = RLock()
+        self._bulk_rests_until = 0.0
         super().__init__(self._uri, originator_id_type="text")
         forks.watch(self)
 
-    def begin(self, statement: str | None, give: Callable[[Connection], T]) -> AbstractContextManager[T]:
+    def begin(
+        self,
+        statement: str | None,
+        give: Callable[[Connection], T],
+        *,
+        seconds: float | None = None,
+        bulk: bool = False,
+    ) -> AbstractContextManager[T]:
         """A transaction that is committed unless the block raises. With no statement, there is only a connection."""
-        return self._pool.lend(lambda loan: self._transaction(loan, statement, give))
+        patience = self._lock_timeout if seconds is None else seconds
+        return self._pool.lend(lambda loan: self._transaction(loan, statement, give, patience, bulk))
 
     def transaction(self, *, commit: bool) -> AbstractContextManager[sqlite3.Cursor]:  # type: ignore[override]
         """For the library's own queries."""
@@ -92,9 +112,7 @@ class Datastore(SQLiteDatastore):
     def _start_writing_if_free(self, connection: Connection) -> bool:
         """Takes the write lock only if it is free, because opening a store must not wait for a writer."""
         with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA busy_timeout=0")
-            self._start(connection, WRITE)
-        connection.execute(f"PRAGMA busy_timeout={self._lock_timeout * 1000}")
+            self._start_writing(connection, 0, bulk=False)
         return connection.in_transaction
 
     def close(self) -> None:
@@ -121,13 +139,18 @@ class Datastore(SQLiteDatastore):
 
     @contextmanager
     def _transaction(
-        self, loan: Loan[Connection], statement: str | None, give: Callable[[Connection], T]
+        self, loan: Loan[Connection], statement: str | None, give: Callable[[Connection], T], seconds: float, bulk: bool
     ) -> Iterator[T]:
         try:
             connection = self._borrow(loan)
-            self._start(connection, statement)
+            if statement == WRITE:
+                self._start_writing(connection, seconds, bulk)
+            else:
+                self._start(connection, statement)
             yield give(connection)
             connection.commit()
+            if bulk:
+                self._bulk_rests_until = time.monotonic() + _BULK_PAUSE
             self._files.check(connection.log)  # If the file was lost meanwhile, this commit must not count as done.
         except sqlite3.Error as error:
             if loan.connection:
@@ -135,15 +158,39 @@ class Datastore(SQLiteDatastore):
             raise self._fault(error) from error
 
     def _start(self, connection: Connection, statement: str | None) -> None:
+        connection.wait_when_busy(self._lock_timeout)  # Even a reader can find the file busy, as during a recovery.
         if statement:
             connection.execute(statement)
         self._files.check(connection.log)
-        if statement == WRITE and connection.log and connection.log.index().checkpoint_due:
+
+    def _start_writing(self, connection: Connection, seconds: float, bulk: bool) -> None:
+        if bulk:
+            time.sleep(max(self._bulk_rests_until - time.monotonic(), 0))
+        began = time.monotonic()
+        self._take_lock(connection, began, seconds, bulk)
+        if connection.log and connection.log.index().checkpoint_due:
             self._checkpoint()
             # The log starts again from its beginning only for a transaction that began after the checkpoint.
             connection.rollback()
-            connection.execute(statement)
-            self._files.check(connection.log)
+            if bulk:
+                time.sleep(2 * _PAUSE)  # Whoever has waited for the checkpoint need not wait for this turn too.
+            self._take_lock(connection, began, seconds, bulk)
+
+    def _take_lock(self, connection: Connection, began: float, seconds: float, bulk: bool) -> None:
+        """SQLite's own waiting would not do: it soon sleeps for 100 ms at a time, and notices no interrupt."""
+        connection.wait_when_busy(0)
+        while True:
+            try:
+                connection.execute(WRITE)
+                break
+            except sqlite3.OperationalError as error:
+                waited = time.monotonic() - began
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or waited >= seconds:
+                    raise
+            time.sleep(_BULK_PAUSE if bulk and waited < _BULK_GIVES_WAY_FOR else _PAUSE)
+        if connection.log is None:  # Outside WAL mode, a commit has to wait for readers.
+            connection.wait_when_busy(self._lock_timeout)
+        self._files.check(connection.log)
 
     def _checkpoint(self) -> None:
         """Call it while another connection of this process has the write lock.

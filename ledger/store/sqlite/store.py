@@ -2,14 +2,13 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
 import msgspec
-from eventsourcing.persistence import StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder
 
 from ledger.errors import StoreError, StoreUnavailableError
@@ -21,8 +20,12 @@ from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 _EVENTS = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
-_EVENTS_AFTER = """SELECT originator_id, originator_version, topic, state FROM json_each(?) AS seen
-    CROSS JOIN stored_events ON originator_id = seen.key AND originator_version > seen.value ORDER BY notification_id"""
+# CROSS JOIN makes it one search of the index for each stream, which gives that stream's records in order.
+_GLANCE = """SELECT name, NULL, CAST(value AS BLOB) FROM marks
+    UNION ALL SELECT NULL, notification_id, state FROM stored_events
+        WHERE notification_id = (SELECT MAX(notification_id) FROM stored_events)
+    UNION ALL SELECT originator_id, originator_version, state FROM json_each(?) AS seen
+        CROSS JOIN stored_events ON originator_id = seen.key AND originator_version > seen.value"""
 _WATCH_SECONDS = 0.25
 
 
@@ -49,8 +52,8 @@ class _Transaction(Transaction):
         if values:
             self._cursor.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(values))
 
-    def events_after(self, versions: Mapping[str, int]) -> Iterable[StoredEvent]:
-        return [StoredEvent(*row) for row in self.rows(_EVENTS_AFTER, [msgspec.json.encode(versions).decode()])]
+    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
+        return self.rows(_GLANCE, [msgspec.json.encode(versions).decode()])
 
 
 @contextmanager
@@ -71,7 +74,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     datastore: Datastore
 
     def __init__(self, path: str, *, create: bool, lock_timeout: int) -> None:
-        self.name, self._closing = path, Event()
+        self.name, self.lock_timeout, self._closing = path, lock_timeout, Event()
         if not create and not Path(path).exists():
             raise schema.missing(path)
         SQLiteApplicationRecorder.__init__(self, Datastore(path, create=create, lock_timeout=lock_timeout))
@@ -100,8 +103,10 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     def reading(self) -> AbstractContextManager[Transaction]:
         return self.datastore.begin(READ, _Transaction)
 
-    def writing(self) -> AbstractContextManager[Transaction]:
-        return self.datastore.begin(WRITE, _Transaction)
+    def writing(
+        self, *, seconds: float | None = None, bulk: bool = False, derived: bool = False
+    ) -> AbstractContextManager[Transaction]:
+        return self.datastore.begin(WRITE, _Transaction, seconds=seconds, bulk=bulk)
 
     def keep_watch(self) -> None:
         # Put something in the log. With an empty one, a process that starts later cannot notice an overwritten file.

@@ -10,6 +10,7 @@ from ledger.audit.erasing import erase
 from ledger.audit.restoring import GapError, Restored, restore
 from ledger.errors import DamageError, StoreError
 from projections.opening import open_ledger
+from tests.forging import sealed
 from tests.story import Story, event
 
 sqlite_only = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -111,7 +112,7 @@ def test_a_gap_stops_it_unless_what_lies_before_is_asked_for(story, into):
 def test_two_versions_of_a_record_stop_it(story, into):
     held = list(story.ledger.scan())
     with pytest.raises(DamageError, match="two hashes"):
-        into([*held, records.seal(records.NO_HASH, held[1].header, held[1].body)])
+        into([*held, sealed(records.NO_HASH, held[1].header, held[1].body)])
     with pytest.raises(DamageError, match="two copies of it differ"):
         into([*held, replace(held[1], body=b"{}")])
 
@@ -142,7 +143,7 @@ def test_a_failure_while_filling_leaves_an_empty_store_that_permits_nothing(loca
     [record] = source.ledger.scan()
     with closing(open_ledger(location, create=True)) as ledger:
         with pytest.raises(StoreError, match="is damaged"):
-            restore([records.seal(records.NO_HASH, record.header, b"no event")], lambda: ledger)
+            restore([sealed(records.NO_HASH, record.header, b"no event")], lambda: ledger)
         with ledger.store.reading() as tx:
             assert tx.head() is None and "restored" in tx.marks()
         assert restore([record], lambda: ledger).records == 1

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ledger import records
 from ledger.aggregate import topic_of
 from ledger.audit.lines import encode_line, line_of
+from tests.forging import sealed
 from tests.story import event
 
 sqlite_only = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -55,7 +56,7 @@ def rewritten(held):
     heads, forged = {}, []
     for seq, record in enumerate(held, 1):
         action = record.header.action
-        forged.append(records.seal(heads.get(action, records.NO_HASH), replace(record.header, seq=seq), record.body))
+        forged.append(sealed(heads.get(action, records.NO_HASH), replace(record.header, seq=seq), record.body))
         heads[action] = forged[-1].hash
     return forged
 
@@ -65,7 +66,7 @@ DAMAGE = {
     "edited body": (changed(2, edit_body), "R-1", 1, "body does not match"),
     "edited body and digest": (changed(2, edit_body_and_digest), "R-1", 1, "hash does not match"),
     "edited body with its own new hash": (
-        changed(2, lambda record: records.seal(records.NO_HASH, record.header, edit_body(record).body)),
+        changed(2, lambda record: sealed(records.NO_HASH, record.header, edit_body(record).body)),
         *("R-1", 2, "the record before it"),
     ),
     "changed ruling": (changed(6, grant), "R-2", 3, "hash does not match"),
@@ -157,7 +158,7 @@ def test_a_store_that_has_grown_still_verifies(story, plant, rledger, checkpoint
 def test_several_checkpoints_narrow_a_rewrite_down(story, location, plant, rledger, checkpoint):
     story.tell("1:00", "note.added", actor="ops", text="1250")
     checkpoint.write_text(checkpoint.read_text() + rledger(location, "checkpoint").stdout)
-    forge = changed(11, lambda record: records.seal(story.ledger.history("R-1")[2].record.hash, record.header, b"{}"))
+    forge = changed(11, lambda record: sealed(story.ledger.history("R-1")[2].record.hash, record.header, b"{}"))
     assert "from seq 11 to 11" in rledger(*plant(forge), "--checkpoint", checkpoint).stdout
 
 

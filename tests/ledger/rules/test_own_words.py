@@ -64,7 +64,7 @@ def test_it_shares_no_blocker_and_no_clock_with_its_namesake(story):
     story.action = "B"
     raised(story, "held").decide("0:10", "assign", to="quality")
     story.decide("0:20", "hold")
-    blockers = [(each.id, each.owner, each.oldest) for each in lists.blockers(story.ledger.store, at("1:00"))]
+    blockers = [(each.id, each.owner, each.oldest) for each in lists.blockers(story.ledger, at("1:00"))]
     assert blockers == [
         ("exception_held@default", "operations", at("0:01")),
         ("held@default", "operations", at("0:20")),

@@ -8,13 +8,13 @@ from tests.story import at
 
 def holder(story, time):
     """The rules' answer, which the projection must give too."""
-    shown, [row] = story.show(time), lists.list_actions(story.ledger.store, at(time), action=story.action)
+    shown, [row] = story.show(time), lists.list_actions(story.ledger, at(time), action=story.action)
     assert (row.owner, row.due, row.reason, row.blocker) == (shown.owner, shown.due, shown.reason, shown.blocker)
     return shown.owner, shown.due
 
 
 def queued(story, time):
-    return [row.action for row in lists.queue(story.ledger.store, at(time))]
+    return [row.action for row in lists.queue(story.ledger, at(time))]
 
 
 def test_a_case_goes_from_owner_to_backup_to_escalation_and_is_then_reviewed(story):
@@ -92,7 +92,7 @@ def test_blockers_group_by_destination_or_workflow_and_take_the_oldest_cases_clo
         story.plan(workflow=story.action).tell(time, "attempt.failed", attempt=1, status=401)
     story.action = "three"
     story.plan("vault", workflow="payouts")
-    blockers = lists.blockers(story.ledger.store, at("4:01:30"))
+    blockers = lists.blockers(story.ledger, at("4:01:30"))
     assert [(each.id, each.count, each.oldest, each.owner) for each in blockers] == [
         ("approval_required@payouts", 1, at("0:00"), "duty"),
         ("permission_denied@shop", 2, at("1:00"), "duty"),

@@ -114,7 +114,7 @@ def test_of_an_oversized_event_the_start_length_and_digest_are_kept(story):
 )
 def test_a_dead_letter_holds_the_action_that_it_names_and_is_kept_once(story, body, key, holds):
     assert [story.deliver(body, key=key).action for _ in range(2)] == [holds, holds]
-    assert [each.action for each in lists.dead_letters(story.ledger.store)] == [holds]
+    assert [each.action for each in lists.dead_letters(story.ledger)] == [holds]
 
 
 def test_a_repeat_is_a_duplicate_only_with_the_same_content(story):

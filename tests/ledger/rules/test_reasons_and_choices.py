@@ -81,14 +81,14 @@ def test_a_reason_of_the_action_may_read_the_clock(story, monkeypatch):
     monkeypatch.setattr(assess, "_OF_THE_ACTION", (held_after_ten_minutes,))
     story.plan()
     assert [story.reason(time) for time in ("9:59", "10:00")] == ["first_attempt", "held"]
-    assert [each.reason for each in lists.queue(story.ledger.store, at("10:00"))] == ["held"]
+    assert [each.reason for each in lists.queue(story.ledger, at("10:00"))] == ["held"]
     assert story.ask("20:00", 1) == "held"
 
 
 def test_stores_work_out_their_queue_again_when_the_reasons_change():
     rows = [(each.code, each.state, each.next, each.category, each.by_destination, each.urgent) for each in OF_ACTIONS]
     digest = sha256(repr(rows).encode()).hexdigest()[:8]
-    assert (Tables.version, digest) == ("4", "c91e89eb"), "raise `Tables.version`, and then put both new values here"
+    assert (Tables.version, digest) == ("5", "c91e89eb"), "raise `Tables.version`, and then put both new values here"
 
 
 def test_no_rule_tests_the_number_of_a_rank():

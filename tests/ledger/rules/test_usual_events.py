@@ -28,9 +28,18 @@ ODD = [
 STEP = {"name": b'"s"'}
 REQUIRED = {
     **STEP,
-    **{"attempt": b'"1"', "result": b'"found"', "code": b'"c"', "category": b'"policy"', "actor": b'"ops"'},
-    **{"text": b'"t"', "choice": b'"hold"', "reason": b'"r"', "model_calls": b"1"},
-    **{"payload": b"{}", "fields": b"{}", "sources": b"{}"},
+    "attempt": b'"1"',
+    "result": b'"found"',
+    "code": b'"c"',
+    "category": b'"policy"',
+    "actor": b'"ops"',
+    "text": b'"t"',
+    "choice": b'"hold"',
+    "reason": b'"r"',
+    "model_calls": b"1",
+    "payload": b"{}",
+    "fields": b"{}",
+    "sources": b"{}",
 }
 ENVELOPE = ("id", "type", "subject", "source", "time", "data", "data_base64", "specversion", "datacontenttype", "x")
 

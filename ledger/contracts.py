@@ -1,0 +1,88 @@
+"""Puts a contract in force, and works out what it does to the open actions. Neither keeps other writers waiting."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import Protocol
+
+from ledger import records
+from ledger.intake import Delivery
+from ledger.loading import ACTIONS_AT_ONCE, folded
+from ledger.records import CONTRACT, Record
+from ledger.rules.contract.model import Contract, ContractVersion
+from ledger.rules.contract_impact import Impact
+from ledger.store import records_table
+from ledger.store.base import Transaction
+from ledger.writing.batch import Batch
+from ledger.writing.writer import Writer
+
+CONTRACT_APPLIED = "$contract.applied"
+
+
+class OpenActions(Protocol):
+    def open_actions(self, tx: Transaction) -> list[str]: ...
+
+    def note_new_contract(self, tx: Transaction) -> None:
+        """Marks the open actions' rows as out of date, in the transaction that stores the contract."""
+
+
+class Survey:
+    """What a contract would do to each open action, if it followed the one that is in force when this is made."""
+
+    def __init__(self, ledger: Writer, tables: OpenActions, contract: Contract) -> None:
+        self._ledger, self._contract = ledger, contract
+        self._impacts: dict[str, Impact] = {}
+        recalled = ledger.recall()
+        with ledger.store.reading() as tx:
+            self.sight = ledger.look(tx, recalled, {})[0]
+            self._unassessed, self._seq = set(tables.open_actions(tx)), self.sight.seq
+
+    @property
+    def changes_nothing(self) -> bool:
+        current = self.sight.contract_version
+        return bool(current.number) and current.contract == self._contract
+
+    def assess(self, now: datetime, up_to: int | None = None) -> Impact:
+        """For the cases as they are, or as they were at `up_to`, a `seq`. A second call looks only at what is new."""
+        with self._ledger.store.reading() as tx:
+            last = tx.last_seq() if up_to is None else up_to
+            names = sorted(self._unassessed | records_table.streams_between(tx, self._seq, last))
+        old = self.sight.contract_version
+        new = ContractVersion(number=old.number + 1, applied=now, contract=self._contract, previous=old)
+        for start in range(0, len(names), ACTIONS_AT_ONCE):
+            with self._ledger.store.reading() as tx:
+                stored = records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE])
+            stored = [row for row in stored if records.unpack(row[2]).header.seq <= last]
+            for change in folded(self._ledger, self.sight, stored):
+                case, impact = change.action.case, Impact()
+                if case.entries and not case.outlook(old)[0].verdict.closed:
+                    impact.add(case, old, new, now)
+                self._impacts.pop(case.action, None)
+                if impact.verdicts or impact.ready:
+                    self._impacts[case.action] = impact
+        self._unassessed, self._seq = set(), last
+        each = [self._impacts[name] for name in sorted(self._impacts)]
+        return Impact([one for own in each for one in own.verdicts], [one for own in each for one in own.ready])
+
+
+def apply(
+    ledger: Writer, tables: OpenActions, contract: Contract, delivery: Delivery, review: Callable[[Impact], None] | None
+) -> Callable[[], Impact] | None:
+    """Returns None if that contract is in force already, and otherwise a function that works out what it did.
+
+    Unless there is a `review`, nothing is assessed first. A pause must not wait for that.
+    """
+    while not (survey := Survey(ledger, tables, contract)).changes_nothing:
+        if review:
+            survey.assess(ledger.clock())
+            review(survey.assess(ledger.clock()))  # Again, for what was recorded during the first, which may be long.
+        if record := ledger.write_locked(partial(_record, survey, tables, delivery)):
+            return partial(survey.assess, record.header.time, record.header.seq - 1)
+    return None
+
+
+def _record(survey: Survey, tables: OpenActions, delivery: Delivery, batch: Batch) -> Record | None:
+    if not batch.sight.continues(survey.sight):  # Another contract came first.
+        return None
+    tables.note_new_contract(batch.tx)
+    return batch.action(CONTRACT).record_own(CONTRACT_APPLIED, delivery, batch.basis, batch.now)

@@ -1,0 +1,1 @@
+"""The write path: judge with no lock, then take the lock briefly to check, number, hash and store."""

@@ -1,0 +1,155 @@
+"""What one commit will store: the actions that were read, and the commands that they were given."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from operator import attrgetter
+
+from msgspec import Struct
+
+from ledger import intake, restore_hold
+from ledger.aggregate import Action, ReusedIdError
+from ledger.basis import Basis
+from ledger.errors import ConflictError
+from ledger.intake import DeadLetter, Delivery, Outcome, dead_letter
+from ledger.records import DEAD_LETTERS, HOLD, Record
+from ledger.rules.entry import DUPLICATE
+from ledger.rules.events.types import Decision, Event, Requested
+from ledger.rules.events.values import to_json
+from ledger.store.base import Store, Transaction
+from ledger.writing.memory import Sight
+
+Content = Event | DeadLetter
+Loader = Callable[[Iterable[str]], tuple[Sight, dict[str, Action]]]
+
+_COMMANDS = {Requested: Action.request_permit, Decision: Action.decide}
+
+
+class Change(Struct):
+    """An action, and those of its records that the projections have not seen."""
+
+    action: Action
+    records: list[Record]
+
+    @property
+    def is_new(self) -> bool:
+        return len(self.records) == self.action.version
+
+
+class Batch:
+    """It is stored only if no action that it loaded has changed since, whether or not it wrote to that action.
+
+    So actions that must take turns need only load one stream that they share, and each write to it.
+    """
+
+    id = "batch"  # The library asks this of whatever it collects events from.
+
+    def __init__(
+        self, sight: Sight, basis: Basis, actions: dict[str, Action], load: Loader, tx: Transaction | None = None
+    ) -> None:
+        self.sight, self.basis, self.actions, self._load, self._tx = sight, basis, actions, load, tx
+        self.contract_version, self.now = basis.contract_version, basis.now
+        self.read_at = {name: action.version - len(action.pending_events) for name, action in actions.items()}
+        self.at_commit: list[Callable[[Transaction], None]] = []
+        """Run under the write lock, before anything else is written. Each may write, or raise to stop the commit."""
+        self.events: list[Action.Event] = []
+        """This and `changes` are filled by `finish`."""
+        self.changes: dict[str, Change] = {}
+        self.duplicates = self.dropped = 0
+        self.is_locked, self.is_bulk = tx is not None, False
+        self._hold_is_recorded = False
+
+    @property
+    def tx(self) -> Transaction:
+        assert self._tx, "only `write_locked` gives a batch its transaction; use `at_commit`"
+        return self._tx
+
+    def reading(self, store: Store) -> AbstractContextManager[Transaction]:
+        """For other reads than of actions. Nothing checks that what they find is still true at the commit."""
+        return nullcontext(self._tx) if self._tx else store.reading()
+
+    def load(self, names: Iterable[str]) -> None:
+        """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
+        if missing := {name for name in names if name not in self.actions}:
+            sight, loaded = self._load(missing)
+            if not sight.continues(self.sight):
+                raise ConflictError("the contract has changed")
+            self.actions |= loaded
+            self.read_at |= {name: action.version for name, action in loaded.items()}
+
+    def action(self, name: str) -> Action:
+        if name not in self.actions:
+            self.load([name])
+        return self.actions[name]
+
+    def receive(self, deliveries: Sequence[Delivery], contents: Sequence[Content] | None = None) -> list[Outcome]:
+        """Hands each delivery to its action. `contents` saves reading them again."""
+        contents = list(map(intake.read, deliveries)) if contents is None else contents
+        self.load(map(stream_of, contents))
+        outcomes = []
+        for delivery, content in zip(deliveries, contents, strict=True):
+            if type(content) is Event:
+                command = _COMMANDS.get(type(content.data), Action.report)
+                try:
+                    outcome = command(self.actions[content.subject], content, delivery, self.basis)
+                except ReusedIdError as error:
+                    outcome = self._keep(dead_letter(delivery, str(error)), delivery)
+            else:
+                assert isinstance(content, DeadLetter)
+                outcome = self._keep(content, delivery)
+            if outcome.ruling == DUPLICATE:
+                self.duplicates += 1
+            elif not outcome.n:
+                self.dropped += 1
+            outcomes.append(outcome)
+            if self._tx:
+                self._tx.keep_alive()
+        return outcomes
+
+    def record_hold_changes(self, principal: str = "") -> None:
+        """Records the restore hold's pending changes. `principal` is the system's user, if a command made them."""
+        marks = self._tx.marks() if self._tx else self.sight.marks
+        for change in restore_hold.unrecorded(marks):
+            delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
+            self.action(HOLD).record_own(change.type, delivery, self.basis, min(change.time, self.now))
+        self._hold_is_recorded = True
+        self.at_commit.append(restore_hold.mark_as_recorded)
+
+    def finish(self) -> None:
+        """Collects the actions' pending events, in the order of their commands."""
+        self._collect()
+        self.events.sort(key=attrgetter("place"))
+        if self.events and self.basis.hold.unrecorded and not self._hold_is_recorded:
+            later, self.events = self.events, []  # The hold's changes came first.
+            self.record_hold_changes()
+            self._collect()
+            self.events += later
+
+    def seal(self, after: int) -> None:
+        for seq, event in enumerate(self.events, after + 1):
+            self.actions[event.originator_id].seal(event.record, seq)
+
+    def collect_events(self) -> list[Action.Event]:
+        """For `Application.save`. Given the actions themselves, it would order the events by action."""
+        return self.events
+
+    def _collect(self) -> None:
+        for name, action in self.actions.items():
+            if action.pending_events:
+                pending: Sequence[Action.Event] = action.collect_events()  # type: ignore[assignment]
+                self.events += pending
+                self.changes[name] = Change(action, [event.record for event in pending])
+
+    def _keep(self, dead: DeadLetter, delivery: Delivery) -> Outcome:
+        action = self.action(stream_of(dead))
+        named = self.action(dead.letter.subject) if dead.letter.subject else action
+        if named.erased or action.erased:
+            return named.answer_when_erased(dead.letter)
+        return action.keep_dead_letter(dead, delivery, self.basis)
+
+
+def stream_of(content: Content) -> str:
+    if type(content) is Event:
+        return content.subject
+    assert isinstance(content, DeadLetter)
+    # A letter that halts no action gets a stream of its own, since one shared stream would grow without bound.
+    return content.halts or DEAD_LETTERS + content.letter.sha256

@@ -1,0 +1,360 @@
+"""Has work judged, and commits its records together with their projections."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from eventsourcing.application import Application
+from eventsourcing.persistence import Recording
+from eventsourcing.utils import Environment, EnvType
+
+from ledger import records, restore_hold
+from ledger.aggregate import Action
+from ledger.basis import Basis
+from ledger.errors import ConflictError, ConnectionLostError, StoreError, StoreUnavailableError
+from ledger.mapper import RecordMapper, fold
+from ledger.rules.contract.model import ContractVersion
+from ledger.store import forks, records_table, schema
+from ledger.store.base import Head, Store, Stored, Transaction
+from ledger.writing.batch import Batch, Change
+from ledger.writing.cache import ActionCache
+from ledger.writing.memory import Memory, Recalled, Sight
+from ledger.writing.sharing import Job, SharedCommits
+from ledger.writing.turns import FEW, Pace
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+Clock = Callable[[], datetime]
+Work = Callable[[Batch], T]
+"""It may run more than once, so it must have no effect but on its batch and its result."""
+
+_RECONNECT_PAUSE = 0.25
+_LONG_CASE = 200  # Records. After a conflict a case must be folded again, which for a longer one costs too much.
+_FRESH_SECONDS = 1.0  # A permit that waited longer for the lock would have used up that much of its lease.
+_WARY_SECONDS = 5.0
+
+system_clock: Clock = partial(datetime.now, UTC)
+
+
+class Rows(Protocol):
+    def write(self, tx: Transaction) -> None: ...
+
+
+class Projector(Protocol):
+    """What the write path asks of the read models."""
+
+    def take_over(self, ledger: "Writer", tx: Transaction, marks: Mapping[str, str]) -> None:
+        """Makes sure, quickly, that the tables are this version's. Raises if a newer version has them."""
+
+    def rows(self, changes: Sequence[Change], version: ContractVersion) -> Rows:
+        """What commits together with the records. They are not sealed until the rows are written."""
+
+    def follow(self, ledger: "Writer", batch: Batch) -> None:
+        """Told of each commit, while the batch's actions are still as it left them."""
+
+
+class _Write:
+    """One call's work, across its tries."""
+
+    def __init__(self, work: Work[Any], actions: Collection[str], deadline: float, *, bulk: bool = False) -> None:
+        self.work, self.actions, self.deadline, self.bulk = work, actions, deadline, bulk
+        self.sent: list[tuple[Batch, Any]] = []  # Each try that may have reached its commit, and its result.
+        self.lock_seconds = 0.0
+
+    def time_left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0)
+
+
+class Writer(Application[str]):
+    """Safe across threads, and beside other processes on the same store."""
+
+    name = "rledger"
+
+    def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
+        self.store, self.projector, self.clock = store, projector, clock
+        self._memory = Memory()
+        self._commits = SharedCommits(self._write_jobs)
+        self._wary_until = 0.0
+        super().__init__()
+        forks.watch(self)
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        return Environment(name, {})  # The library would read the process's variables, such as CIPHER_KEY.
+
+    def construct_mapper(self) -> RecordMapper:
+        return RecordMapper(self.contract_version)
+
+    def construct_recorder(self) -> Store:
+        return self.store
+
+    def before_fork(self) -> None:
+        """The parent goes on as it was."""
+
+    def in_child(self) -> None:
+        """The parent's other threads are gone, and may have held these objects' locks."""
+        self._memory.cache, self._commits = ActionCache(), SharedCommits(self._write_jobs)
+
+    # Reading
+
+    def recall(self) -> Recalled:
+        return self._memory.recall()
+
+    def look(self, tx: Transaction, recalled: Recalled, versions: Mapping[str, int]) -> tuple[Sight, list[Stored]]:
+        """As `Recalled.look`. If the store has lost a record, the sight has a new memory."""
+        while not (seen := recalled.look(tx, versions)):
+            # A backup was restored or a replica promoted: the lost records may have been permits.
+            memory = Memory(after_loss=True)
+            recalled, self._memory = memory.recall(), memory
+        return seen
+
+    def load(self, names: Iterable[str], tx: Transaction | None = None) -> tuple[Sight, dict[str, Action]]:
+        """These actions, up to date. They are the caller's until it puts them into the sight's cache.
+
+        `tx`, if given, must have the write lock.
+        """
+        names = list(names)
+        while True:
+            memory = self._memory
+            actions = self._take(memory, names)
+            recalled, versions = memory.recall(), {name: action.version for name, action in actions.items()}
+            if tx:
+                sight, unseen = self.look(tx, recalled, versions)
+            else:
+                with self.store.reading() as reading:
+                    sight, unseen = self.look(reading, recalled, versions)
+            if sight.memory is memory:
+                fold(actions, unseen, partial(self.contract_in, memory))
+                return sight, actions
+
+    def contract_version(self, number: int | None = None) -> ContractVersion:
+        """The contract with this number; by default the one in force."""
+        if number is None:
+            return self.load(())[0].contract_version
+        return self._memory.versions.get(number) or self.contract_in(self.load(())[0].memory, number)
+
+    def contract_in(self, memory: Memory, number: int) -> ContractVersion:
+        try:
+            return memory.versions[number]
+        except KeyError:
+            raise StoreError(f"contract {number} is missing from {self.store.name}; run `rledger verify`") from None
+
+    def basis(self) -> Basis:
+        """For giving commands to an action from `repository`, which `save` then stores."""
+        return self._basis(self.load(())[0])
+
+    def _basis(self, sight: Sight) -> Basis:
+        return Basis(sight.contract_version, restore_hold.read(sight.marks), self.clock())
+
+    def _take(self, memory: Memory, names: Collection[str]) -> dict[str, Action]:
+        cached, now = memory.cache.take(names), self.clock()
+        return {name: cached.get(name) or Action.blank(name, now) for name in names}
+
+    # Writing
+
+    def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
+        """Stores these actions' pending events. Raises `ConflictError` if what they were judged on has changed.
+
+        The actions are then of no further use, and must be loaded again.
+        """
+        sight, actions = self.load(())[0], {action.id: action for action in objs}
+        batch = Batch(sight, self._basis(sight), actions, self.load)
+        if not all(event.basis.same_as(batch.basis) for action in objs for event in action.pending_events):
+            raise ConflictError("the contract or the restore hold has changed")
+        # They may have been loaded before the store lost records, and by another way than `load`.
+        bases = [_head_of(action.last_sealed) for action in objs if action.last_sealed]
+        batch.at_commit.append(lambda tx: _require_records(tx, bases))
+        self._commit_if_current(_Write(lambda _: None, (), self._deadline()), batch)
+        self.projector.follow(self, batch)
+        return []
+
+    def write(self, work: Work[T], actions: Collection[str] = ()) -> T:
+        """Runs `work`, and returns its result once its records are durable. Other threads' work may share the commit.
+
+        The named `actions` may be taken from the cache unchecked, so `work` must not raise because of what they say.
+        """
+        result: T = self._commits.run(Job(work, actions, self._deadline()))
+        return result
+
+    def write_locked(self, work: Work[T]) -> T:
+        """Runs `work` under the write lock, with the transaction as `batch.tx`. Keep it short: others wait."""
+        result: T = self._until_answered(_Write(work, (), self._deadline()), self._judge_under_lock)
+        return result
+
+    def write_in_turns(
+        self, items: Sequence[Item], work: Callable[[Sequence[Item], Batch], T], pace: Pace
+    ) -> Iterator[T]:
+        """For bulk work. It commits the items in order, a part at a time, and lets other writers go first."""
+        done = 0
+        while done < len(items):
+            part = items[done : done + pace.size]
+            write = _Write(partial(work, part), (), self._deadline(), bulk=True)
+            try:
+                result = self._until_answered(write, self._judge if len(part) <= FEW else self._judge_outside)
+            except ConflictError:
+                pace.conflicted(len(part))  # In the end it is judged under the lock, so no busy action can starve it.
+                continue
+            pace.done(len(part), write.lock_seconds)
+            done += len(part)
+            yield result
+
+    def rehearse(self, work: Work[T]) -> T:
+        """Runs `work`, and stores nothing. It takes no lock."""
+        while True:
+            with suppress(ConflictError):
+                batch = self._begin(())
+                result = work(batch)
+                batch.sight.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
+                return result
+
+    def _deadline(self) -> float:
+        return time.monotonic() + self.store.lock_timeout
+
+    def _write_jobs(self, jobs: Sequence[Job]) -> list[Any]:
+        actions = {name for job in jobs for name in job.actions}
+        write = _Write(lambda batch: [job.work(batch) for job in jobs], actions, jobs[0].deadline)
+        results: list[Any] = self._until_answered(write, self._judge)
+        return results
+
+    def _until_answered(self, write: _Write, first_try: Callable[[_Write], Any]) -> Any:
+        """After a lost connection the work runs again, unless its records prove to have been stored."""
+        try:
+            return first_try(write)
+        except ConnectionLostError:
+            deadline = time.monotonic() + self.store.server_timeout
+        while True:
+            write.deadline = max(write.deadline, deadline)
+            try:
+                return self._judge_under_lock(write)
+            except StoreUnavailableError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(_RECONNECT_PAUSE)
+
+    def _judge(self, write: _Write) -> Any:
+        """Tries once with no lock. After a conflict it judges under the lock, which cannot fail in that way."""
+        try:
+            return self._judge_outside(write)
+        except ConflictError:
+            self._wary_until = time.monotonic() + _WARY_SECONDS
+        sight, actions = self.load(write.actions)  # So that only what comes after this is folded under the lock.
+        sight.memory.cache.put(actions.values())
+        return self._judge_under_lock(write)
+
+    def _judge_outside(self, write: _Write) -> Any:
+        batch = self._begin_from_cache(write.actions) or self._begin(write.actions)
+        if any(action.version > _LONG_CASE for action in batch.actions.values()):
+            batch.sight.memory.cache.put(batch.actions.values())
+            return self._judge_under_lock(write)
+        try:
+            result = write.work(batch)
+            write.sent.append((batch, result))
+            self._commit_if_current(write, batch)
+        finally:
+            write.actions = batch.actions.keys()
+        self._committed(write, batch)
+        return result
+
+    def _begin(self, names: Collection[str]) -> Batch:
+        sight, actions = self.load(names)
+        return Batch(sight, self._basis(sight), actions, self.load)
+
+    def _begin_from_cache(self, names: Collection[str]) -> Batch | None:
+        """Saves a read by guessing that nothing has changed. The check under the lock is the same either way."""
+        memory = self._memory
+        if not (names and memory.latest) or time.monotonic() < self._wary_until:
+            return None
+        batch = Batch(memory.latest, self._basis(memory.latest), memory.cache.take(names), self.load)
+        if len(batch.actions) == len(names):
+            return batch
+        memory.cache.put(batch.actions.values())
+        return None
+
+    def _commit_if_current(self, write: _Write, batch: Batch) -> None:
+        rows, judged = self._rows(batch), time.monotonic()
+        with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
+            locked = time.monotonic()
+            sight, unseen = self._look_under_lock(tx, batch.read_at)
+            is_current = not unseen and sight.continues(batch.sight) and self._basis(sight).same_as(batch.basis)
+            is_current &= write.bulk or locked - judged < _FRESH_SECONDS
+            if is_current:
+                self._store(tx, sight, batch, rows)
+        write.lock_seconds = time.monotonic() - locked
+        self._remember_commit(sight, batch if is_current else None)
+        if not is_current:
+            raise ConflictError("another writer came first")
+
+    def _judge_under_lock(self, write: _Write) -> Any:
+        with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
+            locked = time.monotonic()
+            sight = self._look_under_lock(tx, {})[0]
+            # We have the write lock, so each earlier try has either committed or rolled back. Its last record tells
+            # which: the random salt means that no other writer can have made the same one. If it did commit, this
+            # transaction writes nothing, but its own commit still waits until the standby has caught up.
+            landed = [(batch, result) for batch, result in write.sent if _has_landed(tx, batch)]
+            if landed:
+                batch, result = landed[0]
+            else:
+                batch = Batch(sight, self._basis(sight), {}, partial(self.load, tx=tx), tx)
+                batch.load(write.actions)
+                result = write.work(batch)
+                write.sent.append((batch, result))
+                self._store(tx, sight, batch, self._rows(batch))
+        write.lock_seconds = time.monotonic() - locked
+        self._remember_commit(sight, None if landed else batch)
+        if not landed:  # An earlier try's actions may be out of date: another writer may have come since.
+            self._committed(write, batch)
+        return result
+
+    def _look_under_lock(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[Sight, list[Stored]]:
+        """It also does what must come before any write."""
+        sight, unseen = self.look(tx, self.recall(), versions)
+        schema.require_current(sight.marks, self.store.name)
+        self.projector.take_over(self, tx, sight.marks)
+        if sight.memory.needs_hold and restore_hold.place(tx, self.clock()):
+            sight = Sight(sight.memory, tx.marks(), sight.head, sight.contract_version)
+        return sight, unseen
+
+    def _rows(self, batch: Batch) -> Rows:
+        batch.finish()
+        return self.projector.rows(list(batch.changes.values()), batch.contract_version)
+
+    def _store(self, tx: Transaction, sight: Sight, batch: Batch, rows: Rows) -> None:
+        """All that needs the write lock, apart from the check."""
+        for step in batch.at_commit:
+            step(tx)
+        if batch.events:
+            batch.seal(sight.seq)
+            super().save(batch, tx=tx, after=sight.seq)  # type: ignore[arg-type]
+            rows.write(tx)
+        for name, count in (("duplicates", batch.duplicates), ("dropped", batch.dropped)):
+            if count:
+                tx.mark(name, str(int(sight.marks.get(name, 0)) + count))
+
+    def _remember_commit(self, sight: Sight, batch: Batch | None) -> None:
+        """Call it before caching the actions. The cache must never be ahead of the heads, or a loss goes unnoticed."""
+        sight.memory.needs_hold = False
+        if batch and batch.events:
+            passed = frozenset([sight.head] if sight.head else [])
+            sight.memory.move_on(passed, _head_of(batch.events[-1].record))
+
+    def _committed(self, write: _Write, batch: Batch) -> None:
+        batch.is_bulk = write.bulk
+        self.projector.follow(self, batch)
+        batch.sight.memory.cache.put(batch.actions.values())
+
+
+def _head_of(record: records.Record) -> Head:
+    return record.header.seq, records.pack(record)
+
+
+def _has_landed(tx: Transaction, batch: Batch) -> bool:
+    last = batch.events[-1].record if batch.events else None
+    return bool(last and last.hash and records_table.has_record(tx, *_head_of(last)))
+
+
+def _require_records(tx: Transaction, heads: Iterable[Head]) -> None:
+    if not all(records_table.has_record(tx, *each) for each in heads):
+        raise ConflictError("the store has lost records of this action")

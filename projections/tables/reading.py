@@ -1,0 +1,40 @@
+"""The two ways to read the projections. Neither waits for a writer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ledger.application import RecoveryLedger
+from ledger.errors import StoreUnavailableError
+from ledger.loading import load_in_groups
+from ledger.store.base import Transaction
+from projections.tables import following, marks
+from projections.tables.metric_rows import metric_rows
+from projections.tables.overlay import Overlay, Queries
+
+
+@contextmanager
+def reading_tables(ledger: RecoveryLedger) -> Iterator[Transaction]:
+    """For `actions`, `standings` and `dead_letters`. It first finishes any work on them that was left undone."""
+    for is_last_try in (False, True):
+        with ledger.store.reading() as tx:
+            stored = tx.marks()
+            are_full = stored.get(marks.VERSION) == ledger.projector.version and marks.FILLING not in stored
+            reassessing = marks.cursor(stored, marks.REASSESSING)
+            if are_full and (is_last_try or not (reassessing and reassessing.is_abandoned)):
+                yield tx
+                return
+        if not is_last_try:
+            ledger.refresh_projections(if_free=are_full)
+    raise StoreUnavailableError(f"the lists of {ledger.store.name} are being made again after an upgrade; try later")
+
+
+@contextmanager
+def reading_metrics(ledger: RecoveryLedger) -> Iterator[Queries]:
+    """For all the tables. The metrics cover every record that the transaction sees."""
+    following.catch_up(ledger, ledger.projector.version)
+    recalled = ledger.recall()
+    with reading_tables(ledger) as tx:
+        sight = ledger.look(tx, recalled, {})[0]
+        groups = load_in_groups(ledger, sight, tx, following.behind(tx, marks.followed(sight.marks), sight.seq))
+        made = [metric_rows(each.action, sight.contract_version) for group in groups for each in group]
+        yield Overlay(tx, made) if made else tx
