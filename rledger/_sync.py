@@ -2,6 +2,7 @@
 
 import inspect
 import threading
+from _thread import LockType
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any, Self
 
 from rledger._base import BaseAction, BaseLedger
 from rledger._script import Classify, Command, Connection, Pause, Permit, Script, Send, T
+from rledger._threads.standby import stand_by
 from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, ReadbackResult
 
 Call = Callable[[Payload, str], Any]
@@ -120,29 +122,31 @@ def _not_async(script: Script[T], *functions: object) -> Script[T]:
     return (yield from script)
 
 
-def drive(connection: Connection, script: Script[T], stop: threading.Event | None = None) -> T:
-    """Runs a script to its end, or until `stop` is set."""
-    resume: Callable[[], Any] = partial(script.send, None)
+def drive(connection: Connection, script: Script[T], running: LockType | None = None) -> T:
+    """Runs a script to its end, or until the lock `running` is released."""
+    resume: Callable[[Any], Command] = script.send
+    answer: Any = None
     try:
-        while not (stop and stop.is_set()):
+        while running is None or running.locked():
             try:
-                command = resume()
+                command = resume(answer)
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             try:
-                resume = partial(script.send, _perform(connection, command, stop))
+                resume, answer = script.send, _perform(connection, command, running)
             except Exception as error:
-                resume = partial(script.throw, error)
+                resume, answer = script.throw, error
         return None  # type: ignore[return-value]
     finally:
         script.close()
 
 
-def _perform(connection: Connection, command: Command, stop: threading.Event | None) -> Any:
+def _perform(connection: Connection, command: Command, running: LockType | None) -> Any:
     if isinstance(command, Send):
         return connection.transport.turn(command.body)
     if isinstance(command, Pause):
-        return (stop.wait if stop else connection.sleep)(max(command.seconds, 0))
+        seconds = max(command.seconds, 0)
+        return _wait_for_release(running, seconds) if running else connection.sleep(seconds)
     if isinstance(command, Classify):
         return command.function(command.outcome)
     if command.permit is None:
@@ -152,13 +156,20 @@ def _perform(connection: Connection, command: Command, stop: threading.Event | N
         return command.function(command.payload, command.key)
 
 
+def _wait_for_release(lock: LockType, seconds: float) -> None:
+    if lock.acquire(timeout=seconds):
+        lock.release()
+
+
 @contextmanager
 def sending_heartbeats(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
     """Sends heartbeats from a thread of their own, so that a call that blocks cannot delay them."""
-    call_ended = threading.Event()
-    beats = (permit.connection, permit.heartbeats(time_to_cancel), call_ended)
-    try:
-        threading.Thread(target=drive, args=beats, name="rledger-heartbeats", daemon=True).start()
-        yield
-    finally:
-        call_ended.set()
+    beats, running = permit.heartbeats(time_to_cancel), threading.Lock()
+    first = next(beats)
+    assert isinstance(first, Pause)
+    with running:  # Not an `Event`, because Ctrl-C could interrupt its `set`, and the heartbeats would never end.
+        standby = stand_by(partial(drive, permit.connection, beats, running), first.seconds)
+        try:
+            yield
+        finally:
+            standby.dismiss()

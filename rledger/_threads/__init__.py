@@ -1,0 +1,1 @@
+"""The threads that work beside a call."""
