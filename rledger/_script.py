@@ -26,6 +26,7 @@ log = logging.getLogger("rledger.guard")
 
 _MOST_TURN_BYTES = 4 * 1024 * 1024  # A server cuts a larger upload off, which would look like an outage.
 _FEWEST_TRIES = 3
+_LONG_TURN = 10  # Seconds. A store waits 30 for its lock, and the fewest tries must not make that 90.
 _BEATS_A_LEASE = 3
 _LONGEST_PAUSE_AFTER_A_LOST_BEAT = 0.2
 TIME_TO_CANCEL = 0.25
@@ -85,20 +86,23 @@ class Connection:
     """By action, the variants of a result that did not reach the ledger. The action's next run sends them."""
 
     def turn(self, turn: Turn, until: float = 0) -> Script[Reply]:
-        """Retries an unavailable ledger until `until`. A repeat is harmless, since its events keep their IDs."""
+        """Retries an unavailable ledger until `until`. A repeat is harmless, since its events keep their IDs.
+
+        Quick failures get a few tries even after `until`.
+        """
         try:
             body = encode(turn)
         except (TypeError, ValueError, RecursionError) as error:
             raise UnreadableError(f"this cannot be written as JSON: {error}") from None
         if len(body) > _MOST_TURN_BYTES:
             raise UnreadableError(f"this is {len(body):,} bytes of JSON, and an event may have 1 MiB")
-        tries = 0
+        tries, began = 0, self.timer()
         while True:
             try:
                 return read_reply((yield Send(body)))
             except Unavailable:
-                tries += 1
-                if tries >= _FEWEST_TRIES and self.timer() >= until:
+                tries, now = tries + 1, self.timer()
+                if now >= until and (tries >= _FEWEST_TRIES or now - began >= _LONG_TURN):
                     raise
             yield Pause(pause_after(tries))
 

@@ -27,6 +27,35 @@ def away_until(world, seconds):
     world.on_turn = on_turn
 
 
+@pytest.mark.parametrize(("a_try_takes", "wait", "tries"), [(0, 0, 3), (6, 0, 2), (30, 0, 1), (30, 100, 4)])
+def test_only_quick_failures_are_tried_again_when_the_wait_is_over(world, a_try_takes, wait, tries):
+    shop, writes = Shop(world), []
+
+    def locked(send, body):
+        if b"attempt.requested" not in body:
+            return send(body)
+        writes.append(world.sleep(a_try_takes))
+        raise rledger.Unavailable("locked")
+
+    world.on_turn = locked
+    with pytest.raises(rledger.Unavailable):
+        world.step(shop, wait=wait)
+    assert (len(writes), shop.calls) == (tries, [])
+
+
+def test_a_result_is_still_offered_to_a_slow_ledger_for_all_of_the_patience(world):
+    shop, lost = Shop(world), []
+
+    def locked_once(send, body):
+        if b"attempt.succeeded" in body and not lost:
+            lost.append(world.sleep(30))
+            raise rledger.Unavailable("locked")
+        return send(body)
+
+    world.on_turn = locked_once
+    assert (world.step(shop), len(shop.effects), world.show().state) == ("P-1", 1, "completed")
+
+
 def test_a_worker_that_was_cut_off_is_heard_before_a_rival_calls(world, caplog):
     beating, back = Beating(world), LEASE + SETTLE + 20
     away_until(world, back)
