@@ -3,11 +3,18 @@
 import inspect
 from collections.abc import Awaitable, Mapping
 from concurrent.futures import Future
-from types import FrameType
+from types import FrameType, NoneType
 from typing import Any
 
 _STATUS_NAMES = ("status_code", "http_status", "status")
 _MISSING = object()
+_PLAIN_TYPES = (str, dict, NoneType, int, bool, float)
+
+
+def is_plain(value: object) -> bool:
+    """Whether it is of a built-in type that has no attributes worth looking at. A subclass may have some."""
+    kind = type(value)
+    return type(kind) is type and kind in _PLAIN_TYPES  # Another metaclass could claim to equal anything.
 
 
 def attribute(value: object, *path: str) -> Any:
@@ -32,6 +39,8 @@ def item(value: Any, *path: str) -> Any:
 
 def declares(value: object, name: str) -> bool:
     """Unlike `hasattr`, it runs none of the object's code, so a lazy object loads nothing."""
+    if is_plain(value):
+        return hasattr(value, name)
     return inspect.getattr_static(value, name, _MISSING) is not _MISSING
 
 
@@ -52,6 +61,8 @@ def error_status(holder: object) -> int | None:
 
 def never_ran(result: object) -> bool:
     """Whether it is work that is still to be done. A coroutine is closed, so that Python does not warn of it too."""
+    if is_plain(result):
+        return False
     if inspect.iscoroutine(result):
         result.close()
     if class_names(result) & {"contextlib._GeneratorContextManager", "contextlib._AsyncGeneratorContextManager"}:

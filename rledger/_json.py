@@ -14,6 +14,8 @@ encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").en
 
 def copy_as_json(value: Any, what: str) -> Any:
     """A copy made of JSON's types and `Decimal`. `what` names the value in the error."""
+    if type(value) is str and value.isascii():  # Other text may have a lone surrogate, which JSON cannot take.
+        return value
     try:
         copy = msgspec.to_builtins(value, builtin_types=(Decimal,), str_keys=True)
         _check_finite(copy)
@@ -24,9 +26,10 @@ def copy_as_json(value: Any, what: str) -> Any:
 
 
 def _check_finite(value: Any) -> None:
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, (dict, list, tuple)):
         for member in value.values() if isinstance(value, dict) else value:
-            _check_finite(member)
+            if member is not None and type(member) not in (str, int):
+                _check_finite(member)
     elif (isinstance(value, float) and not math.isfinite(value)) or (
         isinstance(value, Decimal) and not value.is_finite()
     ):

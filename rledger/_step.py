@@ -1,9 +1,9 @@
 """Runs one step until it has a result or must halt. There are no rules here: it does what the verdict says."""
 
+import os
 import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
-from uuid import uuid4
 
 from rledger._client import ActionClient
 from rledger._failures import outcomes
@@ -134,7 +134,7 @@ class StepRunner:
 
     def _attempt(self, orders: Orders, *plan: WorkerEvent) -> Script[Orders]:
         """Asks for a permit, and calls. Of two racing workers, `seen` lets only the first record anything."""
-        attempt, connection = uuid4().hex[:16], self.client.connection
+        attempt, connection = os.urandom(8).hex(), self.client.connection
         events = (*plan, new_event("attempt.requested", step=self.name, attempt=attempt))
         sent = connection.timer()
         reply = yield from self.client.turn(self.name, *events, seen=orders.seen, until=self.until)

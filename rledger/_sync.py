@@ -117,7 +117,7 @@ class Ledger(BaseLedger[Action]):
 
 def _not_async(script: Script[T], *functions: object) -> Script[T]:
     """The check is part of the script, so that the block counts this failure too, and does not seal."""
-    if any(map(inspect.iscoroutinefunction, functions)):
+    if any(inspect.iscoroutinefunction(each) for each in functions if each is not None):
         raise Error("an async function would never run here; use rledger.AsyncLedger")
     return (yield from script)
 

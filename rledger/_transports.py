@@ -95,8 +95,11 @@ class Embedded:
         self._read_turn = msgspec.json.Decoder(worker_turn.Turn, float_hook=Decimal).decode
 
     def turn(self, body: bytes) -> bytes:
-        with _as_guard_errors():
+        try:
             return self._to_json(self._take_turn(self._ledger, self._read_turn(body), via="guard"))
+        except Exception:
+            with _as_guard_errors():  # Entered only now, because its imports would slow every turn.
+                raise
 
     def due(self, workflow: str | None, limit: int | None) -> bytes:
         with _as_guard_errors():

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from rledger._failures import proof
 from rledger._failures.causes import Cause, cause_in_response, cause_of
 from rledger._failures.trace import CallTrace
-from rledger._introspection import attribute, class_names, declares, is_response, item
+from rledger._introspection import attribute, class_names, declares, is_plain, is_response, item
 from rledger._values import Failed, Found, Payload, Pending
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ def of_raised(error: BaseException, trace: CallTrace, seconds: float) -> Failed:
 
 def of_returned(result: Any, seconds: float) -> Failed | None:
     """None for a success. A result has no traceback to rule out earlier requests, so only a `Failed` is proof."""
+    if is_plain(result):
+        return _tool_error() if type(result) is dict and _has_error_key(result) else None
     if isinstance(result, Failed):
         return result
     if is_pending(result) or class_names(result) & _UNFINISHED_TOOL_CALLS:
@@ -43,7 +45,7 @@ def of_returned(result: Any, seconds: float) -> Failed | None:
         parts = (each for each in result if isinstance(each, BaseException) or is_response(each))
         failure = next(filter(None, (of_returned(each, seconds) for each in parts)), None)
         return failure and _with_unknown_effect(failure)  # Its other parts may have worked.
-    if any(item(result, flag) is True for flag in _TOOL_ERROR_FLAGS):
+    if _has_error_key(result):
         return _tool_error()
     if isinstance(result, BaseException) or is_response(result) or any(declares(result, f) for f in _TOOL_ERROR_FLAGS):
         unread: Failed | None = _unreadable(result)
@@ -96,6 +98,10 @@ def _read_returned(result: object) -> Failed | None:
         return _in_doubt(cause, f"the call returned a response with status {cause.status}")
     flagged = any(declares(result, flag) and attribute(result, flag) is True for flag in _TOOL_ERROR_FLAGS)
     return _tool_error() if flagged else None
+
+
+def _has_error_key(result: object) -> bool:
+    return any(item(result, flag) is True for flag in _TOOL_ERROR_FLAGS)
 
 
 def _in_doubt(cause: Cause, message: str) -> Failed:

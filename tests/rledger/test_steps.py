@@ -9,6 +9,7 @@ from uuid import UUID
 import pytest
 
 import rledger
+from rledger._wire import new_event
 from tests.guarding import CONTRACT, LEASE, SETTLE, Shop
 from tests.story import START
 
@@ -316,3 +317,9 @@ def test_an_async_function_is_never_taken_for_done(world):
         with pytest.raises(rledger.Error, match=message):
             world.step(shop)
     assert "attempt.succeeded" not in world.types()
+
+
+def test_an_events_id_is_a_random_uuid():
+    ids = {new_event("note.added").id for _ in range(200)}
+    assert len(ids) == 200
+    assert all(str(UUID(each, version=4)) == each for each in ids)
