@@ -57,7 +57,7 @@ class RecoveryLedger(Writer):
 
     def __init__(self, store: Store, projector: Projections, clock: Clock = system_clock) -> None:
         super().__init__(store, projector, clock)
-        self._pace = Pace()
+        self._pace = Pace(may_be_long=True)
         self._refresher: Thread | None = None
 
     def close(self) -> None:

@@ -63,6 +63,7 @@ class _Write:
         self.work, self.actions, self.deadline, self.bulk = work, actions, deadline, bulk
         self.sent: list[tuple[Batch, Any]] = []  # Each try that may have reached its commit, and its result.
         self.lock_seconds = 0.0
+        self.came_after: Head | None = None
 
     def time_left(self) -> float:
         return max(self.deadline - time.monotonic(), 0)
@@ -196,6 +197,8 @@ class Writer(Application[str]):
             except ConflictError:
                 pace.conflicted(len(part))  # In the end it is judged under the lock, so no busy action can starve it.
                 continue
+            if write.came_after:
+                pace.saw(records.unpack(write.came_after[1]).header, self.clock())
             pace.done(len(part), write.lock_seconds)
             done += len(part)
             yield result
@@ -281,7 +284,7 @@ class Writer(Application[str]):
             is_current &= write.bulk or locked - judged < _FRESH_SECONDS
             if is_current:
                 self._store(tx, sight, batch, rows)
-        write.lock_seconds = time.monotonic() - locked
+        write.lock_seconds, write.came_after = time.monotonic() - locked, sight.head
         self._remember_commit(sight, batch if is_current else None)
         if not is_current:
             raise ConflictError("another writer came first")
@@ -302,7 +305,7 @@ class Writer(Application[str]):
                 result = write.work(batch)
                 write.sent.append((batch, result))
                 self._store(tx, sight, batch, self._rows(batch))
-        write.lock_seconds = time.monotonic() - locked
+        write.lock_seconds, write.came_after = time.monotonic() - locked, sight.head
         self._remember_commit(sight, None if landed else batch)
         if not landed:  # An earlier try's actions may be out of date: another writer may have come since.
             self._committed(write, batch)

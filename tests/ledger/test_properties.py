@@ -12,7 +12,7 @@ from ledger.rules.requests import breaches
 from projections.case.packet import packet
 from projections.opening import open_ledger
 from projections.queries import lists
-from projections.tables.ddl import TABLES
+from tests.checking import tables
 from tests.histories import CONTRACTS, history
 from tests.story import Story, at
 
@@ -43,11 +43,6 @@ def interleaved(seeds, chance):
 def packets(story, seed):
     case = story.ledger.case(f"seed-{seed}")
     return [packet(case, story.ledger.contract_version(), at(time)) for time in TIMES]
-
-
-def tables(ledger):
-    with ledger.store.reading() as tx:
-        return {name: sorted(tx.rows(f"SELECT * FROM {name}"), key=repr) for name in TABLES}
 
 
 @pytest.mark.soak

@@ -9,8 +9,8 @@ from ledger.intake import Delivery
 from projections.opening import open_ledger
 from projections.queries import search
 from projections.queries.lists import queue
-from projections.tables.ddl import TABLES
 from projections.tables.reading import reading_metrics
+from tests.checking import tables
 from tests.office import AUTHORITATIVE, Office
 from tests.story import at, event
 
@@ -20,11 +20,6 @@ CONTRACTS = (
     '[destinations.default]\nresend_unknown = true\nkey_lifetime = "1d"\n[workflows.default]\nstall_after = "2m"',
 )
 CHOICES = ("resolve", "retry", "confirm_done", "confirm_absent", "accept", "hold", "release", "escalate", "cancel")
-
-
-def rows(ledger):
-    with reading_metrics(ledger) as tx:
-        return {table: sorted(tx.rows(f"SELECT * FROM {table}"), key=repr) for table in TABLES}
 
 
 def any_event(draw, time, action):
@@ -59,17 +54,17 @@ def test_rebuild_makes_the_rows_that_two_writers_made(location, seed):
             office.apply(draw.choice(CONTRACTS))
         times = [max(seconds - draw.choice([0, 0, 0, 50, 900]), 0) for _ in range(draw.choice([1, 3, 25]))]
         draw.choice(writers).record([any_event(draw, time, f"A{draw.randrange(40)}") for time in times])
-    live = rows(office.ledger)
+    live = tables(office.ledger)
     assert all(live[table] for table in ("episodes", "stretches", "remarks", "dead_letters"))
     office.ledger.rebuild()
-    assert rows(office.ledger) == live
+    assert tables(office.ledger) == live
     assert office.measure("4:00:00", by="reason")["backlog"] == len(queue(office.ledger, at("4:00:00")))
     writers[1].close()
 
 
 def test_an_untroubled_action_leaves_two_rows(tmp_path):
     office = Office(tmp_path / "ledger.db").open("A").succeed("0:01")
-    assert {table: len(held) for table, held in rows(office.ledger).items() if held} == {"actions": 1, "summaries": 1}
+    assert {table: len(held) for table, held in tables(office.ledger).items() if held} == {"actions": 1, "summaries": 1}
 
 
 def calls_made_by(work):

@@ -214,7 +214,7 @@ def test_an_older_reader_keeps_the_bytes_alive_and_the_same_command_finishes_lat
         erase(ledger, "R-1", actor="privacy", why="request 41")
         with pytest.raises(LedgerError, match=r"may remain.*Run the same command again"):
             scrub(ledger)
-    assert SECRET in on_disk()
+        assert SECRET in on_disk()
     assert "already erased" in rledger(location, *ERASE).stdout
     assert SECRET not in on_disk() and len(story.ledger.history("R-1")) == 4
 

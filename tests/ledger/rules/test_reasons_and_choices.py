@@ -18,6 +18,7 @@ from ledger.rules.requests.decisions import JUDGES
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import QUEUED
 from ledger.rules.verdict import STATES
+from projections.metrics.history import read_history
 from projections.queries import lists
 from projections.tables.write import Tables
 from tests.story import at, event
@@ -108,16 +109,22 @@ def test_every_choice_is_judged_takes_fields_of_a_decision_and_is_in_the_rules()
     assert [name for name in CHOICES if f"`{name}`" not in RULES_PAGE] == []
 
 
-@pytest.mark.parametrize("error", ["nothing folds the event", "the metrics do not fold the event"])
-def test_an_event_that_nothing_folds_is_an_error_and_is_not_recorded(story, monkeypatch, error):
-    class Unfolded(Data, frozen=True):
-        TYPE = "action.unfolded"
+class Unfolded(Data, frozen=True):
+    TYPE = "action.unfolded"
 
+
+def test_an_event_that_nothing_folds_is_an_error_and_is_not_recorded(story, monkeypatch):
     story.plan()
-    with monkeypatch.context() as patch:
-        patch.setitem(TYPES, Unfolded.TYPE, Unfolded)
-        if "metrics" in error:
-            patch.setattr(ActionState, "_fold", lambda *_: None)
-        with pytest.raises(NotImplementedError, match=f"{error} action.unfolded"):
-            story.deliver(event("0:01", Unfolded.TYPE))
+    monkeypatch.setitem(TYPES, Unfolded.TYPE, Unfolded)
+    with pytest.raises(NotImplementedError, match=r"nothing folds the event action\.unfolded"):
+        story.deliver(event("0:01", Unfolded.TYPE))
     assert story.show("0:02").seen == 1
+
+
+def test_an_event_that_the_metrics_do_not_fold_is_an_error_for_their_readers(story, monkeypatch):
+    story.plan()
+    monkeypatch.setitem(TYPES, Unfolded.TYPE, Unfolded)
+    monkeypatch.setattr(ActionState, "_fold", lambda *_: None)
+    story.deliver(event("0:01", Unfolded.TYPE))
+    with pytest.raises(NotImplementedError, match=r"the metrics do not fold the event action\.unfolded"):
+        read_history(story.ledger, story.now)
