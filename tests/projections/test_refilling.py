@@ -168,8 +168,8 @@ def test_rebuilds_that_are_killed_beside_live_writers_end_as_a_calm_one(location
     office.now = at("3:00:00")
     office.ledger.record([any_event(draw, second, f"A{draw.randrange(150)}") for second in range(1_500)])
 
-    def keep_writing(seed):
-        own, ledger = random.Random(seed), open_ledger(location, clock=lambda: office.now)
+    def keep_writing(seed, ledger):
+        own = random.Random(seed)
         for second in range(1_500, 10**6):
             ledger.record([any_event(own, second, f"A{own.randrange(200)}") for _ in range(own.choice([1, 5]))])
             if not seed and own.random() < 0.02 and not upgrade:
@@ -178,7 +178,7 @@ def test_rebuilds_that_are_killed_beside_live_writers_end_as_a_calm_one(location
                 break
         ledger.close()
 
-    writing = [in_background(keep_writing, seed) for seed in range(2)]
+    writing = [in_background(keep_writing, seed, open_ledger(location, clock=lambda: office.now)) for seed in range(2)]
     for _ in range(6):
         if upgrade and draw.random() < 0.7:
             as_if_older(location)
