@@ -58,10 +58,10 @@ class Ownership:
         """False if the store has lost the record at `position`, or the newest one that `check` found on the topic."""
         return _is_stored(tx, position) and _is_stored(tx, self._newest)
 
-    def skip_own(self, partition: int, offset: int) -> None:
-        """Saves `check` from reading a message that this relay sent, unless an unchecked message comes before it."""
-        if self._offsets.get(partition) == offset:
-            self._offsets[partition] = offset + 1
+    def skip_own(self, partition: int, offsets: range) -> None:
+        """Saves `check` from reading messages that this relay sent, unless an unchecked message comes before them."""
+        if self._offsets.get(partition) == offsets.start:
+            self._offsets[partition] = offsets.stop
 
     def check(self) -> None:
         """Raises `ForeignRecordError`."""
