@@ -1,13 +1,12 @@
 """A record as one line of JSON: the form of an export, and of the relay to Kafka. docs/audit.md describes it."""
 
 import json
-import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +20,7 @@ LONGEST_LINE = 32 * 1024 * 1024
 
 # A body with any of these control characters goes as base64. JSON would escape each as six characters, and this way
 # no body grows to more than twice its size.
-_NOT_TEXT = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NOT_TEXT = bytes(code for code in range(0x20) if code not in b"\t\n\r")
 _COPIED = ("format", "seq", "action", "n", "source", "id", "type", "time", "ruling")
 
 
@@ -56,7 +55,7 @@ _decode_line = msgspec.json.Decoder(ExportLine).decode
 
 
 def line_of(record: Record, *, extract: bool = False) -> ExportLine:
-    header, text = record.header, _as_text(record.body)
+    header, text = record.header, as_text(record.body)
     return ExportLine(
         format=header.format,
         extract=extract,
@@ -77,17 +76,14 @@ def line_of(record: Record, *, extract: bool = False) -> ExportLine:
     )
 
 
-def fields_of(record: Record) -> dict[str, Any]:
-    """The line's members, for a sender that adds its own."""
-    fields: dict[str, Any] = msgspec.to_builtins(line_of(record))
-    return fields
-
-
-def _as_text(body: bytes | None) -> str | None:
-    if body is not None and not _NOT_TEXT.search(body):
-        with suppress(UnicodeDecodeError):
-            return body.decode()
-    return None
+def as_text(body: bytes | None) -> str | None:
+    """A line's `body`. None if the record has none, or if it must go as `body_base64`."""
+    if body is None or len(body.translate(None, _NOT_TEXT)) < len(body):
+        return None
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def read_record(text: bytes, where: str) -> Record:

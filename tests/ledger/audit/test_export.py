@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger.audit.lines import LONGEST_LINE, ExportLine, encode_line, fields_of, line_of, read_record
+from ledger.audit.lines import LONGEST_LINE, ExportLine, encode_line, line_of, read_record
 from ledger.rules.events.values import to_json
 from tests.story import event
 
@@ -47,7 +47,7 @@ def test_a_line_gives_back_the_exact_bytes(story, body):
     [record] = story.ledger.scan(10)
     assert record.body.endswith(body)
     assert read_record(encode_line(line_of(record)), "here") == record
-    assert read_record(to_json({"verdict": None} | fields_of(record)), "here") == record
+    assert read_record(to_json({"verdict": None} | json.loads(encode_line(line_of(record)))), "here") == record
 
 
 def test_no_member_can_be_edited_or_left_out_unnoticed(lines, verify):
