@@ -12,18 +12,19 @@ from consumers.kafka.client.topics import Topic, Topics
 from consumers.kafka.positions import Checked, Relayed
 from consumers.kafka.relay.answers import OutcomeReplay, message_value
 from consumers.kafka.relay.ownership import ForeignRecordError, Ownership
+from consumers.kafka.relay.recent import Recent
 from ledger import records, restore_hold
 from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.intake import Outcome
 from ledger.records import Record
-from ledger.rules.entry import DEAD_LETTER, DUPLICATE
 from ledger.store import records_table
 from ledger.store.base import Transaction
 
 _TURN = 0.5  # Seconds. A consumer that relays must get back to its poll.
 _RETRY_UNAVAILABLE, _RETRY_REFUSED = 1.0, 30.0
+_FIRST_FEW = 100
 
 
 class Relay:
@@ -38,7 +39,7 @@ class Relay:
         self._unconfirmed = 0
         self._ownership, self._saved_check = Ownership(ledger.store, topics, self._topic), Checked()
         self._replay = OutcomeReplay(ledger)
-        self._outcomes: dict[bytes, Outcome] = {}
+        self._recent = Recent()
         self._outages, self._saves, self._checks = Outages("relay"), Interval(1), Interval(1)
         self._retry_at = 0.0
 
@@ -65,13 +66,8 @@ class Relay:
             )
 
     def remember(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
-        """Caches the answers that this process has just given, so that they need not be worked out again."""
-        given = {(each.action, each.n): each for each in outcomes if each.ruling not in (DUPLICATE, DEAD_LETTER)}
-        self._outcomes = {
-            event.record.hash: outcome
-            for event in events
-            if (outcome := given.get((event.originator_id, event.originator_version)))
-        }
+        """Takes all the records that this process has just committed, and the answers that it gave."""
+        self._recent.add(events, outcomes)
 
     def start(self) -> None:
         self._topic = self._topics.get(self._topic.name)
@@ -132,7 +128,9 @@ class Relay:
             if not self._ownership.store_still_has(tx, self._sent):
                 self._drop_sender()  # The store was set back.
                 return False
-            page, is_last = _page(tx, max(self._sent.seq, stored.seq))
+            after = max(self._sent.seq, stored.seq)
+            recent = self._recent.all_after(tx, after)
+            page, is_last = (recent, True) if recent else _page(tx, after)
         if not self._confirm(sender, _TURN if page else 0.05):
             return False
         if page or self._checks.is_due():
@@ -142,14 +140,16 @@ class Relay:
             if self._ownership.claim(self._message):
                 self._save()  # Save the claim now, or a relay that keeps failing would claim again at every try.
                 return False
-            sender.send(map(self._message, page))
+            # The first few go at once. Until one has landed, a copy of this store could pass its own check too.
+            for part in (page[:_FIRST_FEW], page[_FIRST_FEW:]):
+                sender.send(map(self._message, part))
             self._sent = Relayed(self._topic.id, page[-1].header.seq, page[-1].hash.hex())
             self._unconfirmed = len(page)
         return is_last
 
     def _message(self, record: Record) -> Message:
-        outcome = self._outcomes.get(record.hash) if record.body is not None else None
-        return record.header.action, message_value(record, outcome or self._replay.outcome(record)), []
+        outcome = self._recent.outcome(record) or self._replay.outcome(record)
+        return record.header.action, message_value(record, outcome), []
 
     def _confirm(self, sender: Sender, seconds: float) -> bool:
         if not sender.confirm(seconds, self._ownership.skip_own):

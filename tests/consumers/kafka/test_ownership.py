@@ -13,7 +13,7 @@ from kafka.record import MemoryRecordsBuilder
 from consumers.kafka.client.cluster import Cluster
 from consumers.kafka.client.properties import client_options
 from consumers.kafka.client.topics import Topics
-from consumers.kafka.relay import claiming
+from consumers.kafka.relay import claiming, loop
 from consumers.kafka.relay.loop import Relay
 from ledger.audit.lines import encode_line, line_of
 from ledger.errors import LedgerError
@@ -177,6 +177,17 @@ def test_a_topic_that_retention_emptied_can_be_claimed_again(site, start):
     with site.admin() as admin:
         admin.delete_records(ends)
     assert sorted(race(start, [add(site.folder / f"{n}.db", n) for n in "XY"])) == [False, True]
+
+
+def test_a_long_page_shows_on_the_topic_before_all_of_it_is_ready(site, start, monkeypatch):
+    def value_once_some_have_landed(record, outcome, value=loop.message_value):
+        if record.header.action == "last":
+            eventually(site.relayed, 20)
+        return value(record, outcome)
+
+    monkeypatch.setattr(loop, "message_value", value_once_some_have_landed)
+    assert finish(start(add(site.store, *(f"A{n}" for n in range(200)), "last")))
+    assert on_topic(site) == hashes(site.store)
 
 
 def test_a_running_relay_notices_another_writer_and_sends_no_more(site):

@@ -6,9 +6,19 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from consumers.kafka.relay.answers import OutcomeReplay
+import pytest
+from msgspec import to_builtins
+from msgspec.structs import asdict
+
+from consumers.kafka.relay import recent
+from consumers.kafka.relay.answers import OutcomeReplay, message_value
+from consumers.submitting import answer
+from ledger import intake
+from ledger.audit.lines import line_of
 from ledger.intake import Delivery
+from ledger.records import stripped
 from ledger.rules.events.types import MAX_EVENT_BYTES
+from ledger.rules.events.values import to_json
 from tests.consumers.kafka.installation import cases, eventually, plans, stored
 from tests.histories import CONTRACTS, history
 from tests.story import Story, event
@@ -34,6 +44,55 @@ def test_a_relay_that_is_behind_gives_each_record_the_answer_that_it_had_then(tm
     for some in (records, records[len(records) // 2 :], records[::3]):
         replay = OutcomeReplay(story.ledger)
         assert [replay.outcome(each) for each in some] == [given[each.header.action, each.header.n] for each in some]
+
+
+def test_a_message_is_the_answer_with_the_exports_line_over_it(tmp_path):
+    story = Story(tmp_path / "ledger.db", CONTRACTS[0])
+    bodies = [body for seed in range(40) for run in history(seed, f"A{seed}") for body in run]
+    story.ledger.record([Delivery(body, "test", "file") for body in [*bodies, b"\xff", b"\0", '"é\t"'.encode()]])
+    replay = OutcomeReplay(story.ledger)
+    for whole in list(story.ledger.scan()):
+        outcome = replay.outcome(whole)
+        for record in (whole, stripped(whole)):
+            assert message_value(record, outcome) == to_json(asdict(answer(outcome)) | to_builtins(line_of(record)))
+
+
+def poll(story, memory, *bodies):
+    """Records them as a consumer does. Returns the records and the answers."""
+    deliveries = [Delivery(body, "test", "file") for body in bodies]
+    contents = list(map(intake.read, deliveries))
+    outcomes, batch = story.ledger.write(lambda batch: (batch.receive(deliveries, contents), batch))
+    memory.add(batch.events, outcomes)
+    return [each.record for each in batch.events], outcomes
+
+
+def test_a_relay_that_is_a_poll_behind_still_has_the_answers_but_none_for_an_erased_record(tmp_path):
+    story, memory = Story(tmp_path / "ledger.db"), recent.Recent()
+    [record], [outcome] = poll(story, memory, *plans("A"))
+    poll(story, memory, *plans("B"))
+    assert (memory.outcome(record), memory.outcome(stripped(record))) == (outcome, None)
+
+
+@pytest.mark.parametrize("change", ["behind", "one more record", "another history", "too large"])
+def test_the_last_poll_stands_in_for_the_store_only_if_it_is_all_that_is_left(tmp_path, monkeypatch, change):
+    def remembered(story, seq):
+        with story.ledger.store.reading() as tx:
+            return memory.all_after(tx, seq)
+
+    story, memory = Story(tmp_path / "ledger.db"), recent.Recent()
+    poll(story, memory, *plans("A"))
+    records, _ = poll(story, memory, *plans("B", "C"))
+    seq = records[0].header.seq - 1
+    assert remembered(story, seq) == list(story.ledger.scan())[-2:]
+    if change == "behind":
+        seq -= 1
+    elif change == "one more record":
+        poll(story, recent.Recent(), *plans("D"))
+    elif change == "another history":
+        poll(story := Story(tmp_path / "other.db"), recent.Recent(), *plans("A", "B", "C"))
+    else:
+        monkeypatch.setattr(recent, "BATCH_BYTES", 100)
+    assert remembered(story, seq) is None
 
 
 def test_replaying_a_long_case_reads_its_past_once(tmp_path):
