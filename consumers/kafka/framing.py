@@ -24,6 +24,8 @@ _FRAMES = (
     (re.compile(rb"\x01.{16}", re.DOTALL), "a Schema Registry frame (the byte 1 and a schema GUID)"),
     (re.compile(rb"\x03[\x00\x05].{16}", re.DOTALL), "an AWS Glue Schema Registry frame"),
 )
+_ABOVE_FRAMES = b"\x04"
+_CONNECT_START = b'{"schema":'
 # How a lone string is encoded: the bytes before its length, and the factor on that length (Avro doubles it).
 # In Avro those bytes are none, or a union's branch. In Protobuf they end with the first field's tag.
 _STRING_STARTS = ((b"", 2), (b"\x02", 2), (b"\x00\x0a", 1), (b"\x0a", 1))
@@ -39,12 +41,17 @@ class _ConnectEnvelope(msgspec.Struct, forbid_unknown_fields=True):
     payload: msgspec.Raw
 
 
+def is_bare(value: bytes) -> bool:
+    """A quick look, which is enough for most messages: it is not empty, and `unwrap` would find nothing."""
+    return value >= _ABOVE_FRAMES and not value.startswith(_CONNECT_START)
+
+
 def unwrap(value: bytes) -> Wrapped | None:
-    if value[:1] < b"\x04":
+    if value < _ABOVE_FRAMES:
         for frame, name in _FRAMES:
             if match := frame.match(value):
                 return Wrapped(f"the message starts with {name}; {_ADVICE}", _inflated(value, match.end()))
-    if value.startswith(b'{"schema":'):
+    if value.startswith(_CONNECT_START):
         with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             payload = bytes(msgspec.json.decode(value, type=_ConnectEnvelope).payload)
             return Wrapped(

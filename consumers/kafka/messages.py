@@ -1,10 +1,8 @@
 """A Kafka message as a delivery to the ledger."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.record.default_records import DefaultRecordBatch
 
 from consumers.envelopes import in_envelope
 from consumers.kafka import framing
@@ -16,7 +14,7 @@ from ledger.rules.events.times import EPOCH
 PROBLEM = "rledger-problem"
 _TOMBSTONE = "the message has no value: the ledger takes no tombstones"
 _MOST_HEADERS, _LONGEST_HEADER = 64, 1_000
-_LAST_MILLISECOND = 200_000_000_000_000
+_MILLISECOND, _LAST_MILLISECOND = timedelta(milliseconds=1), 200_000_000_000_000
 
 
 def origin(message: ConsumerRecord) -> str:
@@ -25,6 +23,8 @@ def origin(message: ConsumerRecord) -> str:
 
 def delivery_of(message: ConsumerRecord) -> Delivery:
     body, problem = message.value or b"", None
+    if not message.headers and framing.is_bare(body) and message.key and framing.is_bare(message.key):
+        return Delivery(body, origin(message), KAFKA, key=_text(message.key), time=_time(message.timestamp))
     kept: tuple[tuple[str, str], ...] = ()
     if message.headers:
         headers = [(name, _text(value)) for name, value in message.headers if value is not None]
@@ -48,25 +48,4 @@ def _text(value: bytes) -> str:
 def _time(milliseconds: int | None) -> datetime | None:
     if milliseconds is None or not 0 < milliseconds < _LAST_MILLISECOND:
         return None
-    return EPOCH + timedelta(milliseconds=milliseconds)
-
-
-class _AnyBytes(bytearray):
-    def __getitem__(self, index: Any) -> Any:
-        part = super().__getitem__(index)
-        return _AnyBytes(part) if isinstance(index, slice) else part
-
-    def decode(self, encoding: str = "utf-8", errors: str = "backslashreplace") -> str:
-        return super().decode(encoding, errors)
-
-
-def _read_whatever_the_header_names(batch: Any, read: Any = DefaultRecordBatch._read_msg) -> Any:
-    try:
-        return read(batch)
-    except UnicodeDecodeError:
-        batch._buffer = _AnyBytes(batch._buffer)
-        return read(batch)
-
-
-# Brokers accept a header whose name is not UTF-8. Unpatched, kafka-python fails on that message at every fetch.
-DefaultRecordBatch._read_msg = _read_whatever_the_header_names
+    return EPOCH + _MILLISECOND * milliseconds

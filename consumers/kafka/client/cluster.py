@@ -10,6 +10,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
 from kafka.net.compat import KafkaNetClient
 
 from consumers.files.read import BATCH_BYTES, BATCH_EVENTS
+from consumers.kafka.client import unpacking
 from ledger.errors import LedgerError
 
 # A relayed record contains an event of up to 1 MiB, which may double as a JSON string, and a permit's payload.
@@ -60,6 +61,7 @@ class Cluster:
 
     def consumer(self, group: str | None = None) -> KafkaConsumer:
         """It never commits or resets an offset by itself. An offset that is gone raises, and is never skipped."""
+        unpacking.install()
         return self._connect(
             KafkaConsumer,
             group_id=group,

@@ -10,6 +10,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 from consumers.kafka.client.cluster import Cluster, KafkaUnavailableError
 
 _SILENCE_MS = 30_000
+_POLL_MS = 10  # While a new consumer is still connecting, each poll sleeps for all of this.
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def _read(
         consumer.seek(partition, span.start)
     heard = time.monotonic()
     while left:
-        for partition, messages in consumer.poll(200).items():
+        for partition, messages in consumer.poll(_POLL_MS).items():
             yield from (each for each in messages if each.offset in left[partition])
             heard = time.monotonic()
         for partition in [each for each, span in left.items() if consumer.position(each, 200) >= span.stop]:
