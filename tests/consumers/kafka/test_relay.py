@@ -49,7 +49,8 @@ def test_a_relay_that_is_behind_gives_each_record_the_answer_that_it_had_then(tm
 def test_a_message_is_the_answer_with_the_exports_line_over_it(tmp_path):
     story = Story(tmp_path / "ledger.db", CONTRACTS[0])
     bodies = [body for seed in range(40) for run in history(seed, f"A{seed}") for body in run]
-    story.ledger.record([Delivery(body, "test", "file") for body in [*bodies, b"\xff", b"\0", '"é\t"'.encode()]])
+    bodies += [event("1", "attempt.requested", {"attempt": []}), b"\xff", b"\0", '"é\t"'.encode()]
+    story.ledger.record([Delivery(body, "test", "file") for body in bodies])
     replay = OutcomeReplay(story.ledger)
     for whole in list(story.ledger.scan()):
         outcome = replay.outcome(whole)
