@@ -1,11 +1,11 @@
 """The JSON of a turn (`POST /v1/work`). The types mirror the server's, in projections/queries/worker.py."""
 
-import os
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
@@ -89,11 +89,4 @@ read_due: Callable[[bytes], list[Due]] = partial(_read, msgspec.json.Decoder(lis
 
 
 def new_event(kind: str, /, *, at: datetime | None = None, **data: Any) -> WorkerEvent:
-    return WorkerEvent(_new_id(), kind, {name: value for name, value in data.items() if value is not None}, at)
-
-
-def _new_id() -> str:
-    """The same as `str(uuid4())`, at a third of the cost."""
-    random = os.urandom(16)
-    digits, variant = random.hex(), "89ab"[random[8] >> 6]
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
+    return WorkerEvent(str(uuid4()), kind, {name: value for name, value in data.items() if value is not None}, at)

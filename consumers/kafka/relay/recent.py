@@ -21,7 +21,7 @@ class Recent:
         self._outcomes: deque[dict[bytes, Outcome]] = deque(maxlen=_POLLS)  # By the record's hash, newest poll first.
 
     def add(self, events: Sequence[Action.Event], outcomes: Sequence[Outcome]) -> None:
-        """`events` are all that one transaction recorded."""
+        """`events` are those of one poll, in the order of `seq`. Other writers' records may lie between them."""
         given = {(each.action, each.n): each for each in outcomes if each.ruling not in (DUPLICATE, DEAD_LETTER)}
         self._records = [event.record for event in events]
         self._outcomes.appendleft(
