@@ -14,7 +14,7 @@ from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import GRANTED, NOT_REFUSALS, Entry, Ruling
 from ledger.rules.events import types as events
-from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.events.times import LONG_AGO, NEVER, later
 from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Rerun
 from ledger.rules.owners import Duty, duty
 from ledger.rules.refusals import ERASED, RESTORED
@@ -27,6 +27,7 @@ from ledger.rules.timeline import Span
 
 # A decision is not stale for having missed one of these.
 _NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat}
+_OF_AN_ATTEMPT = {kind for kind in events.TYPES.values() if issubclass(kind, AboutAttempt)}
 # These seldom change a verdict's cause. It is only a guess at where to look for a change, and no answer depends on it.
 _QUIET = {*_NO_NEWS, Rerun}
 
@@ -97,7 +98,8 @@ class Case:
             at = self._span.start if self._span else entry.time
         elif self.latest is LONG_AGO and self._spans:
             self._backdate_spans(at)
-        self._catch_up(entry.contract_version, at)
+        if (span := self._span) and (span.until < at or span.contract_version is not entry.contract_version):
+            self._catch_up(span, entry.contract_version, at)
         self._fold(entry, dated)
         self._extend_timeline(entry, at)
 
@@ -137,7 +139,7 @@ class Case:
         data, known, closed = entry.data, self.known, entry.data.closed
         # What is left is a plan with no steps, and the final verdict, which no clock and no contract will change.
         plan = events.Prepared(workflow=data.workflow, priority=data.priority, steps=(), open=True)
-        known.plan.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
+        known.prepare(replace(entry, data=plan))  # type: ignore[arg-type]
         known.plan.sealed, known.records = closed, entry.n
         known.stopped = None if data.state == "completed" else "cancel"
         ending = reasons.CANCELLED if known.stopped else reasons.CONFIRMED
@@ -153,15 +155,11 @@ class Case:
             self._spans = [replace(span, start=at, since=at, clock=at) for span in self._spans]
             self._span = self._spans[-1]
 
-    def _catch_up(self, version: ContractVersion, at: datetime) -> None:
-        span = self._span
-        if span is None or (span.until >= at and span.contract_version is version):
-            return
-        if passed := list(
-            timeline.later_spans(self.known, span, version.since(span.contract_version), self.latest, at)
-        ):
-            self._spans += passed
-            self._span = passed[-1]
+    def _catch_up(self, span: Span, version: ContractVersion, at: datetime) -> None:
+        """Adds what the clock and newer contracts have changed since the last record."""
+        for passed in timeline.later_spans(self.known, span, version.since(span.contract_version), self.latest, at):
+            self._spans.append(passed)
+            self._span = passed
 
     def _fold(self, entry: Entry[Any], dated: bool) -> None:
         """All that a record changes, apart from the timeline."""
@@ -179,7 +177,7 @@ class Case:
             self._breaches = None
         if entry.ruling == GRANTED:
             self.grants += 1
-        elif isinstance(data, AboutAttempt):
+        elif type(data) in _OF_AN_ATTEMPT:
             self._watch_for_breach(entry)
         if type(data) not in _NO_NEWS and self._is_news(data):
             self._news_n = entry.n
@@ -234,8 +232,9 @@ class Case:
 
     def forecast(self, version: ContractVersion, before: datetime = NEVER) -> list[Span]:
         """The timeline after the last record, if no other comes. A newer contract counts from when it was applied."""
-        newer = version.since(self.span.contract_version)
-        return list(timeline.later_spans(self.known, self.span, newer, self.latest, before))
+        span = self.span
+        newer = () if version is span.contract_version else version.since(span.contract_version)
+        return list(timeline.later_spans(self.known, span, newer, self.latest, before))
 
     def outlook(self, version: ContractVersion) -> list[Span]:
         """As `forecast`, but with the last record's span, and as if the current contract had always been in force."""
@@ -283,7 +282,7 @@ class Case:
         return next((each.why for each in (RESTORED, again) if each.name == entry.ruling), "")
 
     def assess(self, version: ContractVersion, now: datetime) -> Assessment:
-        return Assessment(self.known, version.contract, max(now, self.latest))
+        return Assessment(self.known, version.contract, later(now, self.latest))
 
     def decision_context(
         self, decision: Decision, version: ContractVersion, own_time: datetime, *, by_topic: bool = False

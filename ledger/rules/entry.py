@@ -22,7 +22,7 @@ NOT_REFUSALS = frozenset({RECORDED, GRANTED, DUPLICATE, DEAD_LETTER, DROPPED})
 D = TypeVar("D", bound=Data, covariant=True)
 
 
-class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """The scope of a grant, such as a permit's lease. It is stored, so no later contract or rule can change it."""
 
     lease: timedelta | None = None
@@ -40,7 +40,7 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True):
 NOTHING = Covers()
 
 
-class Ruling(Struct, frozen=True):
+class Ruling(Struct, frozen=True, gc=False):
     """The answer to a request. A refusal's `why` says what would make it possible."""
 
     name: str
@@ -52,7 +52,7 @@ class Ruling(Struct, frozen=True):
         return self.name == GRANTED
 
 
-class Entry(Struct, Generic[D], kw_only=True, eq=False):
+class Entry(Struct, Generic[D], kw_only=True, eq=False, gc=False):
     format: int
     """The format it was stored in. A rule added later must check this, so that old records keep their meaning."""
     n: int

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ledger.rules import reasons
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.times import NEVER
+from ledger.rules.events.times import NEVER, later
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.verdict import Verdict
 
@@ -48,11 +48,11 @@ def next_span(
     view = Assessment(known, version.contract, at)
     verdict = view.verdict()
     kept = last if last is not None and last.verdict.cause == verdict.cause else None
-    since = min(kept.since, at) if kept else at
+    since = kept.since if kept and kept.since <= at else at
     step = known.plan.steps.get(verdict.step) if verdict.step else None
     idle_from = None
     if verdict.next == "attempt" or verdict.kind is reasons.PLAN_OPEN:
-        idle_from = max(since, latest)
+        idle_from = later(since, latest)
     elif verdict.kind is reasons.ATTEMPT_RUNNING and step and (running := view.summary(step).silent):
         idle_from = running.start
     stalled = idle_from is not None and view.reached(idle_from + view.workflow.stall_after)
@@ -66,7 +66,7 @@ def next_span(
         since=since,
         stalled=stalled,
         assignee=kept.assignee if kept else None,
-        clock=min(kept.clock, at) if kept else at,
+        clock=kept.clock if kept and kept.clock <= at else at,
         escalated=kept.escalated if kept else False,
         until=view.until,
     )
@@ -76,18 +76,25 @@ def later_spans(
     known: ActionState, span: Span, versions: Sequence[ContractVersion], latest: datetime, before: datetime = NEVER
 ) -> Iterator[Span]:
     """The changes that the clock and these newer contracts bring after `span`. A closed action has none."""
-    waiting = list(reversed(versions))
-    while not span.verdict.closed:
-        applied = max(waiting[-1].applied, span.start) if waiting else NEVER
-        at = min(applied, span.until)
+    waiting = [*reversed(versions)] if versions else []
+    while waiting or span.until < before:
+        if span.verdict.closed:
+            return
+        if waiting and (applied := later(waiting[-1].applied, span.start)) <= span.until:
+            at, version, by = applied, waiting.pop(), "contract"
+        else:
+            at, version, by = span.until, span.contract_version, "clock"
         if at >= before:
             return
-        version, by = (waiting.pop(), "contract") if applied == at else (span.contract_version, "clock")
         last, span = span, next_span(known, span, version, at, latest, by)
         if differs(last, span):
             yield span
 
 
 def differs(one: Span, other: Span) -> bool:
-    said = (one.verdict, one.stalled, one.destination) != (other.verdict, other.stalled, other.destination)
-    return said or one.contract_version is not other.contract_version
+    return (
+        one.verdict != other.verdict
+        or one.stalled != other.stalled
+        or one.destination != other.destination
+        or one.contract_version is not other.contract_version
+    )

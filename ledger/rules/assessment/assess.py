@@ -1,7 +1,7 @@
 """Works out the verdicts by running the checks of `conditions.py` in order: for each step, then for the action."""
 
 from datetime import datetime
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,7 +12,6 @@ from ledger.rules.contract.model import Contract
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.step import Step
-from ledger.rules.state.step_summary import StepSummary
 from ledger.rules.state.verdict_cache import Ranked, VerdictCache
 from ledger.rules.verdict import Verdict
 
@@ -20,28 +19,25 @@ _EVIDENCE = {step: checks("evidence", step=step) for step in (DONE, TRIED, UNTRI
 _OF_THE_ACTION = checks("action")
 _OF_A_STOPPED_ACTION = checks("action", attrgetter("outlasts_stop"))
 _OF_COMPENSATIONS = checks("action", lambda reason: reason.halts == "all steps and compensations")
-_READINESS = checks("readiness")
+_READINESS = {step: checks("readiness", step=step) for step in (TRIED, UNTRIED)}
 _ENDINGS = checks("ending")
-_END = itemgetter(1)
 
 
 class Assessment(View):
     """The verdicts at one instant. Do not use it after the case has taken another record."""
 
-    __slots__ = ("_assessment_number", "_cache", "_halt")
+    __slots__ = ("_assessment_number", "_cache", "_halt", "_worst")
 
     def __init__(self, known: ActionState, contract: Contract, now: datetime, before_attempt: StepBefore | None = None):
-        View.__init__(self, known, contract, now)
-        self.before_attempt = before_attempt
+        View.__init__(self, known, contract, now, before_attempt)
         self._refresh()
 
     def verdict(self) -> Verdict:
         """The action's verdict: of all the reasons that apply, the one with the lowest rank."""
         cache = self._current()
-        if cache.evidence:
-            first = min(cache.evidence.values()).verdict
+        if first := self._worst:
             return self._first_in_doubt(cache, first) if first.kind.resendable else first
-        verdict = self._halt or (min(cache.readiness.values()).verdict if cache.readiness else _first(_ENDINGS, self))
+        verdict = self._halt or (_lowest(cache.readiness) if cache.readiness else _first(_ENDINGS, self))
         assert verdict
         return verdict
 
@@ -76,12 +72,13 @@ class Assessment(View):
             known.invalidate_all()
         cache = self._cache = known.cache
         self._assessment_number = cache.assessments = cache.assessments + 1
-        for name, (since, until) in cache.windows.items():
-            if not since <= now < until:
-                cache.stale[name] = known.plan.steps[name]
+        if cache.windows:
+            for name, (since, until) in cache.windows.items():
+                if not since <= now < until:
+                    cache.stale[name] = known.plan.steps[name]
         if cache.stale:
             # Evidence comes first: a step's turn comes only when the evidence confirms the steps before it.
-            for step in list(cache.stale.values()):
+            for step in [*cache.stale.values()]:
                 self._assess_evidence(cache, step)
             for name, step in cache.stale.items():
                 if name in cache.unconfirmed and name not in cache.evidence:
@@ -92,31 +89,38 @@ class Assessment(View):
             cache.action = _first(_OF_A_STOPPED_ACTION if known.stopped else _OF_THE_ACTION, self)
             cache.action_is_stale = self.since is not LONG_AGO or self.until is not NEVER  # It read the clock.
         # Evidence reasons that halt all steps rank before the others, so if there is one, it is the first.
-        worst = min(cache.evidence.values()).verdict if cache.evidence else None
+        worst = self._worst = _lowest(cache.evidence) if cache.evidence else None
         self._halt = worst if worst and worst.kind.halts == "all steps" else cache.action
-        self.until = min(self.until, *map(_END, cache.windows.values())) if cache.windows else self.until
+        if cache.windows:
+            for _, until in cache.windows.values():
+                if until < self.until:
+                    self.until = until
 
     def _assess_evidence(self, cache: VerdictCache, step: Step) -> None:
         name, summary = step.name, self.summary(step)
-        before = (cache.unconfirmed.pop(name, None) is None, cache.evidence.pop(name, None) is None)
+        was_confirmed, had_verdict = cache.unconfirmed.pop(name, None) is None, cache.evidence.pop(name, None)
         self._forget_verdict(cache, name)
-        progress = DONE if summary.done else TRIED if step.evidence else UNTRIED
-        if verdict := _first_of_step(_EVIDENCE[progress], self, step, summary):
-            self._cache_verdict(cache, cache.evidence, step, verdict)
+        verdict = None
+        for check in _EVIDENCE[DONE if summary.done else TRIED if step.evidence else UNTRIED]:
+            if verdict := check(self, step, summary):
+                self._cache_verdict(cache, cache.evidence, step, verdict)
+                break
         confirmed = summary.done and not verdict
         if not confirmed:
             cache.unconfirmed[name] = step
-        if before != (confirmed, not verdict) and name in cache.waiters:
+        if name in cache.waiters and (was_confirmed, not had_verdict) != (confirmed, not verdict):
             cache.invalidate_waiters(name)
 
     def _assess_readiness(self, cache: VerdictCache, step: Step) -> None:
         self._forget_verdict(cache, step.name)
-        if self.is_left(step) and self._has_turn(step):
+        if self.is_left(step) and (not step.after or self._has_turn(step)):
             self._cache_verdict(cache, cache.readiness, step, self._readiness(step))
 
     def _forget_verdict(self, cache: VerdictCache, name: str) -> None:
-        cache.readiness.pop(name, None)
-        cache.windows.pop(name, None)
+        if name in cache.readiness:
+            del cache.readiness[name]
+        if name in cache.windows:
+            del cache.windows[name]
         self.since, self.until = LONG_AGO, NEVER
 
     def _cache_verdict(self, cache: VerdictCache, verdicts: dict[str, Ranked], step: Step, verdict: Verdict) -> None:
@@ -134,14 +138,17 @@ class Assessment(View):
         return next((own for own in in_doubt if self._or_resend(steps[own.step or ""], own) is own), resend)
 
     def _readiness(self, step: Step) -> Verdict:
-        halt = _first(_OF_COMPENSATIONS, self) if step.undoes else None
-        verdict = halt or _first_of_step(_READINESS, self, step, self.summary(step))
-        assert verdict
-        return verdict
+        if step.undoes and (halt := _first(_OF_COMPENSATIONS, self)):
+            return halt
+        summary = self.summary(step)
+        for check in _READINESS[TRIED if step.evidence else UNTRIED]:
+            if verdict := check(self, step, summary):
+                return verdict
+        raise AssertionError("the last check of readiness always gives a verdict")
 
     def _has_turn(self, step: Step) -> bool:
         """Whether every step that it waits for is confirmed. For a skipped one, the steps before that must be."""
-        cache, waiting_for, looked_at = self._cache, list(step.after), set()
+        cache, waiting_for, looked_at = self._cache, [*step.after], set()
         while waiting_for:
             name = waiting_for.pop()
             cache.waiters.setdefault(name, {})[step.name] = step
@@ -172,11 +179,13 @@ class Assessment(View):
         return replace(own, reason=reasons.SAFE_RESEND.code, next=otherwise.next, not_before=otherwise.not_before)
 
 
-def _first_of_step(in_order: tuple[Check, ...], view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    for check in in_order:
-        if verdict := check(view, step, summary):
-            return verdict
-    return None
+def _lowest(verdicts: dict[str, Ranked]) -> Verdict:
+    lowest = None
+    for each in verdicts.values():  # There is seldom more than one, and then `min` takes twice as long.
+        if lowest is None or each < lowest:
+            lowest = each
+    assert lowest
+    return lowest.verdict
 
 
 def _first(in_order: tuple[Check, ...], view: View) -> Verdict | None:

@@ -52,7 +52,7 @@ def checks(stage: Stage, wanted: Callable[[Reason], Any] = bool, *, step: str = 
 
 @gives(reasons.DUPLICATE_EFFECT, steps=(DONE,))
 def duplicate_effect(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if summary.done and view.unaccepted(reasons.DUPLICATE_EFFECT, view.duplicate_n(step), step):
+    if summary.done and (n := view.duplicate_n(step)) and view.unaccepted(reasons.DUPLICATE_EFFECT, n, step):
         return reasons.DUPLICATE_EFFECT.verdict(step.name)
     return None
 
@@ -65,7 +65,7 @@ def wrong_effect(view: View, step: Step, summary: StepSummary) -> Verdict | None
 
 @gives(reasons.EVIDENCE_CONFLICT, steps=(DONE,))
 def evidence_conflict(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if not summary.done:
+    if not summary.done or summary.retracted is summary.denied is LONG_AGO:
         return None
     denied = summary.retracted >= summary.last_sign or summary.denied >= summary.last_sign + view.terms(step).settle
     return reasons.EVIDENCE_CONFLICT.verdict(step.name) if denied and not view.compensation_of(step) else None
@@ -185,27 +185,33 @@ def plan_changed(view: View) -> Verdict | None:
 def held_or_full(view: View) -> Verdict | None:
     if view.known.held:
         return reasons.HELD.verdict()
-    return reasons.ACTION_FULL.verdict() if view.known.full and not view.before_attempt else None
+    return reasons.ACTION_FULL.verdict() if view.known.is_full() and not view.before_attempt else None
 
 
 @gives(reasons.POLICY_EXCEPTION)
 def policy_exception(view: View) -> Verdict | None:
+    if not view.known.exceptions:
+        return None
     return _exception_verdict(view, reasons.POLICY_EXCEPTION, lambda it: it.category == "policy")
 
 
 @gives(reasons.EXCEPTION_LACKS_INFORMATION, reasons.INFORMATION_REQUESTED)
 def awaiting_information(view: View) -> Verdict | None:
+    if not view.known.exceptions:
+        return None
     return _exception_verdict(view, reasons.EXCEPTION_LACKS_INFORMATION, lambda it: bool(it.missing))
 
 
 @gives(reasons.OTHER_EXCEPTION)
 def other_exception(view: View) -> Verdict | None:
+    if not view.known.exceptions:
+        return None
     return _exception_verdict(view, reasons.OTHER_EXCEPTION, lambda it: True)
 
 
 def _exception_verdict(view: View, reason: Reason, counts: Callable[[OpenException], bool]) -> Verdict | None:
     """The verdict for the earliest open exception that counts."""
-    if not view.known.exceptions or not (counted := list(filter(counts, view.open_exceptions()))):
+    if not (counted := list(filter(counts, view.open_exceptions()))):
         return None
     first = min(counted, key=lambda it: it.entry)
     step = first.entry.data.step
@@ -215,7 +221,7 @@ def _exception_verdict(view: View, reason: Reason, counts: Callable[[OpenExcepti
     return replace(reason.verdict(step), reason=first.code, raised_as=first.category, clash_format=clash_format)
 
 
-@gives(reasons.PERMISSION_DENIED, reasons.POLICY_DENIED)
+@gives(reasons.PERMISSION_DENIED, reasons.POLICY_DENIED, steps=(TRIED,))
 def denied(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     error = _last_error(summary)
     if error == "permission":
@@ -223,7 +229,7 @@ def denied(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     return reasons.POLICY_DENIED.verdict(step.name) if error == "policy" else None
 
 
-@gives(reasons.REJECTED_INPUT, reasons.CONFLICT, reasons.NOT_FOUND)
+@gives(reasons.REJECTED_INPUT, reasons.CONFLICT, reasons.NOT_FOUND, steps=(TRIED,))
 def rejected(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     error = _last_error(summary)
     if error == "invalid":
@@ -242,11 +248,13 @@ def _last_error(summary: StepSummary) -> str | None:
 
 @gives(reasons.BUDGET_EXHAUSTED, reasons.DEADLINE_PASSED)
 def out_of_budget(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    terms, most_calls = view.terms(step), view.workflow.max_model_calls
-    if summary.spent and (summary.spent >= terms.max_attempts or view.reached(summary.first_start + terms.retry_for)):
-        return reasons.BUDGET_EXHAUSTED.verdict(step.name)
+    if summary.spent:
+        terms = view.terms(step)
+        if summary.spent >= terms.max_attempts or view.reached(summary.first_start + terms.retry_for):
+            return reasons.BUDGET_EXHAUSTED.verdict(step.name)
     if step.undoes:
         return None
+    most_calls = view.workflow.max_model_calls
     if most_calls is not None and view.known.model_calls - step.excused_calls > most_calls:
         return reasons.BUDGET_EXHAUSTED.verdict(step.name)
     return reasons.DEADLINE_PASSED.verdict(step.name) if deadline_passed(view, step) else None
@@ -299,7 +307,7 @@ def ready(view: View, step: Step, summary: StepSummary) -> Verdict | None:
 
 @gives(reasons.EFFECTS_STANDING)
 def effects_standing(view: View) -> Verdict | None:
-    steps = unaccepted_effects(view)
+    steps = view.known.stopped and unaccepted_effects(view)
     return reasons.EFFECTS_STANDING.verdict(steps[0].name) if steps else None
 
 
@@ -328,9 +336,10 @@ def stopped(view: View) -> Verdict | None:
 @gives(reasons.PLAN_OPEN)
 def plan_open(view: View) -> Verdict | None:
     # Any step still left at this stage is stuck: it waits for a step that the plan lacks, or two wait for each other.
-    left = (step for step in view.known.cache.unconfirmed.values() if step.planned and not step.skipped)
-    plan = view.known.plan
-    return reasons.PLAN_OPEN.verdict() if plan.open or any(left) or plan.names_missing_step() else None
+    plan, unconfirmed = view.known.plan, view.known.cache.unconfirmed
+    if plan.open or (unconfirmed and any(step.planned and not step.skipped for step in unconfirmed.values())):
+        return reasons.PLAN_OPEN.verdict()
+    return reasons.PLAN_OPEN.verdict() if plan.names_missing_step() else None
 
 
 @gives(reasons.CONFIRMED, reasons.ACCEPTED)
@@ -339,12 +348,16 @@ def completed(view: View) -> Verdict | None:
 
 
 def _closed(view: View, reason: Reason) -> Verdict:
-    known = view.known
-    skipped = any(step.skipped for step in known.cache.unconfirmed.values())
-    flawed = (step for step in known.plan.steps.values() if _is_flawed(view, step))
-    if skipped or (known.accepted and (any(flawed) or (known.stopped and _standing_effects(view)))):
+    unconfirmed = view.known.cache.unconfirmed
+    skipped = unconfirmed and any(step.skipped for step in unconfirmed.values())
+    if skipped or (view.known.accepted and _has_accepted_effect(view)):
         return replace(reason.verdict(), reason=reasons.ACCEPTED.code)
     return reason.verdict()
+
+
+def _has_accepted_effect(view: View) -> bool:
+    flawed = any(_is_flawed(view, step) for step in view.known.plan.steps.values())
+    return flawed or bool(view.known.stopped and _standing_effects(view))
 
 
 def _is_flawed(view: View, step: Step) -> bool:

@@ -1,6 +1,9 @@
 """Puts a verdict into words: the `why` of its reason, or a special sentence where that one would mislead."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
+from string import Formatter
 
 from ledger.rules import reasons
 from ledger.rules.assessment.view import View
@@ -14,23 +17,38 @@ def explain(view: View, verdict: Verdict) -> str:
     """Why the verdict is what it is, and what would move it on."""
     if verdict.raised_as:
         return _explain_exception(view, verdict)
-    name, step = f"the step {verdict.step!r}", view.known.plan.steps.get(verdict.step or "")
+    step = view.known.plan.steps.get(verdict.step or "")
     if verdict.next == "attempt" and view.known.imported:
-        return f"{name} has had no effect so far; the action was imported, and its own engine runs it"
+        return (
+            f"the step {verdict.step!r} has had no effect so far; the action was imported, and its own engine runs it"
+        )
     reason = verdict.kind if verdict.reason == verdict.kind.code else reasons.BY_CODE[verdict.reason]
     if reason is reasons.PLAN_OPEN and not view.known.plan.open:
         return "a step's `after` names one that the plan lacks, or that waits for it in turn; add that step, or cancel"
     if step and (special := _special_case(view, reason, step)):
         return special
-    not_before = stamp_rounded_up(verdict.not_before) if verdict.not_before else ""
-    return reason.why.format(
-        step=name,
-        destination=f"{step.destination!r}" if step and step.destination != "default" else "the destination",
-        settles=stamp_rounded_up(view.summary(step).settles) if step and "{settles}" in reason.why else "",
-        references=", ".join(islice(view.references(step), 10)) if step and "{references}" in reason.why else "",
-        not_before=not_before,
-        when=f" from {not_before}" if not_before else "",
-    )
+    words = {}
+    for name in _names_in(reason.why):
+        words[name] = _WORDS[name](view, verdict, step)
+    return reason.why.format_map(words)
+
+
+@cache
+def _names_in(sentence: str) -> tuple[str, ...]:
+    return tuple(name for _, name, _, _ in Formatter().parse(sentence) if name)
+
+
+# What each name in a reason's `why` stands for. Only those that it uses are worked out.
+_WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
+    "step": lambda view, verdict, step: f"the step {verdict.step!r}",
+    "destination": lambda view, verdict, step: (
+        repr(step.destination) if step and step.destination != "default" else "the destination"
+    ),
+    "settles": lambda view, verdict, step: stamp_rounded_up(view.summary(step).settles) if step else "",
+    "references": lambda view, verdict, step: ", ".join(islice(view.references(step), 10)) if step else "",
+    "not_before": lambda view, verdict, step: stamp_rounded_up(verdict.not_before) if verdict.not_before else "",
+    "when": lambda view, verdict, step: f" from {stamp_rounded_up(verdict.not_before)}" if verdict.not_before else "",
+}
 
 
 def _special_case(view: View, reason: Reason, step: Step) -> str | None:

@@ -13,7 +13,7 @@ from ledger.rules.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.step import Step
-from ledger.rules.state.step_summary import StepSummary
+from ledger.rules.state.step_summary import NO_EVIDENCE, StepSummary
 from ledger.rules.verdict import Reason
 
 _TIME = attrgetter("time")
@@ -32,12 +32,12 @@ class OpenException(Struct, frozen=True):
 class View:
     __slots__ = ("_open", "before_attempt", "contract", "known", "now", "since", "until", "workflow")
 
-    def __init__(self, known: ActionState, contract: Contract, now: datetime) -> None:
+    def __init__(self, known: ActionState, contract: Contract, now: datetime, before_attempt: StepBefore | None = None):
         self.known, self.contract, self.now = known, contract, now
         self.workflow = contract.workflow(known.prepared.workflow)
         self.since, self.until = LONG_AGO, NEVER  # The period in which every `reached` so far keeps its answer.
         self._open: list[OpenException] | None = None
-        self.before_attempt: StepBefore | None = None  # Set only while an attempt is judged for a breach.
+        self.before_attempt = before_attempt  # Set only while an attempt is judged for a breach.
 
     def reached(self, instant: datetime) -> bool:
         """Whether it is `instant` or later.
@@ -46,7 +46,8 @@ class View:
         ledger knows in advance, with no timer, when a verdict will change.
         """
         if self.now >= instant:
-            self.since = max(self.since, instant)
+            if instant > self.since:
+                self.since = instant
             return True
         if instant < self.until:
             self.until = instant
@@ -57,6 +58,8 @@ class View:
         return self.contract.destination(step.destination)
 
     def summary(self, step: Step) -> StepSummary:
+        if step.evidence is None:
+            return NO_EVIDENCE
         if self.before_attempt is not None and self.before_attempt[0] is step:
             return self.before_attempt[1]
         return step.summary(self.contract.destination(step.destination))

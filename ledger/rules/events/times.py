@@ -20,6 +20,11 @@ def in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if EPOCH < time < _LAST else min(max(time, EPOCH), _LAST).astimezone(UTC)
 
 
+def later(one: datetime, other: datetime) -> datetime:
+    """As `max`, in under half the time. It is for code that runs on every record."""
+    return other if other > one else one
+
+
 def parse_time(text: str) -> datetime:
     try:
         return in_utc(msgspec.convert(text, Zoned))
@@ -34,7 +39,7 @@ def stamp(time: datetime) -> str:
 
 def stamp_rounded_up(time: datetime) -> str:
     """Rounded up to a second, so that someone who is told "look again from then" never looks too early."""
-    return stamp((time + timedelta(microseconds=999_999)).replace(microsecond=0))
+    return stamp(time + TICK * (-time.microsecond % 1_000_000))
 
 
 def micros(time: datetime) -> int:

@@ -33,7 +33,7 @@ PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 
 
-class Data(Struct, frozen=True, kw_only=True):
+class Data(Struct, frozen=True, kw_only=True, gc=False):
     TYPE: ClassVar[str]
 
 
@@ -158,7 +158,9 @@ class Readback(Data, frozen=True, kw_only=True):
 
     @property
     def matches(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*(self.references or ()), *filter(None, [self.reference])]))
+        if not self.references:
+            return (self.reference,) if self.reference else ()
+        return tuple(dict.fromkeys([*self.references, *filter(None, [self.reference])]))
 
 
 class Raised(Data, frozen=True, kw_only=True):
@@ -280,7 +282,7 @@ REQUESTS = (Requested, Decision)
 TYPES: dict[str, type[Data]] = {kind.TYPE: kind for kind in (*_OF_THE_PLAN, *_OF_A_STEP, *_OF_THE_CASE, *REQUESTS)}
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class Event(Struct, frozen=True, kw_only=True, gc=False):
     """A CloudEvent that the ledger has read."""
 
     id: str

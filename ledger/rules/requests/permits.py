@@ -19,9 +19,10 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
         return Ruling("plan_missing", "publish the action's `action.prepared` first")
     if step is None or not step.planned:
         return Ruling("unauthorized_step", f"the plan has no step {request.step!r}")
-    if unauthorized := unauthorized_step(view, step, view.summary(step)):
+    summary = view.summary(step)
+    if unauthorized := unauthorized_step(view, step, summary):
         return Ruling("unauthorized_step", explain(view, unauthorized))
-    if view.summary(step).done:
+    if summary.done:
         return Ruling("already_done", f"the step {step.name!r} is done; go on to the next")
     if step.skipped:
         return Ruling("skipped", f"a person skipped the step {step.name!r}")

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from ledger.rules.entry import Entry
+from ledger.rules.entry import NOT_REFUSALS, Entry
 from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO
 from ledger.rules.events.types import Decision, Prepared
@@ -27,12 +27,13 @@ _ABOUT_THE_ACTION = frozenset(
 ExceptionKind = tuple[str, str, tuple[str, ...]]
 
 
-class ActionState(Struct, eq=False):
+class ActionState(Struct, eq=False, gc=False):
     """Facts may arrive in any order, since they are sorted by date. A decision covers the records numbered below it."""
 
     action: str
     plan: Plan
     cache: VerdictCache
+    prepared: Prepared = _UNPREPARED  # The data of the plan's own `prepared`, or the defaults until that comes.
     records: int = 0
     model_calls: int = 0
     dead_letter_n: int = 0
@@ -57,18 +58,16 @@ class ActionState(Struct, eq=False):
         return cls(action, Plan(action), VerdictCache({}))
 
     @property
-    def prepared(self) -> Prepared:
-        return self.plan.prepared.data if self.plan.prepared else _UNPREPARED
-
-    @property
     def imported(self) -> bool:
         """It was read from another engine's history, and that engine alone runs it."""
         return self.plan.prepared is not None and self.plan.prepared.source.startswith("import:")
 
-    @property
-    def full(self) -> bool:
-        steps, exceptions = len(self.plan.steps) - len(self.plan.compensations), len(self.exceptions)
-        return self.records > events.MAX_RECORDS or steps > events.MAX_STEPS or exceptions > events.MAX_OPEN_EXCEPTIONS
+    def is_full(self) -> bool:
+        return (
+            self.records > events.MAX_RECORDS
+            or len(self.plan.steps) - len(self.plan.compensations) > events.MAX_STEPS
+            or len(self.exceptions) > events.MAX_OPEN_EXCEPTIONS
+        )
 
     def sources(self) -> dict[str, str]:
         planned, prepared = self.prepared.sources, self.plan.prepared
@@ -96,7 +95,7 @@ class ActionState(Struct, eq=False):
         self.cache = VerdictCache(dict(self.plan.steps), self.cache.contract, self.cache.assessments + 1)
 
     def invalidate_step(self, name: str) -> Step:
-        step = self.cache.stale[name] = self.plan.step(name)
+        step = self.cache.stale[name] = self.plan.steps.get(name) or self.plan.step(name)
         undone = step.undoes or step
         if undone.compensations:
             self.cache.stale |= {each.name: each for each in (undone, *undone.compensations)}
@@ -104,49 +103,54 @@ class ActionState(Struct, eq=False):
 
     def add(self, entry: Entry[Any]) -> None:
         self.records += 1
-        if not entry.refused:
+        if entry.ruling in NOT_REFUSALS:
             self._fold(entry)
-        if type(entry.data) in _ABOUT_THE_ACTION or self.full:
+        assessed = self.cache.contract is not None  # Until it is, there is nothing to invalidate.
+        if assessed and (type(entry.data) in _ABOUT_THE_ACTION or self.is_full()):
             self.cache.invalidate_action_and_readiness()
 
     def _fold(self, entry: Entry[Any]) -> None:
-        match data := entry.data:
-            case events.Requested():
+        data = entry.data
+        match type(data):  # Class patterns would each call `isinstance`, which is slow on a Struct.
+            case events.Requested:
                 step = self.invalidate_step(data.step)
                 step.evidence_to_change().add_permit(entry, step.key, step.payload)
-            case events.Started() | events.Succeeded() | events.Failed() | events.Heartbeat():
+            case events.Succeeded | events.Heartbeat | events.Failed | events.Started:
                 self.invalidate_step(data.step).evidence_to_change().add_attempt_fact(entry)
-            case Prepared():
-                if self.plan.prepare(entry):
-                    self._digest = None
-                    self.invalidate_all()
-            case events.StepSpec():
+            case events.Prepared:
+                self.prepare(entry)
+            case events.StepSpec:
                 self._add_step(entry)
-            case events.Sealed():
+            case events.Sealed:
                 self.plan.seal(entry.time, entry.n)
-            case events.Readback():
+            case events.Readback:
                 self.invalidate_step(data.step).evidence_to_change().add_readback(entry, data)
-            case Decision():
+            case events.Decision:
                 self._decide(entry)
-            case events.Rerun():
+            case events.Rerun:
                 self.given_payloads.setdefault(data.step, []).append(entry)
-            case events.SourceChanged():
+            case events.SourceChanged:
                 self._digest = None
                 for name in data.sources:
                     self.changed_sources[name] = max(self.changed_sources.get(name, entry), entry)
-            case events.Raised():
+            case events.Raised:
                 insort(self.exceptions.setdefault((data.code, data.category, data.needs), []), entry)
-            case events.Provided():
+            case events.Provided:
                 given = (name for name, value in data.fields.items() if value is not None)
                 self.provided |= {name: max(self.provided.get(name, LONG_AGO), entry.time) for name in given}
-            case events.Usage():
+            case events.Usage:
                 self.model_calls += data.model_calls
-            case events.Unreadable():
+            case events.Unreadable:
                 self.dead_letter_n = entry.n
-            case events.Note() | events.Review():
+            case events.Note | events.Review:
                 pass
             case _:
                 raise NotImplementedError(f"nothing folds the event {data.TYPE}")
+
+    def prepare(self, entry: Entry[Prepared]) -> None:
+        if self.plan.prepare(entry):
+            self.prepared, self._digest = entry.data, None
+            self.invalidate_all()
 
     def _add_step(self, entry: Entry[events.StepSpec]) -> None:
         if entry.format > 1:

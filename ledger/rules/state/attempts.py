@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ledger.rules.contract.model import Destination
 from ledger.rules.entry import Entry
-from ledger.rules.events.times import LONG_AGO, NEVER, in_utc
+from ledger.rules.events.times import LONG_AGO, NEVER, in_utc, later
 from ledger.rules.events.types import Failed, Heartbeat, Requested, Started, Succeeded
 from ledger.rules.events.values import Fields, natural
 
@@ -76,7 +76,7 @@ class Attempt(Struct, kw_only=True, gc=False):
     last_clean_failure: datetime = LONG_AGO
 
 
-class AttemptFacts(Struct, eq=False):
+class AttemptFacts(Struct, eq=False, gc=False):
     """The facts under one `attempt` name, whatever order they came in."""
 
     name: str
@@ -120,13 +120,17 @@ class AttemptFacts(Struct, eq=False):
 
     def beat(self, beat: Entry[Heartbeat]) -> None:
         self.beats.append(beat)
-        self.last_beat = max(self.last_beat, beat.time)
+        if beat.time > self.last_beat:
+            self.last_beat = beat.time
 
     def succeed(self, success: Entry[Succeeded]) -> None:
         self._result(success)
-        self.success = max(self.success or success, success)
-        self.first_success_n = min(self.first_success_n or success.n, success.n)
-        self.last_success_n = max(self.last_success_n, success.n)
+        if self.success is None:
+            self.success, self.first_success_n, self.last_success_n = success, success.n, success.n
+        else:
+            self.success = max(self.success, success)
+            self.first_success_n = min(self.first_success_n, success.n)
+            self.last_success_n = max(self.last_success_n, success.n)
 
     def fail(self, failure: Entry[Failed]) -> None:
         self._result(failure)
@@ -134,11 +138,13 @@ class AttemptFacts(Struct, eq=False):
             kind = failure.data.status, failure.data.effect
             self.clean[kind] = max(self.clean.get(kind, failure), failure)
         else:
-            self.unclear = max(self.unclear or failure, failure)
+            self.unclear = max(self.unclear, failure) if self.unclear else failure
 
     def _result(self, result: Entry[Succeeded | Failed]) -> None:
-        self.ending = min(self.ending or result, result)
-        self.last_result = max(self.last_result, result.time)
+        if self.ending is None or result < self.ending:
+            self.ending = result
+        if result.time > self.last_result:
+            self.last_result = result.time
 
     def _failures(self, destination: Destination) -> tuple[Entry[Failed] | None, Entry[Failed] | None]:
         """The latest failure that may have had an effect, and the latest that had none."""
@@ -164,7 +170,9 @@ class AttemptFacts(Struct, eq=False):
         return [start for start in self.starts if start is not own]
 
     def attempts(self, destination: Destination) -> list[Attempt]:
-        own = self.own_start() if self.starts else None
+        if not self.starts:
+            return [self._first(None, destination, alone=True)]
+        own = self.own_start()
         further = len(self.starts) - (own is not None)
         first = self._first(own, destination, alone=not further)
         if not further:
@@ -178,19 +186,19 @@ class AttemptFacts(Struct, eq=False):
 
     def _first(self, own: Entry[Started] | None, destination: Destination, *, alone: bool) -> Attempt:
         lease = (self.permit and self.permit.covers.lease) or destination.lease
-        lease_end = max(self.begun, self.last_beat) + lease
+        lease_end = later(self.begun, self.last_beat) + lease
         key, payload = self.key, self.payload
         if own is not None:
             key, payload = own.data.key or key, payload if own.data.payload is None else own.data.payload
             if self.permit is None or own.time >= lease_end:  # It began late, but it runs, so it gets a full lease.
                 lease_end = max(lease_end, own.time + lease)
-        unclear, last_clean = self._failures(destination)
+        unclear, last_clean = self._failures(destination) if self.clean else (self.unclear, None)
         # With several tries under one name, nobody knows which one failed, so a failure rules none of them out.
         failure = (unclear or last_clean) if alone and not self.success else None
         result = self.success or failure
-        end = max(result.time, self.begun) if result else lease_end
+        end = later(result.time, self.begun) if result else lease_end
         clean = failure is not None and failure is last_clean
-        quiet = end if self.success or clean else max(lease_end, self.last_result)
+        quiet = end if self.success or clean else later(lease_end, self.last_result)
         return Attempt(
             name=self.name,
             n=self.n,

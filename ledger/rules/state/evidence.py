@@ -16,7 +16,7 @@ from ledger.rules.events.values import Fields, frozen
 from ledger.rules.state.attempts import AttemptFacts
 
 
-class Sighting(Struct, frozen=True, kw_only=True):
+class Sighting(Struct, frozen=True, kw_only=True, gc=False):
     """A `found` or `mismatch`, and all the repeats of it."""
 
     mismatch: bool
@@ -35,7 +35,7 @@ def _merged(one: Sighting | None, other: Sighting) -> Sighting:
     return replace(one, first=first, last=last, first_n=first_n, last_n=last_n)
 
 
-class Evidence(Struct, eq=False):
+class Evidence(Struct, eq=False, gc=False):
     attempts: list[AttemptFacts] = []  # In the order of their start.
     by_name: dict[str, AttemptFacts] = {}
     unchanged: int = 0  # This many attempts at the start of the list have not changed since they were summarized.
@@ -54,23 +54,27 @@ class Evidence(Struct, eq=False):
     last_result: str = ""
 
     def add_attempt_fact(self, entry: Entry[Any]) -> None:
-        facts = self._take_out(entry)
-        facts.n = min(facts.n, entry.n)
-        if facts.permit is None:
-            facts.begun = min(facts.begun, entry.time)
-        match entry.data:
-            case Succeeded(reference=reference):
-                facts.succeed(entry)
-                if reference is not None:
-                    self.references.setdefault(reference, entry.n)
-            case Failed():
-                facts.fail(entry)
-            case Heartbeat():
-                facts.beat(entry)
-            case Started(key=key):
-                facts.start(entry)
-                self._note_key_use(key, entry.time)
-        self._put_back(facts)
+        data, facts = entry.data, self.by_name.get(entry.data.attempt)
+        if facts is None or (facts.permit is None and entry.time < facts.begun):
+            facts = self._take_out(entry)
+            facts.begun = entry.time
+            self._put_back(facts)
+        elif self.unchanged:
+            self._note_change(self.place_of(facts))
+        if entry.n < facts.n:
+            facts.n = entry.n
+        kind = type(data)
+        if kind is Heartbeat:
+            facts.beat(entry)
+        elif kind is Succeeded:
+            facts.succeed(entry)
+            if data.reference is not None:
+                self.references.setdefault(data.reference, entry.n)
+        elif kind is Failed:
+            facts.fail(entry)
+        elif kind is Started:
+            facts.start(entry)
+            self._note_key_use(data.key, entry.time)
 
     def add_permit(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
         facts = self._take_out(permit)
@@ -127,13 +131,17 @@ class Evidence(Struct, eq=False):
         else:
             place = self.place_of(facts)
             del self.attempts[place]
-            self.unchanged = min(self.unchanged, place)
+            self._note_change(place)
         return facts
 
     def _put_back(self, facts: AttemptFacts) -> None:
         place = bisect_left(self.attempts, facts)
         self.attempts.insert(place, facts)
-        self.unchanged = min(self.unchanged, place)
+        self._note_change(place)
+
+    def _note_change(self, place: int) -> None:
+        if place < self.unchanged:
+            self.unchanged = place
 
     def place_of(self, facts: AttemptFacts) -> int:
         return len(self.attempts) - 1 if self.attempts[-1] is facts else bisect_left(self.attempts, facts)

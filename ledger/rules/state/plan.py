@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from datetime import datetime
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -12,8 +13,10 @@ from ledger.rules.events.types import Prepared, StepSpec
 from ledger.rules.events.values import frozen, natural
 from ledger.rules.state.step import ADDED, COMPENSATION, PREPARED, Step, comes_after, key_of, listing_order
 
+_POSITION = attrgetter("position")
 
-class Plan(Struct, eq=False):
+
+class Plan(Struct, eq=False, gc=False):
     action: str
     prepared: Entry[Prepared] | None = None
     steps: dict[str, Step] = {}
@@ -38,11 +41,11 @@ class Plan(Struct, eq=False):
         return sorted(self.steps.values(), key=listing_order)
 
     def names_missing_step(self) -> bool:
-        return any(
-            name not in self.steps or not self.steps[name].planned
-            for entry in self._added.values()
-            for name in self.steps[entry.data.name].after
-        )
+        for added in self._added:
+            for name in self.steps[added].after:
+                if name not in self.steps or not self.steps[name].planned:
+                    return True
+        return False
 
     def prepare(self, entry: Entry[Prepared]) -> bool:
         """Returns whether this plan is now the action's, in which case every step was defined again."""
@@ -84,6 +87,7 @@ class Plan(Struct, eq=False):
         self.compensations.append(step)
 
     def _lay_out(self) -> None:
+        had_steps = bool(self.steps)
         for step in self.steps.values():
             if not step.undoes:
                 step.undefine()
@@ -93,7 +97,8 @@ class Plan(Struct, eq=False):
         for entry in self._added.values():
             if not self.step(entry.data.name).planned:
                 self._insert(entry)
-        self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
+        if had_steps:
+            self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
         self._note_rivals()
 
     def _place_prepared(self, spec: StepSpec, place: int) -> None:
@@ -112,7 +117,7 @@ class Plan(Struct, eq=False):
     def _insert(self, entry: Entry[StepSpec]) -> list[Step]:
         """Inserts an added step by its date. The step after it is defined again, as it may now wait for this one."""
         position, step = (ADDED, entry.time, natural(entry.source), natural(entry.id)), self.steps[entry.data.name]
-        place = bisect_left(self._in_order, position, key=lambda each: each.position)
+        place = bisect_left(self._in_order, position, key=_POSITION)
         before = self._in_order[place - 1].name if place else self._last_prepared
         step.define(self.action, entry.data, entry.n, position, before)
         self._in_order.insert(place, step)

@@ -46,7 +46,10 @@ class KeyVersion(Struct, frozen=True):
 
 
 class Step(Struct, eq=False):
-    """A step of the plan, a compensation, or a name that only evidence has mentioned."""
+    """A step of the plan, a compensation, or a name that only evidence has mentioned.
+
+    A step and its compensations refer to each other, so unlike the rest of the state it must not have `gc=False`.
+    """
 
     name: str
     evidence: Evidence | None = None

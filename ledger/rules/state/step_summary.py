@@ -49,15 +49,9 @@ class StepSummary(Struct, kw_only=True, gc=False):
     retracted: datetime = LONG_AGO
     """The latest failure without effect that was reported for an attempt after its success."""
     denied: datetime = LONG_AGO  # The latest authoritative `absent`.
-
-    @property
-    def done(self) -> bool:
-        return self.done_n > 0
-
-    @property
-    def in_doubt(self) -> bool:
-        """Also true while an attempt is in flight."""
-        return self.doubts > 0 or self.pending
+    # What it all amounts to.
+    done: bool = False
+    in_doubt: bool = False  # Also true while an attempt is in flight.
 
     @property
     def effect_n(self) -> int:
@@ -81,7 +75,7 @@ def states_other_request(key: str | None, payload: Fields | None, step_key: str,
     return (key is not None and key != step_key) or (payload is not None and not same(payload, step_payload))
 
 
-class Summarizer(Struct, eq=False):
+class Summarizer(Struct, eq=False, gc=False):
     """Sums up a step's evidence as it grows. It is replaced when the step or its destination's settings change."""
 
     evidence: Evidence
@@ -99,29 +93,35 @@ class Summarizer(Struct, eq=False):
         """The summary of all the readbacks, and of as many attempts as `first` says, from the earliest."""
         evidence, totals = self.evidence, self._totals
         denied = evidence.absent_by_person
-        if self.terms.lookup == "authoritative":
-            denied = max(denied, evidence.absent)
+        if self.terms.lookup == "authoritative" and evidence.absent > denied:
+            denied = evidence.absent
         del totals[evidence.unchanged :]
         if totals and totals[-1].denied != denied and totals[-1].first_doubt is not None:
             del totals[totals[-1].first_doubt :]  # The new absence may rule these out.
-        for place in range(len(totals), first):
+        while (place := len(totals)) < first:
             total, facts = replace(totals[-1] if totals else NO_EVIDENCE, denied=denied), evidence.attempts[place]
             for attempt in facts.attempts(self.terms):
                 self._add_attempt(total, attempt, facts, place)
             totals.append(total)
         evidence.unchanged = len(totals)
         summary = replace(totals[first - 1] if first else NO_EVIDENCE, denied=denied)
-        self._add_readbacks(summary)
-        summary.several = self._may_be_several(summary)
+        if evidence.last_readback:
+            self._add_readbacks(summary)
+        summary.several = summary.possible > 0 and self._may_be_several(summary)
+        summary.done, summary.in_doubt = summary.done_n > 0, summary.doubts > 0 or summary.pending
         return summary
 
     def _add_attempt(self, total: StepSummary, attempt: Attempt, facts: AttemptFacts, place: int) -> None:
+        # This runs on most records, and a comparison takes a fifth of the time of `min` or `max`.
         total.attempts += attempt.count
-        total.newest_n = max(total.newest_n, attempt.n)
-        total.ended = max(total.ended, attempt.end)
+        if attempt.n > total.newest_n:
+            total.newest_n = attempt.n
+        if attempt.end > total.ended:
+            total.ended = attempt.end
         if attempt.n > self.restart_n:
             total.spent += attempt.count
-            total.first_start = min(total.first_start, attempt.start)
+            if attempt.start < total.first_start:
+                total.first_start = attempt.start
             if total.last is None or total.last.start <= attempt.start:
                 total.last, total.last_ruled_out = attempt, False
         outcome = outcome_of(attempt, total.denied, facts.last_success_n > self.evidence.voided_n)
@@ -135,8 +135,9 @@ class Summarizer(Struct, eq=False):
     def _add_success(self, total: StepSummary, attempt: Attempt, facts: AttemptFacts) -> None:
         assert attempt.success
         n, time, reference = facts.first_success_n, attempt.success.time, attempt.success.data.reference
-        total.done_n = min(total.done_n or n, n)
-        total.last_sign = max(total.last_sign, time)
+        total.done_n = min(total.done_n, n) if total.done_n else n
+        if time > total.last_sign:
+            total.last_sign = time
         if attempt.last_clean_failure > time and not facts.further_starts():
             total.retracted = max(total.retracted, attempt.last_clean_failure)
         if self.planned and states_other_request(attempt.key, attempt.payload, self.key, self.payload):
@@ -183,8 +184,9 @@ class Summarizer(Struct, eq=False):
         return self._wrong_sighting_n
 
     def _may_be_several(self, summary: StepSummary) -> bool:
+        """For a step with at least one attempt that may have had an effect."""
         if summary.unexplained:
-            return summary.possible > 0
+            return True
         if summary.possible < 2:
             return False
         key = summary.shared_key  # Attempts under one key make one effect, for as long as the destination knows it.
@@ -194,6 +196,9 @@ class Summarizer(Struct, eq=False):
 def _add_possible_effect(total: StepSummary, attempt: Attempt) -> None:
     total.shared_key = attempt.key if not total.possible or total.shared_key == attempt.key else None
     total.possible += attempt.count
-    total.possible_n = max(total.possible_n, attempt.n)
-    total.possible_from = min(total.possible_from, attempt.start)
-    total.settles = max(total.settles, attempt.settles)
+    if attempt.n > total.possible_n:
+        total.possible_n = attempt.n
+    if attempt.start < total.possible_from:
+        total.possible_from = attempt.start
+    if attempt.settles > total.settles:
+        total.settles = attempt.settles

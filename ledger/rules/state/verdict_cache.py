@@ -17,7 +17,7 @@ class Ranked(Struct, order=True, gc=False):
     verdict: Verdict
 
 
-class VerdictCache(Struct):
+class VerdictCache(Struct, gc=False):
     """Adding a record marks steps as `stale`, and `Assessment` works them out again. Emptying it is always safe."""
 
     stale: dict[str, Step]
@@ -38,4 +38,5 @@ class VerdictCache(Struct):
 
     def invalidate_action_and_readiness(self) -> None:
         self.action_is_stale = True
-        self.stale |= {name: self.unconfirmed[name] for name in self.readiness}
+        for name in self.readiness:
+            self.stale[name] = self.unconfirmed[name]
