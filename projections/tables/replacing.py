@@ -53,7 +53,9 @@ def begin(store: Store, tx: Transaction) -> bool:
 
 def create_tables(tx: Transaction) -> None:
     for table, columns in TABLES.items():
-        tx.define(f"CREATE TABLE {table} ({columns})")
+        # With a row ID, SQLite would write a page of the table and a page of its key's index at every commit.
+        compact = " WITHOUT ROWID" if tx.dialect == "sqlite" and table in ("actions", "standings") else ""
+        tx.define(f"CREATE TABLE {table} ({columns}){compact}")
         _give_to_maker(tx, "TABLE", table)
 
 

@@ -39,6 +39,11 @@ class Index(NamedTuple):
         return self.salt, self.copied, self.attempted
 
     @property
+    def log_size(self) -> int:
+        """The fewest bytes that the log can have."""
+        return self.frames and _LOG_HEADER_BYTES + self.frames * (_FRAME_HEADER_BYTES + self.page_size)
+
+    @property
     def checkpoint_unfinished(self) -> bool:
         """One is running, or SQLite has recovered from a crash and cannot tell how far the last one got."""
         return self.attempted > self.copied
@@ -98,6 +103,7 @@ class Log:
         self._log = os.open(f"{main}-wal", os.O_RDONLY)  # SQLite locks nothing in the log, so this may be closed.
         self._closing = weakref.finalize(self, os.close, self._log)
         self._closing.atexit = False
+        self._opened = {"-wal": os.fstat(self._log), "-shm": os.fstat(self._index)}
         self._folder_time: int | None = None
         # The main file's time and size, and the checkpoints' progress at that moment.
         self._seen: tuple[tuple[int, int], tuple[bytes, int, int]] | None = None
@@ -116,8 +122,8 @@ class Log:
         if folder_time == self._folder_time:
             return None
         settled = time.time_ns() - folder_time > _COARSEST_FILE_TIME
-        for suffix, descriptor in (("-wal", self._log), ("-shm", self._index)):
-            if not os.path.samestat(os.stat(self._main + suffix), os.fstat(descriptor)):
+        for suffix, opened in self._opened.items():
+            if not os.path.samestat(os.stat(self._main + suffix), opened):
                 return f"its {suffix} file was replaced"
         if settled:  # File times are coarse, so while this one is recent, another change could leave it the same.
             self._folder_time = folder_time
@@ -128,12 +134,14 @@ class Log:
         main, log_size = os.stat(self._main), os.lseek(self._log, 0, os.SEEK_END)
         version = (main.st_mtime_ns, main.st_size)
         changed = seen is None or seen[0] != version
+        if seen == (version, before.progress) and log_size >= before.log_size:
+            return None  # As it nearly always is.
         newer_than_log = changed and os.fstat(self._log).st_mtime_ns < main.st_mtime_ns <= time.time_ns()
         after, progress = self.index(), before.progress
         if after.progress != progress:
             return None  # A checkpoint ran while we were reading, so the readings cannot be compared.
         frames = min(before.frames, after.frames)
-        if frames and log_size < _LOG_HEADER_BYTES + frames * (_FRAME_HEADER_BYTES + before.page_size):
+        if log_size < min(before.log_size, after.log_size):
             return "its -wal file was deleted or emptied"
         if before.checkpoint_unfinished:
             return None
@@ -183,8 +191,11 @@ class Files:
 
     def _require_same_file(self) -> None:
         """SQLite would go on writing to a deleted or replaced file, and no other process would see those permits."""
-        with suppress(FileNotFoundError):
+        try:
             now = os.stat(self._path)
+        except FileNotFoundError:
+            pass
+        else:
             self._first_stat = self._first_stat or now
             if os.path.samestat(self._first_stat, now):
                 return
