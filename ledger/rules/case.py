@@ -216,12 +216,13 @@ class Case:
     def _extend_timeline(self, entry: Entry[Any], at: datetime) -> None:
         last = self._span
         span = timeline.next_span(self.known, last, entry.contract_version, at, self.latest, "record")
-        choice = entry.data.choice if entry.ruling == GRANTED and type(entry.data) is Decision else None
-        if choice == "assign":
-            span = replace(span, assignee=entry.data.to, clock=span.start, escalated=False)
-        elif choice == "escalate":
-            span = replace(span, clock=span.start, escalated=True)
-        if last is None or choice in ("assign", "escalate") or timeline.differs(last, span):
+        if type(entry.data) is Decision and entry.ruling == GRANTED and entry.data.choice in ("assign", "escalate"):
+            if entry.data.choice == "assign":
+                span = replace(span, assignee=entry.data.to, clock=span.start, escalated=False)
+            else:
+                span = replace(span, clock=span.start, escalated=True)
+            self._spans.append(span)
+        elif last is None or timeline.differs(last, span):
             self._spans.append(span)
         self._span = span
 

@@ -37,7 +37,7 @@ class Assessment(View):
         cache = self._current()
         if first := self._worst:
             return self._first_in_doubt(cache, first) if first.kind.resendable else first
-        verdict = self._halt or (_lowest(cache.readiness) if cache.readiness else _first(_ENDINGS, self))
+        verdict = self._halt or (min(cache.readiness.values()).verdict if cache.readiness else _first(_ENDINGS, self))
         assert verdict
         return verdict
 
@@ -78,7 +78,7 @@ class Assessment(View):
                     cache.stale[name] = known.plan.steps[name]
         if cache.stale:
             # Evidence comes first: a step's turn comes only when the evidence confirms the steps before it.
-            for step in [*cache.stale.values()]:
+            for step in list(cache.stale.values()):
                 self._assess_evidence(cache, step)
             for name, step in cache.stale.items():
                 if name in cache.unconfirmed and name not in cache.evidence:
@@ -89,7 +89,7 @@ class Assessment(View):
             cache.action = _first(_OF_A_STOPPED_ACTION if known.stopped else _OF_THE_ACTION, self)
             cache.action_is_stale = self.since is not LONG_AGO or self.until is not NEVER  # It read the clock.
         # Evidence reasons that halt all steps rank before the others, so if there is one, it is the first.
-        worst = self._worst = _lowest(cache.evidence) if cache.evidence else None
+        worst = self._worst = min(cache.evidence.values()).verdict if cache.evidence else None
         self._halt = worst if worst and worst.kind.halts == "all steps" else cache.action
         if cache.windows:
             for _, until in cache.windows.values():
@@ -117,10 +117,8 @@ class Assessment(View):
             self._cache_verdict(cache, cache.readiness, step, self._readiness(step))
 
     def _forget_verdict(self, cache: VerdictCache, name: str) -> None:
-        if name in cache.readiness:
-            del cache.readiness[name]
-        if name in cache.windows:
-            del cache.windows[name]
+        cache.readiness.pop(name, None)
+        cache.windows.pop(name, None)
         self.since, self.until = LONG_AGO, NEVER
 
     def _cache_verdict(self, cache: VerdictCache, verdicts: dict[str, Ranked], step: Step, verdict: Verdict) -> None:
@@ -148,7 +146,7 @@ class Assessment(View):
 
     def _has_turn(self, step: Step) -> bool:
         """Whether every step that it waits for is confirmed. For a skipped one, the steps before that must be."""
-        cache, waiting_for, looked_at = self._cache, [*step.after], set()
+        cache, waiting_for, looked_at = self._cache, list(step.after), set()
         while waiting_for:
             name = waiting_for.pop()
             cache.waiters.setdefault(name, {})[step.name] = step
@@ -177,15 +175,6 @@ class Assessment(View):
         if not otherwise.kind.on_its_way:
             return own
         return replace(own, reason=reasons.SAFE_RESEND.code, next=otherwise.next, not_before=otherwise.not_before)
-
-
-def _lowest(verdicts: dict[str, Ranked]) -> Verdict:
-    lowest = None
-    for each in verdicts.values():  # There is seldom more than one, and then `min` takes twice as long.
-        if lowest is None or each < lowest:
-            lowest = each
-    assert lowest
-    return lowest.verdict
 
 
 def _first(in_order: tuple[Check, ...], view: View) -> Verdict | None:

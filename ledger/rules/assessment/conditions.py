@@ -65,7 +65,7 @@ def wrong_effect(view: View, step: Step, summary: StepSummary) -> Verdict | None
 
 @gives(reasons.EVIDENCE_CONFLICT, steps=(DONE,))
 def evidence_conflict(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if not summary.done or summary.retracted is summary.denied is LONG_AGO:
+    if not summary.done or summary.retracted is summary.denied is LONG_AGO:  # Nothing speaks against it.
         return None
     denied = summary.retracted >= summary.last_sign or summary.denied >= summary.last_sign + view.terms(step).settle
     return reasons.EVIDENCE_CONFLICT.verdict(step.name) if denied and not view.compensation_of(step) else None

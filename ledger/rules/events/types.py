@@ -158,9 +158,7 @@ class Readback(Data, frozen=True, kw_only=True):
 
     @property
     def matches(self) -> tuple[str, ...]:
-        if not self.references:
-            return (self.reference,) if self.reference else ()
-        return tuple(dict.fromkeys([*self.references, *filter(None, [self.reference])]))
+        return tuple(dict.fromkeys([*(self.references or ()), *filter(None, [self.reference])]))
 
 
 class Raised(Data, frozen=True, kw_only=True):

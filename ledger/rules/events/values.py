@@ -32,10 +32,7 @@ def same(one: Any, other: Any) -> bool:
 
 def natural(text: str) -> tuple[list[str | int], str]:
     """A sort key under which "e9" comes before "e10"."""
-    parts: list[Any] = _DIGITS.split(text)
-    for place in range(1, len(parts), 2):
-        parts[place] = int(parts[place])
-    return parts, text
+    return [int(part) if index % 2 else part for index, part in enumerate(_DIGITS.split(text))], text
 
 
 def depth(value: Any) -> int:

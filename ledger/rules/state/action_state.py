@@ -92,7 +92,8 @@ class ActionState(Struct, eq=False, gc=False):
         return min(self.provided.get(name, LONG_AGO) for name in needs)
 
     def invalidate_all(self) -> None:
-        self.cache = VerdictCache(dict(self.plan.steps), self.cache.contract, self.cache.assessments + 1)
+        if self.cache.contract is not None:
+            self.cache = VerdictCache(dict(self.plan.steps), self.cache.contract, self.cache.assessments + 1)
 
     def invalidate_step(self, name: str) -> Step:
         step = self.cache.stale[name] = self.plan.steps.get(name) or self.plan.step(name)
@@ -105,8 +106,7 @@ class ActionState(Struct, eq=False, gc=False):
         self.records += 1
         if entry.ruling in NOT_REFUSALS:
             self._fold(entry)
-        assessed = self.cache.contract is not None  # Until it is, there is nothing to invalidate.
-        if assessed and (type(entry.data) in _ABOUT_THE_ACTION or self.is_full()):
+        if self.cache.contract is not None and (type(entry.data) in _ABOUT_THE_ACTION or self.is_full()):
             self.cache.invalidate_action_and_readiness()
 
     def _fold(self, entry: Entry[Any]) -> None:

@@ -87,7 +87,6 @@ class Plan(Struct, eq=False, gc=False):
         self.compensations.append(step)
 
     def _lay_out(self) -> None:
-        had_steps = bool(self.steps)
         for step in self.steps.values():
             if not step.undoes:
                 step.undefine()
@@ -97,8 +96,7 @@ class Plan(Struct, eq=False, gc=False):
         for entry in self._added.values():
             if not self.step(entry.data.name).planned:
                 self._insert(entry)
-        if had_steps:
-            self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
+        self.steps = {name: step for name, step in self.steps.items() if step.planned or step.evidence}
         self._note_rivals()
 
     def _place_prepared(self, spec: StepSpec, place: int) -> None:

@@ -107,7 +107,7 @@ class Summarizer(Struct, eq=False, gc=False):
         summary = replace(totals[first - 1] if first else NO_EVIDENCE, denied=denied)
         if evidence.last_readback:
             self._add_readbacks(summary)
-        summary.several = summary.possible > 0 and self._may_be_several(summary)
+        summary.several = self._may_be_several(summary)
         summary.done, summary.in_doubt = summary.done_n > 0, summary.doubts > 0 or summary.pending
         return summary
 
@@ -184,9 +184,8 @@ class Summarizer(Struct, eq=False, gc=False):
         return self._wrong_sighting_n
 
     def _may_be_several(self, summary: StepSummary) -> bool:
-        """For a step with at least one attempt that may have had an effect."""
         if summary.unexplained:
-            return True
+            return summary.possible > 0
         if summary.possible < 2:
             return False
         key = summary.shared_key  # Attempts under one key make one effect, for as long as the destination knows it.

@@ -21,7 +21,7 @@ class VerdictCache(Struct, gc=False):
     """Adding a record marks steps as `stale`, and `Assessment` works them out again. Emptying it is always safe."""
 
     stale: dict[str, Step]
-    contract: object = None
+    contract: object = None  # None until the first assessment, which takes every step as stale.
     assessments: int = 0  # Counts its uses, so that an assessment can tell whether another has used it since.
     unconfirmed: dict[str, Step] = {}
     # The verdicts of the stages of these names. A step has a readiness verdict only once its turn has come.
