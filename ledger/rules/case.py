@@ -1,8 +1,9 @@
 """One action's history: its records in the order of arrival, and the answers that follow from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
+from math import isqrt
 from typing import Any
 
 from msgspec import Struct
@@ -110,10 +111,10 @@ class Case:
         within the last few records, the spans before them have no bearing on where the case stands.
         """
         assert not self.entries, "only an empty case takes a history"
-        for start in _tail_starts(entries):
+        if start := _tail_start(entries):
             if self._add_with_tail(entries[:start], entries[start:]):
                 return
-            Case.__init__(self, self.action)  # A fold cannot be undone, so a longer tail means starting again.
+            Case.__init__(self, self.action)  # A fold cannot be undone, so it starts again.
         for entry in entries:
             self.add(entry)
 
@@ -309,20 +310,18 @@ def _is_dated(entry: Entry[Any]) -> bool:
     return entry.ruling in NOT_REFUSALS and type(entry.data) is not events.Unreadable
 
 
-def _tail_starts(entries: Sequence[Entry[Any]]) -> Iterator[int]:
-    """Where `add_history` should try to begin the timeline: near the end, and for a long case then further back.
+def _tail_start(entries: Sequence[Entry[Any]]) -> int:
+    """Where `add_history` should try to begin the timeline, or 0 if it should not try.
 
-    Each place follows a record that was not refused, since only those are sure to have a span of their own.
+    The record before that place is no refused request, which would have no span of its own.
     """
-    count = len(entries)
-    earliest = max(2, count * 3 // 5)  # A longer tail would save too little to be worth the risk of folding twice.
-    start, lively = count, 0
-    for wanted in (1 + count // 512, count // 32):
-        if wanted <= lively:
-            return
-        while lively < wanted or entries[start - 1].refused:
-            start -= 1
-            if start < earliest:
-                return
-            lively += not entries[start].refused and type(entries[start].data) not in _QUIET
-        yield start
+    start = len(entries)
+    earliest = max(2, start * 3 // 5)  # A longer tail would save too little to be worth the risk of folding twice.
+    wanted = max(1, isqrt(start) // 2)  # Records that may change the cause. A long case has more to lose by a miss.
+    while start > earliest:
+        start -= 1
+        if not entries[start].refused and type(entries[start].data) not in _QUIET:
+            wanted -= 1
+        if wanted <= 0 and not entries[start - 1].refused:
+            return start
+    return 0

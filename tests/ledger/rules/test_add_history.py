@@ -99,10 +99,10 @@ def test_any_prefix_as_a_history_gives_the_answers_of_adding_each_record(histori
 def test_it_does_not_matter_where_the_tail_starts(histories, monkeypatch):
     def anywhere(entries):
         places = [place for place in range(1, len(entries)) if not entries[place - 1].refused]
-        return chance.sample(places, min(2, len(places)))
+        return chance.choice(places or [0])
 
     chance = random.Random(0)
-    monkeypatch.setattr(case_module, "_tail_starts", anywhere)
+    monkeypatch.setattr(case_module, "_tail_start", anywhere)
     assert sum(map(compare, histories)) > 30
 
 
@@ -131,8 +131,8 @@ def test_an_empty_history_leaves_the_case_empty():
     assert (case.entries, case.spans) == ([], [])
 
 
-@pytest.mark.parametrize(("added_last", "most_spans"), [(0, 10), (8, 50)])
-def test_a_long_case_works_out_few_spans(story, monkeypatch, added_last, most_spans):
+@pytest.mark.parametrize("added_last", [0, 6])
+def test_a_long_case_works_out_few_spans(story, monkeypatch, added_last):
     story.tell("0:00", "action.prepared", open=True)
     for step in range(200):
         story.tell("0:10", "step.added", name=f"s{step}")
@@ -147,4 +147,4 @@ def test_a_long_case_works_out_few_spans(story, monkeypatch, added_last, most_sp
     quick = Case("A")
     quick.add_history(entries)
     assert (quick.span, quick.opened, quick.breaches()) == (plain.span, at("0:00"), [])
-    assert 0 < len(made) < most_spans
+    assert 0 < len(made) < 20
