@@ -74,8 +74,10 @@ class PostgresTransaction(Transaction):
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         self._inserted |= bool(rows)
         if len(rows) >= _COPY_FROM_ROWS:
-            self._send()
-            with self._cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            self.run(f"SELECT * FROM {table} LIMIT 0")  # Only for its columns' types.
+            types = [column.type_code for column in self._cursor.description or ()]
+            with self._cursor.copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(types)
                 for row in rows:
                     copy.write_row(row)
         elif rows:

@@ -4,6 +4,8 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -27,6 +29,13 @@ _GLANCE = """SELECT name, NULL, CAST(value AS BLOB) FROM marks
     UNION ALL SELECT originator_id, originator_version, state FROM json_each(?) AS seen
         CROSS JOIN stored_events ON originator_id = seen.key AND originator_version > seen.value"""
 _WATCH_SECONDS = 0.25
+_ROWS_AT_ONCE = 32  # The widest table then stays below 999 parameters, which is the lowest limit that SQLite has had.
+
+
+@cache
+def _inserting(table: str, columns: int, rows: int) -> str:
+    """OR FAIL spares SQLite a journal for undoing half a statement. A failure undoes the whole transaction."""
+    return f"INSERT OR FAIL INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows)
 
 
 class _Transaction(Transaction):
@@ -45,12 +54,20 @@ class _Transaction(Transaction):
         self._cursor.execute(statement, parameters)
 
     def insert(self, table: str, rows: Sequence[Row]) -> None:
-        if rows:
-            self._cursor.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+        # `executemany` would let go of Python's lock for each row, which is slow when other threads want it.
+        done = 0
+        while left := len(rows) - done:
+            count = min(1 << (left.bit_length() - 1), _ROWS_AT_ONCE)  # A power of two, so that statements recur.
+            values = list(chain.from_iterable(rows[done : done + count]))
+            self._cursor.execute(_inserting(table, len(rows[0]), count), values)
+            done += count
 
     def delete(self, table: str, column: str, values: Sequence[str]) -> None:
-        if values:
-            self._cursor.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(values))
+        if len(values) == 1:
+            self._cursor.execute(f"DELETE FROM {table} WHERE {column} = ?", values)
+        elif values:
+            statement = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
+            self._cursor.execute(statement, [msgspec.json.encode(values).decode()])
 
     def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
         return self.rows(_GLANCE, [msgspec.json.encode(versions).decode()])
