@@ -9,7 +9,7 @@ from ledger.records import Header
 FEW = 50
 """A turn of this many items is short enough to be judged under the lock."""
 _FIRST, _MOST = 500, 10_000
-_SHORT_SECONDS, _LONG_SECONDS = 0.03, 0.2
+_SHORT_SECONDS, _LONG_SECONDS = 0.02, 0.2
 _BULK_CHANNELS = ("file", "import", KAFKA)
 _LATELY = timedelta(minutes=10)
 
@@ -23,6 +23,7 @@ class Pace:
 
     def __init__(self, most: int = _MOST, first: int = _FIRST, *, may_be_long: bool = False) -> None:
         self.size, self._most = min(first, most), most
+        self._fewest = self.size // 2  # If every commit is slow, as with a distant standby, tiny turns help nobody.
         self._short_until = 0.0 if may_be_long else float("inf")
 
     def saw(self, newest: Header, now: datetime) -> None:
@@ -35,8 +36,7 @@ class Pace:
         fitting = int(count * seconds / max(lock_seconds, 1e-6))
         if lock_seconds < seconds:  # Most of a small turn's time is its commit, which says nothing against a full one.
             fitting = max(fitting, self.size)
-        # If every commit is slow, as with a distant standby, tiny turns would help nobody.
-        self.size = min(max(fitting, 4 * FEW), 4 * self.size, self._most)
+        self.size = min(max(fitting, self._fewest, 1), 4 * self.size, self._most)
 
     def conflicted(self, count: int) -> None:
         self.size = max(count // 8, FEW)

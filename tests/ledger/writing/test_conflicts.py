@@ -121,4 +121,4 @@ def test_turns_are_long_only_while_nobody_who_waits_for_answers_is_seen(ledger):
             pace.saw(newest, ledger.clock())
             pace.done(pace.size, pace.size * 20e-6)
         sizes.append(round(pace.size, -2))
-    assert sizes == [10_000, 1_500]
+    assert sizes == [10_000, 1_000]
