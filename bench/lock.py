@@ -11,7 +11,8 @@ from bench.workload import EVENTS_AN_ACTION
 def lock(rig: Rig) -> Iterator[Row]:
     actions = rig.scaled(SMALL)
     for kind in KINDS:
-        measured = job("lock_holds", rig.store(kind), rig.events(actions))
+        rounds = [job("lock_holds", rig.store(kind), rig.events(actions)) for _ in range(3)]
+        measured = sorted(rounds, key=lambda each: sum(json.loads(each.output)) / each.seconds)[1]
         holds: list[float] = json.loads(measured.output)
         assert holds, "`ingest` never called the store's `writing`"
         held, events = sum(holds), actions * EVENTS_AN_ACTION

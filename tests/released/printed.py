@@ -82,7 +82,7 @@ def _writing(call):
     yield from call("decide", "hold", "--blocker", "unconfirmed_attempt@bank", "--dry-run", *_BY)
     yield from call("decide", "resolved", "hold", *_BY)
     yield from call("import", "temporal", ROOT / "examples/histories")
-    yield from call("erase", "rejected", *_BY)
+    yield from call("erase", "rejected", *_BY) + call("erase", "--closed-before", "2026-01-01", "--dry-run")
     yield from call("contracts apply", "-", input="[destinations.default]\npaused = true")
     yield from call("contracts apply", "-", input="[destinations.default]")
     yield from call("tokens revoke", call.run("tokens list")[0]["id"]) + call("tokens create", "ops", "--scope", "read")

@@ -13,6 +13,7 @@ from kafka.partitioner import murmur2
 
 from bench import workload
 from ledger.records import read_dead_letter
+from projections.opening import open_ledger
 from tests.consumers.kafka.installation import PROGRAM, cases, eventually, plans, stored
 from tests.impatience import impatient
 from tests.story import Story, event
@@ -39,6 +40,20 @@ def test_publish_and_consume_give_the_cases_of_ingest_though_every_event_comes_t
     with site.admin() as admin:
         (committed,) = admin.list_group_offsets(f"rledger.{site.topic}").values()
     assert sum(each.offset for each in committed.values()) == 1_000
+
+
+def test_a_poll_that_fails_between_two_turns_goes_on_after_the_last_one_stored(site):
+    site.run("publish", site.file(workload.events(300)))
+    open_ledger(site.store, create=True).close()
+    failing = "BEFORE INSERT ON stored_events WHEN new.notification_id > 700 BEGIN SELECT RAISE(ABORT, 'no'); END"
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as database:
+        database.execute(f"CREATE TRIGGER failing {failing}")
+        site.run("consume", "--until-idle", status=1)
+        database.execute("DROP TRIGGER failing")
+
+    done = site.records()
+    assert 0 < done <= 700
+    assert site.consume() == (1_500 - done, 0, 0)
 
 
 def test_what_a_file_holds_that_is_no_event_still_holds_its_action(site):

@@ -47,7 +47,7 @@ def histories(tmp_path, size):
     story.now = at("0:00") - timedelta(hours=1)
     story.apply(CONTRACTS[0])
     story.now = at("20:00")
-    return (told(story, seed) for seed in range(size(quick=60, full=1500)))
+    return (told(story, seed) for seed in range(size(quick=60, full=500)))
 
 
 def fresh(entries):

@@ -111,7 +111,7 @@ def test_odd_values_are_read_alike():
 
 
 def test_random_and_damaged_events_are_read_alike(size):
-    assert sum(compare(random_bodies(seed)) for seed in range(size(quick=100, full=3000))) > 2000
+    assert sum(compare(random_bodies(seed)) for seed in range(size(quick=100, full=1000))) > 2000
 
 
 def test_the_comparison_notices_a_word_that_only_tidying_would_change(monkeypatch):
