@@ -1,10 +1,9 @@
 import os
 import random
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -102,9 +101,8 @@ def test_a_store_that_cannot_grow_is_one_line_and_loses_nothing(shell, tmp_path)
 
 
 def stored(shell):
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(f"file:{shell.store}?mode=ro", uri=True)) as store:
-        return store.execute("SELECT max(notification_id) FROM stored_events").fetchone()[0] or 0
-    return 0
+    with closing(open_ledger(shell.store, create=True)) as ledger, ledger.store.reading() as tx:
+        return tx.last_seq()
 
 
 def cases(shell):
@@ -117,12 +115,12 @@ def cases(shell):
 
 
 @pytest.mark.soak
-def test_an_ingest_that_is_killed_and_run_again_ends_as_a_calm_one(tmp_path):
+def test_an_ingest_that_is_killed_and_run_again_ends_as_a_calm_one(tmp_path, location):
     seed = random.randrange(2**32)
     print("seed", seed)
     chance, file = random.Random(seed), tmp_path / "events.jsonl"
     file.write_bytes(b"".join(many_events(20_000)))
-    calm, killed = Shell(tmp_path / "calm.db"), Shell(tmp_path / "killed.db")
+    calm, killed = Shell(tmp_path / "calm.db"), Shell(location)
     assert calm.json("ingest", file)["recorded"] == 100_000
     for point in sorted(chance.sample(range(1, 70_000), 3)):
         with subprocess.Popen(killed.argv("ingest", file)) as process:
@@ -136,3 +134,4 @@ def test_an_ingest_that_is_killed_and_run_again_ends_as_a_calm_one(tmp_path):
     assert 0 < before < 100_000
     assert (counts["duplicates"], counts["recorded"]) == (before, 100_000 - before)
     assert cases(killed) == cases(calm)
+    assert killed.json("verify")["passed"]

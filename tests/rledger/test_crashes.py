@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 import rledger
+from tests.checking import assert_verifies
 from tests.guarding import CONTRACT, LEASE, Shop, World
 
 HOUR = 3600
@@ -76,8 +77,18 @@ def run_until_done(world, flow, call, find):
 def test_each_step_takes_effect_once_wherever_the_mishap_falls(tmp_path, size, flow, fault, mishap):
     # An odd stride meets places both before a contact and after one.
     stride = size(quick=3, full=1) if flow is two_async_steps else 1
+    meet_each_mishap(lambda place: tmp_path / f"{place}.db", flow, fault, mishap, stride)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("fault", [None, "late_commit"])
+def test_each_step_takes_effect_once_on_postgresql_too(postgres, fault):
+    meet_each_mishap(lambda _: postgres.create_database(), two_steps, fault, "death", 1)
+
+
+def meet_each_mishap(new_store, flow, fault, mishap, stride):
     for place in itertools.count(step=stride):
-        world, fuse = World(tmp_path / f"{place}.db", CONTRACT + "max_attempts = 5"), Fuse(place)
+        world, fuse = World(new_store(place), CONTRACT + "max_attempts = 5"), Fuse(place)
         shop = Shop(world, fault)
         call, find = shop.call, shop.find
         if mishap == "death":
@@ -86,6 +97,7 @@ def test_each_step_takes_effect_once_wherever_the_mishap_falls(tmp_path, size, f
         world.on_turn = fuse.around(lambda send, body: send(body), blow)
         run_until_done(world, flow, call, find)
         shown, types = world.show(), world.types()
+        assert_verifies(world.story.ledger)
         world.story.ledger.close()
         assert [key for key, _ in shop.effects] == ["A:pay:v1", "A:tell:v1"], place
         assert (shown.state, shown.breaches, shown.dead_letters) == ("completed", [], []), place

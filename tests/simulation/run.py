@@ -8,7 +8,7 @@ import random
 import sys
 import tempfile
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import rledger
 from consumers.submitting import compose
@@ -19,6 +19,7 @@ from projections.opening import open_ledger
 from rledger._block import Block
 from rledger._client import ActionClient
 from rledger._script import Connection
+from tests.checking import assert_verifies
 from tests.simulation.network import Network
 from tests.simulation.world import DESTINATIONS, SETTLE, Clock, Destinations, contract
 
@@ -158,6 +159,8 @@ def simulate(store, actions, seed, settle=SETTLE):
     simulation = Simulation(store, seed, settle)
     for start in range(0, actions, WAVE):
         simulation.wave([f"seed-{seed}-{number}" for number in range(start, min(start + WAVE, actions))])
+    with closing(simulation.ledger) as ledger:
+        assert_verifies(ledger)
     return simulation.faults, simulation.counts + simulation.network.mishaps + simulation.truth.faults
 
 

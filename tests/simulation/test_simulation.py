@@ -10,9 +10,9 @@ SEED = 1
 MISLEADING = ("gateway", "legacy")
 
 
-def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(tmp_path, size):
+def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(location, size):
     actions, seldom = size(quick=(250, 0), full=(1_500, 10))
-    faults, counts = simulate(str(tmp_path / "store.db"), actions, SEED)
+    faults, counts = simulate(location, actions, SEED)
     assert faults == [], f"seed {SEED}"
     endings = ("completed", "cancelled", "compensated")
     assert sum(counts[ending] for ending in endings) == actions

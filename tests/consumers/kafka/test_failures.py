@@ -21,12 +21,12 @@ def site_with_own_broker(own_broker, topic, tmp_path):
 
 
 @pytest.mark.soak
-def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broker, postgres, postgres_url):
+def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broker, postgres, location):
     site = site_with_own_broker
     print("seed", seed := random.SystemRandom().randrange(2**32))
     chance, events, calm = random.Random(seed), list(workload.events(4_000)), site.folder / "calm.db"
     assert site.ingest(events, store=calm)["recorded"] == 20_000
-    site.store = postgres_url
+    site.store = location
     site.run("topics", "create", "--partitions", 4)
     site.consume()
 
@@ -43,11 +43,12 @@ def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broke
         assert consumers[victim].process.poll() is None, consumers[victim].log.read_text()
         consumers[victim].stop(signal.SIGKILL)
         consumers[victim] = consumer()
-        if turn == 6:
+        if turn == 6 and location.startswith("postgresql"):
             postgres.restart(crash=True)
         assert publisher.process.wait(60) == 0
         if turn == 3:
             survivor = consumers[1 - victim]
+            eventually(lambda: survivor.logged("reading"))  # noqa: B023  One that is still starting would give up.
             site.broker.restart(crash=True)
             assert survivor.process.poll() is None, survivor.log.read_text()
             if consumers[victim].process.poll() is not None:  # It started while there was no broker.
@@ -57,6 +58,7 @@ def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broke
     for each in consumers:
         each.stop(signal.SIGTERM)
     assert cases(site.store) == cases(calm)
+    assert site.json("verify")["passed"]
     status = site.json("status")
     assert (status["records"], status["duplicates"], status["dead_letters"]) == (20_000, 0, 0)
     assert [each["lag"] for each in status["partitions"]] == [0] * 4

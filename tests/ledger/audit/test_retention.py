@@ -46,6 +46,11 @@ def test_it_erases_what_a_dry_run_names_and_is_safe_to_run_again(office, locatio
     assert_verifies(office.ledger)
 
 
+def test_an_action_that_has_closed_anew_since_it_was_listed_is_left_alone(office):
+    done = erasing.erase_closed_before(office.ledger, ["closed later"], at("15:00:00"), actor="o", why="w")
+    assert (list(done), erased(office)) == ([], [])
+
+
 def test_it_can_keep_to_one_workflow(office, location, rledger):
     assert run(rledger, location, "--workflow", "Mail")["ids"] == []
     assert (run(rledger, location, "--workflow", "mail")["ids"], erased(office)) == (["old and noted"],) * 2
