@@ -84,6 +84,11 @@ class Action(BaseAggregate[str]):
         cls.__init__(blank)
         return blank
 
+    @property
+    def has_lost_events(self) -> bool:
+        """Whether a save has collected its pending events, and then failed."""
+        return self.version - len(self.pending_events) != (self.last_sealed.header.n if self.last_sealed else 0)
+
     def report(self, fact: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
         """Records something that has happened. A fact is never refused."""
         assert type(fact.data) not in events.REQUESTS

@@ -68,10 +68,10 @@ class RecoveryLedger(Writer):
         finally:
             self.store.close()
 
-    def record(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
+    def record(self, deliveries: Sequence[Delivery], asked: float | None = None) -> list[Outcome]:
         """Records all of them in one commit. The answers are given only once their records are durable."""
         contents = list(map(intake.read, deliveries))
-        return self.write(lambda batch: batch.receive(deliveries, contents), set(map(stream_of, contents)))
+        return self.write(lambda batch: batch.receive(deliveries, contents), set(map(stream_of, contents)), asked=asked)
 
     def record_in_turns(
         self, deliveries: Sequence[Delivery], each_turn: Callable[[range, Batch], None] = lambda *_: None
@@ -102,7 +102,6 @@ class RecoveryLedger(Writer):
         """
         contract = read_contract(text)
         delivery = Delivery(records.contract_body(actor, text), origin, "cli", principal)
-        self.projector.refresh(self)
         impact = contracts.apply(self, self.projector, contract, delivery, review)
         version = self.contract_version()
         try:
@@ -119,7 +118,6 @@ class RecoveryLedger(Writer):
     def preview_contract(self, text: str) -> Impact:
         """What applying it now would do."""
         contract = read_contract(text)
-        self.projector.refresh(self, if_free=True)
         return contracts.Survey(self, self.projector, contract).assess(self.clock())
 
     def case(self, action: str) -> Case:
@@ -163,7 +161,10 @@ class RecoveryLedger(Writer):
             after = page[-1].seq
 
     def refresh_projections(self, *, if_free: bool = False) -> None:
-        """Finishes what an upgrade or a new contract has left to do. With `if_free`, it waits for no writer."""
+        """Finishes what an upgrade or a new contract has left to do.
+
+        With `if_free`, it waits for a writer only if the tables could not be read otherwise.
+        """
         if self._refresher is None:
             self.projector.refresh(self, if_free=if_free)
         elif not self._refresher.is_alive():

@@ -1,5 +1,6 @@
 """Puts a contract in force, and works out what it does to the open actions. Neither keeps other writers waiting."""
 
+import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -17,10 +18,12 @@ from ledger.writing.batch import Batch
 from ledger.writing.writer import Writer
 
 CONTRACT_APPLIED = "$contract.applied"
+_BRIEF_SECONDS, _MOST_PASSES = 0.05, 10
 
 
 class OpenActions(Protocol):
-    def open_actions(self, tx: Transaction) -> list[str]: ...
+    def open_actions(self, tx: Transaction) -> list[str]:
+        """At least all that are open, even if the tables are not full."""
 
     def note_new_contract(self, tx: Transaction) -> None:
         """Marks the open actions' rows as out of date, in the transaction that stores the contract."""
@@ -41,6 +44,14 @@ class Survey:
     def changes_nothing(self) -> bool:
         current = self.sight.contract_version
         return bool(current.number) and current.contract == self._contract
+
+    def catch_up(self) -> None:
+        """Assesses until little is left for the next call. More is recorded during each pass, which may be long."""
+        for _ in range(_MOST_PASSES):
+            began = time.monotonic()
+            self.assess(self._ledger.clock())
+            if time.monotonic() - began < _BRIEF_SECONDS:
+                return
 
     def assess(self, now: datetime, up_to: int | None = None) -> Impact:
         """For the cases as they are, or as they were at `up_to`, a `seq`. A second call looks only at what is new."""
@@ -72,17 +83,18 @@ def apply(
 
     Unless there is a `review`, nothing is assessed first. A pause must not wait for that.
     """
+
+    def record(survey: Survey, batch: Batch) -> Record | None:
+        if not batch.sight.continues(survey.sight):  # Another contract came first.
+            return None
+        if review:  # Under the lock, so that nothing can be recorded between the review and the contract.
+            review(survey.assess(batch.now))
+        tables.note_new_contract(batch.tx)
+        return batch.action(CONTRACT).record_own(CONTRACT_APPLIED, delivery, batch.basis, batch.now)
+
     while not (survey := Survey(ledger, tables, contract)).changes_nothing:
         if review:
-            survey.assess(ledger.clock())
-            review(survey.assess(ledger.clock()))  # Again, for what was recorded during the first, which may be long.
-        if record := ledger.write_locked(partial(_record, survey, tables, delivery)):
-            return partial(survey.assess, record.header.time, record.header.seq - 1)
+            survey.catch_up()
+        if stored := ledger.write_locked(partial(record, survey)):
+            return partial(survey.assess, stored.header.time, stored.header.seq - 1)
     return None
-
-
-def _record(survey: Survey, tables: OpenActions, delivery: Delivery, batch: Batch) -> Record | None:
-    if not batch.sight.continues(survey.sight):  # Another contract came first.
-        return None
-    tables.note_new_contract(batch.tx)
-    return batch.action(CONTRACT).record_own(CONTRACT_APPLIED, delivery, batch.basis, batch.now)

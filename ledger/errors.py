@@ -1,5 +1,17 @@
 """Faults that a user can fix. Each message is one line that says what is wrong, where, and what to do."""
 
+BUGS = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    NotImplementedError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+"""What a mistake in the code raises. Any other exception may be a signal handler's, and must get through."""
+
 
 class LedgerError(Exception):
     pass

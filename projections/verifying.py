@@ -73,7 +73,7 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
         result = _verify_chains(chains, chains.checked(stored_records(tx)), bool(checkpoints), progress)
         # Tables of another version, or that are still being filled, are never read.
         stored = tx.marks()
-        if result.passed and stored.get(marks.VERSION) == ledger.projector.version and marks.FILLING not in stored:
+        if result.passed and marks.are_full(stored, ledger.projector.version):
             with scratch() as rebuilt:
                 create_tables(rebuilt)
                 ledger.project(tx, rebuilt, progress)

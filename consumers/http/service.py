@@ -75,11 +75,12 @@ class Service:
             self._locked = True
         return self._locked
 
-    def _write(self, works: Sequence[tuple[str, Callable[[Batch], Any]]]) -> list[Any]:
+    def _write(self, works: Sequence[tuple[str, Callable[[Batch], Any]]], asked: float) -> list[Any]:
         """Each work comes with the ID of its action."""
-        return self.ledger.write(lambda batch: [work(batch) for _, work in works], {action for action, _ in works})
+        actions = {action for action, _ in works}
+        return self.ledger.write(lambda batch: [work(batch) for _, work in works], actions, asked=asked)
 
-    def _identify(self, presented: Sequence[str]) -> list[Caller | None]:
+    def _identify(self, presented: Sequence[str], _asked: float) -> list[Caller | None]:
         """Reads the store for every request, so that a revocation takes effect at once, in every process."""
         with self.ledger.store.reading() as tx:
             if not self.needs_token(tx):

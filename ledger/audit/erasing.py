@@ -37,7 +37,7 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
     """The bytes may lie in the database's files until `scrub` has run."""
     eraser = _Eraser(ledger, principal)
 
-    def work(batch: Batch) -> Erasure:
+    def work(_: Sequence[str], batch: Batch) -> Erasure:
         if not action_id(action) or not (aggregate := batch.action(action)).version:
             raise UnknownActionError(action, ledger.store.name)
         if before := aggregate.case.erased:
@@ -48,7 +48,8 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
         return eraser.erase(batch, {action: data})[0]
 
     ledger.refresh_projections()
-    return ledger.write(work)
+    # Not in a shared commit, where another thread's new record of the action would keep its body.
+    return next(ledger.write_in_turns([action], work, Pace()))
 
 
 def erase_closed_before(

@@ -59,6 +59,11 @@ def streams_between(tx: Transaction, after: int, last: int) -> set[str]:
     return {stream for (stream,) in tx.stream(statement, [after, last])}
 
 
+def streams_after(tx: Transaction, stream: str) -> list[str]:
+    statement = "SELECT originator_id FROM stored_events WHERE originator_id > ? AND originator_version = 1"
+    return [each for (each,) in tx.stream(statement, [stream])]
+
+
 def last_stream(tx: Transaction) -> str:
     return tx.rows("SELECT MAX(originator_id) FROM stored_events")[0][0] or ""
 

@@ -72,7 +72,7 @@ class Batch:
         if missing := {name for name in names if name not in self.actions}:
             sight, loaded = self._load(missing)
             if not sight.continues(self.sight):
-                raise ConflictError("the contract has changed")
+                raise ConflictError("the contract has changed, or the store has lost records")
             self.actions |= loaded
             self.read_at |= {name: action.version for name, action in loaded.items()}
 

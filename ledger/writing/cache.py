@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
-from threading import Lock
+from threading import RLock
 
 from ledger.aggregate import Action
 
@@ -21,7 +21,7 @@ class ActionCache:
     def __init__(self) -> None:
         self._actions: OrderedDict[str, Action] = OrderedDict()
         self._weight = 0
-        self._lock = Lock()
+        self._lock = RLock()  # A signal handler may write while its thread is in here.
 
     def take(self, names: Iterable[str]) -> dict[str, Action]:
         """Those that it has. One that is given a command may be put back only after the commit."""

@@ -4,10 +4,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from threading import Lock
+from threading import Lock, get_ident
 from typing import Any
 
-from ledger.errors import ConnectionLostError, LedgerError, StoreUnavailableError
+from ledger.errors import BUGS, ConnectionLostError, LedgerError, StoreUnavailableError
 from ledger.writing.batch import Batch
 
 _MOST_AT_ONCE = 100
@@ -20,7 +20,7 @@ class Job:
         self.work, self.actions, self.deadline = work, actions, deadline
         self.ended = self.alone = False
         self.result: Any = None
-        self.error: LedgerError | None = None
+        self.error: Exception | None = None
         self._bell = Lock()
         self._bell.acquire()
 
@@ -44,8 +44,12 @@ class SharedCommits:
         self._write = write
         self._queue: deque[Job] = deque()
         self._writing = Lock()
+        self._writing_thread: int | None = None
 
     def run(self, job: Job) -> Any:
+        thread = get_ident()
+        if self._writing_thread == thread:  # From a signal handler. In the queue it would wait for its own thread.
+            return self._write([job])[0]
         try:
             self._queue.append(job)
             while not job.ended:
@@ -53,12 +57,16 @@ class SharedCommits:
                     job.wait()
                     continue
                 with self._writing:
-                    if not job.ended:
-                        self._write_group(self._next_group())
+                    try:
+                        self._writing_thread = thread
+                        if not job.ended:
+                            self._write_group(self._next_group())
+                    finally:
+                        self._writing_thread = None
                 if job.ended and (waiting := self._next_group()):
                     waiting[0].wake()
         finally:
-            job.ended = True  # After an interrupt, nobody must write it later.
+            job.ended = True  # After an interrupt, only a group that has already taken it will still write it.
             with suppress(ValueError):
                 self._queue.remove(job)
         if job.error:
@@ -72,7 +80,7 @@ class SharedCommits:
     def _write_group(self, group: list[Job]) -> None:
         try:
             results = self._write(group)
-        except LedgerError as error:
+        except (LedgerError, *BUGS) as error:
             for job in group:
                 if len(group) == 1 or _fails(job, error, group[0]):
                     job.error, job.ended = error, True
@@ -85,7 +93,7 @@ class SharedCommits:
                 job.wake()
 
 
-def _fails(job: Job, error: LedgerError, first: Job) -> bool:
+def _fails(job: Job, error: Exception, first: Job) -> bool:
     """If it was only the first job's time that ran out, a job that has time left waits on."""
     if not isinstance(error, StoreUnavailableError):
         return False

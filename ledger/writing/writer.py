@@ -34,7 +34,7 @@ Work = Callable[[Batch], T]
 _RECONNECT_PAUSE = 0.25
 _LONG_CASE = 200  # Records. After a conflict a case must be folded again, which for a longer one costs too much.
 _FRESH_SECONDS = 1.0  # A permit that waited longer for the lock would have used up that much of its lease.
-_WARY_SECONDS = 5.0
+_DISTRUST_CACHE_SECONDS = 5.0  # After a conflict, another process is likely to write to the same actions again.
 
 system_clock: Clock = partial(datetime.now, UTC)
 
@@ -78,7 +78,7 @@ class Writer(Application[str]):
         self.store, self.projector, self.clock = store, projector, clock
         self._memory = Memory()
         self._commits = SharedCommits(self._write_jobs)
-        self._wary_until = 0.0
+        self._distrust_cache_until = 0.0
         super().__init__()
         forks.watch(self)
 
@@ -107,8 +107,9 @@ class Writer(Application[str]):
         """As `Recalled.look`. If the store has lost a record, the sight has a new memory."""
         while not (seen := recalled.look(tx, versions)):
             # A backup was restored or a replica promoted: the lost records may have been permits.
-            memory = Memory(after_loss=True)
-            recalled, self._memory = memory.recall(), memory
+            if self._memory is recalled.memory:  # Otherwise another thread has noticed it already.
+                self._memory = Memory(after_loss=True)
+            recalled = Recalled(self._memory, frozenset(), 0)
         return seen
 
     def load(self, names: Iterable[str], tx: Transaction | None = None) -> tuple[Sight, dict[str, Action]]:
@@ -158,8 +159,10 @@ class Writer(Application[str]):
     def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
         """Stores these actions' pending events. Raises `ConflictError` if what they were judged on has changed.
 
-        The actions are then of no further use, and must be loaded again.
+        After any failure the actions are of no further use, and must be loaded again.
         """
+        if any(action.has_lost_events for action in objs):
+            raise ConflictError("an earlier save of this action failed; load it again")
         sight, actions = self.load(())[0], {action.id: action for action in objs}
         batch = Batch(sight, self._basis(sight), actions, self.load)
         if not all(event.basis.same_as(batch.basis) for action in objs for event in action.pending_events):
@@ -171,12 +174,13 @@ class Writer(Application[str]):
         self.projector.follow(self, batch)
         return []
 
-    def write(self, work: Work[T], actions: Collection[str] = ()) -> T:
+    def write(self, work: Work[T], actions: Collection[str] = (), *, asked: float | None = None) -> T:
         """Runs `work`, and returns its result once its records are durable. Other threads' work may share the commit.
 
         The named `actions` may be taken from the cache unchecked, so `work` must not raise because of what they say.
+        `asked` is when the wait for the lock began, by `time.monotonic`, if the caller has kept the work waiting.
         """
-        result: T = self._commits.run(Job(work, actions, self._deadline()))
+        result: T = self._commits.run(Job(work, actions, self._deadline(asked)))
         return result
 
     def write_locked(self, work: Work[T]) -> T:
@@ -212,8 +216,8 @@ class Writer(Application[str]):
                 batch.sight.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
                 return result
 
-    def _deadline(self) -> float:
-        return time.monotonic() + self.store.lock_timeout
+    def _deadline(self, asked: float | None = None) -> float:
+        return (asked or time.monotonic()) + self.store.lock_timeout
 
     def _write_jobs(self, jobs: Sequence[Job]) -> list[Any]:
         actions = {name for job in jobs for name in job.actions}
@@ -241,7 +245,7 @@ class Writer(Application[str]):
         try:
             return self._judge_outside(write)
         except ConflictError:
-            self._wary_until = time.monotonic() + _WARY_SECONDS
+            self._distrust_cache_until = time.monotonic() + _DISTRUST_CACHE_SECONDS
         sight, actions = self.load(write.actions)  # So that only what comes after this is folded under the lock.
         sight.memory.cache.put(actions.values())
         return self._judge_under_lock(write)
@@ -267,7 +271,7 @@ class Writer(Application[str]):
     def _begin_from_cache(self, names: Collection[str]) -> Batch | None:
         """Saves a read by guessing that nothing has changed. The check under the lock is the same either way."""
         memory = self._memory
-        if not (names and memory.latest) or time.monotonic() < self._wary_until:
+        if not (names and memory.latest) or time.monotonic() < self._distrust_cache_until:
             return None
         batch = Batch(memory.latest, self._basis(memory.latest), memory.cache.take(names), self.load)
         if len(batch.actions) == len(names):

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ledger.errors import StoreError
+from ledger.errors import BUGS, LedgerError, StoreError
 from ledger.loading import ACTIONS_AT_ONCE, folded
 from ledger.store import records_table
 from ledger.store.base import Transaction
@@ -28,8 +28,6 @@ _SAVE_AFTER = 250  # Actions.
 _MOST_UNSAVED = 20_000
 _LONGEST_HANDED_OVER = 100  # Records. Making a longer case's rows at each write would slow its writer.
 _RECORDS_AT_ONCE = 100_000
-# What a mistake in the code raises. Other exceptions may come from the program's signal handlers, and must get through.
-_BUGS = (ArithmeticError, AssertionError, AttributeError, LookupError, NotImplementedError, TypeError, ValueError)
 _BEHIND = """SELECT DISTINCT originator_id FROM stored_events
     WHERE notification_id > ? AND notification_id <= ? AND substr(originator_id, 1, 1) <> '$'
     AND originator_version > COALESCE((SELECT records FROM summaries WHERE action = originator_id), 0)"""
@@ -54,7 +52,7 @@ class HandOver:
             if 0 < len(case.entries) <= _LONGEST_HANDED_OVER and (case.span.verdict.closed or case.span.queued):
                 try:
                     self._unsaved.append((batch.sight, metric_rows(change.action, batch.contract_version)))
-                except _BUGS:
+                except BUGS:
                     log.exception("The metrics of %r could not be worked out", case.action)
                 self._added += 1
         if self._added >= _SAVE_AFTER:
@@ -73,6 +71,8 @@ class HandOver:
             _save(ledger, self._version, then, list(newest.values()), seconds, bulk=bulk)
         except StoreError:
             self._unsaved.extendleft(reversed(taken))
+        except (LedgerError, *BUGS):  # The writer's records are stored, and it must still give its answers.
+            log.exception("The metrics of %d actions could not be saved", len(newest))
 
 
 def catch_up(ledger: Writer, version: str) -> None:
@@ -83,7 +83,7 @@ def catch_up(ledger: Writer, version: str) -> None:
         with ledger.store.reading() as tx:
             first = ledger.look(tx, recalled, {})[0]
             last, after = first.seq if last is None else min(last, first.seq), marks.followed(first.marks)
-            if after >= last or not _are_ours(first, version):
+            if after >= last or not marks.are_full(first.marks, version):
                 return
             reached = min(after + _RECORDS_AT_ONCE, last)
             names = behind(tx, after, reached)
@@ -121,7 +121,3 @@ def _save(
         if position > marks.followed(now.marks):
             tx.mark(marks.FOLLOWED, str(position))
     return True
-
-
-def _are_ours(sight: Sight, version: str) -> bool:
-    return sight.marks.get(marks.VERSION) == version and marks.FILLING not in sight.marks

@@ -6,12 +6,16 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Struct
 
+from ledger.store import records_table
 from ledger.store.base import Transaction
 
 VERSION = "projections"
 """The version of the code whose tables these are."""
 FILLING = "projections_filling"
-"""A `Cursor`, while new tables are being filled. Writers write to them meanwhile, but nobody may read them."""
+"""A `Cursor`, while new tables are being filled. Writers write to them meanwhile, but nobody may read them.
+
+It stays, at its end, until the SQL views have been turned to them and the old tables are gone.
+"""
 REASSESSING = "projections_reassessing"
 """A `Cursor`, while open actions still have rows that were made under an earlier contract."""
 FOLLOWED = "metrics_followed"
@@ -23,6 +27,8 @@ _ABANDONED_AFTER = 5
 class Cursor(Struct, frozen=True):
     after: str | None
     """The actions up to this ID are done. None once all are."""
+    last: str
+    """Later IDs are of new actions, whose writers make their rows. Going after those, the work might never end."""
     moved: float
 
     @property
@@ -35,8 +41,24 @@ def cursor(marks: Mapping[str, str], name: str) -> Cursor | None:
     return msgspec.json.decode(marks[name], type=Cursor) if name in marks else None
 
 
-def set_cursor(tx: Transaction, name: str, after: str | None) -> None:
-    tx.mark(name, msgspec.json.encode(Cursor(after, time.time())).decode())
+def begin_cursor(tx: Transaction, name: str) -> None:
+    _store(tx, name, Cursor("", records_table.last_stream(tx), time.time()))
+
+
+def move_cursor(tx: Transaction, name: str, after: str | None) -> None:
+    before = cursor(tx.marks(), name)
+    assert before
+    _store(tx, name, Cursor(after, before.last, time.time()))
+
+
+def _store(tx: Transaction, name: str, new: Cursor) -> None:
+    tx.mark(name, msgspec.json.encode(new).decode())
+
+
+def are_full(marks: Mapping[str, str], version: str) -> bool:
+    """Whether the tables are this version's, and have every action."""
+    filling = cursor(marks, FILLING)
+    return marks.get(VERSION) == version and (filling is None or filling.after is None)
 
 
 def followed(marks: Mapping[str, str]) -> int:

@@ -1,4 +1,4 @@
-"""The two ways to read the projections. Neither waits for a writer."""
+"""The two ways to read the projections. Neither waits for a writer, except to fill the tables after an upgrade."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,9 +18,9 @@ def reading_tables(ledger: RecoveryLedger) -> Iterator[Transaction]:
     for is_last_try in (False, True):
         with ledger.store.reading() as tx:
             stored = tx.marks()
-            are_full = stored.get(marks.VERSION) == ledger.projector.version and marks.FILLING not in stored
-            reassessing = marks.cursor(stored, marks.REASSESSING)
-            if are_full and (is_last_try or not (reassessing and reassessing.is_abandoned)):
+            are_full = marks.are_full(stored, ledger.projector.version)
+            cursors = [marks.cursor(stored, name) for name in (marks.FILLING, marks.REASSESSING)]
+            if are_full and (is_last_try or not any(each and each.is_abandoned for each in cursors)):
                 yield tx
                 return
         if not is_last_try:

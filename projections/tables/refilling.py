@@ -41,7 +41,7 @@ class Refill:
     """How long each turn may wait for the lock."""
     _after: str = ""
     _last: str | None = None
-    """Later IDs are of new actions, whose writers make their rows. Going after those, it might never end."""
+    """This and `_after` are as in a `Cursor`."""
     _pace: Pace = field(default_factory=lambda: Pace(_MOST_A_TURN, 200))
 
     def run(self, ending: Callable[[Transaction], None]) -> None:
@@ -59,8 +59,8 @@ class Refill:
                 cursor = marks.cursor(then.marks, self.mark)
                 if cursor is None or cursor.after is None:
                     return True
-                self._after = cursor.after
-            if self._last is None or not self._after:
+                self._after, self._last = cursor.after, cursor.last
+            elif self._last is None:
                 self._last = records_table.last_stream(tx)
             names = self.choose(tx, self._after, self._pace.size) if self._after < self._last else []
             stored = records_table.whole_streams(tx, names)
@@ -89,7 +89,7 @@ class Refill:
         if self.mark is None:
             _remove_strays(tx, self._after, names[-1] if names else None)
         elif names:
-            marks.set_cursor(tx, self.mark, names[-1])
+            marks.move_cursor(tx, self.mark, names[-1])
         if not names:
             ending(tx)
 

@@ -9,6 +9,7 @@ from functools import partial
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.loading import Progress, every_action
 from ledger.rules.contract.model import ContractVersion
+from ledger.store import records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch, Change
 from ledger.writing.memory import Sight
@@ -68,13 +69,14 @@ class Tables:
                 stored = tx.marks()
         if marks.FILLING in stored:
             Refill(ledger, self.version, marks.FILLING, progress=progress).run(
-                lambda tx: marks.set_cursor(tx, marks.FILLING, None)
+                lambda tx: marks.move_cursor(tx, marks.FILLING, None)
             )
-            self._turn_views_to_new_tables(ledger)
         with suppress(StoreError if if_free else ()):  # type: ignore[arg-type]
             seconds = BRIEF_WAIT if if_free else None
             reassess = Refill(ledger, self.version, marks.REASSESSING, next_open_actions, seconds=seconds)
             reassess.run(lambda tx: tx.mark(marks.REASSESSING, None))
+            if marks.FILLING in stored:
+                self._turn_views_to_new_tables(ledger, seconds or ledger.store.lock_timeout)
 
     def rebuild(self, ledger: Writer, progress: Progress) -> None:
         with ledger.store.writing() as tx:
@@ -96,10 +98,15 @@ class Tables:
             target.mark(marks.FOLLOWED, str(sight.seq))
 
     def open_actions(self, tx: Transaction) -> list[str]:
-        return next_open_actions(tx, "", _NO_LIMIT)
+        stored = tx.marks()
+        if stored.get(marks.VERSION) != self.version:
+            return records_table.streams_after(tx, "")
+        filling = marks.cursor(stored, marks.FILLING)
+        unfilled = records_table.streams_after(tx, filling.after) if filling and filling.after is not None else []
+        return next_open_actions(tx, "", _NO_LIMIT) + unfilled
 
     def note_new_contract(self, tx: Transaction) -> None:
-        marks.set_cursor(tx, marks.REASSESSING, "")
+        marks.begin_cursor(tx, marks.REASSESSING)
 
     def forget(self, tx: Transaction, streams: Sequence[str]) -> None:
         if marks.FILLING in tx.marks():  # The old tables would keep what is to be erased.
@@ -120,16 +127,16 @@ class Tables:
         tx.mark(marks.FOLLOWED, str(seq))  # Filling covers every record so far.
         tx.mark(marks.REASSESSING, None)
         if had_tables or seq:
-            marks.set_cursor(tx, marks.FILLING, "")
+            marks.begin_cursor(tx, marks.FILLING)
         else:
             replacing.define_views(ledger.store, tx)
 
-    def _turn_views_to_new_tables(self, ledger: Writer) -> None:
+    def _turn_views_to_new_tables(self, ledger: Writer, seconds: float) -> None:
         """On PostgreSQL this has to wait for the views' readers, and does so without keeping the write lock."""
-        deadline = time.monotonic() + ledger.store.lock_timeout
+        deadline = time.monotonic() + seconds
         while True:
             try:
-                with ledger.store.writing(bulk=True, derived=True) as tx:
+                with ledger.store.writing(seconds=seconds, bulk=True, derived=True) as tx:
                     cursor = marks.cursor(stored := tx.marks(), marks.FILLING)
                     if not cursor or cursor.after is not None or stored.get(marks.VERSION) != self.version:
                         return
@@ -137,7 +144,7 @@ class Tables:
                     if replacing.remove_some_old_rows(ledger.store, tx):
                         tx.mark(marks.FILLING, None)
                         return
-                deadline = time.monotonic() + ledger.store.lock_timeout
+                deadline = time.monotonic() + seconds
             except StoreUnavailableError as error:
                 if time.monotonic() > deadline:
                     raise StoreUnavailableError(

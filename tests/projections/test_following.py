@@ -53,6 +53,13 @@ def test_a_bug_in_the_metrics_stops_no_permit(office, monkeypatch, caplog):
     assert ("later", 3) in [(row[0], row[5]) for row in tables(office.ledger)["summaries"]]
 
 
+def test_a_bug_in_saving_the_metrics_costs_no_writer_its_answer(office, monkeypatch, caplog):
+    monkeypatch.setattr(following, "_SAVE_AFTER", 1)
+    monkeypatch.setattr(following, "write_metric_rows", lambda *_: 1 / 0)
+    assert office.open("later").succeed("0:04").ledger.case("later").span.verdict.closed
+    assert "could not be saved" in caplog.text
+
+
 def test_a_writer_hands_over_the_cases_that_it_closed(office):
     kinds = [("action.prepared", {}), ("attempt.succeeded", {"attempt": 1})]
     bodies = [event("0:05", kind, data, action=f"N-{n}") for n in range(300) for kind, data in kinds]

@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import time
+from itertools import count
 from threading import Event
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from ledger.audit.erasing import erase
 from ledger.errors import StoreUnavailableError
 from projections.opening import open_ledger
-from projections.queries import lists
+from projections.queries import lists, worker
 from projections.tables import marks, refilling, write
 from tests.checking import assert_verifies, tables
 from tests.ledger.payer import NEVER, client_of, in_background, pay, send, wait_until
@@ -20,6 +21,7 @@ from tests.projections.test_tables import CONTRACTS, any_event
 from tests.projections.test_views import select
 from tests.story import at, event
 
+PAUSE = "[destinations.default]\npaused = true"
 NEW_OWNER = '[owners.default]\nescalate_to = "new desk"'
 
 
@@ -121,13 +123,74 @@ def test_a_contract_is_in_force_before_any_row_is_made_again(office, location, m
     between_judging_and_writing(
         monkeypatch, lambda: rulings.append(other.tell("0:10", "attempt.requested", attempt=len(rulings)).ruling)
     )
-    office.apply("[destinations.default]\npaused = true")
+    office.apply(PAUSE)
     assert len(rulings) > 3 and set(rulings) == {"paused"}
     assert_verifies(office.ledger)
 
 
+@pytest.mark.parametrize("undone", ["an upgrade", "a contract"])
+def test_a_pause_does_not_wait_for_rows_that_were_left_undone(office, location, monkeypatch, undone):
+    for number in range(12):
+        office.open(f"T-{number:02}")
+    if undone == "an upgrade":
+        as_if_older(location)
+        monkeypatch.setattr(write, "_QUICKLY_FILLED", 0)
+    else:
+        with monkeypatch.context() as patch, pytest.raises(IndexError):
+            between_judging_and_writing(patch, [].pop)
+            office.apply(NEW_OWNER)
+    admin, bank, asked, reports = open_ledger(location), [], [], []
+    between_judging_and_writing(monkeypatch, lambda: asked.append(pay(office.ledger, bank, len(asked), "T-00")))
+    admin.apply_contract(PAUSE, "ops", "test", report=reports.append)
+    assert (set(asked), bank) == ({"paused"}, [])
+    assert [each.action for each in reports[0].verdicts] == [f"T-{number:02}" for number in range(12)]
+
+
+def test_a_second_contract_reaches_the_actions_that_began_during_the_first(office, location, monkeypatch):
+    other, turns = Office(location), count()
+
+    def lift_the_pause_and_die_after_a_turn():
+        turn = next(turns)
+        if turn == 1:
+            other.open("T")
+            with pytest.raises(InterruptedError):
+                other.apply("")
+        elif turn == 3:
+            raise InterruptedError
+
+    monkeypatch.setattr(refilling, "_LEAVE_IT_TO_THE_OTHER", 0)
+    between_judging_and_writing(monkeypatch, lift_the_pause_and_die_after_a_turn)
+    office.apply(PAUSE)
+    assert "T" in [each.action for each in worker.due(office.ledger, office.now)]
+
+
+def test_a_contracts_review_sees_what_was_recorded_while_it_waited_for_the_lock(office, location, monkeypatch):
+    office.apply(PAUSE)
+    other, reviewed, write_locked = Office(location).open("A"), [], office.ledger.write_locked
+    monkeypatch.setattr(office.ledger, "write_locked", lambda work: other.open("B") and write_locked(work))
+    office.ledger.apply_contract("", "ops", "test", review=reviewed.append)
+    assert [each.action for each in reviewed[-1].ready] == ["A", "B"]
+
+
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
+def test_a_long_query_on_the_views_delays_only_their_swap(office, location, monkeypatch):
+    as_if_older(location)
+    monkeypatch.setattr(write, "_QUICKLY_FILLED", 0)
+    monkeypatch.setattr(marks, "_ABANDONED_AFTER", 0)
+    ledger = open_ledger(location)
+    ledger.store.lock_timeout = 1
+    send(ledger, "action.prepared")
+    with ledger.store.reading() as dashboard:
+        dashboard.rows("SELECT * FROM rledger_actions")
+        with pytest.raises(StoreUnavailableError, match="A long query"):
+            ledger.rebuild()
+        assert (len(lists.list_actions(ledger, ledger.clock())), "A" in in_views(location)) == (14, False)
+    lists.list_actions(ledger, ledger.clock())
+    assert "A" in in_views(location)
+
+
 def test_a_contracts_report_has_the_steps_that_workers_have_taken_since(office, location, monkeypatch):
-    office.apply("[destinations.default]\npaused = true")
+    office.apply(PAUSE)
     other, steps, reports = Office(location).open("A"), [1], []
     between_judging_and_writing(monkeypatch, lambda: steps and steps.pop() and other.succeed(None))
     office.ledger.apply_contract("", "ops", "test", report=reports.append)

@@ -6,7 +6,7 @@ from consumers.http.sharing import SharedCall
 def together(questions):
     calls = []
 
-    def work(numbers):
+    def work(numbers, asked):
         calls.append(numbers)
         return [12 // number for number in numbers]
 

@@ -4,10 +4,11 @@ import pytest
 
 from ledger import restore_hold
 from ledger.aggregate import Action
-from ledger.errors import ConflictError
+from ledger.errors import ConflictError, StoreUnavailableError
 from ledger.intake import Delivery, read
 from projections.queries import lists
 from tests.checking import assert_verifies
+from tests.ledger.payer import impatient_ledger
 from tests.story import Story, event
 
 
@@ -68,6 +69,19 @@ def test_a_permit_is_not_saved_once_what_it_rested_on_has_changed(story, change)
     with pytest.raises(ConflictError):
         story.ledger.save(action)
     assert len(story.ledger.history("A")) == 1
+
+
+@pytest.mark.parametrize("another_command", [False, True])
+def test_a_save_that_failed_cannot_be_repeated_as_if_it_had_worked(story, location, another_command):
+    ledger = impatient_ledger(location)
+    action = with_permit(ledger, 1)
+    with story.ledger.store.writing(), pytest.raises(StoreUnavailableError):
+        ledger.save(action)
+    if another_command:
+        action.report(*given(ledger, "usage.recorded", model_calls=1))
+    with pytest.raises(ConflictError, match="load it again"):
+        ledger.save(action)
+    assert len(ledger.history("A")) == 1
 
 
 def test_an_action_is_not_saved_onto_records_that_the_store_has_lost(story, location):

@@ -1,10 +1,12 @@
 """Who waits for whom: threads share commits, a write has one deadline, and readers wait for no writer."""
 
+import signal
 import time
 from threading import Event
 
 import pytest
 
+from ledger.audit.erasing import erase
 from ledger.errors import LedgerError, StoreUnavailableError
 from ledger.intake import Delivery
 from tests.checking import assert_verifies
@@ -48,16 +50,52 @@ def test_threads_that_wait_together_share_a_commit_and_each_gets_its_own_answer(
     assert_verifies(ledger)
 
 
-def test_work_that_fails_takes_no_other_with_it_and_leaves_nothing(ledger):
+@pytest.mark.parametrize("fault", [LedgerError, ValueError])
+def test_work_that_fails_takes_no_other_with_it_and_leaves_nothing(ledger, fault):
     def grant_then_fail(batch):
         batch.receive([Delivery(event(None, "attempt.requested", {"attempt": 1}, action="B"), "test", "file")])
-        raise LedgerError("damaged")
+        raise fault("damaged")
 
     bank = []
     calls = [lambda: pay(ledger, bank), lambda: ledger.write(grant_then_fail), lambda: pay(ledger, bank, action="C")]
     first, failed, last = queued_behind_one(ledger, calls)
     assert (first.result(NEVER), str(failed.exception(NEVER)), last.result(NEVER)) == ("granted", "damaged", "granted")
     assert (sorted(bank), len(ledger.history("B"))) == (["A", "C"], 1)
+
+
+def test_a_signal_handler_can_write_while_its_thread_is_writing(ledger):
+    bank, signals = [], [signal.SIGUSR1]
+    before = signal.signal(signal.SIGUSR1, lambda *_: pay(ledger, bank))
+    try:
+        ledger.write(lambda _: signals and signal.raise_signal(signals.pop()))
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert (bank, pay(ledger, bank, 2)) == (["A"], "attempt_running")
+
+
+def test_an_erasure_leaves_no_body_of_a_record_that_another_thread_is_writing(ledger):
+    send(ledger, "attempt.succeeded", attempt=1)
+    judging, go_on = Event(), Event()
+    in_background(ledger.write, lambda _: judging.set() or go_on.wait(NEVER))
+    judging.wait(NEVER)
+    noting = in_background(lambda: send(ledger, "note.added", actor="ops", text="Jane Doe"))
+    wait_until(lambda: len(ledger._commits._queue) == 2)
+    erasing = in_background(lambda: erase(ledger, "A", actor="privacy", why="asked"))
+    wait_until(lambda: erasing.done() or len(ledger._commits._queue) == 3)
+    go_on.set()
+    noting.result(NEVER), erasing.result(NEVER)
+    assert not [record for record in ledger.scan() if b"Jane Doe" in (record.body or b"")]
+
+
+def test_requests_on_a_locked_store_do_not_wait_their_time_one_after_another(ledger, location, monkeypatch):
+    impatient = impatient_ledger(location, lock_timeout=1)
+    waits = count_calls(monkeypatch, impatient.store)
+    with client_of(impatient) as client, ledger.store.writing():
+        first = in_background(lambda: client.post("/v1/permits", json={"action": "A", "attempt": "1"}))
+        wait_until(lambda: waits)
+        second = client.post("/v1/permits", json={"action": "B", "attempt": "1"})
+        assert (first.result(NEVER).status_code, second.status_code) == (503, 503)
+        assert sum(waits) < 1.9
 
 
 def test_threads_on_a_locked_store_do_not_wait_their_time_one_after_another(ledger, location, monkeypatch):
