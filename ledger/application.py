@@ -21,9 +21,10 @@ from ledger.rules.events.decode import action_id
 from ledger.store import records_table
 from ledger.store.base import Store, Transaction
 from ledger.writing.batch import Batch, stream_of
-from ledger.writing.memory import Memory, Sight
+from ledger.writing.memory import Memory, StoreState
+from ledger.writing.reader import Clock
 from ledger.writing.turns import Pace
-from ledger.writing.writer import Clock, Projector, Writer, system_clock
+from ledger.writing.writer import Projector, Writer, system_clock
 
 __all__ = ["Clock", "RecoveryLedger", "system_clock"]
 
@@ -46,7 +47,9 @@ class Projections(Projector, contracts.OpenActions, Protocol):
 
     def rebuild(self, ledger: Writer, progress: Progress) -> None: ...
 
-    def fill(self, ledger: Writer, sight: Sight, source: Transaction, target: Transaction, progress: Progress) -> None:
+    def fill(
+        self, ledger: Writer, store_state: StoreState, source: Transaction, target: Transaction, progress: Progress
+    ) -> None:
         """Writes to the empty tables of `target` the rows that the records in `source` give."""
 
     def forget(self, tx: Transaction, streams: Sequence[str]) -> None: ...
@@ -134,13 +137,13 @@ class RecoveryLedger(Writer):
         """Calls `question` with the cached case, which is quick however long the case is. It must not keep the case."""
         if not action_id(action):
             raise UnknownActionError(action, self.store.name)
-        sight, loaded = self.load([action])
+        store_state, loaded = self.load([action])
         aggregate = loaded[action]
         if not aggregate.version:
-            sight.memory.cache.put([aggregate])  # A worker that has asked is about to begin it.
+            store_state.memory.cache.put([aggregate])  # A worker that has asked is about to begin it.
             raise UnknownActionError(action, self.store.name)
-        answer = question(aggregate.case, sight.contract_version)
-        sight.memory.cache.put([aggregate])
+        answer = question(aggregate.case, store_state.contract_version)
+        store_state.memory.cache.put([aggregate])
         return answer
 
     def history(self, action: str) -> list[Action.Event]:
@@ -199,5 +202,5 @@ class RecoveryLedger(Writer):
     def project(self, source: Transaction, target: Transaction, progress: Progress) -> None:
         """Fills the empty tables of `target` from the records in `source`."""
         # With a memory of its own, since `source` may be an old snapshot, or be rolled back.
-        sight = self.look(source, Memory().recall(), {})[0]
-        self.projector.fill(self, sight, source, target, progress)
+        store_state = self.read_state(source, Memory().expectation(), {})[0]
+        self.projector.fill(self, store_state, source, target, progress)

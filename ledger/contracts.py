@@ -35,14 +35,12 @@ class Survey:
     def __init__(self, ledger: Writer, tables: OpenActions, contract: Contract) -> None:
         self._ledger, self._contract = ledger, contract
         self._impacts: dict[str, Impact] = {}
-        recalled = ledger.recall()
-        with ledger.store.reading() as tx:
-            self.sight = ledger.look(tx, recalled, {})[0]
-            self._unassessed, self._seq = set(tables.open_actions(tx)), self.sight.seq
+        with ledger.reading() as (tx, self.store_state):
+            self._unassessed, self._seq = set(tables.open_actions(tx)), self.store_state.seq
 
     @property
     def changes_nothing(self) -> bool:
-        current = self.sight.contract_version
+        current = self.store_state.contract_version
         return bool(current.number) and current.contract == self._contract
 
     def catch_up(self) -> None:
@@ -58,13 +56,13 @@ class Survey:
         with self._ledger.store.reading() as tx:
             last = tx.last_seq() if up_to is None else up_to
             names = sorted(self._unassessed | records_table.streams_between(tx, self._seq, last))
-        old = self.sight.contract_version
+        old = self.store_state.contract_version
         new = ContractVersion(number=old.number + 1, applied=now, contract=self._contract, previous=old)
         for start in range(0, len(names), ACTIONS_AT_ONCE):
             with self._ledger.store.reading() as tx:
                 stored = records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE])
             stored = [row for row in stored if records.unpack(row[2]).header.seq <= last]
-            for change in folded(self._ledger, self.sight, stored):
+            for change in folded(self._ledger, self.store_state, stored):
                 case, impact = change.action.case, Impact()
                 if case.entries and not case.outlook(old)[0].verdict.closed:
                     impact.add(case, old, new, now)
@@ -85,7 +83,7 @@ def apply(
     """
 
     def record(survey: Survey, batch: Batch) -> Record | None:
-        if not batch.sight.continues(survey.sight):  # Another contract came first.
+        if not batch.store_state.continues(survey.store_state):  # Another contract came first.
             return None
         if review:  # Under the lock, so that nothing can be recorded between the review and the contract.
             review(survey.assess(batch.now))

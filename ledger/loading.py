@@ -9,8 +9,8 @@ from ledger.rules.events.times import EPOCH
 from ledger.store import records_table
 from ledger.store.base import Stored, Transaction
 from ledger.writing.batch import Change
-from ledger.writing.memory import Sight
-from ledger.writing.writer import Writer
+from ledger.writing.memory import StoreState
+from ledger.writing.reader import Reader
 
 Progress = Callable[[int], None]
 
@@ -29,20 +29,22 @@ def next_streams(tx: Transaction, after: str, most: int) -> list[str]:
     return names
 
 
-def folded(ledger: Writer, sight: Sight, stored: Sequence[Stored]) -> list[Change]:
+def folded(ledger: Reader, store_state: StoreState, stored: Sequence[Stored]) -> list[Change]:
     """`stored` has each stream from its first record."""
     actions = {name: Action.blank(name, EPOCH) for name in dict.fromkeys(row[0] for row in stored)}
-    by_action = fold(actions, stored, partial(ledger.contract_in, sight.memory))
+    by_action = fold(actions, stored, partial(ledger.contract_in, store_state.memory))
     return [Change(actions[name], own) for name, own in by_action.items()]
 
 
-def load_in_groups(ledger: Writer, sight: Sight, tx: Transaction, names: Sequence[str]) -> Iterator[list[Change]]:
+def load_in_groups(
+    ledger: Reader, store_state: StoreState, tx: Transaction, names: Sequence[str]
+) -> Iterator[list[Change]]:
     for start in range(0, len(names), ACTIONS_AT_ONCE):
-        yield folded(ledger, sight, records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE]))
+        yield folded(ledger, store_state, records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE]))
 
 
-def every_action(ledger: Writer, sight: Sight, tx: Transaction) -> Iterator[list[Change]]:
+def every_action(ledger: Reader, store_state: StoreState, tx: Transaction) -> Iterator[list[Change]]:
     after = ""
     while names := next_streams(tx, after, ACTIONS_AT_ONCE):
-        yield from load_in_groups(ledger, sight, tx, names)
+        yield from load_in_groups(ledger, store_state, tx, names)
         after = names[-1]

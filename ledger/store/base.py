@@ -17,7 +17,7 @@ LOCK_TIMEOUT = 30
 SERVER_TIMEOUT = 10
 
 
-class Glance(NamedTuple):
+class News(NamedTuple):
     marks: dict[str, str]
     head: Head | None
     unseen: list[Stored]
@@ -48,23 +48,23 @@ class Transaction(ABC):
     def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...
 
     @abstractmethod
-    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
+    def news_rows(self, versions: Mapping[str, int]) -> list[Row]:
         """Marks as (name, NULL, value), the head as (NULL, seq, state), and records as (stream, n, state).
 
         The third column is always bytes, and a stream's records are in order.
         """
 
-    def glance(self, versions: Mapping[str, int]) -> Glance:
+    def news(self, versions: Mapping[str, int]) -> News:
         """All that a writer must know, in one query. `unseen` has each stream's records after the given version."""
         marks, head, unseen = {}, None, []
-        for row in self.glance_rows(versions):
+        for row in self.news_rows(versions):
             if row[1] is None:
                 marks[row[0]] = row[2].decode()
             elif row[0] is None:
                 head = row[1:]
             else:
                 unseen.append(row)
-        return Glance(marks, head, unseen)
+        return News(marks, head, unseen)
 
     def keep_alive(self) -> None:  # noqa: B027
         """Call it often in long work that runs no statement, or the server may take the writer for a hung one."""

@@ -50,7 +50,7 @@ def overwrite(tx: Transaction, changed: Sequence[Record]) -> None:
 
 
 def whole_streams(tx: Transaction, streams: Iterable[str]) -> list[Stored]:
-    return tx.glance(dict.fromkeys(streams, 0)).unseen
+    return tx.news(dict.fromkeys(streams, 0)).unseen
 
 
 def streams_between(tx: Transaction, after: int, last: int) -> set[str]:

@@ -16,10 +16,10 @@ from ledger.rules.entry import DUPLICATE
 from ledger.rules.events.types import Decision, Event, Requested
 from ledger.rules.events.values import to_json
 from ledger.store.base import Store, Transaction
-from ledger.writing.memory import Sight
+from ledger.writing.memory import StoreState
 
 Content = Event | DeadLetter
-Loader = Callable[[Iterable[str]], tuple[Sight, dict[str, Action]]]
+Loader = Callable[[Iterable[str]], tuple[StoreState, dict[str, Action]]]
 
 _COMMANDS = {Requested: Action.request_permit, Decision: Action.decide}
 
@@ -44,9 +44,14 @@ class Batch:
     id = "batch"  # The library asks this of whatever it collects events from.
 
     def __init__(
-        self, sight: Sight, basis: Basis, actions: dict[str, Action], load: Loader, tx: Transaction | None = None
+        self,
+        store_state: StoreState,
+        basis: Basis,
+        actions: dict[str, Action],
+        load: Loader,
+        tx: Transaction | None = None,
     ) -> None:
-        self.sight, self.basis, self.actions, self._load, self._tx = sight, basis, actions, load, tx
+        self.store_state, self.basis, self.actions, self._load, self._tx = store_state, basis, actions, load, tx
         self.contract_version, self.now = basis.contract_version, basis.now
         self.read_at = {name: action.version - len(action.pending_events) for name, action in actions.items()}
         self.at_commit: list[Callable[[Transaction], None]] = []
@@ -70,8 +75,8 @@ class Batch:
     def load(self, names: Iterable[str]) -> None:
         """Brings these actions up to date, in one query. One that has no record yet is at version 0."""
         if missing := {name for name in names if name not in self.actions}:
-            sight, loaded = self._load(missing)
-            if not sight.continues(self.sight):
+            store_state, loaded = self._load(missing)
+            if not store_state.continues(self.store_state):
                 raise ConflictError("the contract has changed, or the store has lost records")
             self.actions |= loaded
             self.read_at |= {name: action.version for name, action in loaded.items()}
@@ -107,7 +112,7 @@ class Batch:
 
     def record_hold_changes(self, principal: str = "") -> None:
         """Records the restore hold's pending changes. `principal` is the system's user, if a command made them."""
-        marks = self._tx.marks() if self._tx else self.sight.marks
+        marks = self._tx.marks() if self._tx else self.store_state.marks
         for change in restore_hold.unrecorded(marks):
             delivery = Delivery(to_json(change), "hold", "cli" if principal else "ledger", principal)
             self.action(HOLD).record_own(change.type, delivery, self.basis, min(change.time, self.now))

@@ -27,11 +27,11 @@ class Memory:
         self.versions = {0: DEFAULTS}
         self.heads: set[Head] = set()
         """The newest record seen. There are several while threads have seen different ones and not compared them."""
-        self.latest: Sight | None = None
+        self.latest: StoreState | None = None
         self.needs_hold = after_loss
 
-    def recall(self) -> Recalled:
-        return Recalled(self, frozenset(self.heads), len(self.versions) - 1)
+    def expectation(self) -> Expectation:
+        return Expectation(self, frozenset(self.heads), len(self.versions) - 1)
 
     def move_on(self, passed: frozenset[Head], head: Head) -> None:
         """`passed` were found in the store together with `head`, so looking for `head` will do from now on."""
@@ -39,7 +39,7 @@ class Memory:
         self.heads.difference_update(passed - {head})
 
 
-class Sight(Struct, frozen=True):
+class StoreState(Struct, frozen=True):
     """The store as one transaction saw it."""
 
     memory: Memory
@@ -51,13 +51,13 @@ class Sight(Struct, frozen=True):
     def seq(self) -> int:
         return self.head[0] if self.head else 0
 
-    def continues(self, earlier: Sight) -> bool:
+    def continues(self, earlier: StoreState) -> bool:
         """Whether no record has been lost since then, and no contract applied."""
         return self.memory is earlier.memory and self.contract_version is earlier.contract_version
 
 
-class Recalled(NamedTuple):
-    """What was remembered at one moment. Take it before a reading transaction begins.
+class Expectation(NamedTuple):
+    """What the store must still have, by our memory at one moment. Take it before a reading transaction begins.
 
     Otherwise it could include another thread's later commit, whose absence from the snapshot would look like a loss.
     """
@@ -66,10 +66,10 @@ class Recalled(NamedTuple):
     heads: frozenset[Head]
     contract: int
 
-    def look(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[Sight, list[Stored]] | None:
+    def read_state(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[StoreState, list[Stored]] | None:
         """The store now, and each stream's records after the given version. None if the store has lost a record."""
         memory, asked = self.memory, versions.get(CONTRACT)
-        marks, head, unseen = tx.glance({**versions, CONTRACT: self.contract if asked is None else 0})
+        marks, head, unseen = tx.news({**versions, CONTRACT: self.contract if asked is None else 0})
         if not all(each == head or records_table.has_record(tx, *each) for each in self.heads):
             return None
         if head:
@@ -82,8 +82,8 @@ class Recalled(NamedTuple):
             unseen = [row for row in unseen if row[0] != CONTRACT or (asked is not None and row[1] > asked)]
         if contract not in memory.versions:
             raise records.damage(records.unpack(contracts[-1][2]).header, "an earlier contract is missing")
-        sight = memory.latest = Sight(memory, marks, head, memory.versions[contract])
-        return sight, unseen
+        store_state = memory.latest = StoreState(memory, marks, head, memory.versions[contract])
+        return store_state, unseen
 
 
 def _contract_version(record: Record, previous: ContractVersion) -> ContractVersion:

@@ -7,27 +7,22 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from eventsourcing.application import Application
 from eventsourcing.persistence import Recording
-from eventsourcing.utils import Environment, EnvType
 
 from ledger import records, restore_hold
-from ledger.aggregate import Action
-from ledger.basis import Basis
-from ledger.errors import ConflictError, ConnectionLostError, StoreError, StoreUnavailableError
-from ledger.mapper import RecordMapper, fold
+from ledger.errors import ConflictError, ConnectionLostError, StoreUnavailableError
 from ledger.rules.contract.model import ContractVersion
 from ledger.store import forks, records_table, schema
 from ledger.store.base import Head, Store, Stored, Transaction
 from ledger.writing.batch import Batch, Change
 from ledger.writing.cache import ActionCache
-from ledger.writing.memory import Memory, Recalled, Sight
+from ledger.writing.memory import StoreState
+from ledger.writing.reader import Clock, Reader
 from ledger.writing.sharing import Job, SharedCommits
 from ledger.writing.turns import FEW, Pace
 
 T = TypeVar("T")
 Item = TypeVar("Item")
-Clock = Callable[[], datetime]
 Work = Callable[[Batch], T]
 """It may run more than once, so it must have no effect but on its batch and its result."""
 
@@ -69,27 +64,15 @@ class _Write:
         return max(self.deadline - time.monotonic(), 0)
 
 
-class Writer(Application[str]):
+class Writer(Reader):
     """Safe across threads, and beside other processes on the same store."""
 
-    name = "rledger"
-
     def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
-        self.store, self.projector, self.clock = store, projector, clock
-        self._memory = Memory()
+        self.projector = projector
         self._commits = SharedCommits(self._write_jobs)
         self._distrust_cache_until = 0.0
-        super().__init__()
+        super().__init__(store, clock)
         forks.watch(self)
-
-    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
-        return Environment(name, {})  # The library would read the process's variables, such as CIPHER_KEY.
-
-    def construct_mapper(self) -> RecordMapper:
-        return RecordMapper(self.contract_version)
-
-    def construct_recorder(self) -> Store:
-        return self.store
 
     def before_fork(self) -> None:
         """The parent goes on as it was."""
@@ -98,64 +81,6 @@ class Writer(Application[str]):
         """The parent's other threads are gone, and may have held these objects' locks."""
         self._memory.cache, self._commits = ActionCache(), SharedCommits(self._write_jobs)
 
-    # Reading
-
-    def recall(self) -> Recalled:
-        return self._memory.recall()
-
-    def look(self, tx: Transaction, recalled: Recalled, versions: Mapping[str, int]) -> tuple[Sight, list[Stored]]:
-        """As `Recalled.look`. If the store has lost a record, the sight has a new memory."""
-        while not (seen := recalled.look(tx, versions)):
-            # A backup was restored or a replica promoted: the lost records may have been permits.
-            if self._memory is recalled.memory:  # Otherwise another thread has noticed it already.
-                self._memory = Memory(after_loss=True)
-            recalled = Recalled(self._memory, frozenset(), 0)
-        return seen
-
-    def load(self, names: Iterable[str], tx: Transaction | None = None) -> tuple[Sight, dict[str, Action]]:
-        """These actions, up to date. They are the caller's until it puts them into the sight's cache.
-
-        `tx`, if given, must have the write lock.
-        """
-        names = list(names)
-        while True:
-            memory = self._memory
-            actions = self._take(memory, names)
-            recalled, versions = memory.recall(), {name: action.version for name, action in actions.items()}
-            if tx:
-                sight, unseen = self.look(tx, recalled, versions)
-            else:
-                with self.store.reading() as reading:
-                    sight, unseen = self.look(reading, recalled, versions)
-            if sight.memory is memory:
-                fold(actions, unseen, partial(self.contract_in, memory))
-                return sight, actions
-
-    def contract_version(self, number: int | None = None) -> ContractVersion:
-        """The contract with this number; by default the one in force."""
-        if number is None:
-            return self.load(())[0].contract_version
-        return self._memory.versions.get(number) or self.contract_in(self.load(())[0].memory, number)
-
-    def contract_in(self, memory: Memory, number: int) -> ContractVersion:
-        try:
-            return memory.versions[number]
-        except KeyError:
-            raise StoreError(f"contract {number} is missing from {self.store.name}; run `rledger verify`") from None
-
-    def basis(self) -> Basis:
-        """For giving commands to an action from `repository`, which `save` then stores."""
-        return self._basis(self.load(())[0])
-
-    def _basis(self, sight: Sight) -> Basis:
-        return Basis(sight.contract_version, restore_hold.read(sight.marks), self.clock())
-
-    def _take(self, memory: Memory, names: Collection[str]) -> dict[str, Action]:
-        cached, now = memory.cache.take(names), self.clock()
-        return {name: cached.get(name) or Action.blank(name, now) for name in names}
-
-    # Writing
-
     def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
         """Stores these actions' pending events. Raises `ConflictError` if what they were judged on has changed.
 
@@ -163,8 +88,8 @@ class Writer(Application[str]):
         """
         if any(action.has_lost_events for action in objs):
             raise ConflictError("an earlier save of this action failed; load it again")
-        sight, actions = self.load(())[0], {action.id: action for action in objs}
-        batch = Batch(sight, self._basis(sight), actions, self.load)
+        store_state, actions = self.load(())[0], {action.id: action for action in objs}
+        batch = Batch(store_state, self._basis(store_state), actions, self.load)
         if not all(event.basis.same_as(batch.basis) for action in objs for event in action.pending_events):
             raise ConflictError("the contract or the restore hold has changed")
         # They may have been loaded before the store lost records, and by another way than `load`.
@@ -213,7 +138,7 @@ class Writer(Application[str]):
             with suppress(ConflictError):
                 batch = self._begin(())
                 result = work(batch)
-                batch.sight.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
+                batch.store_state.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
                 return result
 
     def _deadline(self, asked: float | None = None) -> float:
@@ -246,14 +171,14 @@ class Writer(Application[str]):
             return self._judge_outside(write)
         except ConflictError:
             self._distrust_cache_until = time.monotonic() + _DISTRUST_CACHE_SECONDS
-        sight, actions = self.load(write.actions)  # So that only what comes after this is folded under the lock.
-        sight.memory.cache.put(actions.values())
+        store_state, actions = self.load(write.actions)  # So that only what comes after this is folded under the lock.
+        store_state.memory.cache.put(actions.values())
         return self._judge_under_lock(write)
 
     def _judge_outside(self, write: _Write) -> Any:
         batch = self._begin_from_cache(write.actions) or self._begin(write.actions)
         if any(action.version > _LONG_CASE for action in batch.actions.values()):
-            batch.sight.memory.cache.put(batch.actions.values())
+            batch.store_state.memory.cache.put(batch.actions.values())
             return self._judge_under_lock(write)
         try:
             result = write.work(batch)
@@ -265,8 +190,8 @@ class Writer(Application[str]):
         return result
 
     def _begin(self, names: Collection[str]) -> Batch:
-        sight, actions = self.load(names)
-        return Batch(sight, self._basis(sight), actions, self.load)
+        store_state, actions = self.load(names)
+        return Batch(store_state, self._basis(store_state), actions, self.load)
 
     def _begin_from_cache(self, names: Collection[str]) -> Batch | None:
         """Saves a read by guessing that nothing has changed. The check under the lock is the same either way."""
@@ -283,20 +208,24 @@ class Writer(Application[str]):
         rows, judged = self._rows(batch), time.monotonic()
         with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
             locked = time.monotonic()
-            sight, unseen = self._look_under_lock(tx, batch.read_at)
-            is_current = not unseen and sight.continues(batch.sight) and self._basis(sight).same_as(batch.basis)
+            store_state, unseen = self._read_state_under_lock(tx, batch.read_at)
+            is_current = (
+                not unseen
+                and store_state.continues(batch.store_state)
+                and self._basis(store_state).same_as(batch.basis)
+            )
             is_current &= write.bulk or locked - judged < _FRESH_SECONDS
             if is_current:
-                self._store(tx, sight, batch, rows)
-        write.lock_seconds, write.came_after = time.monotonic() - locked, sight.head
-        self._remember_commit(sight, batch if is_current else None)
+                self._store(tx, store_state, batch, rows)
+        write.lock_seconds, write.came_after = time.monotonic() - locked, store_state.head
+        self._remember_commit(store_state, batch if is_current else None)
         if not is_current:
             raise ConflictError("another writer came first")
 
     def _judge_under_lock(self, write: _Write) -> Any:
         with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
             locked = time.monotonic()
-            sight = self._look_under_lock(tx, {})[0]
+            store_state = self._read_state_under_lock(tx, {})[0]
             # We have the write lock, so each earlier try has either committed or rolled back. Its last record tells
             # which: the random salt means that no other writer can have made the same one. If it did commit, this
             # transaction writes nothing, but its own commit still waits until the standby has caught up.
@@ -304,53 +233,53 @@ class Writer(Application[str]):
             if landed:
                 batch, result = landed[0]
             else:
-                batch = Batch(sight, self._basis(sight), {}, partial(self.load, tx=tx), tx)
+                batch = Batch(store_state, self._basis(store_state), {}, partial(self.load, tx=tx), tx)
                 batch.load(write.actions)
                 result = write.work(batch)
                 write.sent.append((batch, result))
-                self._store(tx, sight, batch, self._rows(batch))
-        write.lock_seconds, write.came_after = time.monotonic() - locked, sight.head
-        self._remember_commit(sight, None if landed else batch)
+                self._store(tx, store_state, batch, self._rows(batch))
+        write.lock_seconds, write.came_after = time.monotonic() - locked, store_state.head
+        self._remember_commit(store_state, None if landed else batch)
         if not landed:  # An earlier try's actions may be out of date: another writer may have come since.
             self._committed(write, batch)
         return result
 
-    def _look_under_lock(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[Sight, list[Stored]]:
+    def _read_state_under_lock(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[StoreState, list[Stored]]:
         """It also does what must come before any write."""
-        sight, unseen = self.look(tx, self.recall(), versions)
-        schema.require_current(sight.marks, self.store.name)
-        self.projector.take_over(self, tx, sight.marks)
-        if sight.memory.needs_hold and restore_hold.place(tx, self.clock()):
-            sight = Sight(sight.memory, tx.marks(), sight.head, sight.contract_version)
-        return sight, unseen
+        store_state, unseen = self.read_state(tx, self.expectation(), versions)
+        schema.require_current(store_state.marks, self.store.name)
+        self.projector.take_over(self, tx, store_state.marks)
+        if store_state.memory.needs_hold and restore_hold.place(tx, self.clock()):
+            store_state = StoreState(store_state.memory, tx.marks(), store_state.head, store_state.contract_version)
+        return store_state, unseen
 
     def _rows(self, batch: Batch) -> Rows:
         batch.finish()
         return self.projector.rows(list(batch.changes.values()), batch.contract_version)
 
-    def _store(self, tx: Transaction, sight: Sight, batch: Batch, rows: Rows) -> None:
+    def _store(self, tx: Transaction, store_state: StoreState, batch: Batch, rows: Rows) -> None:
         """All that needs the write lock, apart from the check."""
         for step in batch.at_commit:
             step(tx)
         if batch.events:
-            batch.seal(sight.seq)
-            super().save(batch, tx=tx, after=sight.seq)  # type: ignore[arg-type]
+            batch.seal(store_state.seq)
+            super().save(batch, tx=tx, after=store_state.seq)  # type: ignore[arg-type]
             rows.write(tx)
         for name, count in (("duplicates", batch.duplicates), ("dropped", batch.dropped)):
             if count:
-                tx.mark(name, str(int(sight.marks.get(name, 0)) + count))
+                tx.mark(name, str(int(store_state.marks.get(name, 0)) + count))
 
-    def _remember_commit(self, sight: Sight, batch: Batch | None) -> None:
+    def _remember_commit(self, store_state: StoreState, batch: Batch | None) -> None:
         """Call it before caching the actions. The cache must never be ahead of the heads, or a loss goes unnoticed."""
-        sight.memory.needs_hold = False
+        store_state.memory.needs_hold = False
         if batch and batch.events:
-            passed = frozenset([sight.head] if sight.head else [])
-            sight.memory.move_on(passed, _head_of(batch.events[-1].record))
+            passed = frozenset([store_state.head] if store_state.head else [])
+            store_state.memory.move_on(passed, _head_of(batch.events[-1].record))
 
     def _committed(self, write: _Write, batch: Batch) -> None:
         batch.is_bulk = write.bulk
         self.projector.follow(self, batch)
-        batch.sight.memory.cache.put(batch.actions.values())
+        batch.store_state.memory.cache.put(batch.actions.values())
 
 
 def _head_of(record: records.Record) -> Head:

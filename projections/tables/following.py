@@ -15,7 +15,7 @@ from ledger.loading import ACTIONS_AT_ONCE, folded
 from ledger.store import records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch
-from ledger.writing.memory import Sight
+from ledger.writing.memory import StoreState
 from ledger.writing.writer import Writer
 from projections.tables import marks
 from projections.tables.metric_rows import MetricRows, metric_rows, write_metric_rows
@@ -43,7 +43,7 @@ class HandOver:
 
     def __init__(self, version: str) -> None:
         self._version = version
-        self._unsaved: deque[tuple[Sight, MetricRows]] = deque(maxlen=_MOST_UNSAVED)
+        self._unsaved: deque[tuple[StoreState, MetricRows]] = deque(maxlen=_MOST_UNSAVED)
         self._added = 0
 
     def add(self, ledger: Writer, batch: Batch) -> None:
@@ -51,7 +51,7 @@ class HandOver:
             case = change.action.case
             if 0 < len(case.entries) <= _LONGEST_HANDED_OVER and (case.span.verdict.closed or case.span.queued):
                 try:
-                    self._unsaved.append((batch.sight, metric_rows(change.action, batch.contract_version)))
+                    self._unsaved.append((batch.store_state, metric_rows(change.action, batch.contract_version)))
                 except BUGS:
                     log.exception("The metrics of %r could not be worked out", case.action)
                 self._added += 1
@@ -59,14 +59,14 @@ class HandOver:
             self.save(ledger, BRIEF_WAIT if batch.is_bulk else 0, bulk=batch.is_bulk)
 
     def save(self, ledger: Writer, seconds: float, *, bulk: bool = False) -> None:
-        self._added, taken = 0, list[tuple[Sight, MetricRows]]()
+        self._added, taken = 0, list[tuple[StoreState, MetricRows]]()
         with suppress(IndexError):  # Another thread may be taking them too.
             while len(taken) < 4 * ACTIONS_AT_ONCE:
                 taken.append(self._unsaved.popleft())
         if not taken:
             return
         then = taken[-1][0]
-        newest = {rows.action: rows for sight, rows in taken if sight.continues(then)}
+        newest = {rows.action: rows for store_state, rows in taken if store_state.continues(then)}
         try:
             _save(ledger, self._version, then, list(newest.values()), seconds, bulk=bulk)
         except StoreError:
@@ -79,18 +79,14 @@ def catch_up(ledger: Writer, version: str) -> None:
     """Saves what is missing, for as long as the lock is easy to get. A reader does not depend on it."""
     last = None
     while True:
-        recalled = ledger.recall()
-        with ledger.store.reading() as tx:
-            first = ledger.look(tx, recalled, {})[0]
+        with ledger.reading() as (tx, first):
             last, after = first.seq if last is None else min(last, first.seq), marks.followed(first.marks)
             if after >= last or not marks.are_full(first.marks, version):
                 return
             reached = min(after + _RECORDS_AT_ONCE, last)
             names = behind(tx, after, reached)
         for start in range(0, len(names) or 1, ACTIONS_AT_ONCE):
-            recalled = ledger.recall()
-            with ledger.store.reading() as tx:
-                then = ledger.look(tx, recalled, {})[0]
+            with ledger.reading() as (tx, then):
                 stored = records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE])
             made = [metric_rows(each.action, then.contract_version) for each in folded(ledger, then, stored)]
             position = reached if start + ACTIONS_AT_ONCE >= len(names) else 0
@@ -104,7 +100,7 @@ def catch_up(ledger: Writer, version: str) -> None:
 def _save(
     ledger: Writer,
     version: str,
-    then: Sight,
+    then: StoreState,
     made: Sequence[MetricRows],
     seconds: float,
     position: int = 0,
@@ -113,7 +109,7 @@ def _save(
 ) -> bool:
     """An action that has changed meanwhile, as by an erasure, is left out. Its new record lies beyond `position`."""
     with ledger.store.writing(seconds=seconds, bulk=bulk, derived=True) as tx:
-        now, unseen = ledger.look(tx, ledger.recall(), {each.action: each.version for each in made})
+        now, unseen = ledger.read_state(tx, ledger.expectation(), {each.action: each.version for each in made})
         if not now.continues(then) or now.marks.get(marks.VERSION) != version:
             return False
         changed = {stream for stream, _, _ in unseen}

@@ -32,9 +32,11 @@ def reading_tables(ledger: RecoveryLedger) -> Iterator[Transaction]:
 def reading_metrics(ledger: RecoveryLedger) -> Iterator[Queries]:
     """For all the tables. The metrics cover every record that the transaction sees."""
     following.catch_up(ledger, ledger.projector.version)
-    recalled = ledger.recall()
+    expected = ledger.expectation()
     with reading_tables(ledger) as tx:
-        sight = ledger.look(tx, recalled, {})[0]
-        groups = load_in_groups(ledger, sight, tx, following.behind(tx, marks.followed(sight.marks), sight.seq))
-        made = [metric_rows(each.action, sight.contract_version) for group in groups for each in group]
+        store_state = ledger.read_state(tx, expected, {})[0]
+        groups = load_in_groups(
+            ledger, store_state, tx, following.behind(tx, marks.followed(store_state.marks), store_state.seq)
+        )
+        made = [metric_rows(each.action, store_state.contract_version) for group in groups for each in group]
         yield Overlay(tx, made) if made else tx

@@ -52,9 +52,8 @@ class Refill:
 
     def _turn(self, ending: Callable[[Transaction], None]) -> bool:
         """Returns whether the work has ended."""
-        ledger, recalled = self.ledger, self.ledger.recall()
-        with ledger.store.reading() as tx:
-            then = ledger.look(tx, recalled, {})[0]
+        ledger = self.ledger
+        with ledger.reading() as (tx, then):
             if self.mark:
                 cursor = marks.cursor(then.marks, self.mark)
                 if cursor is None or cursor.after is None:
@@ -70,7 +69,7 @@ class Refill:
         versions = {each.action.id: each.action.version for each in changes}
         with ledger.store.writing(seconds=self.seconds, bulk=True, derived=True) as tx:
             locked = time.monotonic()
-            now, unseen = ledger.look(tx, ledger.recall(), versions)
+            now, unseen = ledger.read_state(tx, ledger.expectation(), versions)
             if now.marks.get(marks.VERSION) != self.version:
                 raise StoreError(f"another version has opened {ledger.store.name}; upgrade all processes together")
             overtaken = self.mark is not None and now.marks.get(self.mark) != then.marks.get(self.mark)

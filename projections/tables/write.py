@@ -12,7 +12,7 @@ from ledger.rules.contract.model import ContractVersion
 from ledger.store import records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch, Change
-from ledger.writing.memory import Sight
+from ledger.writing.memory import StoreState
 from ledger.writing.writer import Writer
 from projections.tables import marks, replacing
 from projections.tables.current_rows import CurrentRows
@@ -88,14 +88,16 @@ class Tables:
             Refill(ledger, self.version, None, progress=progress).run(partial(_end_rebuild, ledger, seq))
         self.refresh(ledger, progress)
 
-    def fill(self, ledger: Writer, sight: Sight, source: Transaction, target: Transaction, progress: Progress) -> None:
-        for changes in every_action(ledger, sight, source):
-            CurrentRows(changes, sight.contract_version).write(target)
+    def fill(
+        self, ledger: Writer, store_state: StoreState, source: Transaction, target: Transaction, progress: Progress
+    ) -> None:
+        for changes in every_action(ledger, store_state, source):
+            CurrentRows(changes, store_state.contract_version).write(target)
             actions = (each.action for each in changes if each.action.case.entries)
-            write_metric_rows(target, [metric_rows(each, sight.contract_version) for each in actions])
+            write_metric_rows(target, [metric_rows(each, store_state.contract_version) for each in actions])
             progress(sum(len(each.records) for each in changes))
         if target is source:
-            target.mark(marks.FOLLOWED, str(sight.seq))
+            target.mark(marks.FOLLOWED, str(store_state.seq))
 
     def open_actions(self, tx: Transaction) -> list[str]:
         stored = tx.marks()

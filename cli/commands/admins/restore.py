@@ -72,7 +72,7 @@ def _set_hold(settings: Settings, held: bool, actor: str, as_json: bool) -> None
             changed = restore_hold.place(batch.tx, batch.now, actor=actor, why="restore --hold")
         else:
             changed = restore_hold.release(batch.tx, ledger.store.name, batch.now, actor)
-        if changed and batch.sight.seq:  # An empty store must stay empty, so that it can be restored into.
+        if changed and batch.store_state.seq:  # An empty store must stay empty, so that it can be restored into.
             batch.record_hold_changes(system_user())
         return changed
 

@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 500
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA"}
 
 # OFFSET 0 keeps this one index search for each stream, however stale the planner's statistics are.
-_GLANCE = """SELECT name, NULL::bigint, convert_to(value, 'UTF8') FROM marks
+_NEWS = """SELECT name, NULL::bigint, convert_to(value, 'UTF8') FROM marks
     UNION ALL (SELECT NULL, notification_id, state FROM stored_events ORDER BY notification_id DESC LIMIT 1)
     UNION ALL SELECT originator_id, originator_version, state FROM json_each_text(%s::json) AS seen, LATERAL (
         SELECT * FROM stored_events WHERE originator_id = seen.key AND originator_version > seen.value::bigint
@@ -89,10 +89,10 @@ class PostgresTransaction(Transaction):
         if values:
             self._waiting.append(self._cursor.mogrify(f"DELETE FROM {table} WHERE {column} = ANY(%s)", [list(values)]))
 
-    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
+    def news_rows(self, versions: Mapping[str, int]) -> list[Row]:
         self._send()
         with self._connection.cursor(binary=True, row_factory=tuple_row) as cursor:
-            return cursor.execute(_GLANCE, [msgspec.json.encode(versions).decode()]).fetchall()
+            return cursor.execute(_NEWS, [msgspec.json.encode(versions).decode()]).fetchall()
 
     def keep_alive(self) -> None:
         if time.monotonic() - self._kept_alive > _KEEP_ALIVE_SECONDS:

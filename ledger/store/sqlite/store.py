@@ -23,7 +23,7 @@ _EVENTS = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
 # CROSS JOIN makes it one search of the index for each stream, which gives that stream's records in order.
-_GLANCE = """SELECT name, NULL, CAST(value AS BLOB) FROM marks
+_NEWS = """SELECT name, NULL, CAST(value AS BLOB) FROM marks
     UNION ALL SELECT NULL, notification_id, state FROM stored_events
         WHERE notification_id = (SELECT MAX(notification_id) FROM stored_events)
     UNION ALL SELECT originator_id, originator_version, state FROM json_each(?) AS seen
@@ -69,8 +69,8 @@ class _Transaction(Transaction):
             statement = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
             self._cursor.execute(statement, [msgspec.json.encode(values).decode()])
 
-    def glance_rows(self, versions: Mapping[str, int]) -> list[Row]:
-        return self.rows(_GLANCE, [msgspec.json.encode(versions).decode()])
+    def news_rows(self, versions: Mapping[str, int]) -> list[Row]:
+        return self.rows(_NEWS, [msgspec.json.encode(versions).decode()])
 
 
 @contextmanager

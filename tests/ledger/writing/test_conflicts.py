@@ -126,11 +126,11 @@ def test_turns_are_long_only_while_nobody_who_waits_for_answers_is_seen(ledger):
 
 def test_a_loss_that_two_threads_notice_places_one_hold(ledger):
     send(ledger, "action.prepared", "B")
-    slow_reader = ledger.recall()
+    slow_reader = ledger.expectation()
     with ledger.store.writing() as tx:
         tx.run("DELETE FROM stored_events WHERE originator_id = 'B'")
     assert pay(ledger, []) == "restored"
     ledger.write_locked(lambda batch: restore_hold.release(batch.tx, "the store", batch.now, "ops"))
     with ledger.store.reading() as tx:
-        ledger.look(tx, slow_reader, {})
+        ledger.read_state(tx, slow_reader, {})
     assert pay(ledger, [], 2) == "granted"
