@@ -12,6 +12,7 @@ from cli.settings import Settings, env_option
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import UnreadableError
 
+_WORK_IN_TURNS = ("ingest", "import", "decide", "erase")
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
     "demo": "cli.demo.command:demo",
@@ -91,6 +92,10 @@ class Program(click.Group):
             if any(error.option_name in each.opts for each in self.params):
                 raise click.UsageError(f"{error.option_name} goes before the command.", ctx) from error
             raise
+        except KeyboardInterrupt:  # Click's "Aborted!" is also its answer to a refused question, when nothing was done.
+            if ctx.invoked_subcommand not in _WORK_IN_TURNS:
+                raise
+            raise Failure("interrupted; what was done until then stays done") from None
         except LedgerError as error:
             raise Failure(str(error)) from error
         except UnreadableError as error:  # An event that a command made from its arguments.

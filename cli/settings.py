@@ -61,8 +61,21 @@ class Bound(Time):
     """One end of a period. A date means its midnight in UTC, the zone in which all times are printed."""
 
     def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        is_date = isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)
-        return super().convert(f"{value}T00:00:00Z" if is_date else value, param, ctx)
+        if not isinstance(value, str):
+            return value
+        is_date = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)
+        try:
+            return parse_time(f"{value}T00:00:00Z" if is_date else value)
+        except ValueError:
+            forms = "a date such as 2026-03-02, or an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z"
+            self.fail(f"there is no such day as {value}" if is_date else f"{value!r} is not {forms}", param, ctx)
+
+
+def only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Click would keep only the last. Two references, say, would then be recorded as one effect, and close a case."""
+    if len(set(values)) > 1:
+        raise click.BadParameter("it takes only one; run the command once for each")
+    return values[0] if values else None
 
 
 def env_option(name: str, **settings: Any) -> Callable[[Command], Command]:

@@ -71,6 +71,10 @@ class RecoveryLedger(Writer):
         finally:
             self.store.close()
 
+    def __del__(self) -> None:
+        """The library would call `close`, which writes. That cannot be done while Python exits."""
+        self.store.close()
+
     def record(self, deliveries: Sequence[Delivery], asked: float | None = None) -> list[Outcome]:
         """Records all of them in one commit. The answers are given only once their records are durable."""
         contents = list(map(intake.read, deliveries))

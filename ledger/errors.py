@@ -29,6 +29,13 @@ class StoreUnavailableError(StoreError):
     """The store is locked or out of reach. Waiting may help."""
 
 
+class ListsNotReadyError(StoreUnavailableError):
+    """The projections are being filled after an upgrade. Records can be read and written as usual."""
+
+    def __init__(self) -> None:
+        super().__init__("the lists are being made again after an upgrade, and permits go on meanwhile; try later")
+
+
 class ConnectionLostError(StoreUnavailableError):
     """If it broke during a commit, that commit may or may not have landed."""
 

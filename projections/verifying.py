@@ -1,5 +1,6 @@
 """Verifies a store or an export: the records against their hashes, and the projections against the records."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -19,6 +20,8 @@ from projections.tables import marks
 from projections.tables.ddl import CURRENT, METRICS, TABLES, columns_of
 from projections.tables.following import behind
 from projections.tables.replacing import create_tables
+
+log = logging.getLogger("rledger")
 
 
 class Damage(Struct, frozen=True):
@@ -79,6 +82,8 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
                 ledger.project(tx, rebuilt, progress)
                 result.projections = list(_differences(tx, store.relations(tx), rebuilt))
             result.passed = not result.projections
+            if marks.REASSESSING in stored:
+                log.warning("Rows that an earlier contract left were not compared; `rledger status` makes them again")
     return result
 
 

@@ -135,7 +135,7 @@ async def drive(connection: Connection, script: Script[T]) -> T:
 
 async def _perform(connection: Connection, command: Command) -> Any:
     if isinstance(command, Send):
-        return await _in_thread(connection.transport.turn, command.body)
+        return await _in_thread(connection.send_queued, command.body, connection.timer())
     if isinstance(command, Pause):
         return await asyncio.sleep(command.seconds)
     if isinstance(command, Classify):

@@ -84,6 +84,17 @@ class Connection:
     """The seconds allowed for reading an exception or a response, whose properties and `__str__` may block."""
     undelivered: dict[str, tuple[WorkerEvent, ...]] = field(default_factory=dict)
     """By action, the variants of a result that did not reach the ledger. The action's next run sends them."""
+    _last_outage: tuple[float, str] | None = None
+
+    def send_queued(self, body: bytes, queued: float) -> bytes:
+        """For a turn that had to wait for a thread. If that was long, and in vain for another, it waits no more."""
+        if (outage := self._last_outage) and outage[0] - queued >= _LONG_TURN:
+            raise Unavailable(outage[1])
+        try:
+            return self.transport.turn(body)
+        except Unavailable as error:
+            self._last_outage = self.timer(), str(error)
+            raise
 
     def turn(self, turn: Turn, until: float = 0) -> Script[Reply]:
         """Retries an unavailable ledger until `until`. A repeat is harmless, since its events keep their IDs.

@@ -9,7 +9,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ledger.errors import LedgerError, StoreError, UnknownActionError
+from ledger.errors import LedgerError, ListsNotReadyError, StoreError, UnknownActionError
 from ledger.rules.events.values import Fields, to_json
 
 T = TypeVar("T")
@@ -53,6 +53,8 @@ def as_problem(error: Exception) -> ProblemError:
     if isinstance(error, HTTPException) and (status := error.status_code) < 500:
         detail = _DETAILS.get(status, error.detail)
         return ProblemError(status, _NAMES.get(status, "invalid_request"), detail, headers=error.headers)
+    if isinstance(error, ListsNotReadyError):
+        return ProblemError(503, "store_unavailable", str(error), headers={"Retry-After": "1"})
     if isinstance(error, StoreError):
         _log.error("store_unavailable", extra={"error": str(error)})
         detail = "the store cannot be used now, and the server's log says why; make no call without a permit"

@@ -1,11 +1,14 @@
 """What the ledger needs of a database. Statements use `?` for parameters, and SQL that suits both databases."""
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
+
+from ledger.errors import StoreUnavailableError
 
 Row = tuple[Any, ...]
 Head = tuple[int, bytes]
@@ -15,6 +18,7 @@ Stored = tuple[str, int, bytes]
 
 LOCK_TIMEOUT = 30
 SERVER_TIMEOUT = 10
+_SECONDS_A_TRY = 0.5
 
 
 class News(NamedTuple):
@@ -129,6 +133,14 @@ class Store(ApplicationRecorder):
     @abstractmethod
     def scrub(self) -> None:
         """Rewrites the store's files without what was deleted from them. Call it outside any transaction."""
+
+    def _outwait_readers(self, attempt: Callable[[float], bool]) -> None:
+        """For work that readers block, and that blocks writers while it waits. `attempt` is told how long it may."""
+        deadline = time.monotonic() + self.lock_timeout
+        while not attempt(_SECONDS_A_TRY):
+            if time.monotonic() > deadline:
+                raise StoreUnavailableError(f"{self.name} is held by a reader; try again when it has finished")
+            time.sleep(_SECONDS_A_TRY)
 
     @abstractmethod
     def close(self) -> None: ...

@@ -160,6 +160,10 @@ def closed_before(ledger: RecoveryLedger, time: datetime, workflow: str | None) 
     return page_of(ledger, statement, [micros(time), *values], None, 0)
 
 
+def has_workflow(ledger: RecoveryLedger, workflow: str) -> bool:
+    return bool(page_of(ledger, "SELECT 1 FROM actions WHERE workflow = ?", [workflow], 1, 0))
+
+
 def totals(tx: Transaction) -> dict[str, int]:
     [(actions, closed)] = tx.rows("SELECT COUNT(*), COUNT(state) FROM actions")  # Only a closed action has a `state`.
     [(letters,)] = tx.rows("SELECT COUNT(*) FROM dead_letters")

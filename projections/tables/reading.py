@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ledger.application import RecoveryLedger
-from ledger.errors import StoreUnavailableError
+from ledger.errors import ListsNotReadyError
 from ledger.loading import load_in_groups
 from ledger.store.base import Transaction
 from projections.tables import following, marks
@@ -25,7 +25,7 @@ def reading_tables(ledger: RecoveryLedger) -> Iterator[Transaction]:
                 return
         if not is_last_try:
             ledger.refresh_projections(if_free=are_full)
-    raise StoreUnavailableError(f"the lists of {ledger.store.name} are being made again after an upgrade; try later")
+    raise ListsNotReadyError
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from ledger.errors import StoreError, StoreUnavailableError
+from ledger.errors import ListsNotReadyError, StoreError, StoreUnavailableError
 from ledger.loading import Progress, every_action
 from ledger.rules.contract.model import ContractVersion
 from ledger.store import records_table
@@ -45,7 +45,7 @@ class Tables:
             if is_small:
                 self.refresh(ledger)
             else:
-                log.warning("The lists of %s must be made again; `rledger rebuild` does that", ledger.store.name)
+                log.warning("%s has been upgraded; `rledger status` fills its lists again", ledger.store.name)
 
     def close(self, ledger: Writer) -> None:
         self._hand_over.save(ledger, 0)
@@ -112,7 +112,7 @@ class Tables:
 
     def forget(self, tx: Transaction, streams: Sequence[str]) -> None:
         if marks.FILLING in tx.marks():  # The old tables would keep what is to be erased.
-            raise StoreUnavailableError("the lists are being made again after an upgrade; try later")
+            raise ListsNotReadyError
         for table in TABLES:
             tx.delete(table, whose(table), streams)
 

@@ -80,7 +80,7 @@ def test_a_scrub_still_gives_up_on_a_table_that_stays_locked(url, postgres_url):
     store = impatient_ledger(url).store
     with psycopg.connect(postgres_url) as reader:
         reader.execute("LOCK TABLE stored_events IN ACCESS SHARE MODE")
-        with pytest.raises(StoreUnavailableError, match="is locked"):
+        with pytest.raises(StoreUnavailableError, match="held by a reader"):
             store.scrub()
 
 

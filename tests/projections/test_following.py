@@ -60,6 +60,14 @@ def test_a_bug_in_saving_the_metrics_costs_no_writer_its_answer(office, monkeypa
     assert "could not be saved" in caplog.text
 
 
+def test_a_ledger_that_is_never_closed_writes_nothing_as_it_is_collected(office, monkeypatch):
+    office.open("later").succeed("0:04")
+    writes = []
+    monkeypatch.setattr(following, "_save", lambda *given, **_: writes.append(given))
+    office.ledger.__del__()
+    assert writes == []
+
+
 def test_a_writer_hands_over_the_cases_that_it_closed(office):
     kinds = [("action.prepared", {}), ("attempt.succeeded", {"attempt": 1})]
     bodies = [event("0:05", kind, data, action=f"N-{n}") for n in range(300) for kind, data in kinds]

@@ -1,6 +1,7 @@
 """A rebuild, an upgrade and a new contract make rows again while others write, and may be killed at any point."""
 
 import random
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from projections.opening import open_ledger
 from projections.queries import lists, worker
 from projections.tables import marks, refilling, write
 from tests.checking import assert_verifies, tables
+from tests.cli.running import Shell
 from tests.ledger.payer import NEVER, client_of, in_background, pay, send, wait_until
 from tests.office import Office
 from tests.projections.test_tables import CONTRACTS, any_event
@@ -110,7 +112,8 @@ def test_a_server_grants_permits_while_it_fills_new_tables_and_shows_no_part_of_
     ledger.refresh_in_background()
     with client_of(ledger) as client:
         assert client.post("/v1/permits", json={"action": "A", "attempt": "1"}).json()["ruling"] == "granted"
-        assert client.get("/v1/queue").status_code == 503
+        refusal = client.get("/v1/queue")
+        assert (refusal.status_code, "permits go on" in refusal.json()["detail"]) == (503, True)
         with pytest.raises(StoreUnavailableError, match="being made again"):
             erase(ledger, "done", actor="privacy", why="asked")
         go_on.set()
@@ -199,13 +202,14 @@ def test_a_contracts_report_has_the_steps_that_workers_have_taken_since(office, 
 
 
 @pytest.mark.parametrize("finisher", ["a reader", "the same command"])
-def test_the_rows_that_an_interrupted_contract_left_are_finished(office, location, monkeypatch, finisher):
+def test_the_rows_that_an_interrupted_contract_left_are_finished(office, location, monkeypatch, caplog, finisher):
     office.now, turns = at("0:10"), [None]
     with monkeypatch.context() as patch, pytest.raises(IndexError):
         between_judging_and_writing(patch, turns.pop)
         office.apply(NEW_OWNER)
     assert list(in_views(location).values()).count("new desk") == 4
     assert_verifies(office.ledger)
+    assert "were not compared" in caplog.text
     if finisher == "a reader":
         monkeypatch.setattr(marks, "_ABANDONED_AFTER", 0)
         lists.queue(office.ledger, office.now)
@@ -213,6 +217,12 @@ def test_the_rows_that_an_interrupted_contract_left_are_finished(office, locatio
         office.apply(NEW_OWNER)
     assert list(in_views(location).values()).count("new desk") == 12
     assert_verifies(office.ledger)
+
+
+def test_ctrl_c_says_that_the_contract_is_in_force(office, location, monkeypatch):
+    between_judging_and_writing(monkeypatch, lambda: signal.default_int_handler(signal.SIGINT, None))
+    said = Shell(location)("contracts", "apply", "-", input=PAUSE, status=1).stderr
+    assert f"it is in force as contract {office.ledger.contract_version().number}" in said
 
 
 def rebuilding(location):

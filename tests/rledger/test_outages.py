@@ -135,3 +135,28 @@ def test_a_server_that_has_just_started_takes_heartbeats_before_a_rivals_request
         heard.set()
         asking.join()
         assert answers[0].json()["ruling"] == "attempt_running"
+
+
+def test_more_tasks_than_threads_do_not_wait_for_a_locked_store_in_turn(world):
+    ledger, sent, queued = world.guard(rledger.AsyncLedger), [], threading.Event()
+    first_wave = threading.Barrier(32, lambda: world.sleep(30))
+
+    def locked(send, body):
+        sent.append(body)
+        if len(sent) <= 32:
+            queued.wait(60)
+            first_wave.wait(60)
+        raise rledger.Unavailable("locked")
+
+    async def enter(number):
+        async with ledger.action(number):
+            pass
+
+    async def main():
+        tasks = asyncio.gather(*map(enter, range(40)), return_exceptions=True)
+        await asyncio.sleep(0)
+        queued.set()
+        return await tasks
+
+    world.on_turn = locked
+    assert ({str(each) for each in asyncio.run(main())}, len(sent)) == ({"locked"}, 32)

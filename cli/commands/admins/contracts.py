@@ -105,9 +105,18 @@ def _apply(settings: Settings, text: str, actor: str, origin: str, agreed: Impac
         nonlocal impact
         impact = actual
 
-    version, applied = settings.open(create=True).apply_contract(
-        text, actor, origin, system_user(), review=None if agreed is None else review, report=report
-    )
+    ledger = settings.open(create=True)
+    try:
+        version, applied = ledger.apply_contract(
+            text, actor, origin, system_user(), review=None if agreed is None else review, report=report
+        )
+    except KeyboardInterrupt:
+        if (version := ledger.contract_version()).contract != read_contract(text):
+            raise
+        raise Failure(
+            f"interrupted, but it is in force as contract {version.number}, and workers follow it; run this again to "
+            "bring the lists up to date, or apply another contract to take it back"
+        ) from None
     if as_json:
         print_json(_version(version) | {"changed": applied, "dry_run": False} | impact_json(impact))
     elif applied:

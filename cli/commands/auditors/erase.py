@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from cli.commands.operators.annotate import actor_option, stated
 from cli.output.terminal import plain, plural, print_json, print_wrapped, progress
-from cli.settings import Bound, Settings, json_option, pass_settings, system_user
+from cli.settings import Bound, Settings, json_option, only_one, pass_settings, system_user
 from ledger.application import RecoveryLedger
 from ledger.audit import erasing
 from ledger.rules.events.times import stamp
@@ -35,7 +35,13 @@ class Retention(Struct, frozen=True, kw_only=True):
 @click.command()
 @click.argument("action", required=False)
 @click.option("--closed-before", type=Bound(), metavar="DATE", help="Erase every action that closed before this.")
-@click.option("--workflow", metavar="NAME", help="With --closed-before: only this workflow's actions.")
+@click.option(
+    "--workflow",
+    metavar="NAME",
+    multiple=True,
+    callback=only_one,
+    help="With --closed-before: only this workflow's actions.",
+)
 @click.option("--dry-run", is_flag=True, help="With --closed-before: say what would be erased, and erase nothing.")
 @actor_option
 @click.option("--reason", metavar="TEXT", help="Why. It is kept for ever, so put no personal data in it.")
@@ -74,6 +80,8 @@ def erase(
     assert closed_before
     if closed_before > ledger.clock():
         raise click.UsageError(f"--closed-before {stamp(closed_before)} is in the future; check the year.")
+    if workflow is not None and not lists.has_workflow(ledger, workflow):
+        raise click.UsageError(f"No action has the workflow {workflow!r}; check its spelling and its case.")
     found = dict(lists.closed_before(ledger, closed_before, workflow))
     which = f"closed before {stamp(closed_before)}" + ("" if workflow is None else f" in the workflow {workflow!r}")
     ids, records = list(found), None

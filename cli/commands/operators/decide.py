@@ -15,7 +15,7 @@ from cli.commands.operators.annotate import actor_option, minutes_option, read_f
 from cli.commands.operators.lists import print_cases, warn_of_other_payloads
 from cli.output.pasting import command
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
-from cli.settings import Settings, Time, json_option, pass_settings, system_user
+from cli.settings import Settings, Time, json_option, only_one, pass_settings, system_user
 from consumers.blocker_decisions import LEFT, BlockerRulings, decide_all, preview, show_blocker
 from consumers.deciding import Draft, is_still_to_come, names_in
 from consumers.submitting import Answer, answer, submit
@@ -54,13 +54,6 @@ def _field_option(flag: str, text: str, **settings: Any) -> Callable[[Callable[.
     return click.option(f"--{flag}", help=f"{_choices_with(flag.replace('-', '_'))}: {text}", **settings)
 
 
-def _only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """Click would keep only the last. Two references would then be recorded as one effect, and close the case."""
-    if len(set(values)) > 1:
-        raise click.BadParameter("a decision takes only one; make a decision for each")
-    return values[0] if values else None
-
-
 @click.command(epilog=_CHOICES_HELP)
 @click.argument("words", nargs=-1, metavar="[ACTION] CHOICE", shell_complete=click.Choice(CHOICES).shell_complete)
 @actor_option
@@ -70,12 +63,12 @@ def _only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
 @click.option("--dry-run", is_flag=True, help="Give the rulings, and record nothing.")
 @click.option("--now", type=Time(), help="When you looked. Only --dry-run takes a time that is still to come.")
 @minutes_option
-@click.option("--step", metavar="NAME", multiple=True, callback=_only_one, help=_STEP_HELP)
+@click.option("--step", metavar="NAME", multiple=True, callback=only_one, help=_STEP_HELP)
 @_field_option("code", "which one.  [default: the current reason]", metavar="REASON")
 @_field_option("set", "a payload field. Repeatable.", multiple=True, metavar="FIELD=VALUE")
 @_field_option("new-key", "take a new idempotency key.", is_flag=True)
 @_field_option("needs", "what is missing.", multiple=True, metavar="FIELD,…")
-@_field_option("reference", "the effect's ID at the destination.", metavar="ID", multiple=True, callback=_only_one)
+@_field_option("reference", "the effect's ID at the destination.", metavar="ID", multiple=True, callback=only_one)
 @_field_option("with", "a name for the step that undoes it.", metavar="NAME")
 @_field_option("destination", "where that goes.  [default: the undone step's]", metavar="NAME")
 @_field_option("key", "its idempotency key.  [default: ACTION:NAME:v1]", metavar="KEY")

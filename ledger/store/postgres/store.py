@@ -1,5 +1,6 @@
 """The store in one schema of a PostgreSQL database. Writers take turns on an advisory lock; readers never wait."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -16,6 +17,8 @@ from ledger.store.pool import Loan
 from ledger.store.postgres.connections import BEGIN_READING, SESSION, Datastore
 from ledger.store.postgres.transaction import PostgresTransaction
 from ledger.store.postgres.waiting import Connection
+
+log = logging.getLogger("rledger")
 
 # The server ends a writer that is silent for this long. It is below LOCK_TIMEOUT, so the next one still gets its turn.
 SILENCE_TIMEOUT = 25
@@ -59,7 +62,7 @@ _OLDER = """SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()
 _LOCK_OWNER = """FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND classid = ? AND objid = ? AND objsubid = 2
     AND datname = current_database() AND usename = current_user"""
-_END_SILENT_WRITER = f"""SELECT pg_terminate_backend(pid) {_LOCK_OWNER}
+_END_SILENT_WRITER = f"""SELECT pid, pg_terminate_backend(pid) {_LOCK_OWNER}
     AND wait_event_type = 'Client' AND state_change < clock_timestamp() - CAST(? AS interval)"""
 _WAITS_FOR_STANDBY = f"SELECT pid {_LOCK_OWNER} AND wait_event = 'SyncRep'"
 
@@ -132,10 +135,19 @@ class PostgresStore(Store, PostgresApplicationRecorder):
         self._outwait_older_transactions()
         with self.reading() as tx:
             tables = tx.rows(_OWN_TABLES)
-        begin = partial(self._beginning, lock=False, bulk=False, derived=False)
         for table, key in tables:
-            with self.datastore.lend(partial(self._writing, begin, self.lock_timeout)) as tx:
+            self._outwait_readers(partial(self._rewrite, table, key))
+
+    def _rewrite(self, table: str, key: str | None, seconds: float) -> bool:
+        begin = partial(self._beginning, lock=False, bulk=False, derived=False)
+        try:
+            with self.datastore.lend(partial(self._writing, begin, seconds)) as tx:
                 tx.run(_rewriting(table, key))
+        except StoreUnavailableError as error:
+            if not isinstance(error.__cause__, errors.LockNotAvailable):
+                raise
+            return False
+        return True
 
     def close(self) -> None:
         self.datastore.close()
@@ -178,7 +190,10 @@ class PostgresStore(Store, PostgresApplicationRecorder):
         with self.reading() as tx:
             if tx.rows(_WAITS_FOR_STANDBY, self._lock_key):
                 raise StoreUnavailableError(f"{self.name} is waiting for its synchronous standby; bring that back")
-            return bool(tx.rows(_END_SILENT_WRITER, [*self._lock_key, self._silence]))
+            ended = tx.rows(_END_SILENT_WRITER, [*self._lock_key, self._silence])
+        for pid, _ in ended:
+            log.warning("Ended session %s of %s, which had gone silent with the write lock", pid, self.name)
+        return bool(ended)
 
 
 def _rewriting(table: str, primary_key: str | None) -> str:

@@ -139,8 +139,12 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
     def scrub(self) -> None:
         with self.datastore.begin(None, Connection.new_cursor) as cursor:
             cursor.execute("VACUUM")
-            if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
-                raise StoreUnavailableError(f"{self.name} is held by a reader; try again when it has finished")
+        self._outwait_readers(self._empty_log)
+
+    def _empty_log(self, seconds: float) -> bool:
+        with self.datastore.begin(None, lambda connection: connection) as connection:
+            connection.wait_when_busy(seconds)
+            return not connection.new_cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
 
     def close(self) -> None:
         self._closing.set()

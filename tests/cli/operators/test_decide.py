@@ -219,5 +219,5 @@ def test_a_bulk_decision_needs_the_list_to_have_been_seen(shell):
 def test_two_references_or_steps_are_refused_and_neither_is_dropped(shell, twice):
     shell.tell("A", planned(), *failed(error="timeout"))
     refused = shell("decide", "A", "confirm_done", *twice, "--actor", "ops", "--reason", "seen", status=2)
-    assert f"'{twice[0]}': a decision takes only one" in refused.stderr
+    assert f"'{twice[0]}': it takes only one" in refused.stderr
     assert shell.json("show", "A")["seen"] == 3

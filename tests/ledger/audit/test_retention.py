@@ -1,11 +1,14 @@
 """`erase --closed-before`."""
 
 import json
+import signal
+import time
 
 import pytest
 
 from ledger.audit import erasing
 from tests.checking import assert_verifies
+from tests.ledger.payer import NEVER, impatient_ledger, in_background, send
 from tests.office import Office
 from tests.story import at
 
@@ -51,9 +54,27 @@ def test_an_action_that_has_closed_anew_since_it_was_listed_is_left_alone(office
     assert (list(done), erased(office)) == ([], [])
 
 
+def test_an_interrupt_says_that_what_was_erased_stays_erased(office, location, rledger, monkeypatch):
+    monkeypatch.setattr(erasing, "scrub", lambda _: signal.default_int_handler(signal.SIGINT, None))
+    result = rledger(location, *CUT_OFF, "--scrub")
+    assert (result.exit_code, "stays done" in result.stderr, "old" in erased(office)) == (1, True, True)
+
+
+def test_a_scrub_that_waits_for_a_reader_lets_writers_in(office, location):
+    ledger, writer = impatient_ledger(location, lock_timeout=NEVER), impatient_ledger(location, lock_timeout=10)
+    with office.ledger.store.reading() as dashboard:
+        dashboard.rows("SELECT * FROM rledger_actions")
+        scrubbing = in_background(erasing.scrub, ledger)
+        for number in range(5):
+            time.sleep(0.1)
+            assert send(writer, "action.prepared", f"N-{number}").n == 1
+        assert not scrubbing.done()
+    scrubbing.result(NEVER)
+
+
 def test_it_can_keep_to_one_workflow(office, location, rledger):
-    assert run(rledger, location, "--workflow", "Mail")["ids"] == []
     assert (run(rledger, location, "--workflow", "mail")["ids"], erased(office)) == (["old and noted"],) * 2
+    assert run(rledger, location, "--workflow", "mail")["ids"] == []
 
 
 def test_it_rewrites_the_files_only_if_asked(office, location, rledger, monkeypatch):
@@ -72,7 +93,10 @@ def test_it_rewrites_the_files_only_if_asked(office, location, rledger, monkeypa
     ("words", "message"),
     [
         (["--closed-before", "2926-03-03"], "is in the future"),
-        (["--closed-before", "03/03/2026"], "--closed-before"),
+        (["--closed-before", "03/03/2026"], "is not a date such as 2026-03-02"),
+        (["--closed-before", "2026-02-30"], "no such day as 2026-02-30"),
+        (["--closed-before", "2026-03-03", "--workflow", "Mail"], "No action has the workflow 'Mail'"),
+        (["--closed-before", "2026-03-03", "--workflow", "mail", "--workflow", "pay"], "--workflow"),
         (["--closed-before", ""], "--closed-before"),
         (["old", "--closed-before", "2026-03-03"], "either an ACTION or --closed-before"),
         (["old", "--dry-run"], "go with --closed-before"),
