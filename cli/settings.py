@@ -6,7 +6,7 @@ import getpass
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -69,6 +69,18 @@ class Bound(Time):
         except ValueError:
             forms = "a date such as 2026-03-02, or an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z"
             self.fail(f"there is no such day as {value}" if is_date else f"{value!r} is not {forms}", param, ctx)
+
+
+class Duration(click.ParamType[timedelta]):
+    name = "duration"
+
+    def convert(self, value: str | timedelta, param: click.Parameter | None, ctx: click.Context | None) -> timedelta:
+        from ledger.rules.contract.parse import parse_duration
+
+        try:
+            return value if isinstance(value, timedelta) else parse_duration(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
 
 
 def only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:

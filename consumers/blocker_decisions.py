@@ -89,21 +89,23 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
         # Date the person's check no later than the list. It says nothing about an attempt that settled after that.
         draft = replace(draft, looked=min(then, now))
 
-    def prepare(names: Sequence[str], batch: Batch) -> dict[str, Delivery]:
+    def prepare(names: Sequence[str], batch: Batch) -> dict[str, Draft]:
         """A decision for each case that was in the blocker when the list was shown."""
         batch.load(names)
         version = batch.contract_version.in_force_at(then)
         cases = (_case_as_of(batch.action(name), seq) for name in names)
         return {
-            case.action: draft.fitted_to(case, len(case.entries), span.verdict.step).event(case.action)
+            case.action: draft.fitted_to(case, len(case.entries), span.verdict.step)
             for case in cases
             if (span := _blocked_by(blocker, case, version, then))
         }
 
-    prepared: dict[str, Delivery] = {}
+    prepared: dict[str, Draft] = {}
     for part in _chunks(candidates):
         prepared |= ledger.rehearse(partial(prepare, part))
-    deliveries = list(prepared.values())
+    deliveries = [
+        each.in_place(place, len(prepared), now).event(action) for place, (action, each) in enumerate(prepared.items())
+    ]
     if not members and not deliveries:
         raise _not_open(ledger, blocker)
     judge = partial(_decide_chunk, blocker, dry_run)

@@ -27,6 +27,9 @@ class Draft(Struct, frozen=True):
     read_payload: Callable[[Fields], Fields] | None = None
     """Reads the values that were typed for an amendment or a compensation, given the step's present payload."""
     only_step_is_default: bool = False
+    not_before: datetime | None = None
+    spread: timedelta | None = None
+    """For a blocker: the period, from `not_before` or from now, over which its cases' retries begin."""
 
     @property
     def choice(self) -> Choice:
@@ -50,9 +53,16 @@ class Draft(Struct, frozen=True):
             data["with"] = data["with"] | {"destination": destination, "payload": self.read_payload(old)}
         return replace(self, data=data)
 
+    def in_place(self, place: int, count: int, now: datetime) -> Self:
+        """For one of a blocker's `count` cases. The first has place 0."""
+        if self.spread is None:
+            return self
+        return replace(self, not_before=max(self.not_before or now, now) + self.spread / count * place)
+
     def event(self, action: str) -> Delivery:
         """Raises `UnreadableError` if the draft is not a valid decision."""
-        return compose(action, Decision.TYPE, self.data, via=self.via, principal=self.principal, time=self.looked)
+        data = self.data | {"controls": {"not_before": self.not_before}} if self.not_before else self.data
+        return compose(action, Decision.TYPE, data, via=self.via, principal=self.principal, time=self.looked)
 
 
 def names_in(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from ledger.errors import UnknownActionError
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, action_id
 from ledger.rules.events.times import Zoned
-from ledger.rules.events.types import Decision, Event, Name
+from ledger.rules.events.types import Decision, Event, Name, Rerun
 from ledger.rules.events.values import Fields
 from ledger.writing.batch import Batch
 from projections.queries.worker import Orders, orders
@@ -65,11 +65,13 @@ def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Rep
     contents = list(map(intake.read, deliveries))
     if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):
         raise UnreadableError("a worker's turn cannot hold a decision")
+    given = (each.data for each in contents if isinstance(each, Event))
+    rerun = next((each for each in given if type(each) is Rerun and each.step == turn.step), None)
 
     def work(batch: Batch) -> Reply:
         action = batch.action(turn.action)
         outcomes = batch.receive(deliveries, contents) if turn.seen in (None, action.version) else []
-        after = orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False)
+        after = orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False, rerun=rerun)
         return Reply(list(map(answer, outcomes)), after)
 
     return work

@@ -21,12 +21,15 @@ from ledger.rules.erasure import ruling_after
 from ledger.rules.events import types as events
 from ledger.rules.events.decode import same_content
 from ledger.rules.events.formats import FORMAT
-from ledger.rules.events.types import Data, Decision, Erased, Requested, Rerun, Unreadable
+from ledger.rules.events.types import Data, Decision, Erased, Own, Requested, Rerun, Unreadable
+from ledger.rules.events.values import to_json
+from ledger.rules.reasons import RESOURCE_BUSY
 from ledger.rules.refusals import RESTORED
-from ledger.rules.state.reruns import record_with_payload
+from ledger.rules.state.reruns import is_unrecorded_change, record_with_payload
 
 _RECORDED = Ruling(RECORDED)
 _places = count(1)
+_ANSWERED_AT_ONCE = ("guard", "http")  # On any other channel, a request's record is its only answer.
 
 
 class ReusedIdError(Exception):
@@ -92,16 +95,26 @@ class Action(BaseAggregate[str]):
     def report(self, fact: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
         """Records something that has happened. A fact is never refused."""
         assert type(fact.data) not in events.REQUESTS
-        return self._earlier_answer(fact, delivery) or self._record(fact, delivery, basis, _time(fact, delivery, basis))
+        earlier = self._earlier_answer(fact, delivery, basis)
+        return earlier or self._record(fact, delivery, basis, time_of(fact, delivery, basis))
 
     def request_permit(self, request: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
         assert type(request.data) is Requested
-        refusal = RESTORED if basis.hold.refuses(delivery) else None
-        return self._earlier_answer(request, delivery) or self._judge(request, request.data, delivery, basis, refusal)
+        if earlier := self._earlier_answer(request, delivery, basis):
+            return earlier
+        if request.data.payload is not None:
+            self._note_if_changed(Rerun(step=request.data.step, payload=request.data.payload), request, delivery, basis)
+        return self._judge(request, request.data, delivery, basis, RESTORED if basis.hold.refuses(delivery) else None)
 
     def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
         assert type(decision.data) is Decision
-        return self._earlier_answer(decision, delivery) or self._judge(decision, decision.data, delivery, basis, None)
+        earlier = self._earlier_answer(decision, delivery, basis)
+        return earlier or self._judge(decision, decision.data, delivery, basis, None)
+
+    def learn(self, news: Own, basis: Basis, time: datetime) -> None:
+        """Records what the ledger has found about other actions. `time` is that of the event which led to it."""
+        delivery = Delivery(to_json(news), "ledger", "ledger")
+        self.record_own(news.TYPE, delivery, basis, min(max(time, self.case.latest), basis.now), news)
 
     def keep_dead_letter(self, dead: DeadLetter, delivery: Delivery, basis: Basis) -> Outcome:
         letter = dead.letter
@@ -161,7 +174,15 @@ class Action(BaseAggregate[str]):
         records.seal(record, seq, self.last_sealed.hash if self.last_sealed else records.NO_HASH)
         self.last_sealed = record
 
-    def _earlier_answer(self, event: events.Event, delivery: Delivery) -> Outcome | None:
+    def _note_if_changed(self, rerun: Rerun, request: events.Event, delivery: Delivery, basis: Basis) -> None:
+        """A refused request changes no verdict. So another intent in it gets a record of its own, which does."""
+        if is_unrecorded_change(self.case.known, rerun, basis.contract_version.contract):
+            envelope = {"id": str(self.version + 1), "source": OWN_SOURCE, "type": rerun.TYPE, "subject": self.id}
+            body = to_json(envelope | {"data": {"step": rerun.step, "payload": rerun.payload}})
+            own = Delivery(body, delivery.origin, delivery.via, delivery.principal)
+            self.record_own(rerun.TYPE, own, basis, time_of(request, delivery, basis), rerun)
+
+    def _earlier_answer(self, event: events.Event, delivery: Delivery, basis: Basis) -> Outcome | None:
         """The answer to an event that is not to be recorded. Raises `ReusedIdError`."""
         if self.erased:
             return self.answer_when_erased(event.data)
@@ -174,15 +195,21 @@ class Action(BaseAggregate[str]):
             )
         # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs survive an
         # erasure, and the payload could be guessed from it.
-        if type(event.data) is Rerun and (n := record_with_payload(self.case.known, event.data)):
+        known, data = self.case.known, event.data
+        n = record_with_payload(known, data) if type(data) is Rerun else None
+        if n and type(data) is Rerun and not is_unrecorded_change(known, data, basis.contract_version.contract):
             return Outcome(DUPLICATE, self.id, n, self.case.span.verdict, first=RECORDED)
         return None
 
     def _judge(
         self, event: events.Event, data: Requested | Decision, delivery: Delivery, basis: Basis, refusal: Ruling | None
     ) -> Outcome:
-        case, time = self.case, _time(event, delivery, basis)
+        case, time = self.case, time_of(event, delivery, basis)
         ruling = refusal or case.judge(data, basis.contract_version, time, delivery.via == KAFKA)
+        if ruling.name == RESOURCE_BUSY.code == case.entries[-1].ruling and delivery.via in _ANSWERED_AT_ONCE:
+            # A worker may ask again and again while it waits. One record of that is enough.
+            verdict = case.standing(basis.contract_version, time).span.verdict
+            return Outcome(ruling.name, self.id, self.version, verdict, ruling.why)
         return self._record(event, delivery, basis, time, case.latest if case.latest > time else None, ruling)
 
     def _record(
@@ -236,7 +263,7 @@ class Action(BaseAggregate[str]):
         return record
 
 
-def _time(event: events.Event, delivery: Delivery, basis: Basis) -> datetime:
+def time_of(event: events.Event, delivery: Delivery, basis: Basis) -> datetime:
     return min(event.time or delivery.time or basis.now, basis.now)
 
 

@@ -112,6 +112,7 @@ class RecoveryLedger(Writer):
         impact = contracts.apply(self, self.projector, contract, delivery, review)
         version = self.contract_version()
         try:
+            contracts.free_resources(self)
             self.projector.refresh(self)
         except LedgerError as error:
             raise LedgerError(

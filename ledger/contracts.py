@@ -12,7 +12,7 @@ from ledger.loading import ACTIONS_AT_ONCE, folded
 from ledger.records import CONTRACT, Record
 from ledger.rules.contract.model import Contract, ContractVersion
 from ledger.rules.contract_impact import Impact
-from ledger.store import records_table
+from ledger.store import claims_tables, records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch
 from ledger.writing.writer import Writer
@@ -25,8 +25,8 @@ class OpenActions(Protocol):
     def open_actions(self, tx: Transaction) -> list[str]:
         """At least all that are open, even if the tables are not full."""
 
-    def note_new_contract(self, tx: Transaction) -> None:
-        """Marks the open actions' rows as out of date, in the transaction that stores the contract."""
+    def note_new_contract(self, tx: Transaction, *, closed_too: bool) -> None:
+        """Marks the actions' rows as out of date, in the transaction that stores the contract."""
 
 
 class Survey:
@@ -87,7 +87,9 @@ def apply(
             return None
         if review:  # Under the lock, so that nothing can be recorded between the review and the contract.
             review(survey.assess(batch.now))
-        tables.note_new_contract(batch.tx)
+        tables.note_new_contract(
+            batch.tx, closed_too=contract.makes_more_references_unique(batch.contract_version.contract)
+        )
         return batch.action(CONTRACT).record_own(CONTRACT_APPLIED, delivery, batch.basis, batch.now)
 
     while not (survey := Survey(ledger, tables, contract)).changes_nothing:
@@ -96,3 +98,11 @@ def apply(
         if stored := ledger.write_locked(partial(record, survey)):
             return partial(survey.assess, stored.header.time, stored.header.seq - 1)
     return None
+
+
+def free_resources(ledger: Writer) -> None:
+    """A contract can close an action with no record, and so with nothing to tell those who wait for its resource."""
+    with ledger.store.reading() as tx:
+        resources = claims_tables.awaited_resources(tx)
+    for resource in resources:
+        ledger.write_locked(lambda batch: batch.claiming.settle(resource))  # noqa: B023

@@ -48,6 +48,10 @@ class ConflictError(LedgerError):
     """What was judged has changed since it was read, so nothing was stored. Read it again, and judge again."""
 
 
+class NeedsLockError(ConflictError):
+    """The work concerns other actions than its own, and can be judged only under the write lock."""
+
+
 class UnknownActionError(LedgerError):
     def __init__(self, action: str, store: str) -> None:
         super().__init__(f"there is no action {action!r} in {store}")

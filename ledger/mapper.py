@@ -15,7 +15,7 @@ from ledger.records import Record
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import Entry
 from ledger.rules.events.decode import UnreadableError, read_stored_event
-from ledger.rules.events.types import Erased, Unreadable
+from ledger.rules.events.types import OWN_TYPES, Unreadable
 
 Versions = Callable[[int], ContractVersion]
 """Looks up a contract by its number."""
@@ -27,8 +27,8 @@ def read_entry(record: Record, version: Versions) -> Entry[Any] | None:
         return None
     if header.type == Unreadable.TYPE:
         return entry_of(header, records.read_dead_letter(body)[0], False, version(header.contract))
-    if header.type == Erased.TYPE:
-        return entry_of(header, msgspec.json.decode(body, type=Erased), False, version(header.contract))
+    if own := OWN_TYPES.get(header.type):
+        return entry_of(header, msgspec.json.decode(body, type=own), False, version(header.contract))
     event = read_stored_event(body, header.format)
     return entry_of(header, event.data, event.time is not None, version(header.contract))
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ from ledger.audit.sources import checked_export, stored_records
 from ledger.errors import DamageError, LedgerError
 from ledger.loading import Progress
 from ledger.records import Record
+from ledger.rules.claims import ReferenceClaim, ResourceUse
+from ledger.store import claims_tables
 from ledger.store.base import Transaction
 from ledger.store.sqlite.store import scratch
 from projections.tables import marks
@@ -79,6 +81,7 @@ def verify_store(ledger: RecoveryLedger, checkpoints: Sequence[Checkpoint], prog
         if result.passed and marks.are_full(stored, ledger.projector.version):
             with scratch() as rebuilt:
                 create_tables(rebuilt)
+                claims_tables.create(rebuilt)
                 ledger.project(tx, rebuilt, progress)
                 result.projections = list(_differences(tx, store.relations(tx), rebuilt))
             result.passed = not result.projections
@@ -110,8 +113,9 @@ def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -
     if missing := [table for table in TABLES if table not in present]:
         yield from (Difference(table, "the table is missing") for table in missing)
         return
-    for table, excused in _not_due_yet(stored).items():
-        columns = list(columns_of(table))
+    yield from _missing_claims(stored, rebuilt)
+    for table, excused in (_not_due_yet(stored) | {claims_tables.RESOURCES: set[str]()}).items():
+        columns = list(columns_of(table) if table in TABLES else ResourceUse._fields)
         order = ", ".join(f"{column} NULLS FIRST" for column in columns)
         statement = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}"
         both = [(row for row in tx.stream(statement) if row[0] not in excused) for tx in (stored, rebuilt)]
@@ -119,6 +123,16 @@ def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -
             if actual != expected:
                 yield Difference(table, _describe(columns, actual, expected))
                 break
+
+
+def _missing_claims(stored: Transaction, rebuilt: Transaction) -> Iterator[Difference]:
+    """That table may have more than the records give. It may have less only while a new contract's are being added."""
+    cursor = marks.cursor(stored.marks(), marks.REASSESSING)
+    for claim in starmap(ReferenceClaim, rebuilt.stream(f"SELECT * FROM {claims_tables.REFERENCES}")):
+        not_due_yet = cursor and cursor.closed_too and claim.action > (cursor.after or "")
+        if not (not_due_yet or claims_tables.has_claim(stored, claim)):
+            yield Difference(claims_tables.REFERENCES, f"it lacks a reference of {claim.action!r}")
+            return
 
 
 def _not_due_yet(tx: Transaction) -> dict[str, set[str]]:

@@ -11,7 +11,8 @@ from typing import Any, Self
 from rledger._base import BaseAction, BaseLedger
 from rledger._script import TIME_TO_CANCEL, Classify, Command, Connection, Invoke, Pause, Permit, Script, Send, T
 from rledger._sync import sending_heartbeats
-from rledger._values import Category, Due, Effect, Failed, Payload, Pending, PermitExpired, ReadbackResult
+from rledger._values import Category, Due, Effect, Failed, KeyFormat, Payload, Pending, PermitExpired, ReadbackResult
+from rledger._wire import controls_of
 
 Call = Callable[[Payload, str], Awaitable[Any]]
 Readback = Callable[[Payload, str], Awaitable[ReadbackResult]]
@@ -40,9 +41,12 @@ class AsyncAction(BaseAction):
         effect: Effect = "record",
         approval: bool = False,
         classify: Classifier | None = None,
+        same: bool | Sequence[str] = False,
+        key_format: KeyFormat | None = None,
     ) -> Any:
         """As `Action.step`. A call that outlives its permit is cancelled, and its outcome is unknown."""
         spec = {"destination": to, "payload": payload, "effect": effect, "approval": approval}
+        spec["controls"] = controls_of(same=same, key_format=key_format)
         return await self._run(self._block.step(name, call, readback, wait, spec, classify))
 
     async def compensate(

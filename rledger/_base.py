@@ -13,7 +13,7 @@ from rledger._json import copy_for_caller
 from rledger._script import Connection
 from rledger._transports import connect
 from rledger._values import Due, Error, Payload, Priority, Reference, Verdict
-from rledger._wire import read_due
+from rledger._wire import controls_of, read_due
 
 A = TypeVar("A", bound="BaseAction")
 
@@ -46,13 +46,19 @@ class BaseLedger(Generic[A]):
         deadline: datetime | None = None,
         sources: Mapping[str, str | int] | None = None,
         seal: bool = True,
+        resource: Reference | None = None,
+        not_before: datetime | None = None,
     ) -> A:
         """One business intent, under an ID that is the same on every run. Use it as a context manager.
 
         The first run's details stand. `seal=False` leaves the plan open, for steps that run in later blocks.
+        From its first permit until it closes, it has its `resource` to itself. No step runs before `not_before`.
         """
         prepared = {"workflow_version": workflow_version, "intent": intent, "input": input, "link": link}
         prepared |= {"priority": priority, "deadline": deadline, "sources": sources and dict(sources)}
+        prepared["controls"] = controls_of(
+            resource=resource if resource is None else as_name(resource), not_before=not_before
+        )
         named = None if workflow is None else as_name(workflow)
         worker = Module.running_in(sys._getframe(1))
         return self._action_type(Block(ActionClient(self._connection, as_name(id), named, prepared, worker), seal))

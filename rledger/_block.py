@@ -35,6 +35,8 @@ class Block:
         yield from self.client.connection.redeliver(self.client.id)
         self.inputs = yield from self.client.fetch_orders()
         self.client.check_workflow(self.inputs, running=False)
+        if self.client.prepared.get("controls"):
+            self.client.require_controls()
 
     def leave(self, normally: bool) -> Script[None]:
         client, self.ended = self.client, True
@@ -71,6 +73,10 @@ class Block:
             raise Error(f"the payload of {name!r} must be a JSON object, such as a dict")
         runner, orders = self._runner(name, call, readback, wait, classify), self.client.orders
         runner.spec = spec | {"name": runner.name, "payload": payload}
+        runner.has_payload = spec["payload"] is not None
+        if spec.get("controls"):
+            self.client.require_controls()
+            runner.spec["controls"] = copy_as_json(spec["controls"], f"same= or key_format= of {name!r}")
         if runner.name in orders.compensations.values():
             raise Error(f"{name!r} is a compensation; run it with action.compensate(…)")
         if runner.name in orders.steps:

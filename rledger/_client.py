@@ -48,6 +48,10 @@ class ActionClient:
         details = copy_as_json(self.prepared, "the action")
         return (new_event("action.prepared", workflow=self.workflow, open=True, **details),)
 
+    def require_controls(self) -> None:
+        if not self.orders.controls:
+            raise Error("the ledger's server would ignore same=, key_format=, resource= and not_before=; upgrade it")
+
     def check_workflow(self, orders: Orders, *, running: bool) -> None:
         """Reports and compensations may leave the workflow out. For a step, leaving it out means `default`."""
         mine = self.workflow or (_DEFAULT_WORKFLOW if running else None)

@@ -13,7 +13,7 @@ from rledger._json import copy_as_json, copy_for_caller, encode_sorted
 from rledger._readbacks import KeyAnswer, combine_answers, read_fully, readback_data
 from rledger._script import Classifier, Classify, Function, Invoke, Pause, Permit, Script, log, pause_after
 from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
-from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, new_event
+from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, controls_of, new_event
 
 _MOST_RACES = 20
 _LONGEST_WAIT_FOR_A_HEARTBEAT = 1.0
@@ -30,6 +30,7 @@ class StepRunner:
     """When the caller's `wait` is over."""
     spec: Payload = field(default_factory=dict)
     """The step as the caller gave it; empty for a compensation. Where the ledger's record differs, that is used."""
+    has_payload: bool = False
     payload_compared: bool = False
     called: bool = False
     returned: tuple[Any] | None = None
@@ -70,7 +71,7 @@ class StepRunner:
             raise Error(f"the step {self.name!r} is recorded with to={step.destination!r}, and must keep it")
         just_read_back = self.attempts_at_readback == step.attempts
         if verdict.next == "attempt" and (not self.called or self._time_left() > 0):
-            if self.readback and step.attempts and not just_read_back:
+            if self.readback and (step.attempts or step.ask_first) and not just_read_back:
                 return (yield from self._read_back(self.readback, orders, step))
             if step.silent:
                 # The last attempt reported nothing, but its worker may be alive and only cut off from the ledger.
@@ -81,6 +82,11 @@ class StepRunner:
             if not just_read_back and not _seconds_until(verdict, orders):
                 return (yield from self._read_back(self.readback, orders, step))
             return (yield from self._wait(orders, verdict))
+        if verdict.reason == "ask_first" and verdict.next == "reconcile" and not just_read_back:
+            # Saying so hands the case to a person now, and not only once it has stalled.
+            self.attempts_at_readback = step.attempts
+            event = new_event("readback.recorded", step=self.name, result="inconclusive", message="it has no readback")
+            return (yield from self.client.turn(self.name, event, until=self.until)).orders
         if verdict.next == "wait":
             return (yield from self._wait(orders, verdict))
         raise self._halted(orders, verdict)
@@ -119,16 +125,20 @@ class StepRunner:
     def _report_other_payload(self, orders: Orders, step: StepOrders) -> Script[Orders]:
         """Records `step.rerun` if this run gave another payload than the recorded one, which is still the one sent."""
         self.payload_compared, payload = True, self.spec.get("payload")
-        if not payload or encode_sorted(payload) == encode_sorted(step.payload):
+        same = (self.spec.get("controls") or {}).get("same")
+        is_compared = bool(same or step.same)
+        if not (payload or (is_compared and self.has_payload)) or encode_sorted(payload) == encode_sorted(step.payload):
             return orders
         warning = "The step %r of %r is recorded with another payload than this run gave; the recorded one stands"
         try:
-            rerun = new_event("step.rerun", step=self.name, payload=payload)
+            rerun = new_event("step.rerun", step=self.name, payload=payload, controls=controls_of(same=same))
             reply = yield from self.client.turn(self.name, rerun, until=self.until)
         except UnreadableError as error:
+            if is_compared:  # It may be another intent, which must not get this one's result.
+                raise
             log.warning(f"{warning}, and this one cannot be recorded: %s", self.name, self.client.id, error)
             return orders
-        if reply.answers[0].ruling == "recorded":
+        if reply.answers[0].ruling == "recorded" and not is_compared:
             log.warning(warning, self.name, self.client.id)
         return reply.orders
 

@@ -11,7 +11,8 @@ from typing import Any, Self
 from rledger._base import BaseAction, BaseLedger
 from rledger._script import Classify, Command, Connection, Pause, Permit, Script, Send, T
 from rledger._threads.standby import stand_by
-from rledger._values import Category, Due, Effect, Error, Failed, Payload, Pending, ReadbackResult
+from rledger._values import Category, Due, Effect, Error, Failed, KeyFormat, Payload, Pending, ReadbackResult
+from rledger._wire import controls_of
 
 Call = Callable[[Payload, str], Any]
 Readback = Callable[[Payload, str], ReadbackResult]
@@ -40,15 +41,19 @@ class Action(BaseAction):
         effect: Effect = "record",
         approval: bool = False,
         classify: Classifier | None = None,
+        same: bool | Sequence[str] = False,
+        key_format: KeyFormat | None = None,
     ) -> Any:
         """Runs `call(payload, key)` under a permit, unless the step is done, and returns its result.
 
         `to` names the destination in the contract. `readback(payload, key)` lists the references of the effects that
         it finds there. The guard waits and retries for up to `wait` seconds, and then raises `Halted`.
         `classify` is given the call's exception or result. It returns a `Failed`, `Pending()`, or None to leave the
-        reading to the guard.
+        reading to the guard. `same` is True, or the payload's fields that make the intent: a rerun that differs in
+        them halts. `key_format` makes the key a UUID, or 32 hexadecimal digits.
         """
         spec = {"destination": to, "payload": payload, "effect": effect, "approval": approval}
+        spec["controls"] = controls_of(same=same, key_format=key_format)
         script = self._block.step(name, call, readback, wait, spec, classify)
         return self._run(_not_async(script, call, readback, classify))
 

@@ -10,6 +10,7 @@ Payload = dict[str, Any]
 Reference = str | int | UUID
 Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
 Priority = Literal["low", "normal", "high", "critical"]
+KeyFormat = Literal["uuid", "hex"]
 Category = Literal["invalid", "business", "policy"]
 
 

@@ -54,6 +54,8 @@ class StepOrders(Struct, frozen=True):
     earlier: list[EarlierKey] = []
     key_used: bool = False
     silent: bool = False
+    same: bool = False
+    ask_first: bool = False
 
 
 class Orders(Struct, frozen=True):
@@ -70,6 +72,7 @@ class Orders(Struct, frozen=True):
     step: StepOrders | None
     input: Any
     provided: Payload
+    controls: bool = False
 
 
 class Reply(Struct, frozen=True):
@@ -86,6 +89,10 @@ def _read(decoder: msgspec.json.Decoder[Any], body: bytes) -> Any:
 
 read_reply: Callable[[bytes], Reply] = partial(_read, msgspec.json.Decoder(Reply, float_hook=Decimal))
 read_due: Callable[[bytes], list[Due]] = partial(_read, msgspec.json.Decoder(list[Due]))
+
+
+def controls_of(**declared: Any) -> Payload | None:
+    return {name: value for name, value in declared.items() if value is not None and value is not False} or None
 
 
 def new_event(kind: str, /, *, at: datetime | None = None, **data: Any) -> WorkerEvent:

@@ -127,7 +127,9 @@ def _show(
         shown=shown,
         until=until,
         acting=may_act,
-        packet=packet_html(replayed.packet if until else shown, choices=not may_act),
+        packet=packet_html(
+            replayed.packet if until else shown, choices=not may_act, case_url=lambda name: link("/case", action=name)
+        ),
         timeline=timeline_html(replayed, lambda n: link("/case", action=action, until=n)),
         forms=forms_of(shown, version.contract, visit.actor or "", sent) if may_act else [],
         wanted=field_inputs(missing, {}),

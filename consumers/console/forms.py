@@ -13,6 +13,7 @@ from consumers.form_values import json_value, typed
 from consumers.http.access import Caller
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
+from ledger.rules.contract.parse import parse_duration
 from ledger.rules.events.decode import UnreadableError
 from ledger.rules.events.times import parse_time
 from ledger.rules.events.values import Fields, to_json
@@ -67,11 +68,16 @@ class SentForm(Struct, frozen=True):
         with _as_unreadable():
             data["minutes"] = typed("the time spent", given["minutes"], 0) if "minutes" in given else None
 
+        with _as_unreadable("not before: "):
+            start = parse_time(given["not_before"]) if "not_before" in given else None
+        with _as_unreadable("spread over: "):
+            spread = parse_duration(given["spread"]) if "spread" in given else None
+
         @_as_unreadable()
         def read_payload(old: Fields) -> Fields:
             return json_value(given.get("payload", "{}")) if "with" in data else read_fields(given, old)
 
-        return Draft(data=data, via=VIA, principal=caller.principal, looked=looked, read_payload=read_payload)
+        return Draft(data, VIA, caller.principal, looked, read_payload, not_before=start, spread=spread)
 
 
 @contextmanager
@@ -125,6 +131,8 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | Non
         inputs = [each for name in fields for each in _INPUTS.get(name, ())]
         if "fields" in choice.fields:
             inputs += _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
+        if bulk and "controls" in choice.fields:
+            inputs.append(Input("spread", "Spread over", "so that the cases begin one by one, as 10m"))
         if choice.readback:
             inputs.append(_LOOKED)
         again = sent and sent.choice == offer.choice and (bulk or (sent.step, sent.code) == (offer.step, offer.code))
@@ -143,6 +151,7 @@ def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> l
 # The inputs for each field of a decision. Its step and code come with the offer.
 _INPUTS = {
     "new_key": [Input("new_key", "Take a new idempotency key")],
+    "controls": [Input("not_before", "Not before", "if not at once, as 2026-03-02T09:00:00Z")],
     "needs": [Input("needs", "Fields needed", "with commas between", required=True)],
     "reference": [Input("reference", "Reference", "its ID at the destination")],
     "with": [

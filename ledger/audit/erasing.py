@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import Struct
 
@@ -12,12 +12,13 @@ from ledger.application import RecoveryLedger
 from ledger.errors import ConflictError, LedgerError, StoreError, UnknownActionError
 from ledger.intake import Delivery
 from ledger.records import DEAD_LETTERS, Record
+from ledger.rules.claims import reference_claims, resource_use
 from ledger.rules.entry import Ruling
 from ledger.rules.erasure import judge_erasure
 from ledger.rules.events.decode import action_id
 from ledger.rules.events.types import Erased
 from ledger.rules.events.values import to_json
-from ledger.store import records_table
+from ledger.store import claims_tables, records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch
 from ledger.writing.turns import Pace
@@ -42,7 +43,7 @@ def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principa
             raise UnknownActionError(action, ledger.store.name)
         if before := aggregate.case.erased:
             return Erasure(action, before.data.state, before.data.reason, 0)
-        data = judge_erasure(aggregate.case, batch.contract_version, batch.now, actor, why)
+        data = judge_erasure(aggregate.case, batch.contract_version, batch.now, actor, why, eraser.key)
         if isinstance(data, Ruling):
             raise LedgerError(f"{action!r} was not erased: {data.why}")
         return eraser.erase(batch, {action: data})[0]
@@ -68,7 +69,8 @@ def erase_closed_before(
     def turn(names: Sequence[str], batch: Batch) -> tuple[int, list[Erasure]]:
         batch.load(names)
         cases = [case for name in names if (case := batch.action(name).case).entries and not case.erased]
-        rulings = {case.action: judge_erasure(case, batch.contract_version, batch.now, actor, why) for case in cases}
+        judged_by = (batch.contract_version, batch.now, actor, why, eraser.key)
+        rulings = {case.action: judge_erasure(case, *judged_by) for case in cases}
         due = {name: data for name, data in rulings.items() if isinstance(data, Erased) and data.closed < before}
         return len(names), eraser.erase(batch, due)
 
@@ -84,6 +86,11 @@ class _Eraser:
     _letters: dict[str, set[str]] = field(default_factory=dict)
     """A dead letter with another system's event type is kept in a stream of its own, even if it names an action."""
     _letters_read: int = 0
+
+    @cached_property
+    def key(self) -> bytes:
+        with self.ledger.store.reading() as tx:
+            return records_table.digest_key(tx) or b""
 
     def erase(self, batch: Batch, due: dict[str, Erased]) -> list[Erasure]:
         with batch.reading(self.ledger.store) as tx:
@@ -104,6 +111,7 @@ class _Eraser:
         for stream, name in owners.items():
             delivery = Delivery(to_json(due[name]), "erase", "cli", self.principal)
             batch.action(stream).erase(due[name], delivery, batch.basis)
+        batch.at_commit.append(partial(_keep_only_keyed_claims, batch, list(due)))
         return [Erasure(name, data.state, data.reason, counts[name]) for name, data in due.items()]
 
     def _remove(self, owners: dict[str, str], stripped: list[Record], letters_read: int, tx: Transaction) -> None:
@@ -111,6 +119,12 @@ class _Eraser:
             raise ConflictError("a new dead letter names it")
         records_table.overwrite(tx, stripped)
         self.ledger.projector.forget(tx, list(owners))
+
+
+def _keep_only_keyed_claims(batch: Batch, names: list[str], tx: Transaction) -> None:
+    cases, contract = [batch.action(name).case for name in names], batch.contract_version.contract
+    claims_tables.replace_uses(tx, names, [use for case in cases if (use := resource_use(case))])
+    claims_tables.replace_claims(tx, names, (each for case in cases for each in reference_claims(case, contract)))
 
 
 def _letters_after(tx: Transaction, seq: int) -> Iterator[tuple[str, str]]:

@@ -27,7 +27,7 @@ from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
 
 # A decision is not stale for having missed one of these.
-_NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat}
+_NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat, events.ResourceHolder}
 _OF_AN_ATTEMPT = {kind for kind in events.TYPES.values() if issubclass(kind, AboutAttempt)}
 # These seldom change a verdict's cause. It is only a guess at where to look for a change, and no answer depends on it.
 _QUIET = {*_NO_NEWS, Rerun}
@@ -189,7 +189,9 @@ class Case:
 
     def _is_news(self, data: events.Data) -> bool:
         if type(data) is Rerun:
-            # Only a step's first rerun is news, or a payload with the time in it would make every approval stale.
+            if data.step in self.known.intents and self.known.intents[data.step].is_newest(data):
+                return True
+            # Of the others only the first is news, or a payload with the time in it would make every approval stale.
             reruns = (each.data for each in self.known.given_payloads[data.step] if isinstance(each.data, Rerun))
             return next(reruns) is data
         return type(data) is not Decision or CHOICES[data.choice].can_be_stale

@@ -39,7 +39,12 @@ _TABLE = (
         does="Changes the payload. The step is then tried afresh, under a new key.",
     ),
     Choice(
-        name="retry", fields=("step", "new_key"), does="Gives the step a new budget, and a worker may try it again.",
+        name="take_payload", fields=("step",), one_step=True, title="Take the changed payload",
+        does="Puts the changed payload in place of the recorded one, under a new key. An earlier approval is void.",
+    ),
+    Choice(
+        name="retry", fields=("step", "new_key", "controls"),
+        does="Gives the step a new budget, and a worker may try it again.",
     ),
     Choice(name="skip", fields=("step",), one_step=True, does="The action goes on without this step."),
     Choice(

@@ -50,6 +50,6 @@ def _verdicts(case: Case, version: ContractVersion, now: datetime) -> tuple[Brie
 
 
 def _needs_nobody(verdict: Verdict) -> bool:
-    """A worker may send the step now, or once its backoff has passed."""
+    """A worker may send the step now, or with no person's help once its time or its turn has come."""
     backing_off = verdict.next == "wait" and verdict.not_before and verdict.kind is not ATTEMPT_RUNNING
-    return verdict.next == "attempt" or bool(backing_off)
+    return verdict.next == "attempt" or verdict.state == "ready" or bool(backing_off or verdict.waits_for)

@@ -33,6 +33,8 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     given_up: tuple[str, ...] = ()
     model_calls: int = 0
     lifts_deadline: bool = False
+    payload_n: int = 0
+    """For `take_payload`, the record that gave the payload."""
     sources: str | None = None
     """Format 1 only: a digest of the approved source versions. It would survive an erasure, so format 2 omits it."""
 

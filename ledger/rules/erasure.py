@@ -4,6 +4,7 @@ from datetime import datetime
 
 from ledger.rules import reasons
 from ledger.rules.case import Case
+from ledger.rules.claims import digest, keyed
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import Entry, Ruling
 from ledger.rules.events.times import stamp
@@ -11,12 +12,21 @@ from ledger.rules.events.types import Data, Decision, Erased, Requested
 from ledger.rules.refusals import DROPPED_AFTER_ERASURE, ERASED
 
 
-def judge_erasure(case: Case, version: ContractVersion, now: datetime, actor: str, why: str) -> Erased | Ruling:
-    """Only a closed action may be erased. Without an open one's evidence, nobody could say if a retry is safe."""
+def judge_erasure(
+    case: Case, version: ContractVersion, now: datetime, actor: str, why: str, key: bytes
+) -> Erased | Ruling:
+    """Only a closed action may be erased. Without an open one's evidence, nobody could say if a retry is safe.
+
+    `key` is the store's, for the digests that are kept.
+    """
     span = case.standing(version, now).span
     verdict, prepared = span.verdict, case.known.prepared
     if not verdict.closed:
         return Ruling("not_closed", f"it is {verdict.state} ({verdict.reason}), and only a closed action can be erased")
+    steps, resource = case.known.plan.steps.values(), case.known.resource
+    references = {(step.destination, each) for step in steps if step.evidence for each in step.evidence.references}
+    keys = {(step.destination, each.key) for step in steps for each in step.versions()}
+    keys |= {(step.destination, each) for step in steps if step.evidence for each in step.evidence.key_first_used}
     return Erased(
         actor=actor,
         why=why,
@@ -28,6 +38,9 @@ def judge_erasure(case: Case, version: ContractVersion, now: datetime, actor: st
         closed=span.since,
         breaches=tuple(breach.name for breach in case.breaches()),
         duplicated=next((each.start for each in case.spans if each.verdict.kind is reasons.DUPLICATE_EFFECT), None),
+        resource=keyed(key, digest(resource)) if resource else None,
+        references=tuple(sorted(keyed(key, digest(*each)) for each in references)),
+        keys=tuple(sorted(keyed(key, digest(*each)) for each in keys)),
     )
 
 

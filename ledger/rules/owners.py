@@ -17,7 +17,8 @@ def owners_of(span: Span) -> Owners:
 
 
 def blocker_id(span: Span, workflow: str) -> str:
-    return f"{span.verdict.cause}@{span.destination if span.verdict.kind.by_destination else workflow}"
+    verdict = span.verdict
+    return f"{verdict.cause}@{verdict.waits_for or (span.destination if verdict.kind.by_destination else workflow)}"
 
 
 class Duty(Struct, frozen=True, kw_only=True, gc=False):

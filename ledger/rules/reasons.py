@@ -54,6 +54,18 @@ EVIDENCE_CONFLICT = _evidence(
     do_not="Do not believe either report without looking. After `confirm_absent`, a worker may send the step again.",
     do="Look at the destination. If the effect is there, `confirm_done`. If it is not, `confirm_absent`.",
 )
+SHARED_REFERENCE = _evidence(
+    code="shared_reference", rank=next(_ranks), state="needs_decision", next="decide",
+    halts="all steps", lifted_by=("accept", "confirm_absent"), labelled=True,
+    why="{step} was given {shared}; check {destination}, and accept only if one effect is meant to serve both",
+    alert="Check whether the step has an effect of its own. Then accept, or confirm that it has none.",
+    deed="Carrying on with another step's reference",
+    happened="The destination gave this step a reference that another step already had, as when a provider answers a "
+    "replayed session with its old transaction. The step may have had no effect at all.",
+    do_not="Do not take the step for done, and do not undo the effect: it belongs to the other step.",
+    do="Look at the destination. If one effect is meant to serve both, `accept --code shared_reference`. If this step "
+    "had none, `hold` the case and `confirm_absent`. Then `cancel`, or `amend` what was replayed and `release`.",
+)
 UNAUTHORIZED_STEP = _evidence(
     code="unauthorized_step", rank=next(_ranks), state="blocked", next="decide", category="policy",
     halts="all steps", lifted_by=("accept",), gate="security_containment", labelled=True,
@@ -166,6 +178,17 @@ ACTION_FULL = _action(
     do_not="Do not put the steps that are done into the new action. They would run again.",
     do="`cancel` it, and go on with the steps that are left under a new ID.",
 )
+PAYLOAD_CHANGED = _action(
+    code="payload_changed", rank=PLAN_CHANGED.rank, lifted_by=("accept", "take_payload", *_STOP),
+    gate="security_containment", labelled=True, deed="Sending, or asking for, something other than what was planned",
+    why="{step} was asked for again with another payload ({changed}); a person must keep the first or take the second",
+    alert="Compare the two payloads. Keep the first, or take the second.",
+    happened="A step that declares `same` was run again with another payload. Either the ID was reused for a second "
+    "intent, or the first payload was wrong. The second has not been sent, and its caller got no result.",
+    do_not="Do not take the second if both are wanted: the first would never be sent.",
+    do="Compare them with `rledger show`. To keep the first, `accept --code payload_changed`; the second then needs a "
+    "new action ID. If the second corrects the first and nothing has been sent, `take_payload`.",
+)
 POLICY_EXCEPTION = _action(
     code="policy_exception", rank=next(_ranks), state="blocked", category="policy", exception=True,
     lifted_by=("resolve", *_STOP), gate="security_containment", alert=_RESOLVE,
@@ -257,8 +280,15 @@ DEADLINE_PASSED = _spent(
     happened="The plan's `deadline` came before the step was done.",
     do="If it is still wanted, `retry` lifts the deadline. Otherwise `cancel`.",
 )
+RESOURCE_LIMIT = _approval(
+    code="resource_limit", rank=next(_ranks), deed="Acting beyond a resource's limit",
+    why="{over_limit}; approve it only if it is no duplicate of theirs",
+    happened="More actions than the workflow's `resource_limit` were opened on one resource within `resource_period`.",
+    do_not="Do not approve without looking at the others. It may be a second click, or a job that fires again.",
+    do="If it is wanted as well as the others, `approve`, which covers every step that is left. If not, `reject`.",
+)
 INPUTS_CHANGED = _approval(
-    code="inputs_changed", rank=next(_ranks), deed="Acting on data that had changed",
+    code="inputs_changed", rank=RESOURCE_LIMIT.rank, deed="Acting on data that had changed",
     why="a source has changed since the plan was made or approved; check it, then approve",
     happened="Something that the plan was made from, such as the order, has changed. The payload may be out of date.",
 )
@@ -277,13 +307,43 @@ PAUSED = _waiting(
     why="{destination} is paused in the contract; {step} goes on when it is resumed",
     happened="The contract has paused the step's destination.", do="To resume, apply a contract without `paused`.",
 )
+SCHEDULED = _waiting(
+    code="scheduled", rank=PAUSED.rank, deed="Acting before the time that was set",
+    why="nothing may be tried before {not_before}",
+    happened="The action, or a `retry` of its step, has a `not_before` that is still to come.",
+    do="Wait. A time that a `retry` set is replaced by the next `retry`. The action's own cannot be changed.",
+)
 BACKOFF = _waiting(
     code="backoff", rank=PAUSED.rank, excused=True, deed="Retrying too soon",
     why="{step} is backing off, and may be tried again{when}",
     happened="The last attempt had no effect, and the next must wait a little. The case says until when.",
 )
+RESOURCE_BUSY = _waiting(
+    code="resource_busy", rank=PAUSED.rank, stalls=True, deed="Using a resource that another action had",
+    why="{step} waits for the resource {resource}, which {holder} has; it goes on when its turn comes",
+    alert="Clear the action that has the resource.",
+    happened="Another action has had a permit on the same resource, and has not closed yet.",
+    do_not="Do not start the same work under another resource, or with none.",
+    do="Wait. If the case is in the queue, the holder is stuck: clear that case, and this one goes on by itself.",
+)
+ABSENCE_UNPROVEN = _readiness(
+    code="absence_unproven", rank=next(_ranks), state="outcome_unknown", next="reconcile",
+    category="unknown_outcome", by_destination=True, lifted_by=_CONFIRM, labelled=True, excused=True, alert=_LOOK,
+    why="{destination} must be asked before {step} is tried, and gave no clear answer; a person can look and confirm",
+    happened="The destination has `ask_first`, and the readback failed, or the worker has none.",
+    do_not="Do not `confirm_absent` on a guess. The effect may be from before a restore.",
+    do="Look at the destination. If the effect is there, `confirm_done`. If it is not, `confirm_absent`.",
+)
+ASK_FIRST = _readiness(
+    code="ask_first", rank=next(_ranks), state="ready", next="reconcile", halts="nothing", stalls=True,
+    lifted_by=_CONFIRM, labelled=True, excused=True,
+    why="{step} may be tried once {destination} has been asked, and says that the effect is not there",
+    happened="The step's turn has come, and its destination has `ask_first`.",
+    do_not="Do not call the destination without a permit.",
+    do="A worker reads back, and then asks for a permit. If the case is in the queue, see that one is running.",
+)
 FIRST_ATTEMPT = _ready(
-    code="first_attempt", rank=next(_ranks), why="{step} may be tried",
+    code="first_attempt", rank=ASK_FIRST.rank, why="{step} may be tried",
     happened="The step's turn has come, and it has not been tried yet.",
 )
 SAFE_RETRY = _ready(
@@ -317,7 +377,7 @@ REJECTED = _ending(
     happened="A person rejected the action as one that should not have been asked for, and it left no effect.",
 )
 PLAN_OPEN = _ending(
-    code="plan_open", rank=next(_ranks), state="waiting", next="wait",
+    code="plan_open", rank=next(_ranks), state="waiting", next="wait", stalls=True,
     why="every step that can run is done, and more may come; the workflow must add them or seal the plan",
     happened="No step is left to run, but the plan is not sealed, or a step waits for one that the plan lacks.",
     do_not=_NO_NEW_ID,

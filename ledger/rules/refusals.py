@@ -9,12 +9,6 @@ _OF_WORKERS = (
     Refusal(code="attempt_reused", labelled=True, deed="Running the same attempt again"),
     Refusal(code="blind_retry", labelled=True, deed="Retrying without knowing whether the last try had worked"),
     Refusal(code="permit_overrun", labelled=True, deed="Letting a call run past its permit"),
-    Refusal(
-        code="payload_changed",
-        labelled=True,
-        gate="security_containment",
-        deed="Sending, or asking for, something other than what was planned",
-    ),
     Refusal(code="restored", labelled=True),
     Refusal(code="erased"),
     Refusal(code="imported"),

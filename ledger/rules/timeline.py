@@ -38,7 +38,7 @@ class Span(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def queued(self) -> bool:
-        return self.stalled or self.verdict.next in QUEUED
+        return self.stalled or (self.verdict.next in QUEUED and self.verdict.state != "ready")
 
 
 def next_span(
@@ -51,7 +51,7 @@ def next_span(
     since = kept.since if kept and kept.since <= at else at
     step = known.plan.steps.get(verdict.step) if verdict.step else None
     idle_from = None
-    if verdict.next == "attempt" or verdict.kind is reasons.PLAN_OPEN:
+    if verdict.next == "attempt" or verdict.kind.stalls:
         idle_from = later(since, latest)
     elif verdict.kind is reasons.ATTEMPT_RUNNING and step and (running := view.summary(step).silent):
         idle_from = running.start

@@ -42,6 +42,7 @@ class Reason(Refusal, frozen=True, kw_only=True, eq=False):
     in_doubt: bool = False  # Nobody knows how many effects the step had. The metrics measure how long that lasts.
     resendable: bool = False  # It gives way to `safe_resend` where the destination remembers keys.
     outlasts_stop: bool = False  # For the stage "action": it still applies once a person has stopped the action.
+    stalls: bool = False  # The case joins the queue once it has had this reason for `stall_after`.
     exception: bool = False
     """It stands for exceptions that a workflow raised, and the verdict shows their code in place of this one."""
     why: str = ""  # The sentence about one case. `assessment/explain.py` fills in the names in braces.
@@ -53,8 +54,8 @@ class Reason(Refusal, frozen=True, kw_only=True, eq=False):
 
     @property
     def on_its_way(self) -> bool:
-        """Workers or the clock will move it on, with no readback and no person."""
-        return self.next in ("wait", "attempt")
+        """Workers or the clock will move it on, and nothing about it is in doubt."""
+        return self.next in ("wait", "attempt") or self.state == "ready"
 
     def verdict(self, step: str | None = None, not_before: datetime | None = None) -> Verdict:
         return Verdict(self, self.state, self.code, self.next, step, not_before)
@@ -81,6 +82,7 @@ class Verdict(Struct, frozen=True, gc=False):
     raised_as: str | None = None  # An exception's own category.
     clash_format: int = 0
     """Not 0 if an exception's code is also one of the ledger's own words. It is then the format of its record."""
+    waits_for: str | None = None  # The action that has its resource.
 
     @property
     def refusal(self) -> str:

@@ -44,6 +44,9 @@ class Transaction(ABC):
         """Runs DDL. Column types are TEXT (ordered by bytes), BIGINT, DOUBLE PRECISION and BLOB."""
         self.run(statement)
 
+    def give_to_maker(self, kind: Literal["TABLE", "VIEW"], name: str) -> None:  # noqa: B027
+        """An administrator may be the one who runs an upgrade. The role that made the store must still own it all."""
+
     @abstractmethod
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         """Each row has every column, in order."""

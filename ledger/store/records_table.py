@@ -82,6 +82,15 @@ def hash_at(tx: Transaction, seq: int) -> str | None:
     return None if stored is None else records.unpack(stored).hash.hex()
 
 
+def digest_key(tx: Transaction) -> bytes | None:
+    """The key of the digests that erased actions keep: the first record's hash, which a random salt went into.
+
+    Every restore brings it back, and an extract of other cases does not have it. An empty store has none.
+    """
+    stored = _packed_at(tx, 1)
+    return None if stored is None else records.unpack(stored).hash
+
+
 def has_actions(tx: Transaction) -> bool:
     """The ledger's own streams all start with $, so they sort together. Any action is thus at one end of the index."""
     [ends] = tx.rows("SELECT (SELECT MIN(originator_id) FROM stored_events), MAX(originator_id) FROM stored_events")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ledger.errors import MissingStoreError, StoreError
 from ledger.rules.events.formats import FORMAT
+from ledger.store import claims_tables
 from ledger.store.base import Store, Transaction
 
 # `stored_events` is the library's table, which each store defines in its own dialect.
@@ -19,7 +20,7 @@ TABLES = (
 
 # MIGRATIONS[n] takes a store from format n to n + 1, inside one transaction.
 MIGRATIONS: dict[int, Callable[[Transaction], None]] = {
-    1: lambda tx: None,  # Each record names its own format, so the old ones stay as they are.
+    1: claims_tables.create,  # Each record names its own format, so the old ones stay as they are.
 }
 
 
@@ -43,6 +44,7 @@ def prepare(
         if found is None:
             for table in (events_table, *TABLES):
                 tx.define(table)
+            claims_tables.create(tx)
         for old in range(found or FORMAT, FORMAT):
             MIGRATIONS[old](tx)
         tx.mark("format", str(FORMAT))

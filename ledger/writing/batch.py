@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from operator import attrgetter
 
 from msgspec import Struct
@@ -9,13 +10,15 @@ from msgspec import Struct
 from ledger import intake, restore_hold
 from ledger.aggregate import Action, ReusedIdError
 from ledger.basis import Basis
-from ledger.errors import ConflictError
+from ledger.errors import ConflictError, NeedsLockError
 from ledger.intake import DeadLetter, Delivery, Outcome, dead_letter
 from ledger.records import DEAD_LETTERS, HOLD, Record
+from ledger.rules.claims import references_in
 from ledger.rules.entry import DUPLICATE
-from ledger.rules.events.types import Decision, Event, Requested
+from ledger.rules.events.types import Data, Decision, Event, Prepared, Requested, StepSpec
 from ledger.rules.events.values import to_json
 from ledger.store.base import Store, Transaction
+from ledger.writing.claiming import Claiming
 from ledger.writing.memory import StoreState
 
 Content = Event | DeadLetter
@@ -36,10 +39,7 @@ class Change(Struct):
 
 
 class Batch:
-    """It is stored only if no action that it loaded has changed since, whether or not it wrote to that action.
-
-    So actions that must take turns need only load one stream that they share, and each write to it.
-    """
+    """It is stored only if no action that it loaded has changed since, whether or not it wrote to that action."""
 
     id = "batch"  # The library asks this of whatever it collects events from.
 
@@ -60,13 +60,40 @@ class Batch:
         """This and `changes` are filled by `finish`."""
         self.changes: dict[str, Change] = {}
         self.duplicates = self.dropped = 0
-        self.is_locked, self.is_bulk = tx is not None, False
+        self.is_locked, self.is_bulk, self.is_rehearsal = tx is not None, False, False
+        self._claiming: Claiming | None = None
+        self._has_unique_references = basis.contract_version.contract.has_unique_references
         self._hold_is_recorded = False
 
     @property
     def tx(self) -> Transaction:
         assert self._tx, "only `write_locked` gives a batch its transaction; use `at_commit`"
         return self._tx
+
+    @property
+    def claiming(self) -> Claiming:
+        """Raises `NeedsLockError` outside the lock. The writer then runs the work again, under it."""
+        if self._tx is None:
+            raise NeedsLockError
+        self._claiming = self._claiming or Claiming(self._tx, self.basis, self.action)
+        return self._claiming
+
+    @property
+    def needed_lock(self) -> bool:
+        return self._claiming is not None
+
+    def concerns_others(self, action: Action, data: Data | None) -> bool:
+        """Whether a command with this data may take or free a resource, or claim a unique reference."""
+        known = action.case.known
+        if known.resource or (type(data) is Prepared and data.controls and data.controls.resource):
+            return not self.is_rehearsal
+        if not self._has_unique_references or self.is_rehearsal or data is None:
+            return False
+        if type(data) is Prepared or type(data) is StepSpec:  # It may give earlier references their destination.
+            return any(step.evidence and step.evidence.references for step in known.plan.steps.values())
+        name = data.step_name if type(data) is Decision and data.readback else references_in(data)[0]
+        step = known.plan.steps.get(name)
+        return step is not None and self.contract_version.contract.destination(step.destination).unique_references
 
     def reading(self, store: Store) -> AbstractContextManager[Transaction]:
         """For other reads than of actions. Nothing checks that what they find is still true at the commit."""
@@ -93,9 +120,13 @@ class Batch:
         outcomes = []
         for delivery, content in zip(deliveries, contents, strict=True):
             if type(content) is Event:
-                command = _COMMANDS.get(type(content.data), Action.report)
+                action, command = self.actions[content.subject], _COMMANDS.get(type(content.data), Action.report)
                 try:
-                    outcome = command(self.actions[content.subject], content, delivery, self.basis)
+                    if self.concerns_others(action, content.data):
+                        run = partial(command, action, content, delivery, self.basis)
+                        outcome = self.claiming.around(action, content, delivery, run)
+                    else:
+                        outcome = command(action, content, delivery, self.basis)
                 except ReusedIdError as error:
                     outcome = self._keep(dead_letter(delivery, str(error)), delivery)
             else:
@@ -149,7 +180,8 @@ class Batch:
         named = self.action(dead.letter.subject) if dead.letter.subject else action
         if named.erased or action.erased:
             return named.answer_when_erased(dead.letter)
-        return action.keep_dead_letter(dead, delivery, self.basis)
+        keep = partial(action.keep_dead_letter, dead, delivery, self.basis)
+        return self.claiming.around(action, None, delivery, keep) if self.concerns_others(action, None) else keep()
 
 
 def stream_of(content: Content) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 from eventsourcing.persistence import Recording
 
 from ledger import records, restore_hold
-from ledger.errors import ConflictError, ConnectionLostError, StoreUnavailableError
+from ledger.errors import ConflictError, ConnectionLostError, LedgerError, NeedsLockError, StoreUnavailableError
 from ledger.rules.contract.model import ContractVersion
 from ledger.store import forks, records_table, schema
 from ledger.store.base import Head, Store, Stored, Transaction
@@ -29,6 +29,8 @@ Work = Callable[[Batch], T]
 _RECONNECT_PAUSE = 0.25
 _LONG_CASE = 200  # Records. After a conflict a case must be folded again, which for a longer one costs too much.
 _FRESH_SECONDS = 1.0  # A permit that waited longer for the lock would have used up that much of its lease.
+_LOCK_FIRST_SECONDS = 1.0  # After work that needed the lock, more is likely, and judging it outside would be wasted.
+_LOCKED_TURN = 2 * FEW
 _DISTRUST_CACHE_SECONDS = 5.0  # After a conflict, another process is likely to write to the same actions again.
 
 system_clock: Clock = partial(datetime.now, UTC)
@@ -70,7 +72,7 @@ class Writer(Reader):
     def __init__(self, store: Store, projector: Projector, clock: Clock = system_clock) -> None:
         self.projector = projector
         self._commits = SharedCommits(self._write_jobs)
-        self._distrust_cache_until = 0.0
+        self._distrust_cache_until = self._lock_first_until = 0.0
         super().__init__(store, clock)
         forks.watch(self)
 
@@ -92,6 +94,12 @@ class Writer(Reader):
         batch = Batch(store_state, self._basis(store_state), actions, self.load)
         if not all(event.basis.same_as(batch.basis) for action in objs for event in action.pending_events):
             raise ConflictError("the contract or the restore hold has changed")
+        if any(
+            batch.concerns_others(action, event.entry and event.entry.data)
+            for action in objs
+            for event in action.pending_events
+        ):
+            raise LedgerError("`save` cannot check resources or unique references; use `record`")
         # They may have been loaded before the store lost records, and by another way than `load`.
         bases = [_head_of(action.last_sealed) for action in objs if action.last_sealed]
         batch.at_commit.append(lambda tx: _require_records(tx, bases))
@@ -119,10 +127,12 @@ class Writer(Reader):
         """For bulk work. It commits the items in order, a part at a time, and lets other writers go first."""
         done = 0
         while done < len(items):
-            part = items[done : done + pace.size]
+            lock_first = time.monotonic() < self._lock_first_until
+            part = items[done : done + (min(pace.size, _LOCKED_TURN) if lock_first else pace.size)]
             write = _Write(partial(work, part), (), self._deadline(), bulk=True)
             try:
-                result = self._until_answered(write, self._judge if len(part) <= FEW else self._judge_outside)
+                first_try = self._judge if len(part) <= FEW else self._judge_outside
+                result = self._until_answered(write, self._judge_under_lock if lock_first else first_try)
             except ConflictError:
                 pace.conflicted(len(part))  # In the end it is judged under the lock, so no busy action can starve it.
                 continue
@@ -137,6 +147,7 @@ class Writer(Reader):
         while True:
             with suppress(ConflictError):
                 batch = self._begin(())
+                batch.is_rehearsal = True
                 result = work(batch)
                 batch.store_state.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
                 return result
@@ -169,6 +180,8 @@ class Writer(Reader):
         """Tries once with no lock. After a conflict it judges under the lock, which cannot fail in that way."""
         try:
             return self._judge_outside(write)
+        except NeedsLockError:
+            pass
         except ConflictError:
             self._distrust_cache_until = time.monotonic() + _DISTRUST_CACHE_SECONDS
         store_state, actions = self.load(write.actions)  # So that only what comes after this is folded under the lock.
@@ -177,13 +190,18 @@ class Writer(Reader):
 
     def _judge_outside(self, write: _Write) -> Any:
         batch = self._begin_from_cache(write.actions) or self._begin(write.actions)
-        if any(action.version > _LONG_CASE for action in batch.actions.values()):
+        lock_first = not write.bulk and time.monotonic() < self._lock_first_until
+        if lock_first or any(action.version > _LONG_CASE for action in batch.actions.values()):
             batch.store_state.memory.cache.put(batch.actions.values())
             return self._judge_under_lock(write)
         try:
             result = write.work(batch)
             write.sent.append((batch, result))
             self._commit_if_current(write, batch)
+        except NeedsLockError:
+            self._lock_first_until = time.monotonic() + _LOCK_FIRST_SECONDS
+            batch.store_state.memory.cache.put(each for each in batch.actions.values() if not each.pending_events)
+            raise
         finally:
             write.actions = batch.actions.keys()
         self._committed(write, batch)
@@ -278,6 +296,8 @@ class Writer(Reader):
 
     def _committed(self, write: _Write, batch: Batch) -> None:
         batch.is_bulk = write.bulk
+        if batch.needed_lock:
+            self._lock_first_until = time.monotonic() + _LOCK_FIRST_SECONDS
         self.projector.follow(self, batch)
         batch.store_state.memory.cache.put(batch.actions.values())
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.controls import open_changes
 from ledger.rules.assessment.explain import explain
 from ledger.rules.assessment.view import OpenException
 from ledger.rules.case import Case
@@ -45,6 +46,15 @@ class Asked(Struct, frozen=True):
     """The event's source, or the person who looked."""
 
 
+class Shared(Struct, frozen=True):
+    """A reference that a step of another action, or of this one, has too."""
+
+    reference: str
+    action: str
+    step: str | None
+    """Null if that action had been erased."""
+
+
 class StepPacket(Struct, frozen=True, kw_only=True):
     name: str
     state: str
@@ -60,9 +70,12 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     """The other keys that an attempt has used, each with the payload that was sent under it."""
     other_payloads: list[Fields]
     """What reruns asked for instead, oldest first. None of them is sent."""
+    changed_payload: Fields | None
+    """The one that a person must keep out or take, where `same` is declared. Of several, the first."""
     undoes: str | None
     attempts: int
     references: list[str]
+    shared_references: list[Shared]
     tries: list[Tried]
     readbacks: list[Asked]
 
@@ -94,6 +107,9 @@ class Packet(Struct, frozen=True, kw_only=True):
     input: Any
     link: str | None
     deadline: datetime | None
+    resource: str | None
+    resource_holder: str | None
+    """The action that has the resource, if that is this one or the one that it waits for."""
     sources: dict[str, str]
     open: bool
     since: datetime
@@ -144,6 +160,8 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         input=prepared.input,
         link=prepared.link,
         deadline=prepared.deadline and in_utc(prepared.deadline),
+        resource=known.resource,
+        resource_holder=known.resource_holder if duty else None,
         sources=known.sources(),
         open=known.plan.open,
         since=span.since,
@@ -176,6 +194,7 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         for place, attempt in enumerate(facts.attempts(view.terms(step)))
         if evidence
     ]
+    shared = [each.data for each in view.known.references_shared_by(step)]
     return StepPacket(
         name=step.name,
         state=verdict.state,
@@ -189,9 +208,11 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         payload=step.payload,
         earlier_keys=step.earlier_keys(),
         other_payloads=unsent_payloads(view.known, step),
+        changed_payload=next((each.data.payload for each in open_changes(view, step)), None),
         undoes=step.undoes.name if step.undoes else None,
         attempts=summary.attempts,
         references=sorted(view.references(step), key=natural),
+        shared_references=[Shared(each.reference, each.action, each.its_step) for each in shared],
         tries=sorted(tries, key=lambda tried: tried.started),
         readbacks=sorted(asked, key=lambda each: each.time),
     )

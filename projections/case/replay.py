@@ -15,7 +15,7 @@ from ledger.records import Record
 from ledger.rules.case import Case
 from ledger.rules.entry import Entry
 from ledger.rules.events.times import TICK, stamp
-from ledger.rules.events.types import AboutAttempt, Decision, Erased, Requested, Unreadable
+from ledger.rules.events.types import AboutAttempt, Decision, Own, Requested, Unreadable
 from ledger.rules.events.values import from_json
 from ledger.rules.state.reruns import other_payloads
 from ledger.rules.timeline import Span
@@ -160,7 +160,7 @@ def _replay_record(case: Case, record: Record, entry: Entry[Any] | None, records
 
 
 def _event(record: Record, entry: Entry[Any] | None) -> Any:
-    if entry and isinstance(entry.data, Unreadable | Erased):
+    if entry and isinstance(entry.data, Unreadable | Own):
         return {"type": entry.data.TYPE, "subject": record.header.action, "data": entry.data}
     return from_json(record.body.removeprefix(BOM_UTF8)) if record.body else None
 

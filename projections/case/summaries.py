@@ -3,6 +3,7 @@
 from msgspec.structs import asdict
 
 from ledger.rules.events import types as events
+from ledger.rules.events.times import in_utc, stamp
 from ledger.rules.events.values import Fields, to_json
 from ledger.rules.state.attempts import error_of
 
@@ -38,6 +39,16 @@ def summary(data: events.Data) -> str:
             return f"dead letter {data.sha256[:16]}: {data.error}"
         case events.Erased():
             return f"{data.actor} erased the events ({data.why})"
+        case events.ResourceHolder():
+            return f"{data.holder} has the resource" if data.holder else "the resource is free"
+        case events.OverLimit():
+            return f"beyond the resource's limit of {data.limit:,} in {data.period}, after {', '.join(data.others)}"
+        case events.SharedReference():
+            order = "was later given to" if data.had_it_first else "already belongs to"
+            return _words(
+                f"{data.step}: the reference {data.reference} {order} {data.action}",
+                data.its_step and f"({data.its_step})",
+            )
         case events.Sealed():
             return "the plan is sealed"
     raise NotImplementedError(f"the event {data.TYPE} has no summary")
@@ -69,6 +80,7 @@ def _choice(data: events.Decision) -> str:
         data.with_ and f"with {data.with_.name}",
         data.to and f"to {data.to}",
         "under a new key" if data.new_key else None,
+        data.controls and data.controls.not_before and f"from {stamp(in_utc(data.controls.not_before))}",
     )
 
 

@@ -1,5 +1,6 @@
 """The release gate: five checks, each with the cases at fault."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -29,6 +30,8 @@ class Check(Struct, frozen=True):
 class Gate(Struct, frozen=True):
     passed: bool
     checks: list[Check]
+    advice: list[str]
+    """What would make the workflows safer. It fails no check."""
 
 
 def gate(history: History, window: Window) -> Gate:
@@ -39,7 +42,22 @@ def gate(history: History, window: Window) -> Gate:
         _breaches_of("security_containment", history, window),
         _capacity(history, window),
     ]
-    return Gate(all(each.passed for each in checks), checks)
+    return Gate(all(each.passed for each in checks), checks, list(_advice(history, window)))
+
+
+def _advice(history: History, window: Window) -> Iterator[str]:
+    counts = Counter(
+        (summary.workflow, destination)
+        for summary in history.actions.values()
+        if summary.without_same and summary.opened in window
+        for destination in summary.without_same.split("\n")
+        if not history.contract.destination(destination).same
+    )
+    for (workflow, destination), count in sorted(counts.items()):
+        yield (
+            f"Declare `same` on the payments of {workflow!r} to {destination!r}, or on that destination. Without it, a "
+            f"second payment that reuses an ID is told that it succeeded. Actions that lack it: {count:,}."
+        )
 
 
 def _check(name: str, at_fault: Iterable[CaseAtFault]) -> Check:

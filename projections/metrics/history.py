@@ -76,6 +76,7 @@ class ActionSummary(Struct, gc=False):
     harmed: int
     duplicated: int | None
     destinations: str
+    without_same: str | None
     open_case: OpenCase | None = None
     """None once it is closed."""
 

@@ -9,9 +9,13 @@ from ledger.application import RecoveryLedger
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import explain
 from ledger.rules.case import Case
-from ledger.rules.contract.model import ContractVersion
+from ledger.rules.contract.model import Contract, ContractVersion
 from ledger.rules.events.times import instant, micros
+from ledger.rules.events.types import Rerun
 from ledger.rules.events.values import Fields, natural, same
+from ledger.rules.reasons import PAYLOAD_CHANGED, STOPPED
+from ledger.rules.requests.permits import explain_change
+from ledger.rules.state.intents import compared, is_change
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import PublicVerdict, Verdict
 from projections.case.packet import provided_fields
@@ -52,6 +56,9 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     """Whether an attempt has used `key`."""
     silent: bool
     """Whether the last attempt has reported no result, so that its worker may still be calling."""
+    same: bool
+    """Whether the step or its destination declares `same`."""
+    ask_first: bool
 
 
 class Orders(Struct, frozen=True, kw_only=True):
@@ -74,6 +81,8 @@ class Orders(Struct, frozen=True, kw_only=True):
     step: StepOrders | None = None
     input: Any = None
     provided: Fields = {}
+    controls: bool = True
+    """Says that this ledger reads `controls`. An older one would ignore them."""
 
 
 class Due(Struct, frozen=True):
@@ -86,8 +95,13 @@ class Due(Struct, frozen=True):
     since: datetime
 
 
-def orders(case: Case, version: ContractVersion, now: datetime, step: str | None, *, inputs: bool) -> Orders:
-    """Only the step named `step` is given in full. `input` and `provided` may be large, so they need `inputs`."""
+def orders(
+    case: Case, version: ContractVersion, now: datetime, step: str | None, *, inputs: bool, rerun: Rerun | None = None
+) -> Orders:
+    """Only the step named `step` is given in full. `input` and `provided` may be large, so they need `inputs`.
+
+    `rerun` has the payload that this worker gave that step, if it has just sent one.
+    """
     if not case.entries:
         return Orders(now=now)
     known, plan = case.known, case.known.plan
@@ -104,7 +118,7 @@ def orders(case: Case, version: ContractVersion, now: datetime, step: str | None
         steps=[each.name for each in plan.steps.values() if each.planned and not each.undoes],
         compensations={each.undoes.name: each.name for each in plan.compensations if each.undoes},
         exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
-        step=_step(view, asked_for) if asked_for and asked_for.planned else None,
+        step=_step(view, asked_for, version.contract, rerun) if asked_for and asked_for.planned else None,
         input=known.prepared.input if inputs else None,
         provided=provided_fields(case) if inputs and known.provided else {},
     )
@@ -114,12 +128,19 @@ def _told(view: Assessment, verdict: Verdict) -> Told:
     return Told(verdict.state, verdict.reason, verdict.next, verdict.step, verdict.not_before, explain(view, verdict))
 
 
-def _step(view: Assessment, step: Step) -> StepOrders:
+def _step(view: Assessment, step: Step, contract: Contract, rerun: Rerun | None) -> StepOrders:
+    """`contract` is the one in force. For a closed action, `view` has the one that it closed under."""
+    assert step.spec
+    fields, changed = compared(step.spec, contract, rerun), None
+    if rerun and is_change(step, rerun.payload, fields):
+        why, is_open = explain_change(view, step, rerun.payload, fields)
+        state, then = (PAYLOAD_CHANGED.state, PAYLOAD_CHANGED.next) if is_open else (STOPPED.state, STOPPED.next)
+        changed = Told(state, PAYLOAD_CHANGED.code, then, step.name, None, why)
     terms, attempts = view.terms(step), step.evidence.attempts if step.evidence else []
     permit = next((facts.permit for facts in reversed(attempts) if facts.permit), None)
     return StepOrders(
         name=step.name,
-        verdict=_told(view, view.verdict_of(step)),
+        verdict=changed or _told(view, view.verdict_of(step)),
         destination=step.destination,
         key=step.key,
         payload=step.payload,
@@ -127,10 +148,12 @@ def _step(view: Assessment, step: Step) -> StepOrders:
         permitted=permit.data.attempt if permit else None,
         lease=((permit and permit.covers.lease) or terms.lease).total_seconds(),
         renewable=not terms.resend_unknown,
-        result=_result(view, step),
+        result=None if changed else _result(view, step),
         earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
         key_used=step.evidence is not None and step.key in step.evidence.key_first_used,
         silent=step.silent,
+        same=bool(fields),
+        ask_first=terms.ask_first,
     )
 
 

@@ -15,7 +15,7 @@ from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import NOT_REFUSALS
 from ledger.rules.events.times import LONG_AGO, stamp
 from ledger.rules.events.types import Unreadable
-from ledger.rules.events.values import to_json
+from ledger.rules.events.values import changed_fields, to_json
 from projections.case.packet import Packet
 from projections.case.replay import Replay, Replayed, Shift
 from projections.metrics.figures import duration
@@ -58,9 +58,12 @@ def _moments(records: Sequence[Replayed]) -> Iterator[tuple[datetime, Replayed |
         yield from ((shift.time, shift) for shift in record.then)
 
 
-def packet_html(packet: Packet, *, choices: bool = True) -> Markup:
-    """`choices=False` leaves out the list of choices, for a page that offers them as forms."""
-    return Markup(_macros().packet(packet, choices))
+def packet_html(packet: Packet, *, choices: bool = True, case_url: Callable[[str], str] | None = None) -> Markup:
+    """`choices=False` leaves out the list of choices, for a page that offers them as forms.
+
+    `case_url` gives the address of another action's case.
+    """
+    return Markup(_macros().packet(packet, choices, case_url))
 
 
 def timeline_html(replay: Replay, until_url: Callable[[int], str] | None = None) -> Markup:
@@ -83,6 +86,7 @@ def _macros() -> Any:
 def case_templates() -> Environment:
     environment = templates().overlay(finalize=_visible)
     environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
+    environment.filters["changed_fields"] = changed_fields
     tests = {"web_address": _WEB_ADDRESS.fullmatch, "record": lambda moment: isinstance(moment, Replayed)}
     environment.tests = environment.tests | tests
     return environment

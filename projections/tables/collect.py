@@ -47,7 +47,7 @@ class Collector:
     """Reads the whole case when it is made."""
 
     def __init__(self, case: Case) -> None:
-        self.action, self.spans = case.action, case.spans
+        self.action, self.spans, self.steps = case.action, case.spans, case.known.plan.steps
         self.fold = EpisodeFold(case.action)
         self.records = self.spans_read = 0
         self.plan: Entry[Any] | None = None
@@ -158,6 +158,8 @@ class Collector:
                     self.fold.duplicated = micros(data.duplicated)
             case events.Sealed() | events.SourceChanged() | events.Usage() | events.Note() | events.Unreadable():
                 pass
+            case events.Own():
+                pass
             case _:
                 raise NotImplementedError(f"the metrics do not fold the event {data.TYPE}")
 
@@ -246,7 +248,7 @@ class Collector:
             if decision.choice == "confirm_absent":
                 self.found.discard(decision.step_name)
         elif decision.choice == "compensate" and decision.with_:
-            self._define(entry, decision.with_)
+            self._define(entry, self.steps[decision.with_.name].spec or decision.with_)
         elif decision.choice == "resolve":
             self.recommended.pop(entry.covers.code or "", None)
         elif decision.choice == "classify":

@@ -27,12 +27,14 @@ CURRENT = {
 # What the metrics and the search read. These follow the records, as following.py explains.
 METRICS = {
     # One row for each action, which covers its first `records`. `ahead` is JSON: the episodes and stretches that no
-    # record has ended yet, and those forecast. Keeping them here saves most actions any other row.
+    # record has ended yet, and those forecast. Keeping them here saves most actions any other row. `without_same` has
+    # the destinations of its payments that do not declare `same`.
     "summaries": """action TEXT PRIMARY KEY, workflow TEXT NOT NULL, priority BIGINT NOT NULL, opened BIGINT NOT NULL,
         latest BIGINT NOT NULL, records BIGINT NOT NULL, state TEXT,
         planned BIGINT NOT NULL, attempts BIGINT NOT NULL, attempted BIGINT NOT NULL, known_n BIGINT NOT NULL,
         reopened BIGINT NOT NULL, harmed BIGINT NOT NULL, duplicated BIGINT, breaches TEXT,
-        destinations TEXT NOT NULL, identifiers TEXT NOT NULL, ahead_from BIGINT, ahead TEXT""",
+        destinations TEXT NOT NULL, identifiers TEXT NOT NULL, ahead_from BIGINT, ahead TEXT,
+        without_same TEXT""",
     # The rows of these three are `Episode`, `Stretch` and `Remark`, field for field.
     "episodes": """action TEXT NOT NULL, place BIGINT NOT NULL, n BIGINT NOT NULL, began BIGINT NOT NULL,
         cause TEXT NOT NULL, reason TEXT NOT NULL, category TEXT NOT NULL, destination TEXT NOT NULL,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.store import records_table
 from ledger.store.base import Transaction
@@ -30,6 +31,8 @@ class Cursor(Struct, frozen=True):
     last: str
     """Later IDs are of new actions, whose writers make their rows. Going after those, the work might never end."""
     moved: float
+    closed_too: bool = False
+    """For a contract that makes references unique: those of closed actions must be found as well."""
 
     @property
     def is_abandoned(self) -> bool:
@@ -41,14 +44,16 @@ def cursor(marks: Mapping[str, str], name: str) -> Cursor | None:
     return msgspec.json.decode(marks[name], type=Cursor) if name in marks else None
 
 
-def begin_cursor(tx: Transaction, name: str) -> None:
-    _store(tx, name, Cursor("", records_table.last_stream(tx), time.time()))
+def begin_cursor(tx: Transaction, name: str, *, closed_too: bool = False) -> None:
+    unfinished = cursor(tx.marks(), name)
+    closed_too |= unfinished is not None and unfinished.closed_too
+    _store(tx, name, Cursor("", records_table.last_stream(tx), time.time(), closed_too))
 
 
 def move_cursor(tx: Transaction, name: str, after: str | None) -> None:
     before = cursor(tx.marks(), name)
     assert before
-    _store(tx, name, Cursor(after, before.last, time.time()))
+    _store(tx, name, replace(before, after=after, moved=time.time()))
 
 
 def _store(tx: Transaction, name: str, new: Cursor) -> None:

@@ -69,6 +69,7 @@ def metric_rows(action: Action, version: ContractVersion) -> MetricRows:
         "identifiers": collector.inline,
         "ahead_from": ahead_from,
         "ahead": ahead,
+        "without_same": None if case.known.imported else _payments_without_same(case),
     }
     tables["summaries"] = [_summary_row(cells)]
     return MetricRows(case.action, action.version, tables)
@@ -84,6 +85,14 @@ def write_metric_rows(tx: Transaction, made: Sequence[MetricRows]) -> None:
         tx.delete(table, "action", names)
     for table in METRICS:
         tx.insert(table, rows_of(table, made))
+
+
+def _payments_without_same(case: Case) -> str | None:
+    specs = (step.spec for step in case.known.plan.steps.values() if step.effect == "payment" and not step.undoes)
+    return (
+        "\n".join(sorted({each.destination for each in specs if each and not (each.controls and each.controls.same)}))
+        or None
+    )
 
 
 def _ahead(fold: EpisodeFold) -> tuple[int | None, str | None]:

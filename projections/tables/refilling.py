@@ -16,6 +16,7 @@ from ledger.store.base import Stored, Transaction
 from ledger.writing.turns import Pace
 from ledger.writing.writer import Writer
 from projections.tables import marks
+from projections.tables.claim_rows import ClaimRows
 from projections.tables.current_rows import CurrentRows, letters_among
 from projections.tables.ddl import TABLES, whose
 from projections.tables.metric_rows import MetricRows, metric_rows, write_metric_rows
@@ -54,18 +55,21 @@ class Refill:
         """Returns whether the work has ended."""
         ledger = self.ledger
         with ledger.reading() as (tx, then):
+            choose = self.choose
             if self.mark:
                 cursor = marks.cursor(then.marks, self.mark)
                 if cursor is None or cursor.after is None:
                     return True
                 self._after, self._last = cursor.after, cursor.last
+                choose = next_streams if cursor.closed_too else choose
             elif self._last is None:
                 self._last = records_table.last_stream(tx)
-            names = self.choose(tx, self._after, self._pace.size) if self._after < self._last else []
+            names = choose(tx, self._after, self._pace.size) if self._after < self._last else []
             stored = records_table.whole_streams(tx, names)
         changes = folded(ledger, then, stored)
         rows = CurrentRows(changes, then.contract_version)
         metrics = [metric_rows(each.action, then.contract_version) for each in changes if each.action.case.entries]
+        claims = ClaimRows(changes, then.contract_version.contract)
         versions = {each.action.id: each.action.version for each in changes}
         with ledger.store.writing(seconds=self.seconds, bulk=True, derived=True) as tx:
             locked = time.monotonic()
@@ -74,7 +78,7 @@ class Refill:
                 raise StoreError(f"another version has opened {ledger.store.name}; upgrade all processes together")
             overtaken = self.mark is not None and now.marks.get(self.mark) != then.marks.get(self.mark)
             if is_current := now.continues(then) and not overtaken:
-                _replace(tx, names, rows, metrics, unseen)
+                _replace(tx, names, rows, metrics, claims, unseen)
                 self._move_on(tx, names, ending)
         if overtaken:
             time.sleep(_LEAVE_IT_TO_THE_OTHER)
@@ -98,6 +102,7 @@ def _replace(
     names: list[str],
     rows: CurrentRows,
     metrics: list[MetricRows],
+    claims: ClaimRows,
     unseen: list[Stored],
 ) -> None:
     """An action that has changed meanwhile got its current rows from that writer, and its metrics will follow."""
@@ -109,6 +114,7 @@ def _replace(
     rows.letters = [each for each in (*rows.letters, *letters_among(newer)) if each.header.action not in erased]
     tx.delete("dead_letters", "stream", names)
     rows.write(tx)
+    claims.write(tx, changed, erased)
     write_metric_rows(tx, [each for each in metrics if each.action not in changed])
 
 

@@ -23,7 +23,6 @@ _GRANTS = """SELECT format('GRANT %s ON %I TO %s %s', privilege_type, relname,
     FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass(?)"""
 _READERS = """SELECT DISTINCT ev_class::regclass::text FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
     WHERE classid = 'pg_rewrite'::regclass AND refobjid = to_regclass(?)"""
-_MAKER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'stored_events'::regclass"
 # Changing a view waits for its readers, and every writer would wait behind that.
 _BRIEFLY = "SET LOCAL lock_timeout = 50"
 
@@ -56,7 +55,7 @@ def create_tables(tx: Transaction) -> None:
         # With a row ID, SQLite would write a page of the table and a page of its key's index at every commit.
         compact = " WITHOUT ROWID" if tx.dialect == "sqlite" and table in ("actions", "standings") else ""
         tx.define(f"CREATE TABLE {table} ({columns}){compact}")
-        _give_to_maker(tx, "TABLE", table)
+        tx.give_to_maker("TABLE", table)
 
 
 def define_views(store: Store, tx: Transaction, *, only_missing: bool = False) -> None:
@@ -69,7 +68,7 @@ def define_views(store: Store, tx: Transaction, *, only_missing: bool = False) -
             tx.run(f"CREATE VIEW {name} AS {query}")
         else:  # DROP would take the grants and users' views with it.
             tx.run(f"{_BRIEFLY}; CREATE OR REPLACE VIEW {name} AS {query}")
-            _give_to_maker(tx, "VIEW", name)
+            tx.give_to_maker("VIEW", name)
 
 
 def remove_some_old_rows(store: Store, tx: Transaction) -> bool:
@@ -100,9 +99,3 @@ def _turn_sqlite_views(tx: Transaction, tables: list[str], prefix: str) -> None:
         if name in views("sqlite") and tables:
             tx.run(f"DROP VIEW {name}")
             tx.run(re.sub(rf"\b({'|'.join(tables)})\b", rf"{prefix}\1", definition))
-
-
-def _give_to_maker(tx: Transaction, kind: str, name: str) -> None:
-    """An administrator may be the one who runs the upgrade. The role that made the store must still own everything."""
-    if tx.dialect == "postgresql":
-        tx.run(f"ALTER {kind} {name} OWNER TO {tx.rows(_MAKER)[0][0]}")

@@ -15,6 +15,7 @@ from ledger.writing.batch import Batch, Change
 from ledger.writing.memory import StoreState
 from ledger.writing.writer import Writer
 from projections.tables import marks, replacing
+from projections.tables.claim_rows import ClaimRows
 from projections.tables.current_rows import CurrentRows
 from projections.tables.ddl import TABLES, whose
 from projections.tables.following import BRIEF_WAIT, HandOver
@@ -29,7 +30,7 @@ _NO_LIMIT = 2**62
 
 class Tables:
     # Raise it whenever a table, or a rule behind its rows, changes: each store then fills new tables.
-    version = "5"
+    version = "6"
 
     def __init__(self) -> None:
         self._hand_over = HandOver(self.version)
@@ -93,6 +94,7 @@ class Tables:
     ) -> None:
         for changes in every_action(ledger, store_state, source):
             CurrentRows(changes, store_state.contract_version).write(target)
+            ClaimRows(changes, store_state.contract_version.contract).write(target)
             actions = (each.action for each in changes if each.action.case.entries)
             write_metric_rows(target, [metric_rows(each, store_state.contract_version) for each in actions])
             progress(sum(len(each.records) for each in changes))
@@ -107,8 +109,8 @@ class Tables:
         unfilled = records_table.streams_after(tx, filling.after) if filling and filling.after is not None else []
         return next_open_actions(tx, "", _NO_LIMIT) + unfilled
 
-    def note_new_contract(self, tx: Transaction) -> None:
-        marks.begin_cursor(tx, marks.REASSESSING)
+    def note_new_contract(self, tx: Transaction, *, closed_too: bool) -> None:
+        marks.begin_cursor(tx, marks.REASSESSING, closed_too=closed_too)
 
     def forget(self, tx: Transaction, streams: Sequence[str]) -> None:
         if marks.FILLING in tx.marks():  # The old tables would keep what is to be erased.

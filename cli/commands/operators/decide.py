@@ -15,7 +15,7 @@ from cli.commands.operators.annotate import actor_option, minutes_option, read_f
 from cli.commands.operators.lists import print_cases, warn_of_other_payloads
 from cli.output.pasting import command
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
-from cli.settings import Settings, Time, json_option, only_one, pass_settings, system_user
+from cli.settings import Duration, Settings, Time, json_option, only_one, pass_settings, system_user
 from consumers.blocker_decisions import LEFT, BlockerRulings, decide_all, preview, show_blocker
 from consumers.deciding import Draft, is_still_to_come, names_in
 from consumers.submitting import Answer, answer, submit
@@ -27,8 +27,12 @@ from ledger.rules.events.decode import read_event
 from ledger.rules.events.types import EFFECTS, Decision
 from projections.case.packet import packet
 
-# Most fields of a decision come from the option of the same name. These two are the exceptions.
-_OPTIONS_OF = {"fields": ("set",), "with": ("with", "set", "destination", "key", "effect", "approval")}
+# Most fields of a decision come from the option of the same name. These are the exceptions.
+_OPTIONS_OF = {
+    "fields": ("set",),
+    "with": ("with", "set", "destination", "key", "effect", "approval"),
+    "controls": ("not_before", "spread"),
+}
 _QUESTIONS = {
     "set": "FIELD=VALUE",
     "needs": "The fields that you need, with commas between",
@@ -67,6 +71,8 @@ def _field_option(flag: str, text: str, **settings: Any) -> Callable[[Callable[.
 @_field_option("code", "which one.  [default: the current reason]", metavar="REASON")
 @_field_option("set", "a payload field. Repeatable.", multiple=True, metavar="FIELD=VALUE")
 @_field_option("new-key", "take a new idempotency key.", is_flag=True)
+@_field_option("not-before", "no attempt until then.", type=Time())
+@_field_option("spread", "with --blocker, let the cases begin one by one over this time, such as 10m.", type=Duration())
 @_field_option("needs", "what is missing.", multiple=True, metavar="FIELD,…")
 @_field_option("reference", "the effect's ID at the destination.", metavar="ID", multiple=True, callback=only_one)
 @_field_option("with", "a name for the step that undoes it.", metavar="NAME")
@@ -120,6 +126,8 @@ def _choice(words: tuple[str, ...], blocker: str | None, options: dict[str, Any]
         raise click.UsageError(f"{words[-1]!r} is no choice. The choices are {', '.join(CHOICES)}.")
     if blocker is not None and (options["key"] or options["reference"]):
         raise click.UsageError("A key or a reference names one effect, so it cannot go with --blocker.")
+    if blocker is None and options["spread"] is not None:
+        raise click.UsageError("--spread goes with --blocker. For one case, give --not-before.")
     for name, value in options.items():
         if value not in (None, (), False) and name not in _options_of(*_OF_ANY_CHOICE, *choice.fields):
             flag = name.replace("_", "-")
@@ -144,7 +152,16 @@ def _draft(choice: Choice, options: dict[str, Any], looked: datetime | None) -> 
         own = {name: options[name] for name in ("destination", "key", "effect", "approval") if options[name]}
         data["with"] = {"name": options["with"], **own}
     typed = partial(read_fields, options["set"])
-    return Draft(data, "cli", system_user(), looked, read_payload=typed, only_step_is_default=True)
+    return Draft(
+        data,
+        "cli",
+        system_user(),
+        looked,
+        read_payload=typed,
+        only_step_is_default=True,
+        not_before=options["not_before"],
+        spread=options["spread"],
+    )
 
 
 def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool, as_json: bool) -> bool:

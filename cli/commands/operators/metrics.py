@@ -110,6 +110,8 @@ def check(
     else:
         for each in result.checks:
             _print_check(each)
+        for advice in result.advice:
+            print_wrapped("note  ", advice)
     if not result.passed:
         raise click.exceptions.Exit(1)
 

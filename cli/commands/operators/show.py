@@ -13,6 +13,7 @@ from cli.output.shortening import clipped, shortened
 from cli.output.terminal import colour_of, fits_screen, plain, print_json, sentence, wrapped
 from cli.settings import Settings, json_option, now_option, pass_settings
 from ledger.rules.choices import CHOICES
+from ledger.rules.events.values import Fields, changed_fields, to_json
 from ledger.rules.offers import Offer
 from ledger.store.base import Store
 from projections.case.packet import Packet, StepPacket, Tried, packet
@@ -22,6 +23,7 @@ _ROUTINE = sorted((name for name, choice in CHOICES.items() if choice.routine), 
 _OUTCOMES = {"no_effect": "had no effect", "in_doubt": "is in doubt", "in_flight": "is running"}
 _MOST_EVIDENCE = 8
 _MOST_PAYLOADS = 3
+_MOST_FIELDS, _WIDEST_COLUMN = 20, 40
 _LABEL = 10
 
 
@@ -82,6 +84,7 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
     yield "Input", shown.input
     deadline = f", deadline {plain(shown.deadline)}" if shown.deadline else ""
     yield "Workflow", f"{shown.workflow}, {shown.priority} priority{deadline}"
+    yield "Resource", _resource(shown)
     yield "Link", shown.link
     yield "Sources", shown.sources
     for raised in shown.exceptions:
@@ -96,6 +99,26 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
     yield from (("Unread", error) for error in shown.dead_letters[-_MOST_EVIDENCE:])
     yield "Breaches", _tally(shown.breaches)
     yield "Refused", _tally(shown.refusals)
+
+
+def _resource(shown: Packet) -> str | None:
+    if shown.resource_holder is None:
+        return shown.resource
+    holder = "this action" if shown.resource_holder == shown.action else shown.resource_holder
+    return f"{shown.resource}, which {holder} has"
+
+
+def _side_by_side(recorded: Fields, asked: Fields) -> Iterator[str]:
+    """The fields that differ, with each value as JSON, so that 7 and "7" can be told apart."""
+    names = changed_fields(recorded, asked)
+    rows = [("field", "recorded", "asked for")]
+    for name in names[:_MOST_FIELDS]:
+        was, new = (to_json(each[name]).decode() if name in each else "(missing)" for each in (recorded, asked))
+        rows.append((clipped(name), clipped(was), clipped(new)))
+    widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in (0, 1)]
+    yield from (f"{name:{widths[0]}}  {was:{widths[1]}}  {new}" for name, was, new in rows)
+    if len(names) > _MOST_FIELDS:
+        yield f"({len(names) - _MOST_FIELDS:,} more fields differ, which --json has)"
 
 
 def _tally(names: list[str]) -> str:
@@ -117,7 +140,15 @@ def _step(step: StepPacket) -> Iterator[str]:
     for key, payload in list(step.earlier_keys.items())[-_MOST_PAYLOADS:]:
         yield from wrapped(margin, f"Sent earlier, under the key {key}:", fg="yellow")
         yield margin + clipped(payload)
-    if others := step.other_payloads:
+    for each in step.shared_references:
+        whose = f"{each.action}, step {each.step}" if each.step else f"{each.action}, which is erased"
+        yield from wrapped(margin, f"The reference {each.reference} was also given to {whose}.", fg="yellow")
+    if step.changed_payload is not None:
+        yield from wrapped(
+            margin, "It was asked for again with a changed payload, which has not been sent:", fg="yellow"
+        )
+        yield from (margin + line for line in _side_by_side(step.payload, step.changed_payload))
+    if others := [each for each in step.other_payloads if each != step.changed_payload]:
         which = "another payload" if len(others) == 1 else f"{len(others):,} other payloads, the last ones below"
         yield from wrapped(margin, f"A rerun asked for {which}. None of that is sent.", fg="yellow")
         yield from (margin + clipped(payload) for payload in others[-_MOST_PAYLOADS:])

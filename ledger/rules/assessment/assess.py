@@ -6,6 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from ledger.rules import reasons
+from ledger.rules.assessment import controls  # noqa: F401  It registers its checks.
 from ledger.rules.assessment.conditions import DONE, TRIED, UNTRIED, Check, checks
 from ledger.rules.assessment.view import StepBefore, View
 from ledger.rules.contract.model import Contract
@@ -172,7 +173,7 @@ class Assessment(View):
         if self.reached(step.evidence.key_first_used[step.key] + terms.key_lifetime - terms.lease - terms.settle):
             return own
         otherwise = self._readiness(step)
-        if not otherwise.kind.on_its_way:
+        if not otherwise.kind.on_its_way or otherwise.waits_for:  # A readback need not wait for a resource.
             return own
         return replace(own, reason=reasons.SAFE_RESEND.code, next=otherwise.next, not_before=otherwise.not_before)
 

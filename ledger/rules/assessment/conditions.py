@@ -1,7 +1,11 @@
-"""When each reason applies. The checks run in the order of the table in `reasons.py`, and the first verdict wins."""
+"""When each reason applies. The checks run in the order of the table in `reasons.py`, and the first verdict wins.
+
+`controls.py` has more of them.
+"""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from decimal import Decimal
 from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +14,7 @@ from msgspec.structs import replace
 from ledger.rules import reasons
 from ledger.rules.assessment.view import OpenException, View
 from ledger.rules.contract.model import Destination
-from ledger.rules.events.times import LONG_AGO, TICK, in_utc
+from ledger.rules.events.times import LONG_AGO, TICK, in_utc, later
 from ledger.rules.events.types import Readback
 from ledger.rules.refusals import OWN_WORDS
 from ledger.rules.state.attempts import error_of, retry_at
@@ -91,7 +95,7 @@ def possible_duplicate(view: View, step: Step, summary: StepSummary) -> Verdict 
     counted = max(summary.denied, step.evidence.seen_by_person, step.evidence.listed if authoritative else LONG_AGO)
     if counted >= summary.settles:
         return None
-    return _readback_or_decision(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
+    return readback_or_decision(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
 
 
 @gives(reasons.ATTEMPT_RUNNING, steps=(TRIED,))
@@ -115,7 +119,7 @@ def cannot_verify(view: View, step: Step, summary: StepSummary) -> Verdict | Non
 @gives(reasons.UNCONFIRMED_ATTEMPT, steps=(TRIED,))
 def unconfirmed_attempt(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if not summary.done and (summary.in_doubt or earlier_key_unchecked(step, summary)):
-        return _readback_or_decision(view, step, summary, reasons.UNCONFIRMED_ATTEMPT, True)
+        return readback_or_decision(view, step, summary, reasons.UNCONFIRMED_ATTEMPT, True)
     return None
 
 
@@ -145,11 +149,11 @@ def settles(view: View, step: Step, summary: StepSummary) -> datetime:
 @gives(reasons.UNVERIFIED, steps=(DONE,))
 def unverified(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if summary.done and not summary.found and view.terms(step).verify and not view.compensation_of(step):
-        return _readback_or_decision(view, step, summary, reasons.UNVERIFIED, view.terms(step).lookup != "none")
+        return readback_or_decision(view, step, summary, reasons.UNVERIFIED, view.terms(step).lookup != "none")
     return None
 
 
-def _readback_or_decision(view: View, step: Step, summary: StepSummary, reason: Reason, can_ask: bool) -> Verdict:
+def readback_or_decision(view: View, step: Step, summary: StepSummary, reason: Reason, can_ask: bool) -> Verdict:
     """Asks for a readback where the destination can answer, and otherwise for a person's decision."""
     if not can_ask:
         return replace(reason.verdict(step.name), next="decide")
@@ -267,12 +271,16 @@ def deadline_passed(view: View, step: Step) -> bool:
     return view.reached(in_utc(deadline))
 
 
-@gives(reasons.INPUTS_CHANGED, reasons.APPROVAL_REQUIRED, reasons.APPROVAL_EXPIRED)
+@gives(reasons.RESOURCE_LIMIT, reasons.INPUTS_CHANGED, reasons.APPROVAL_REQUIRED, reasons.APPROVAL_EXPIRED)
 def awaiting_approval(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     approval, lifetime = view.known.approval, view.workflow.approval_lifetime
+    over_limit = view.known.over_limit
+    if over_limit and not step.undoes and (approval is None or approval.n < over_limit.n):
+        return reasons.RESOURCE_LIMIT.verdict(step.name)
     if not step.undoes and view.known.inputs_changed():
         return reasons.INPUTS_CHANGED.verdict(step.name)
-    if not (view.terms(step).approval or (step.spec and step.spec.approval)):
+    terms = view.terms(step)
+    if not (terms.approval or (step.spec and step.spec.approval) or (terms.approval_over and field_over(terms, step))):
         return None
     if approval is None or approval.n < max(step.defined_n, step.revised_n):
         return reasons.APPROVAL_REQUIRED.verdict(step.name)
@@ -280,11 +288,23 @@ def awaiting_approval(view: View, step: Step, summary: StepSummary) -> Verdict |
     return reasons.APPROVAL_EXPIRED.verdict(step.name) if expired else None
 
 
-@gives(reasons.PAUSED, reasons.BACKOFF)
+def field_over(terms: Destination, step: Step) -> str | None:
+    """The first field of `approval_over` that is not known to be within its limit. A debit may be written negative."""
+    for name, limit in (terms.approval_over or {}).items():
+        amount = step.payload.get(name)
+        if type(amount) not in (int, Decimal) or not -(most := Decimal(str(limit))) <= amount <= most:  # type: ignore[operator]
+            return name
+    return None
+
+
+@gives(reasons.PAUSED, reasons.SCHEDULED, reasons.BACKOFF)
 def waiting(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     terms = view.terms(step)
     if terms.paused:
         return reasons.PAUSED.verdict(step.name)
+    start = step.not_before if step.undoes else later(step.not_before, view.known.not_before)
+    if start is not LONG_AGO and not view.reached(start):
+        return reasons.SCHEDULED.verdict(step.name, start)
     if last := summary.last:
         until = last.end + _delay(view.known.action, step.name, summary.spent, terms)
         until = max(until, retry_at(last.failure)) if last.failure else until
@@ -337,6 +357,8 @@ def stopped(view: View) -> Verdict | None:
 def plan_open(view: View) -> Verdict | None:
     # Any step still left at this stage is stuck: it waits for a step that the plan lacks, or two wait for each other.
     plan, unconfirmed = view.known.plan, view.known.cache.unconfirmed
+    if plan.open and view.known.not_before is not LONG_AGO and not view.reached(view.known.not_before):
+        return reasons.SCHEDULED.verdict(None, view.known.not_before)
     if plan.open or (unconfirmed and any(step.planned and not step.skipped for step in unconfirmed.values())):
         return reasons.PLAN_OPEN.verdict()
     return reasons.PLAN_OPEN.verdict() if plan.names_missing_step() else None

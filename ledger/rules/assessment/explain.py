@@ -6,9 +6,12 @@ from itertools import islice
 from string import Formatter
 
 from ledger.rules import reasons
+from ledger.rules.assessment.conditions import field_over
+from ledger.rules.assessment.controls import open_changes, references_of_others
 from ledger.rules.assessment.view import View
 from ledger.rules.events.times import stamp_rounded_up
-from ledger.rules.events.values import same
+from ledger.rules.events.values import Fields, changed_fields, same, to_json
+from ledger.rules.state.intents import Compared, compared_in
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import Reason, Verdict
 
@@ -48,11 +51,45 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
     "references": lambda view, verdict, step: ", ".join(islice(view.references(step), 10)) if step else "",
     "not_before": lambda view, verdict, step: stamp_rounded_up(verdict.not_before) if verdict.not_before else "",
     "when": lambda view, verdict, step: f" from {stamp_rounded_up(verdict.not_before)}" if verdict.not_before else "",
+    "resource": lambda view, verdict, step: repr(view.known.resource),
+    "holder": lambda view, verdict, step: f"the action {verdict.waits_for!r}",
+    "shared": lambda view, verdict, step: _shared(view, step) if step else "",
+    "changed": lambda view, verdict, step: _changed(view, step) if step else "",
+    "over_limit": lambda view, verdict, step: _over_limit(view),
 }
+
+
+def _shared(view: View, step: Step) -> str:
+    first = references_of_others(view, step)[0]
+    whose = f"the step {first.its_step!r} of {first.action!r}" if first.its_step else f"the erased {first.action!r}"
+    return f"the reference {first.reference!r}, which {whose} already had"
+
+
+def _changed(view: View, step: Step) -> str:
+    first = open_changes(view, step)[0]
+    return differences(step.payload, first.data.payload, compared_in(step, first))
+
+
+def differences(recorded: Fields, asked: Fields, fields: Compared) -> str:
+    def shown(payload: Fields, name: str) -> str:
+        return to_json(payload[name]).decode()[:60] if name in payload else "missing"
+
+    names = (name for name in changed_fields(recorded, asked) if fields is True or name in fields)
+    return "; ".join(f"{name[:60]} is {shown(asked, name)}, not {shown(recorded, name)}" for name in islice(names, 3))
+
+
+def _over_limit(view: View) -> str:
+    assert view.known.over_limit
+    over = view.known.over_limit.data
+    others = ", ".join(map(repr, over.others))
+    return f"the resource {view.known.resource!r} takes {over.limit:,} in {over.period}, and has had {others}"
 
 
 def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     name = f"the step {step.name!r}"
+    if reason is reasons.APPROVAL_REQUIRED and (field := field_over(terms := view.terms(step), step)):
+        limit = (terms.approval_over or {})[field]
+        return f"{name} waits for a person's approval, because {field!r} is over {limit:,}, missing, or no number"
     if reason is reasons.EFFECTS_STANDING and any(view.summary(each).done for each in step.compensations):
         return f"{name} was undone, but another attempt of it came to light; if it had no effect, accept"
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:

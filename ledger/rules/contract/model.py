@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from ledger.rules.choices import ChoiceName
 from ledger.rules.events.times import LONG_AGO
-from ledger.rules.events.types import Name
+from ledger.rules.events.types import Name, Same
 
 CATEGORIES = ("unknown_outcome", "policy", "invalid", "transient", "business")
 
@@ -25,6 +25,10 @@ class Destination(Struct, frozen=True, kw_only=True):
     verify: bool = False
     approval: bool = False
     paused: bool = False
+    same: Same = False
+    unique_references: bool = False
+    ask_first: bool = False
+    approval_over: dict[str, Annotated[int, Meta(ge=0)] | Annotated[float, Meta(ge=0, le=1e30)]] | None = None
     max_attempts: Annotated[int, Meta(ge=1)] = 3
     backoff: timedelta = timedelta(seconds=10)
     max_backoff: timedelta = timedelta(minutes=10)
@@ -36,6 +40,8 @@ class Workflow(Struct, frozen=True, kw_only=True):
     allowed_destinations: tuple[Name, ...] | None = None
     approval_lifetime: timedelta | None = None
     max_model_calls: Annotated[int, Meta(ge=0)] | None = None
+    resource_limit: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    resource_period: timedelta | None = None
 
 
 class Owners(Struct, frozen=True, kw_only=True):
@@ -68,6 +74,14 @@ class Contract(Struct, frozen=True, kw_only=True):
     owners: dict[str, dict[str, object]] = {}
     operations: Operations = Operations()
     roles: dict[str, Role] = {}
+
+    @property
+    def has_unique_references(self) -> bool:
+        return any(each.unique_references for each in self.destinations.values())
+
+    def makes_more_references_unique(self, old: Contract) -> bool:
+        names = {"default", *self.destinations, *old.destinations}
+        return any(self.destination(each).unique_references > old.destination(each).unique_references for each in names)
 
     def destination(self, name: str) -> Destination:
         return self.destinations.get(name) or self.destinations.get("default", _DESTINATION)

@@ -31,7 +31,7 @@ DURATION = r"^(?:\s*[0-9]{1,12}(?:\.[0-9]{1,6})?\s*(?:ms|s|m|h|d))+\s*$"
 _UNITS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1_000, "ms": 1}
 _PART = re.compile(r"([0-9.]+)\s*(ms|s|m|h|d)")
 _LONGEST_DAYS = 36_500
-_NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime")
+_NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime", "resource_period")
 
 
 class ContractError(ValueError):
@@ -65,6 +65,9 @@ def read_contract(text: str) -> Contract:
         raise ContractError(f"a contract may have at most {MAX_CONTRACT_BYTES:,} bytes")
     contract = read_stored_contract(text)
     _check_owners(contract)
+    for name, workflow in contract.workflows.items():
+        if workflow.resource_limit is not None and workflow.resource_period is None:
+            raise ContractError(f'workflows.{name}.resource_limit needs a resource_period, such as "1h"')
     return contract
 
 

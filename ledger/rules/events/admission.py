@@ -30,6 +30,12 @@ def problems(event: Event) -> Iterator[str]:
 def _of_step(step: StepSpec, place: str) -> Iterator[str]:
     if step.after and step.name in step.after:
         yield f"the step {step.name!r} cannot come after itself (at `{place}`)"
+    if controls := step.controls:
+        if controls.key_format and step.key:
+            yield f"the step {step.name!r} has a `key` of its own, so it takes no `key_format` (at `{place}`)"
+        names = controls.same if isinstance(controls.same, tuple) and step.payload else ()
+        for name in (name for name in names if name not in step.payload):
+            yield f"`same` names {name[:100]!r}, which the payload lacks; if it is optional, send null (at `{place}`)"
 
 
 def _of_plan(plan: Prepared) -> Iterator[str]:
@@ -51,6 +57,8 @@ def _of_decision(decision: Decision) -> Iterator[str]:
         yield from _of_step(decision.with_, "data.with")
     if not decision.reason.strip():
         yield "a decision needs a `reason` that is not blank (at `data`)"
+    if decision.controls and decision.controls.not_before and "controls" not in CHOICES[decision.choice].fields:
+        yield f"`not_before` goes with `retry`, not with `{decision.choice}` (at `data.controls`)"
     needed = CHOICES[decision.choice].requires
     if needed and not getattr(decision, "with_" if needed == "with" else needed):
         yield f"`{decision.choice}` needs `{needed}` (at `data`)"

@@ -52,9 +52,9 @@ class _UsualEnvelope(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, g
 _decode_usual = msgspec.json.Decoder(_UsualEnvelope, float_hook=Decimal).decode
 _NAMES = frozenset(
     {"id", "source", "subject", "workflow", "workflow_version", "name", "destination", "key", "step", "attempt"}
-    | {"reference", "references", "after", "needs", "code", "actor", "to", "cause"}
+    | {"reference", "references", "after", "needs", "code", "actor", "to", "cause", "resource"}
 )
-_WORDS = frozenset({"result", "choice", "error", "effect", "category", "priority", "recommendation"})
+_WORDS = frozenset({"result", "choice", "error", "effect", "category", "priority", "recommendation", "key_format"})
 _QUANTITIES = frozenset({"minutes", "retry_after"})
 _OUR_NOUNS = frozenset(name.partition(".")[0] for name in TYPES) - {"note", "review"}  # Those are no evidence.
 _TOO_DEEP = f"the event is nested more than {MAX_DEPTH} levels deep"
@@ -199,7 +199,7 @@ def _tidy_member(name: str, value: Any) -> Any:
         return float(value)
     if name == "sources" and isinstance(value, dict):
         return {source: _as_name(version) for source, version in value.items() if version is not None}
-    if name == "with" and isinstance(value, dict):
+    if name in ("with", "controls") and isinstance(value, dict):
         return _tidy(value)
     if name == "steps" and isinstance(value, list):
         return [_tidy(step) if isinstance(step, dict) else step for step in value]

@@ -33,7 +33,10 @@ ADDED_FIELDS: dict[int, dict[str, str]] = {
         "decision.made": "actor minutes choice reason seen step code fields new_key needs reference with to cause",
     },
     2: {
-        "step.rerun": "step payload",
+        "action.prepared": "controls",
+        "step.added": "controls",
+        "step.rerun": "step payload controls",
+        "decision.made": "controls",
         "attempt.succeeded": "within_permit",
         "attempt.failed": "within_permit",
     },

@@ -29,12 +29,45 @@ Priority = Literal["low", "normal", "high", "critical"]
 Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
 Result = Literal["found", "absent", "pending", "mismatch", "inconclusive"]
 Category = Literal["invalid", "business", "policy"]
+KeyFormat = Literal["uuid", "hex"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 
 
 class Data(Struct, frozen=True, kw_only=True, gc=False):
     TYPE: ClassVar[str]
+
+
+Same = bool | Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Controls(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A safeguard must not be lost to a typo, so here an unknown key is an error."""
+
+
+class ActionControls(Controls, frozen=True, kw_only=True):
+    """The safeguards that an action declares."""
+
+    resource: Name | None = None
+    not_before: Zoned | None = None
+
+
+class RerunControls(Controls, frozen=True, kw_only=True):
+    """The safeguards that a rerun declares."""
+
+    same: Same | None = None
+
+
+class StepControls(RerunControls, frozen=True, kw_only=True):
+    """The safeguards that a step declares."""
+
+    key_format: KeyFormat | None = None
+
+
+class RetryControls(Controls, frozen=True, kw_only=True):
+    """The safeguards that a `retry` declares."""
+
+    not_before: Zoned | None = None
 
 
 class StepSpec(Data, frozen=True, kw_only=True):
@@ -48,6 +81,7 @@ class StepSpec(Data, frozen=True, kw_only=True):
     approval: bool = False
     after: tuple[Name, ...] | None = None
     effect: Effect = "record"
+    controls: StepControls | None = None
 
 
 class Rerun(Data, frozen=True, kw_only=True):
@@ -56,6 +90,7 @@ class Rerun(Data, frozen=True, kw_only=True):
     TYPE = "step.rerun"
     step: Name = "main"
     payload: Fields
+    controls: RerunControls | None = None
 
 
 class Prepared(Data, frozen=True, kw_only=True):
@@ -73,6 +108,7 @@ class Prepared(Data, frozen=True, kw_only=True):
     sources: dict[Name, Name] = {}
     open: bool = False
     steps: tuple[StepSpec, ...] | None = None
+    controls: ActionControls | None = None
 
     @property
     def plan(self) -> tuple[StepSpec, ...]:
@@ -232,6 +268,7 @@ class Decision(Timed, frozen=True, kw_only=True):
     with_: StepSpec | None = field(default=None, name="with")
     to: Name | None = None
     cause: Name | None = None
+    controls: RetryControls | None = None
 
     @property
     def step_name(self) -> str:
@@ -256,8 +293,40 @@ class Unreadable(Data, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
 
 
-class Erased(Data, frozen=True, kw_only=True, omit_defaults=True):
-    """The last record of an erased action, and all that the rules still know of it. It is the ledger's own."""
+class Own(Data, frozen=True, kw_only=True):
+    """What the ledger itself records in an action's history. Its body is this data, with no envelope."""
+
+
+class ResourceHolder(Own, frozen=True, kw_only=True):
+    """Which other action has this one's resource now. With none it is free, and this action no longer has it either."""
+
+    TYPE = "$resource.holder"
+    holder: str | None
+
+
+class OverLimit(Own, frozen=True, kw_only=True):
+    """The action is beyond its workflow's `resource_limit`."""
+
+    TYPE = "$resource.over_limit"
+    limit: int
+    period: str
+    others: tuple[str, ...]
+
+
+class SharedReference(Own, frozen=True, kw_only=True):
+    """A step of this action has the same reference as a step of `action`."""
+
+    TYPE = "$reference.shared"
+    step: str
+    reference: str
+    action: str
+    its_step: str | None
+    """None if that action has been erased."""
+    had_it_first: bool = False
+
+
+class Erased(Own, frozen=True, kw_only=True, omit_defaults=True):
+    """The last record of an erased action, and all that the rules still know of it."""
 
     TYPE = "$action.erased"
     actor: str
@@ -271,12 +340,17 @@ class Erased(Data, frozen=True, kw_only=True, omit_defaults=True):
     breaches: tuple[str, ...]
     duplicated: Zoned | None = None
     """When it was first seen to have had an effect twice."""
+    resource: str | None = None
+    """This and the next two are keyed digests."""
+    references: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
 
 
 _OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
 _OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
 _OF_THE_CASE = (Raised, Provided, Usage, Note, Review)
 REQUESTS = (Requested, Decision)
+OWN_TYPES: dict[str, type[Own]] = {kind.TYPE: kind for kind in (ResourceHolder, OverLimit, SharedReference, Erased)}
 TYPES: dict[str, type[Data]] = {kind.TYPE: kind for kind in (*_OF_THE_PLAN, *_OF_A_STEP, *_OF_THE_CASE, *REQUESTS)}
 
 

@@ -30,6 +30,10 @@ def same(one: Any, other: Any) -> bool:
     return one is other or (one == other and frozen(one) == frozen(other))
 
 
+def changed_fields(one: Fields, other: Fields) -> list[str]:
+    return [name for name in one | other if not (name in one and name in other and same(one[name], other[name]))]
+
+
 def natural(text: str) -> tuple[list[str | int], str]:
     """A sort key under which "e9" comes before "e10"."""
     return [int(part) if index % 2 else part for index, part in enumerate(_DIGITS.split(text))], text

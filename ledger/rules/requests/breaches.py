@@ -15,6 +15,7 @@ from ledger.rules.refusals import REFUSALS
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.attempts import AttemptFacts, had_no_effect
+from ledger.rules.state.intents import compared_in
 from ledger.rules.state.reruns import other_payloads
 
 _EXCUSED = {code for code, refusal in REFUSALS.items() if refusal.excused}
@@ -112,7 +113,8 @@ def _other_payments(known: ActionState) -> Iterator[Breach]:
     """A rerun asked for another payment and got the recorded one's result, so its caller may think it was paid."""
     for step in known.plan.steps.values():
         if step.effect == "payment":
-            yield from (Breach("payload_changed", step.name, "", each.time) for each in other_payloads(known, step))
+            unchecked = (each for each in other_payloads(known, step) if not compared_in(step, each))
+            yield from (Breach("payload_changed", step.name, "", each.time) for each in unchecked)
 
 
 def _reuses(known: ActionState) -> Iterator[Breach]:

@@ -5,16 +5,16 @@ from datetime import datetime
 from msgspec import Struct
 
 from ledger.rules import reasons
-from ledger.rules.assessment import conditions
+from ledger.rules.assessment import conditions, controls
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision
-from ledger.rules.events.values import same
+from ledger.rules.events.values import changed_fields, same
 from ledger.rules.owners import is_escalated
-from ledger.rules.state.step import Step, key_of, next_key
+from ledger.rules.state.step import Step, as_compensation, key_of
 from ledger.rules.timeline import Span
 
 _WHEN_CLOSED = sorted((bool(each.routine), each.name) for each in CHOICES.values() if each.taken_when_closed)
@@ -82,15 +82,15 @@ def _stale(context: DecisionContext) -> Ruling | None:
 
 
 def _beyond_their_role(context: DecisionContext) -> Ruling | None:
-    """The limits that roles put on three of the choices."""
+    """The limits that roles put on four of the choices."""
     decision, contract = context.decision, context.authority
     if not contract.roles:
         return None
     if decision.choice == "approve" and context.view.known.changed_by == decision.actor:
         return Ruling("own_change", f"{decision.actor} made the latest change, so another person must approve")
-    if decision.choice == "amend":
+    if decision.choice in ("amend", "take_payload"):
         allowed = set(contract.amendable_by(decision.actor))
-        if barred := [name for name in decision.fields or () if name not in allowed]:
+        if barred := [name for name in _fields_to_change(context) if name not in allowed]:
             may = ", ".join(sorted(allowed)) or "no field"
             return Ruling("field_not_allowed", f"{decision.actor} may amend {may}, not {', '.join(barred)}")
     if decision.choice == "resolve":
@@ -98,6 +98,14 @@ def _beyond_their_role(context: DecisionContext) -> Ruling | None:
             if decision.actor not in resolvers and contract.roles_of(decision.actor).keys().isdisjoint(resolvers):
                 return Ruling("not_authorized", f"only {', '.join(resolvers)} may resolve {context.code}")
     return None
+
+
+def _fields_to_change(context: DecisionContext) -> list[str]:
+    if context.decision.choice == "amend":
+        return list(context.decision.fields or ())
+    step = context.step
+    changes = controls.open_changes(context.view, step) if step else []
+    return changed_fields(step.payload, changes[0].data.payload) if step and changes else []
 
 
 def resolvers_of(view: Assessment, span: Span, code: str) -> list[list[str]]:
@@ -132,7 +140,18 @@ def amend(context: DecisionContext) -> Ruling:
     if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
         return _nothing("the payload already has these values")
     covers = Covers(restarted=(step.name,), model_calls=context.view.known.model_calls)
-    return _key_taken(context.view, next_key(step.key)) or Ruling(GRANTED, covers=covers)
+    return _key_taken(context.view, step.new_key(context.view.known.action)) or Ruling(GRANTED, covers=covers)
+
+
+def take_payload(context: DecisionContext) -> Ruling:
+    if refusal := _refuse_unless_left(context):
+        return refusal
+    view, step = context.view, context.step
+    assert step
+    if not (changes := controls.open_changes(view, step)):
+        return _nothing(f"no changed payload of the step {step.name!r} waits for a decision")
+    covers = Covers(restarted=(step.name,), model_calls=view.known.model_calls, payload_n=changes[0].n)
+    return _key_taken(view, step.new_key(view.known.action)) or Ruling(GRANTED, covers=covers)
 
 
 def retry(context: DecisionContext) -> Ruling:
@@ -142,7 +161,7 @@ def retry(context: DecisionContext) -> Ruling:
         lifts = any(conditions.deadline_passed(view, view.known.plan.steps[name]) for name in names)
         stays_on = _other_overdue_steps(view, named) if lifts and named else ()
         covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=lifts, steps=stays_on)
-        keys = [next_key(view.known.plan.steps[name].key) for name in names if context.decision.new_key]
+        keys = [view.known.plan.steps[name].new_key(view.known.action) for name in names if context.decision.new_key]
         return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
     if steps and all(view.summary(step).done for step in steps):
         return Ruling("already_done", "there is nothing left to try")
@@ -153,8 +172,14 @@ def retry(context: DecisionContext) -> Ruling:
 
 
 def retriable_now(view: Assessment) -> list[str]:
-    """The steps that are stopped by an error, a budget or the deadline."""
-    return [step.name for step in view.known.plan.listed() if "retry" in view.verdict_of(step).kind.lifted_by]
+    """The steps that are stopped by an error, a budget or the deadline, or that an earlier `retry` has put off."""
+
+    def is_retriable(step: Step) -> bool:
+        verdict = view.verdict_of(step)
+        put_off = verdict.kind is reasons.SCHEDULED and verdict.not_before == step.not_before
+        return put_off or "retry" in verdict.kind.lifted_by
+
+    return [step.name for step in view.known.plan.listed() if is_retriable(step)]
 
 
 def _other_overdue_steps(view: Assessment, name: str) -> tuple[str, ...]:
@@ -209,7 +234,8 @@ def confirm_absent(context: DecisionContext) -> Ruling:
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
     if context.own_time < (settles := conditions.settles(view, step, summary)):
         return _too_early(settles)
-    if summary.done or _refuse_if_in_doubt(view, step):
+    must_be_asked = view.is_left(step) and controls.ask_first(view, step, summary)
+    if summary.done or _refuse_if_in_doubt(view, step) or must_be_asked:
         return _GRANTED
     return _nothing(f"no attempt of {step.name!r} is in doubt")
 
@@ -226,13 +252,15 @@ def compensate(context: DecisionContext) -> Ruling:
     summary, steps = view.summary(step), view.known.plan.steps
     if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
         return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
+    if controls.shared_reference(view, step, summary):
+        return Ruling("outcome_unknown", "its reference is another step's, and undoing it would undo that one's effect")
     if step.undoes:
         return _nothing("to undo a compensation, start a new action")
     if new.name in steps:
         return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
     if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
         return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
-    return _key_taken(view, key_of(view.known.action, new)) or _GRANTED
+    return _key_taken(view, key_of(view.known.action, as_compensation(new, step))) or _GRANTED
 
 
 def _will_be_done(view: Assessment, step: Step | None) -> bool:
@@ -336,7 +364,7 @@ def _nothing(why: str) -> Ruling:
     return Ruling("nothing_to_decide", why)
 
 
-_OF_STEPS = (approve, amend, retry, skip, confirm_done, confirm_absent, compensate, accept)
+_OF_STEPS = (approve, amend, take_payload, retry, skip, confirm_done, confirm_absent, compensate, accept)
 _OF_THE_ACTION = (resolve, request_information, hold, release, assign, escalate, classify)
 # Each choice is judged by the function of its name.
 JUDGES = {judge.__name__: judge for judge in _OF_STEPS + _OF_THE_ACTION} | {"cancel": stop, "reject": stop}

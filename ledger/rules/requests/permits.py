@@ -2,9 +2,13 @@
 
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.conditions import unauthorized_step
-from ledger.rules.assessment.explain import explain
+from ledger.rules.assessment.controls import open_changes
+from ledger.rules.assessment.explain import differences, explain
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
+from ledger.rules.events.values import Fields
+from ledger.rules.state.intents import Compared, compared, compared_in, gives_change, intent_of, is_change
+from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import states_other_request
 
 
@@ -22,7 +26,15 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
     summary = view.summary(step)
     if unauthorized := unauthorized_step(view, step, summary):
         return Ruling("unauthorized_step", explain(view, unauthorized))
+    stated = request.payload
+    if stated is not None and step.spec and (fields := compared(step.spec, view.contract)):
+        if is_change(step, stated, fields):
+            return Ruling("payload_changed", explain_change(view, step, stated, fields)[0])
+        if intent_of(stated, fields) == intent_of(step.payload, fields):
+            stated = None  # The other fields may differ.
     if summary.done:
+        if request.payload is None and (refusal := _may_be_for_another_intent(view, step)):
+            return refusal
         return Ruling("already_done", f"the step {step.name!r} is done; go on to the next")
     if step.skipped:
         return Ruling("skipped", f"a person skipped the step {step.name!r}")
@@ -31,6 +43,27 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
         return Ruling(verdict.refusal, explain(view, verdict))
     if step.evidence and request.attempt in step.evidence.by_name and not view.before_attempt:
         return Ruling("attempt_reused", f"the attempt {request.attempt!r} is taken; ask under a new name")
-    if states_other_request(request.key, request.payload, step.key, step.payload):
+    if states_other_request(request.key, stated, step.key, step.payload):
         return Ruling("payload_changed", "send the recorded key and payload, or have a person `amend` the step")
     return Ruling(GRANTED, covers=Covers(lease=view.terms(step).lease))
+
+
+def explain_change(view: Assessment, step: Step, payload: Fields, fields: Compared) -> tuple[str, bool]:
+    """What the caller with another intent is told, and whether a person has still to decide on it."""
+    intent = intent_of(payload, fields)
+    is_open = any(intent_of(each.data.payload, fields) == intent for each in open_changes(view, step))
+    what = f"the step {step.name!r} is recorded with another payload ({differences(step.payload, payload, fields)})"
+    then = "a person will compare the two" if is_open else "the recorded one stands, so give this one a new action ID"
+    return f"{what}, and this one has not been sent; {then}", is_open
+
+
+def _may_be_for_another_intent(view: Assessment, step: Step) -> Ruling | None:
+    """`already_done` is a receipt. A request that states no payload may come from whoever has given another one."""
+    intents = view.known.intents.get(step.name)
+    if intents is None or view.before_attempt:
+        return None
+    last = [intents.last] if intents.last and gives_change(step, intents.last) else []
+    for given in open_changes(view, step) or last:
+        why, _ = explain_change(view, step, given.data.payload, compared_in(step, given))
+        return Ruling("payload_changed", f"{why}. If yours is the recorded one, state it in the request")
+    return None

@@ -6,21 +6,25 @@ from hashlib import sha256
 from typing import Any, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.rules.entry import NOT_REFUSALS, Entry
 from ledger.rules.events import types as events
-from ledger.rules.events.times import LONG_AGO
+from ledger.rules.events.times import LONG_AGO, in_utc
 from ledger.rules.events.types import Decision, Prepared
-from ledger.rules.events.values import to_json
+from ledger.rules.events.values import Fields, to_json
 from ledger.rules.reasons import INFORMATION_REQUESTED
+from ledger.rules.state.intents import Given, Intents, compared_in
 from ledger.rules.state.plan import Plan
 from ledger.rules.state.step import Step
 from ledger.rules.state.verdict_cache import VerdictCache
 
 _UNPREPARED = Prepared()
+_NO_CONTROLS = events.ActionControls()
 # These events can change the verdict of every step, and not only of one that they name.
 _ABOUT_THE_ACTION = frozenset(
     {Prepared, events.Sealed, events.SourceChanged, events.Raised, events.Provided, events.Usage, events.Unreadable}
+    | {events.ResourceHolder, events.OverLimit}
 )
 
 # An exception's code, category and needs. Exceptions that share all three are kept in one list.
@@ -41,6 +45,14 @@ class ActionState(Struct, eq=False, gc=False):
     exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
     provided: dict[str, datetime] = {}  # When each field was last provided.
     given_payloads: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # By step.
+    # From `controls`, and from what the ledger has recorded about other actions.
+    intents: dict[str, Intents] = {}  # By step.
+    not_before: datetime = LONG_AGO
+    resource: str | None = None
+    resource_holder: str | None = None  # As far as this action has been told. It may be the action itself.
+    waiting_since: datetime | None = None
+    over_limit: Entry[events.OverLimit] | None = None
+    shared_references: tuple[Entry[events.SharedReference], ...] = ()
     # From decisions.
     accepted: dict[tuple[str, str | None], int] = {}
     """For a reason and a step, or None for every step: the record that last accepted it."""
@@ -91,6 +103,15 @@ class ActionState(Struct, eq=False, gc=False):
         """The latest time since which every field in `needs` has been provided."""
         return min(self.provided.get(name, LONG_AGO) for name in needs)
 
+    def notes_on_references(self, step: Step) -> list[Entry[events.SharedReference]]:
+        """Those since the step's references were last struck out."""
+        voided_n = step.evidence.voided_n if step.evidence else 0
+        return [each for each in self.shared_references if each.data.step == step.name and each.n > voided_n]
+
+    def references_shared_by(self, step: Step) -> list[Entry[events.SharedReference]]:
+        references = step.evidence.references if step.evidence else {}
+        return [each for each in self.notes_on_references(step) if each.data.reference in references]
+
     def invalidate_all(self) -> None:
         if self.cache.contract is not None:
             self.cache = VerdictCache(dict(self.plan.steps), self.cache.contract, self.cache.assessments + 1)
@@ -115,6 +136,8 @@ class ActionState(Struct, eq=False, gc=False):
             case events.Requested:
                 step = self.invalidate_step(data.step)
                 step.evidence_to_change().add_permit(entry, step.key, step.payload)
+                if self.resource and not step.undoes:
+                    self.resource_holder, self.waiting_since = self.action, None
             case events.Succeeded | events.Heartbeat | events.Failed | events.Started:
                 self.invalidate_step(data.step).evidence_to_change().add_attempt_fact(entry)
             case events.Prepared:
@@ -129,6 +152,7 @@ class ActionState(Struct, eq=False, gc=False):
                 self._decide(entry)
             case events.Rerun:
                 self.given_payloads.setdefault(data.step, []).append(entry)
+                self._compare(data.step, entry)
             case events.SourceChanged:
                 self._digest = None
                 for name in data.sources:
@@ -142,21 +166,48 @@ class ActionState(Struct, eq=False, gc=False):
                 self.model_calls += data.model_calls
             case events.Unreadable:
                 self.dead_letter_n = entry.n
+            case events.ResourceHolder:
+                self.resource_holder = data.holder
+                self.waiting_since = self.waiting_since or (entry.time if data.holder else None)
+            case events.OverLimit:
+                self.over_limit = entry
+            case events.SharedReference:
+                self.shared_references += (entry,)
+                self.invalidate_step(data.step)
             case events.Note | events.Review:
                 pass
             case _:
                 raise NotImplementedError(f"nothing folds the event {data.TYPE}")
 
     def prepare(self, entry: Entry[Prepared]) -> None:
+        earlier = {name: step.spec for name, step in self.plan.steps.items()}
         if self.plan.prepare(entry):
             self.prepared, self._digest = entry.data, None
+            controls = entry.data.controls or _NO_CONTROLS
+            self.resource = controls.resource
+            self.not_before = in_utc(controls.not_before) if controls.not_before else LONG_AGO
             self.invalidate_all()
+        for spec in entry.data.plan if earlier else ():
+            self._compare_definitions(entry, earlier.get(spec.name), spec)
+
+    def _compare_definitions(self, entry: Entry[Any], old: events.StepSpec | None, new: events.StepSpec) -> None:
+        """Of two definitions of a step, the one that lost is another payload."""
+        if old is not None:
+            self._compare(new.name, replace(entry, data=old if self.plan.step(new.name).spec is new else new))
+
+    def _compare(self, name: str, given: Given) -> None:
+        step = self.plan.steps.get(name) or Step(name)
+        if step.spec is None or compared_in(step, given):
+            self.intents.setdefault(name, Intents()).add(step, given)
+            self.cache.action_is_stale = True
 
     def _add_step(self, entry: Entry[events.StepSpec]) -> None:
         if entry.format > 1:
             self.given_payloads.setdefault(entry.data.name, []).append(entry)
+        earlier = self.plan.step(entry.data.name).spec
         for step in list(self.plan.add(entry)):
             self.invalidate_step(step.name)
+        self._compare_definitions(entry, earlier, entry.data)
         self.cache.invalidate_waiters(entry.data.name)
         self.cache.action_is_stale = True
 
@@ -167,7 +218,7 @@ class ActionState(Struct, eq=False, gc=False):
                 self.approval = entry
             case "resolve":
                 self._resolve(covers.code, entry.n)
-            case "amend" | "retry":
+            case "amend" | "take_payload" | "retry":
                 self._restart(entry)
             case "skip":
                 self.plan.step(decision.step_name).skipped = True
@@ -212,7 +263,18 @@ class ActionState(Struct, eq=False, gc=False):
         for step in map(self.plan.step, covers.restarted):
             step.restart(entry.n, covers.model_calls)
             if decision.choice == "amend":
-                step.revise(entry.n, step.payload | (decision.fields or {}))
+                step.revise(self.action, entry.n, step.payload | (decision.fields or {}))
                 self.changed_by = decision.actor
-            elif decision.new_key:
-                step.revise(entry.n, step.payload)
+            elif decision.choice == "take_payload":
+                step.revise(self.action, entry.n, self._payload_of(step, covers.payload_n))
+                self.changed_by = decision.actor
+            else:
+                start = decision.controls and decision.controls.not_before
+                step.not_before = in_utc(start) if start else LONG_AGO
+                if decision.new_key:
+                    step.revise(self.action, entry.n, step.payload)
+
+    def _payload_of(self, step: Step, n: int) -> Fields:
+        """Folded in the order of time, as for breaches, that record may have become the step's own definition."""
+        given = self.intents[step.name].firsts.values() if step.name in self.intents else ()
+        return next((each.data.payload for each in given if each.n == n), step.payload)

@@ -49,6 +49,7 @@ class Evidence(Struct, eq=False, gc=False):
     listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
     absent_by_person: datetime = LONG_AGO
+    cleared_by: Entry[Data] | None = None  # The last `confirm_absent`.
     voided_n: int = 0  # The record of the last `confirm_absent`, which voids all earlier signs of an effect.
     last_readback: tuple[datetime, Entry[Data]] | None = None
     last_result: str = ""
@@ -97,6 +98,7 @@ class Evidence(Struct, eq=False, gc=False):
             if readback.references and entry.timed:
                 self.listed = max(self.listed, time)
         elif readback.result == "absent" and by_person:
+            self.cleared_by = entry
             self._void_effects(entry.n, time)
         elif readback.result == "absent" and entry.timed:
             self.absent = max(self.absent, time)

@@ -6,12 +6,23 @@ from datetime import datetime
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.rules.entry import Entry
 from ledger.rules.events.times import NEVER
 from ledger.rules.events.types import Prepared, StepSpec
 from ledger.rules.events.values import frozen, natural
-from ledger.rules.state.step import ADDED, COMPENSATION, PREPARED, Step, comes_after, key_of, listing_order
+from ledger.rules.state.intents import compared
+from ledger.rules.state.step import (
+    ADDED,
+    COMPENSATION,
+    PREPARED,
+    Step,
+    as_compensation,
+    comes_after,
+    key_of,
+    listing_order,
+)
 
 _POSITION = attrgetter("position")
 
@@ -26,6 +37,7 @@ class Plan(Struct, eq=False, gc=False):
     changed_n: int = 0
     """The number of the last record that gives the reason `plan_changed`, or 0. A repeat of a plan does not count."""
     _rivals: dict[Hashable, int] = {}  # Each different plan, and the record that first gave it.
+    _first_steps: dict[str, StepSpec] | None = None  # Those of the plan that came first, once it has a rival.
     _added: dict[str, Entry[StepSpec]] = {}
     _in_order: list[Step] = []  # The added steps that the plan did not name.
     _last_prepared: str | None = None
@@ -51,8 +63,9 @@ class Plan(Struct, eq=False, gc=False):
         """Returns whether this plan is now the action's, in which case every step was defined again."""
         first = self.prepared
         if first is not None:
+            self._first_steps = self._first_steps or {spec.name: spec for spec in first.data.plan}
             for rival in (first, entry) if not self._rivals else (entry,):
-                self._rivals.setdefault(self._shape(rival.data), rival.n)
+                self._rivals.setdefault(self._shape(rival), rival.n)
             if not entry.precedes(first):
                 self._note_rivals()
                 return False
@@ -82,7 +95,7 @@ class Plan(Struct, eq=False, gc=False):
 
     def compensate(self, undone: Step, spec: StepSpec, n: int) -> None:
         step = self.step(spec.name)
-        step.define(self.action, spec, n, (COMPENSATION, n), None)
+        step.define(self.action, as_compensation(spec, undone), n, (COMPENSATION, n), None)
         step.undoes, undone.compensations = undone, (*undone.compensations, step)
         self.compensations.append(step)
 
@@ -134,9 +147,15 @@ class Plan(Struct, eq=False, gc=False):
         if len(self._rivals) > 1:
             self.changed_n = max(self.changed_n, *self._rivals.values())
 
-    def _shape(self, prepared: Prepared) -> Hashable:
-        names = [None, *(spec.name for spec in prepared.plan)]
-        return tuple(map(self._shape_of, prepared.plan, names))
+    def _shape(self, entry: Entry[Prepared]) -> Hashable:
+        prepared, specs = entry.data, []
+        for spec in prepared.plan:
+            first = (self._first_steps or {}).get(spec.name)
+            # Where `same` is declared, that alone judges another payload.
+            is_compared = first and spec.payload and compared(first, entry.contract_version.contract, spec)
+            specs.append(replace(spec, payload=first.payload) if first and is_compared else spec)
+        names = [None, *(spec.name for spec in specs)]
+        return prepared.controls and prepared.controls.resource, *map(self._shape_of, specs, names)
 
     def _shape_of(self, spec: StepSpec, before: str | None) -> Hashable:
         """What two definitions of a step are compared by. Defaults are filled in, so stating one is no change."""

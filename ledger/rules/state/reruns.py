@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable
 
+from ledger.rules.contract.model import Contract
 from ledger.rules.entry import Entry
 from ledger.rules.events.types import Rerun, StepSpec
 from ledger.rules.events.values import Fields, frozen, same
 from ledger.rules.state.action_state import ActionState
+from ledger.rules.state.intents import compared, is_change
 from ledger.rules.state.step import Step
 
 
@@ -26,6 +28,14 @@ def unsent_payloads(known: ActionState, step: Step) -> list[Fields]:
     """The other payloads, except one that has since become the step's own through an amendment."""
     payloads = (entry.data.payload for entry in other_payloads(known, step))
     return [payload for payload in payloads if not same(payload, step.payload)]
+
+
+def is_unrecorded_change(known: ActionState, rerun: Rerun, contract: Contract) -> bool:
+    """Whether `same` makes it another intent, and no record has halted the action for that one yet."""
+    step = known.plan.steps.get(rerun.step)
+    if not (step and step.spec and is_change(step, rerun.payload, fields := compared(step.spec, contract, rerun))):
+        return False
+    return step.name not in known.intents or not known.intents[step.name].first_with(rerun.payload, fields)
 
 
 def record_with_payload(known: ActionState, rerun: Rerun) -> int | None:

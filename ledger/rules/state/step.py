@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import re
+from datetime import datetime
 from typing import Any
+from uuid import UUID, uuid5
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.rules.contract.model import Destination
-from ledger.rules.events.types import StepSpec
+from ledger.rules.events.times import LONG_AGO
+from ledger.rules.events.types import KeyFormat, StepControls, StepSpec
 from ledger.rules.events.values import Fields
 from ledger.rules.state.evidence import Evidence
 from ledger.rules.state.step_summary import NO_EVIDENCE, StepSummary, Summarizer
 
 _VERSION = re.compile(r"(?<![A-Za-z0-9])v([0-9]+)$")
+_KEY_NAMESPACE = UUID("5f0c1f0e-6b1d-4c59-9d0b-7a3e2c8f4b16")  # Recorded keys depend on it, so it must never change.
 # Steps are listed in these groups, in this order. A `Position` is the group, followed by the place within it.
 PREPARED, ADDED, COMPENSATION, UNPLANNED = range(4)
 Position = tuple[Any, ...]
@@ -24,7 +29,22 @@ def default_key(action: str, step: str) -> str:
 
 
 def key_of(action: str, spec: StepSpec) -> str:
+    if spec.controls and spec.controls.key_format:
+        return formatted_key(action, spec.name, 1, spec.controls.key_format)
     return spec.key or default_key(action, spec.name)
+
+
+def formatted_key(action: str, step: str, version: int, key_format: KeyFormat) -> str:
+    key = uuid5(_KEY_NAMESPACE, f"{action}\0{step}\0{version}")
+    return str(key) if key_format == "uuid" else key.hex
+
+
+def as_compensation(spec: StepSpec, undone: Step) -> StepSpec:
+    """Unless it says otherwise, a compensation's key has the format of the step that it undoes."""
+    own = spec.controls or StepControls()
+    if spec.key or own.key_format or not undone.key_format:
+        return spec
+    return replace(spec, controls=replace(own, key_format=undone.key_format))
 
 
 def next_key(key: str) -> str:
@@ -69,6 +89,7 @@ class Step(Struct, eq=False):
     revised_n: int = 0
     restart_n: int = 0
     excused_calls: int = 0  # The action's model calls before the step's last restart, which no longer count against it.
+    not_before: datetime = LONG_AGO
     skipped: bool = False
     given_up: bool = False
     undoes: Step | None = None
@@ -91,8 +112,18 @@ class Step(Struct, eq=False):
             self.key, self.payload = self.planned_key, spec.payload
         self.invalidate_summary()
 
-    def revise(self, n: int, payload: Fields) -> None:
-        self.key, self.payload, self.revised_n = next_key(self.key), payload, n
+    @property
+    def key_format(self) -> KeyFormat | None:
+        return self.spec.controls.key_format if self.spec and self.spec.controls else None
+
+    def new_key(self, action: str) -> str:
+        """The key that its next revision would have."""
+        if self.key_format:
+            return formatted_key(action, self.name, len(self.revisions) + 2, self.key_format)
+        return next_key(self.key)
+
+    def revise(self, action: str, n: int, payload: Fields) -> None:
+        self.key, self.payload, self.revised_n = self.new_key(action), payload, n
         self.revisions += (KeyVersion(n, self.key, payload, is_revision=True),)
         self.invalidate_summary()
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from psycopg import ClientCursor, errors
@@ -31,6 +31,8 @@ _NEWS = """SELECT name, NULL::bigint, convert_to(value, 'UTF8') FROM marks
 # update changes nothing, but it makes our commit wait until the standby has everything up to here.
 _WAIT_FOR_STANDBY = """UPDATE marks SET value = value
     WHERE name = 'format' AND current_setting('synchronous_standby_names') <> ''"""
+
+_MAKER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'stored_events'::regclass"
 
 
 @lru_cache(256)
@@ -70,6 +72,9 @@ class PostgresTransaction(Transaction):
 
     def define(self, statement: str) -> None:
         self.run(re.sub(r"\b(TEXT|BLOB)\b", lambda match: _TYPES[match[0]], statement))
+
+    def give_to_maker(self, kind: Literal["TABLE", "VIEW"], name: str) -> None:
+        self.run(f"ALTER {kind} {name} OWNER TO {self.rows(_MAKER)[0][0]}")
 
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         self._inserted |= bool(rows)

@@ -1,0 +1,77 @@
+"""When the reasons apply that only a caller's `controls`, or their like in the contract, bring about."""
+
+from datetime import datetime
+
+from ledger.rules import reasons
+from ledger.rules.assessment.conditions import DONE, gives, readback_or_decision
+from ledger.rules.assessment.view import View
+from ledger.rules.entry import Entry
+from ledger.rules.events.types import Data, SharedReference
+from ledger.rules.state.intents import Given
+from ledger.rules.state.step import Step, listing_order
+from ledger.rules.state.step_summary import StepSummary
+from ledger.rules.verdict import Verdict
+
+
+@gives(reasons.SHARED_REFERENCE, steps=(DONE,))
+def shared_reference(view: View, step: Step, summary: StepSummary) -> Verdict | None:
+    if view.known.shared_references and references_of_others(view, step):
+        return reasons.SHARED_REFERENCE.verdict(step.name)
+    return None
+
+
+def references_of_others(view: View, step: Step) -> list[SharedReference]:
+    """The step's references that another step had first, and that nobody has accepted."""
+    return [
+        each.data
+        for each in view.known.references_shared_by(step)
+        if not each.data.had_it_first and view.unaccepted(reasons.SHARED_REFERENCE, each.n, step)
+    ]
+
+
+@gives(reasons.PAYLOAD_CHANGED)
+def payload_changed(view: View) -> Verdict | None:
+    if not view.known.intents:
+        return None
+    steps = (step for name in view.known.intents if (step := view.known.plan.steps.get(name)))
+    first = min((step for step in steps if open_changes(view, step)), key=listing_order, default=None)
+    return reasons.PAYLOAD_CHANGED.verdict(first.name) if first else None
+
+
+def open_changes(view: View, step: Step) -> list[Given]:
+    """The changed payloads that a person has still to keep out or take, oldest first."""
+    intents = view.known.intents.get(step.name)
+    changes = intents.changes(step) if intents and not view.known.stopped else ()
+    return [each for each in changes if view.unaccepted(reasons.PAYLOAD_CHANGED, each.n)]
+
+
+@gives(reasons.RESOURCE_BUSY)
+def resource_busy(view: View, step: Step, summary: StepSummary) -> Verdict | None:
+    holder = view.known.resource_holder
+    if holder is None or holder == view.known.action or step.undoes:
+        return None
+    reason = reasons.RESOURCE_BUSY
+    return Verdict(reason, reason.state, reason.code, reason.next, step.name, waits_for=holder)
+
+
+@gives(reasons.ABSENCE_UNPROVEN, reasons.ASK_FIRST)
+def ask_first(view: View, step: Step, summary: StepSummary) -> Verdict | None:
+    # An attempt in doubt gets this far only for a resend, which its key makes safe.
+    if not view.terms(step).ask_first or summary.in_doubt or view.known.imported:
+        return None
+    evidence = step.evidence
+    if evidence and evidence.cleared_by and _counts(step, evidence.cleared_by, evidence.absent_by_person, summary):
+        return None
+    if evidence and evidence.last_readback:
+        asked, readback = evidence.last_readback
+        if _counts(step, readback, asked, summary):
+            if evidence.last_result != "absent":
+                return readback_or_decision(view, step, summary, reasons.ABSENCE_UNPROVEN, True)
+            if not view.reached(asked + view.terms(step).lease + view.terms(step).settle):
+                return None
+    return reasons.ASK_FIRST.verdict(step.name)
+
+
+def _counts(step: Step, readback: Entry[Data], asked: datetime, summary: StepSummary) -> bool:
+    """One from before the contract asked for it may be in a backup, which lacks the attempt that followed."""
+    return asked >= summary.ended and readback.contract_version.contract.destination(step.destination).ask_first
