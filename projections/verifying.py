@@ -110,7 +110,7 @@ def _verify_chains(chains: Chains, checked: Iterator[Record], has_checkpoint: bo
 
 
 def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -> Iterator[Difference]:
-    if missing := [table for table in TABLES if table not in present]:
+    if missing := [table for table in (*TABLES, *claims_tables.TABLES) if table not in present]:
         yield from (Difference(table, "the table is missing") for table in missing)
         return
     yield from _missing_claims(stored, rebuilt)

@@ -336,7 +336,7 @@ ABSENCE_UNPROVEN = _readiness(
 )
 ASK_FIRST = _readiness(
     code="ask_first", rank=next(_ranks), state="ready", next="reconcile", halts="nothing", stalls=True,
-    lifted_by=_CONFIRM, labelled=True, excused=True,
+    lifted_by=_CONFIRM, labelled=True, excused=True, alert="See that a worker is running.",
     why="{step} may be tried once {destination} has been asked, and says that the effect is not there",
     happened="The step's turn has come, and its destination has `ask_first`.",
     do_not="Do not call the destination without a permit.",

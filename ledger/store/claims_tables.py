@@ -10,23 +10,23 @@ from itertools import starmap
 from ledger.rules.claims import HOLDS, ReferenceClaim, ResourceUse
 from ledger.store.base import Transaction
 
-RESOURCES, REFERENCES = "resource_uses", "reference_claims"
+TABLES = RESOURCES, REFERENCES = "resource_uses", "reference_claims"
 _DEFINITIONS = (
-    """CREATE TABLE resource_uses (action TEXT PRIMARY KEY, resource TEXT NOT NULL, workflow TEXT NOT NULL,
-        opened BIGINT NOT NULL, place BIGINT)""",
-    "CREATE INDEX resource_uses_opened ON resource_uses (resource, workflow, opened)",
+    """CREATE TABLE IF NOT EXISTS resource_uses (action TEXT PRIMARY KEY, resource TEXT NOT NULL,
+        workflow TEXT NOT NULL, opened BIGINT NOT NULL, place BIGINT)""",
+    "CREATE INDEX IF NOT EXISTS resource_uses_opened ON resource_uses (resource, workflow, opened)",
     # It leaves out closed actions, so that their number does not matter to a permit.
-    "CREATE INDEX resource_uses_line ON resource_uses (resource, place, action) WHERE place IS NOT NULL",
-    """CREATE TABLE reference_claims (claim TEXT NOT NULL, since BIGINT NOT NULL, action TEXT NOT NULL,
-        step TEXT NOT NULL, PRIMARY KEY (claim, since, action, step))""",
-    "CREATE INDEX reference_claims_action ON reference_claims (action)",
+    "CREATE INDEX IF NOT EXISTS resource_uses_line ON resource_uses (resource, place, action) WHERE place IS NOT NULL",
+    """CREATE TABLE IF NOT EXISTS reference_claims (claim TEXT NOT NULL, since BIGINT NOT NULL,
+        action TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (claim, since, action, step))""",
+    "CREATE INDEX IF NOT EXISTS reference_claims_action ON reference_claims (action)",
 )
 
 
 def create(tx: Transaction) -> None:
     for statement in _DEFINITIONS:
         tx.define(statement)
-    for table in (RESOURCES, REFERENCES):
+    for table in TABLES:
         tx.give_to_maker("TABLE", table)
 
 

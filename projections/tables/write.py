@@ -9,7 +9,7 @@ from functools import partial
 from ledger.errors import ListsNotReadyError, StoreError, StoreUnavailableError
 from ledger.loading import Progress, every_action
 from ledger.rules.contract.model import ContractVersion
-from ledger.store import records_table
+from ledger.store import claims_tables, records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch, Change
 from ledger.writing.memory import StoreState
@@ -82,7 +82,7 @@ class Tables:
     def rebuild(self, ledger: Writer, progress: Progress) -> None:
         with ledger.store.writing() as tx:
             self.take_over(ledger, tx, tx.marks())
-            if not replacing.are_intact(tx):
+            if not (replacing.are_intact(tx) and ledger.store.relations(tx).issuperset(claims_tables.TABLES)):
                 self._begin_new_tables(ledger, tx)
             are_new, seq = marks.FILLING in tx.marks(), tx.last_seq()
         if not are_new:
@@ -126,6 +126,8 @@ class Tables:
         return theirs == self.version
 
     def _begin_new_tables(self, ledger: Writer, tx: Transaction) -> None:
+        if not ledger.store.relations(tx).issuperset(claims_tables.TABLES):
+            claims_tables.create(tx)
         had_tables, seq = replacing.begin(ledger.store, tx), tx.last_seq()
         tx.mark(marks.VERSION, self.version)
         tx.mark(marks.FOLLOWED, str(seq))  # Filling covers every record so far.
