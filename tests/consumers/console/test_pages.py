@@ -250,3 +250,30 @@ def test_whoever_approves_is_shown_what_a_rerun_asked_for(office):
     for path in ("/case?action=A", "/blocker?id=approval_required@default"):
         assert "a rerun asked for another payload" in ops.get(path).text
     assert "&lt;b&gt;002" in ops.get("/case?action=A").text
+
+
+def test_a_case_links_to_its_resources_holder_and_shows_a_changed_payload_as_text(office):
+    step = {"name": "main", "payload": {"payee": "Acme"}, "controls": {"same": True}}
+    for action in ("<holder>", "waiter"):
+        office.tell(action, "action.prepared", steps=[step], controls={"resource": "wallet/42"})
+        office.tell(action, "attempt.requested", attempt=1)
+    office.wait(hours=2)
+    person = Person(office, "ops")
+    assert person.cases("/case", action="waiter") == ["&lt;holder&gt;"]
+    assert person.cases("/").count("&lt;holder&gt;") == 2
+    office.tell("waiter", "step.rerun", payload={"payee": "<b>Acme Ltd"})
+    page = person.get("/case", params={"action": "waiter"}).text
+    assert (
+        '<td><code>"Acme"</code></td><td><code>"<b>Acme Ltd"</code></td>' in html.unescape(page)
+        and "<b>Acme" not in page
+    )
+    assert 'data-choice="take_payload"' in page
+
+
+def test_a_blockers_retry_can_be_spread(office):
+    office.fail("AB", "permission")
+    address = "/blocker?id=permission_denied@erp&seen=6-99999999999999999&choice=retry&confirmed=true"
+    person = Person(office, "ops")
+    assert "spread over: " in person.post(address, reason="back", spread="soon").text.lower()
+    person.post(address, reason="back", spread="10m")
+    assert [office.state(action) for action in "AB"] == ["ready", "waiting"]

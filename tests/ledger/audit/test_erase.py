@@ -81,7 +81,9 @@ def test_the_chain_and_an_earlier_checkpoint_still_verify(story, location, rledg
         assert result.exit_code == 0 and "Erased, so without bodies: R-1" in result.stdout
     last = json.loads(exported.splitlines()[-1])
     assert (last["action"], last["n"], last["type"]) == ("R-1", 4, "$action.erased")
-    assert json.loads(last["body"]) == {
+    kept = json.loads(last["body"])
+    assert [len(each) for each in (*kept.pop("keys"), *kept.pop("references"))] == [32, 32]
+    assert kept == {
         "actor": "privacy",
         "why": "request 41",
         "state": "completed",

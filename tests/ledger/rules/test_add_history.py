@@ -116,7 +116,7 @@ def test_the_comparison_notices_a_tail_that_is_trusted_wrongly(histories, monkey
 def test_a_history_may_hold_an_erasure(story):
     story.plan().succeeded()
     case, version = story.ledger.case("A"), story.ledger.contract_version()
-    erased = judge_erasure(case, version, at("9:00"), "ops", "a test")
+    erased = judge_erasure(case, version, at("9:00"), "ops", "a test", b"key")
     entries = [*case.entries, replace(case.entries[-1], n=4, data=erased, time=at("9:00"))]
     compare(entries)
     for history_ in (entries, entries[-1:]):

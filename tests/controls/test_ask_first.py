@@ -1,0 +1,70 @@
+"""`ask_first`: a store that has forgotten what was done."""
+
+import pytest
+
+from projections.metrics.history import read_history
+from projections.queries import lists
+from tests.cli.running import Shell
+from tests.controls.firm import Firm
+from tests.story import event
+
+ASK = "ask_first = true\n"
+
+
+def broken(payload, key):
+    raise ConnectionError
+
+
+@pytest.mark.parametrize(("contract", "charges"), [("", 3), (ASK, 2)])
+def test_an_action_that_began_after_the_backup(firm, tmp_path, contract, charges):
+    firm.pay("before", readback=firm.bank.find)
+    backup = Shell(firm.location)("export").stdout_bytes
+    assert firm.pay("since", readback=firm.bank.find, key_format="uuid") == "TX-2"
+    shell = Shell(tmp_path / "restored.db")
+    shell("restore", "-", input=backup), shell("restore", "--release")
+    restored = Firm(shell.store, firm.bank)
+    restored.declare(contract)
+    result = restored.pay("since", readback=firm.bank.find, key_format="uuid")
+    assert (result, len(firm.bank.paid), restored.case("since").reason) == (f"TX-{charges}", charges, "confirmed")
+
+
+def test_an_absence_lets_it_go_and_is_no_case_for_a_person(firm):
+    firm.story.apply("[destinations.default]\n" + ASK)
+    assert (firm.pay("A", readback=firm.bank.find), firm.bank.asked) == ("TX-1", 1)
+    assert read_history(firm.ledger, firm.story.now).episodes == []
+
+
+@pytest.mark.parametrize("readback", [None, broken])
+def test_with_no_answer_a_person_must_look(firm, readback):
+    firm.declare(ASK)
+    assert (firm.pay("A", readback=readback, wait=30).reason, firm.bank.paid) == ("absence_unproven", [])
+    assert [each.blocker for each in lists.queue(firm.ledger, firm.story.now)] == ["absence_unproven@default"]
+    assert firm.choose("A", "confirm_absent", step="pay") == "granted"
+    firm.sleep(86_400)
+    assert firm.pay("A", readback=readback) == "TX-1"
+
+
+def test_any_worker_must_ask_with_a_time_and_not_too_long_before(firm):
+    firm.declare(ASK)
+
+    def ask_after_absent(time, seconds=0):
+        firm.story.deliver(event(time, "readback.recorded", {"result": "absent"}))
+        firm.sleep(seconds)
+        return firm.send("A", "attempt.requested", attempt=1).ruling
+
+    firm.send("A", "action.prepared")
+    assert (firm.send("A", "attempt.requested", attempt=1).ruling, firm.due_now()) == ("ask_first", ["A"])
+    assert ask_after_absent(None, 60) == "absence_unproven"
+    assert ask_after_absent("1:00", 421) == "ask_first"
+    assert ask_after_absent("8:00") == "granted"
+    firm.send("A", "attempt.failed", attempt=1, error="not_sent")
+    firm.sleep(60)
+    assert firm.case("A").reason == "ask_first"
+
+
+def test_what_was_asked_before_the_contract_does_not_count(firm):
+    firm.pay("A", call=lambda *_: 1 / 0)
+    firm.sleep(500)
+    assert (firm.choose("A", "confirm_absent", step="pay"), firm.case("A").reason) == ("granted", "safe_retry")
+    firm.declare(ASK)
+    assert firm.case("A").reason == "ask_first"
