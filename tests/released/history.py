@@ -19,8 +19,16 @@ lookup = "none"
 """
 SECOND_CONTRACT = f"""{FIRST_CONTRACT}
 [workflows.payables]
-allowed_destinations = ["bank", "mail"]
+allowed_destinations = ["bank", "mail", "cards"]
 max_model_calls = 20
+resource_limit = 2
+resource_period = "1d"
+
+[destinations.cards]
+same = ["amount"]
+unique_references = true
+ask_first = true
+approval_over = {{ amount = 100 }}
 
 [owners.default]
 owner = "operations"
@@ -34,7 +42,7 @@ members = ["ops"]
 amend = ["amount"]
 may = [
     "approve", "resolve", "amend", "retry", "skip", "request_information", "confirm_done", "confirm_absent",
-    "compensate", "accept", "cancel", "reject", "hold", "release", "assign", "escalate", "classify",
+    "compensate", "accept", "cancel", "reject", "hold", "release", "assign", "escalate", "classify", "take_payload",
 ]
 """
 PAY = {
@@ -43,6 +51,7 @@ PAY = {
     "effect": "payment",
     "payload": {"amount": 10, "payee": "Müller & 株式会社"},
 }
+CARD = PAY | {"destination": "cards", "controls": {"key_format": "uuid"}}
 MAIL = {"name": "mail", "destination": "mail", "effect": "notification"}
 REFUND = {"name": "refund", "destination": "bank", "payload": {"amount": -10}}
 
@@ -69,6 +78,9 @@ def decide(choice, ruling="granted", actor="ops", **fields):
 
 TIMEOUT = plan(PAY), permit(), attempt("failed", error="timeout", status=504)
 PAID = plan(PAY), permit(), attempt("succeeded", reference="TX-1", response={"fee": 0})
+ABSENT = fact("readback.recorded", step="pay", result="absent")
+CHARGED = plan(CARD), ABSENT, permit(), attempt("succeeded", reference="CH-1")
+ON_WALLET = plan(PAY, controls={"resource": "wallet/42"})
 WAIT = fact("note.added", actor="ops", text="Still waiting")
 
 # An action's events are two minutes apart. Its reason is the one that stands at the end.
@@ -85,7 +97,7 @@ UNDER_THE_FIRST = {
         fact("note.added", actor="ops", text="Seen on the statement"),
         fact("review.recorded", actor="ops", expected=True, contained=True, follow_up="Raise the timeout", minutes=5),
     ),
-    "erased": ("confirmed", plan(PAY, input={"name": "personal data"}), *PAID[1:]),
+    "erased": ("confirmed", plan(PAY, input={"name": "personal data"}, controls={"resource": "wallet/7"}), *PAID[1:]),
     "in doubt/1": ("unconfirmed_attempt", *TIMEOUT, decide("assign", to="operations"), decide("escalate")),
 }
 UNDER_THE_SECOND = {
@@ -168,6 +180,33 @@ UNDER_THE_SECOND = {
         plan(PAY, MAIL | {"after": []}, deadline="2026-03-01T00:00:00Z"),
         decide("retry", step="pay"),
     ),
+    "holder": ("unconfirmed_attempt", ON_WALLET, *TIMEOUT[1:]),
+    "waiter": ("resource_busy", ON_WALLET, permit(ruling="resource_busy")),
+    "one too many": ("resource_limit", ON_WALLET),
+    "charged": ("confirmed", *CHARGED),
+    "replayed": ("shared_reference", *CHARGED),
+    "corrected": (
+        "approval_required",
+        plan(CARD),
+        permit(ruling="ask_first"),
+        fact("step.rerun", step="pay", payload=PAY["payload"] | {"amount": 101}),
+        decide("take_payload", step="pay"),
+    ),
+    "kept": (
+        "confirmed",
+        plan(PAY | {"controls": {"same": True, "key_format": "hex"}}),
+        *PAID[1:],
+        ("attempt.requested", {"step": "pay", "attempt": 2, "payload": {"amount": 73}}, "payload_changed"),
+        decide("accept"),
+    ),
+    "scheduled": ("scheduled", plan(PAY, controls={"not_before": "2126-01-01T00:00:00Z"})),
+    "put off": (
+        "scheduled",
+        plan(PAY),
+        permit(),
+        attempt("failed", status=401),
+        decide("retry", controls={"not_before": "2126-01-01T00:00:00Z"}),
+    ),
 }
 REASONS = {action: reason for action, (reason, *_) in (UNDER_THE_FIRST | UNDER_THE_SECOND).items()}
 
@@ -175,7 +214,7 @@ EXACT = b'{"id": 1, "type": "action.prepared", "subject": "digits", "data": {"st
 HOLDING_LETTER = b'{"id": "cut", "type": "attempt.succeeded", "subject": "unreadable", "data": {}}'
 STRAY_LETTER = b"\xff\x00 no JSON at all"
 CONSUMED = positions.Consumed("topic-1", {0: 7, 1: 0})
-END = "32:00:00"
+END = "41:00:00"
 
 
 def write(location):
