@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 
+from ledger.rules.contract.parse import read_contract
+from ledger.rules.events.decode import read_event
 from tests.cli.running import Shell
 from tests.docs.pages import ROOT, bash, blocks
 
@@ -12,6 +14,12 @@ MAKE, INGEST, KAFKA, CLEAR = blocks("README.md", "sh")
 
 def undated(text):
     return re.sub(r"\d{4}-\d\d-\d\d", "DATE", text)
+
+
+def test_the_safeguards_page_prints_what_it_says(tmp_path):
+    assert bash(python("docs/controls.md"), tmp_path).strip() == "payload_changed [1000]"
+    assert read_event(blocks("docs/controls.md", "json")[0].encode()).data.controls.resource == "wallet/42"
+    assert all(map(read_contract, blocks("docs/controls.md", "toml")))
 
 
 def python(page):
