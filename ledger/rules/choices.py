@@ -40,7 +40,8 @@ _TABLE = (
     ),
     Choice(
         name="take_payload", fields=("step",), one_step=True, title="Take the changed payload",
-        does="Puts the changed payload in place of the recorded one, under a new key. An earlier approval is void.",
+        does="Takes the changed payload as a correction, under a new key. The recorded one is never sent, and whoever "
+        "asked for it gets the new one's result. An earlier approval is void.",
     ),
     Choice(
         name="retry", fields=("step", "new_key", "controls"),

@@ -13,6 +13,7 @@ from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision, Started, StepSpec
+from ledger.rules.reasons import SHARED_REFERENCE
 from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.step import Step
@@ -90,7 +91,10 @@ def prohibitions(view: Assessment) -> list[Prohibition]:
 def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
     summary, name = view.summary(step), step.name
     permit = judge_permit(view, Started(step=name, attempt=_NEW))
-    if summary.done:
+    if permit.name == SHARED_REFERENCE.code and summary.done:
+        why = "its reference is another step's, so it may have had no effect of its own"
+        yield Prohibition(step=name, do_not=f"take {name!r} for done, or run it again", why=why)
+    elif summary.done:
         yield Prohibition(step=name, do_not=f"run {name!r} again", why="it is done, so that makes a second effect")
     elif summary.in_doubt and permit.granted:
         yield Prohibition(step=name, do_not=f"send {name!r} under another key", why="only its own key makes that safe")

@@ -64,7 +64,8 @@ SHARED_REFERENCE = _evidence(
     "replayed session with its old transaction. The step may have had no effect at all.",
     do_not="Do not take the step for done, and do not undo the effect: it belongs to the other step.",
     do="Look at the destination. If one effect is meant to serve both, `accept --code shared_reference`. If this step "
-    "had none, `hold` the case and `confirm_absent`. Then `cancel`, or `amend` what was replayed and `release`.",
+    "had none, `hold` the case, and `confirm_absent` once it has settled. Then `cancel`, or `amend` what was replayed "
+    "and `release`.",
 )
 UNAUTHORIZED_STEP = _evidence(
     code="unauthorized_step", rank=next(_ranks), state="blocked", next="decide", category="policy",
@@ -127,6 +128,15 @@ UNVERIFIED = _evidence(
     happened="The destination reported success, but its contract says `verify`, so the effect must also be seen.",
     do_not="Do not send it again.",
     do="A worker's readback usually clears this. If none does, look, then `confirm_done` or `confirm_absent`.",
+)
+ABSENCE_UNPROVEN = _evidence(
+    code="absence_unproven", rank=next(_ranks), state="outcome_unknown", next="reconcile",
+    lifted_by=_CONFIRM, labelled=True, excused=True, alert=_LOOK,
+    why="{destination} must be asked before {step} is tried, and gave no clear answer; a person can look and confirm",
+    happened="The destination has `ask_first`, and the readback failed, or the worker has none.",
+    do_not="Do not `confirm_absent` on a guess. The effect may be from before a restore.",
+    do="Look at the destination, under every key that the case lists. If the effect is there, `confirm_done`. If it is "
+    "not, `confirm_absent`.",
 )
 
 # What halts the action as a whole.
@@ -282,7 +292,7 @@ DEADLINE_PASSED = _spent(
 )
 RESOURCE_LIMIT = _approval(
     code="resource_limit", rank=next(_ranks), deed="Acting beyond a resource's limit",
-    why="{over_limit}; approve it only if it is no duplicate of theirs",
+    why="{over_limit}; approve this one only if it is no duplicate",
     happened="More actions than the workflow's `resource_limit` were opened on one resource within `resource_period`.",
     do_not="Do not approve without looking at the others. It may be a second click, or a job that fires again.",
     do="If it is wanted as well as the others, `approve`, which covers every step that is left. If not, `reject`.",
@@ -324,15 +334,8 @@ RESOURCE_BUSY = _waiting(
     alert="Clear the action that has the resource.",
     happened="Another action has had a permit on the same resource, and has not closed yet.",
     do_not="Do not start the same work under another resource, or with none.",
-    do="Wait. If the case is in the queue, the holder is stuck: clear that case, and this one goes on by itself.",
-)
-ABSENCE_UNPROVEN = _readiness(
-    code="absence_unproven", rank=next(_ranks), state="outcome_unknown", next="reconcile",
-    category="unknown_outcome", by_destination=True, lifted_by=_CONFIRM, labelled=True, excused=True, alert=_LOOK,
-    why="{destination} must be asked before {step} is tried, and gave no clear answer; a person can look and confirm",
-    happened="The destination has `ask_first`, and the readback failed, or the worker has none.",
-    do_not="Do not `confirm_absent` on a guess. The effect may be from before a restore.",
-    do="Look at the destination. If the effect is there, `confirm_done`. If it is not, `confirm_absent`.",
+    do="Wait. If the case is in the queue, the holder is stuck. Clear that case, and run its worker again if its "
+    "plan is still open. Once it has closed, this one goes on by itself.",
 )
 ASK_FIRST = _readiness(
     code="ask_first", rank=next(_ranks), state="ready", next="reconcile", halts="nothing", stalls=True,

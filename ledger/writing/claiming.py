@@ -124,7 +124,7 @@ class Claiming:
         others = [
             other
             for resource in self._with_keyed(use.resource)
-            for other in claims_tables.opened_near(self._tx, use, resource, period // TICK, limit)
+            for other in claims_tables.opened_near(self._tx, use, resource, period // TICK, max(limit, _MOST_NAMED))
         ]
         if len(others) >= limit:
             self._tell(action, OverLimit(limit=limit, period=duration_text(period), others=tuple(others[:_MOST_NAMED])))

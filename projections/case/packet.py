@@ -67,7 +67,7 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     key: str | None
     payload: Fields
     earlier_keys: dict[str, Fields]
-    """The other keys that an attempt has used, each with the payload that was sent under it."""
+    """The other keys that an attempt has used, or with `ask_first` may have, each with its payload."""
     other_payloads: list[Fields]
     """What reruns asked for instead, oldest first. None of them is sent."""
     changed_payload: Fields | None
@@ -206,7 +206,7 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         effect=step.effect,
         key=step.key or None,
         payload=step.payload,
-        earlier_keys=step.earlier_keys(),
+        earlier_keys=step.keys_to_ask(view.terms(step)),
         other_payloads=unsent_payloads(view.known, step),
         changed_payload=next((each.data.payload for each in open_changes(view, step)), None),
         undoes=step.undoes.name if step.undoes else None,

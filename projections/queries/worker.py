@@ -51,7 +51,7 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     result: Any
     """For a step that is done: the response of its success, or failing that a reference. Otherwise null."""
     earlier: list[EarlierKey]
-    """The other keys that an attempt has used. A readback of the step must ask under each of them too."""
+    """The other keys that an attempt may have used. A readback of the step must ask under each of them too."""
     key_used: bool
     """Whether an attempt has used `key`."""
     silent: bool
@@ -149,7 +149,7 @@ def _step(view: Assessment, step: Step, contract: Contract, rerun: Rerun | None)
         lease=((permit and permit.covers.lease) or terms.lease).total_seconds(),
         renewable=not terms.resend_unknown,
         result=None if changed else _result(view, step),
-        earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.earlier_keys().items()],
+        earlier=[EarlierKey(key, sent, not same(sent, step.payload)) for key, sent in step.keys_to_ask(terms).items()],
         key_used=step.evidence is not None and step.key in step.evidence.key_first_used,
         silent=step.silent,
         same=bool(fields),

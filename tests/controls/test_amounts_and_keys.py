@@ -19,7 +19,14 @@ def test_an_amount_needs_approval_unless_it_is_known_to_be_within_the_limit(firm
     runs = [firm.pay(f"N-{number}", payload) for number, payload in enumerate(payloads)]
     assert firm.bank.cents == within
     assert {each.reason for each in runs[len(within) :]} == {"approval_required"}
-    assert "'fee' is over 0.1" in runs[-1].why
+    assert "fee is 0.11, and only a number up to 0.1" in runs[-1].why
+
+
+def test_an_approval_for_another_reason_names_the_amount_too(firm):
+    firm.declare('approval_over = { cents = 100 }\n[workflows.default]\nresource_limit = 1\nresource_period = "1h"')
+    firm.pay("A", 1, resource="w")
+    halted = firm.pay("B", 101, resource="w")
+    assert (halted.reason, "cents is 101" in halted.why) == ("resource_limit", True)
 
 
 def test_an_amendment_is_checked_again(firm):

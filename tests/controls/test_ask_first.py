@@ -68,3 +68,24 @@ def test_what_was_asked_before_the_contract_does_not_count(firm):
     assert (firm.choose("A", "confirm_absent", step="pay"), firm.case("A").reason) == ("granted", "safe_retry")
     firm.declare(ASK)
     assert firm.case("A").reason == "ask_first"
+
+
+@pytest.mark.parametrize("choice", ["amend", "take_payload"])
+def test_a_forgotten_payment_is_found_under_the_key_that_a_decision_has_replaced(firm, choice):
+    firm.bank.pay({"cents": 1}, "A:pay:v1")
+    firm.declare(ASK)
+    for cents in (1, 2):
+        firm.pay("A", cents, same=True, approval=True)
+    assert firm.choose("A", choice, step="pay", fields={"cents": 2}) == firm.choose("A", "approve") == "granted"
+    assert firm.case("A").steps[0].earlier_keys == {"A:pay:v1": {"cents": 1}}
+    assert (firm.pay("A", 2, readback=firm.bank.find).reason, firm.bank.cents) == ("wrong_effect", [1])
+
+
+def test_a_step_with_no_answer_is_not_changed_or_closed_as_if_it_had_no_effect(firm):
+    firm.declare(ASK)
+    firm.pay("A", readback=broken)
+    assert {firm.choose("A", choice, step="pay", fields={"cents": 2}) for choice in ("amend", "skip")} == {
+        "outcome_unknown"
+    }
+    assert (firm.choose("A", "cancel"), firm.case("A").reason) == ("granted", "absence_unproven")
+    assert (firm.choose("A", "confirm_absent", step="pay"), firm.case("A").reason) == ("granted", "cancelled")

@@ -38,8 +38,11 @@ def test_each_case_names_the_other_until_a_person_accepts_it(firm):
         "shared_reference@default",
         [Shared("TX-1", "A", "pay")],
     )
-    assert firm.choose("B", "compensate", step="pay", **{"with": {"name": "refund"}}) == "outcome_unknown"
+    assert firm.send("B", "attempt.requested", step="pay", attempt=2).ruling == "shared_reference"
+    assert second.prohibited[0].do_not.startswith("take 'pay' for done")
     assert (firm.choose("B", "accept"), firm.pay("B")) == ("granted", "TX-1")
+    assert firm.choose("B", "compensate", step="pay", **{"with": {"name": "refund"}}) == "shared_reference"
+    assert "compensate" in firm.case("A").choices
     for action in "AB":
         assert firm.send(action, "readback.recorded", step="pay", result="found", reference="TX-1").verdict.closed
     assert firm.pay("C", call=replayed).reason == "shared_reference"

@@ -109,9 +109,10 @@ def test_a_rerun_from_before_the_contract_halts_the_action_when_it_comes_again(f
     assert firm.pay("R", 2).reason == firm.case("R").reason == "payload_changed"
 
 
-def test_a_destinations_list_that_fits_no_field_compares_everything(firm):
-    firm.declare('same = ["amount"]')
-    assert (firm.pay("R", 1), firm.pay("R", 2).reason) == ("TX-1", "payload_changed")
+def test_a_destinations_list_with_a_typo_compares_everything(firm):
+    firm.declare('same = ["cnts", "to"]')
+    first, second = (firm.pay("R", {"cents": cents, "to": "Acme"}) for cents in (1, 2))
+    assert (first, second.reason) == ("TX-1", "payload_changed")
 
 
 @pytest.mark.parametrize("payload", [{}, {"cents": 2, "scan": "x" * 2**20}], ids=["empty", "too large to record"])
@@ -163,7 +164,8 @@ def test_a_rerun_that_arrives_before_its_plan_counts(firm):
         ("action.prepared", {"controls": {"same": True}}, "unknown field `same`"),
         ("action.prepared", {"controls": {"not_before": "2026-03-02T09:00:00"}}, "needs a zone"),
         ("action.prepared", {"steps": plan(1, same=["cnets"])}, "'cnets', which the payload lacks"),
-        ("action.prepared", {"steps": plan(1, same="cents")}, "controls.same"),
+        ("action.prepared", {"steps": plan(1, same="cents")}, "a list of fields"),
+        ("action.prepared", {"steps": plan(1, key_format="uuid4")}, '"uuid" or "hex"'),
         ("action.prepared", {"steps": plan(1, same=[])}, "controls.same"),
         ("step.added", {"name": "pay", "key": "k", "controls": {"key_format": "hex"}}, "a `key` of its own"),
         (

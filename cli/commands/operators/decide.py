@@ -25,6 +25,7 @@ from ledger.rules.choices import CHOICES, Choice
 from ledger.rules.entry import GRANTED
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.types import EFFECTS, Decision
+from ledger.rules.reasons import SCHEDULED
 from projections.case.packet import packet
 
 # Most fields of a decision come from the option of the same name. These are the exceptions.
@@ -188,6 +189,8 @@ def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool,
 
 
 def _ruling(result: Answer) -> str:
+    if result.ruling == GRANTED and result.verdict and result.verdict.reason == SCHEDULED.code:
+        return f"{result.ruling}, from {plain(result.verdict.not_before)}"
     return result.ruling + (f": {result.why}" if result.why else "")
 
 

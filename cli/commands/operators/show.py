@@ -138,7 +138,9 @@ def _step(step: StepPacket) -> Iterator[str]:
     if step.payload:
         yield margin + clipped(step.payload)  # Never wrapped: it must stay exact.
     for key, payload in list(step.earlier_keys.items())[-_MOST_PAYLOADS:]:
-        yield from wrapped(margin, f"Sent earlier, under the key {key}:", fg="yellow")
+        yield from wrapped(
+            margin, f"{'Sent' if step.tries else 'Perhaps sent'} earlier, under the key {key}:", fg="yellow"
+        )
         yield margin + clipped(payload)
     for each in step.shared_references:
         whose = f"{each.action}, step {each.step}" if each.step else f"{each.action}, which is erased"

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from ledger.rules import reasons
-from ledger.rules.assessment.conditions import DONE, gives, readback_or_decision
+from ledger.rules.assessment.conditions import DONE, TRIED, gives, readback_or_decision
 from ledger.rules.assessment.view import View
 from ledger.rules.entry import Entry
 from ledger.rules.events.types import Data, SharedReference
@@ -54,22 +54,39 @@ def resource_busy(view: View, step: Step, summary: StepSummary) -> Verdict | Non
     return Verdict(reason, reason.state, reason.code, reason.next, step.name, waits_for=holder)
 
 
-@gives(reasons.ABSENCE_UNPROVEN, reasons.ASK_FIRST)
+@gives(reasons.ABSENCE_UNPROVEN, steps=(TRIED,))
+def absence_unproven(view: View, step: Step, summary: StepSummary) -> Verdict | None:
+    if _must_be_asked(view, step, summary) and _last_answer(step, summary) not in (None, "absent"):
+        return readback_or_decision(view, step, summary, reasons.ABSENCE_UNPROVEN, True)
+    return None
+
+
+@gives(reasons.ASK_FIRST)
 def ask_first(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    # An attempt in doubt gets this far only for a resend, which its key makes safe.
-    if not view.terms(step).ask_first or summary.in_doubt or view.known.imported:
+    if not _must_be_asked(view, step, summary):
         return None
-    evidence = step.evidence
-    if evidence and evidence.cleared_by and _counts(step, evidence.cleared_by, evidence.absent_by_person, summary):
-        return None
-    if evidence and evidence.last_readback:
-        asked, readback = evidence.last_readback
-        if _counts(step, readback, asked, summary):
-            if evidence.last_result != "absent":
-                return readback_or_decision(view, step, summary, reasons.ABSENCE_UNPROVEN, True)
-            if not view.reached(asked + view.terms(step).lease + view.terms(step).settle):
-                return None
+    if _last_answer(step, summary) == "absent" and step.evidence and step.evidence.last_readback:
+        terms = view.terms(step)
+        if not view.reached(step.evidence.last_readback[0] + terms.lease + terms.settle):
+            return None
     return reasons.ASK_FIRST.verdict(step.name)
+
+
+def _must_be_asked(view: View, step: Step, summary: StepSummary) -> bool:
+    """A step that is in doubt has a reason of its own, and is sent again only where its key makes that safe."""
+    if not view.terms(step).ask_first or summary.done or summary.in_doubt or view.known.imported:
+        return False
+    evidence = step.evidence
+    return not (
+        evidence and evidence.cleared_by and _counts(step, evidence.cleared_by, evidence.absent_by_person, summary)
+    )
+
+
+def _last_answer(step: Step, summary: StepSummary) -> str | None:
+    if step.evidence and step.evidence.last_readback:
+        asked, readback = step.evidence.last_readback
+        return step.evidence.last_result if _counts(step, readback, asked, summary) else None
+    return None
 
 
 def _counts(step: Step, readback: Entry[Data], asked: datetime, summary: StepSummary) -> bool:

@@ -33,7 +33,17 @@ def explain(view: View, verdict: Verdict) -> str:
     words = {}
     for name in _names_in(reason.why):
         words[name] = _WORDS[name](view, verdict, step)
-    return reason.why.format_map(words)
+    why = reason.why.format_map(words)
+    # Whatever it is asked for, one approval also lets the amount through.
+    return why + _amount_over(view, step) if step and verdict.state == "awaiting_approval" else why
+
+
+def _amount_over(view: View, step: Step) -> str:
+    terms = view.terms(step)
+    if (field := field_over(terms, step)) is None:
+        return ""
+    amount = to_json(step.payload[field]).decode()[:60] if field in step.payload else "missing"
+    return f" ({field} is {amount}, and only a number up to {(terms.approval_over or {})[field]} needs no approval)"
 
 
 @cache
@@ -82,14 +92,15 @@ def _over_limit(view: View) -> str:
     assert view.known.over_limit
     over = view.known.over_limit.data
     others = ", ".join(map(repr, over.others))
-    return f"the resource {view.known.resource!r} takes {over.limit:,} in {over.period}, and has had {others}"
+    limit = f"{over.limit:,} in {over.period}"
+    return f"the limit for actions on the resource {view.known.resource!r} is {limit}, and others include {others}"
 
 
 def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     name = f"the step {step.name!r}"
-    if reason is reasons.APPROVAL_REQUIRED and (field := field_over(terms := view.terms(step), step)):
-        limit = (terms.approval_over or {})[field]
-        return f"{name} waits for a person's approval, because {field!r} is over {limit:,}, missing, or no number"
+    if reason is reasons.PAYLOAD_CHANGED and view.summary(step).done:
+        what = f"{name} is done, and was asked for again with another payload ({_changed(view, step)})"
+        return f"{what}; accept that the second stays unsent, and give it a new action ID if it is wanted too"
     if reason is reasons.EFFECTS_STANDING and any(view.summary(each).done for each in step.compensations):
         return f"{name} was undone, but another attempt of it came to light; if it had no effect, accept"
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:

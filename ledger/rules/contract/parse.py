@@ -31,6 +31,10 @@ DURATION = r"^(?:\s*[0-9]{1,12}(?:\.[0-9]{1,6})?\s*(?:ms|s|m|h|d))+\s*$"
 _UNITS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1_000, "ms": 1}
 _PART = re.compile(r"([0-9.]+)\s*(ms|s|m|h|d)")
 _LONGEST_DAYS = 36_500
+_FORMS = {
+    "same": 'write true, or a list of fields such as ["cents"]',
+    "approval_over": "write fields with amounts of 0 or more, such as { cents = 100000 }",
+}
 _NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime", "resource_period")
 
 
@@ -155,7 +159,10 @@ def _value(key: str, value: Any, kind: Any) -> Any:
     inner = get_args(kind)[0] if get_origin(kind) is tuple else kind
     if get_origin(inner) is Literal:
         value = [_word(each, inner) for each in value] if isinstance(value, list) else _word(value, inner)
-    return msgspec.convert(value, kind)
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(_FORMS.get(key, str(error))) from None
 
 
 def _word(value: object, literal: Any) -> str:

@@ -62,6 +62,7 @@ _BETTER_WORDS = {
     f"Expected `str` matching regex {NO_CONTROLS!r}": "An ID or name may hold no control characters",
     f"Expected `str` of length <= {MAX_NAME}": f"An ID or name may have at most {MAX_NAME} characters",
     "Expected `str` of length >= 1": "An ID or name may not be empty",
+    "Expected `bool | array | null`, got `str`": 'Give true, or a list of fields such as ["cents"]',
     "Expected `datetime` with a timezone component": "A time needs a zone, such as Z or +01:00",
     "Invalid RFC3339 encoded datetime": "A time must be RFC 3339, such as 2026-03-02T09:00:00Z",
 }
@@ -215,6 +216,7 @@ def _convert(fields: Fields, kind: type[T], root: str) -> T:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `")
+        cause = 'A key format is "uuid" or "hex"' if place.endswith("key_format`") else cause
         cause = _BETTER_WORDS.get(cause, cause)[:400].replace("Object missing required field", "Missing")
         raise UnreadableError(f"{cause} (at `{place.replace('$', root, 1) or root + '`'})") from None
 

@@ -252,8 +252,8 @@ def compensate(context: DecisionContext) -> Ruling:
     summary, steps = view.summary(step), view.known.plan.steps
     if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
         return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
-    if controls.shared_reference(view, step, summary):
-        return Ruling("outcome_unknown", "its reference is another step's, and undoing it would undo that one's effect")
+    if first := next((each.data for each in view.known.references_shared_by(step) if not each.data.had_it_first), None):
+        return Ruling("shared_reference", f"its effect belongs to {first.action!r}, and can be undone only there")
     if step.undoes:
         return _nothing("to undo a compensation, start a new action")
     if new.name in steps:
@@ -344,6 +344,11 @@ def _refuse_unless_left(context: DecisionContext) -> Ruling | None:
 
 def _refuse_if_in_doubt(view: Assessment, step: Step) -> Ruling | None:
     summary = view.summary(step)
+    if controls.absence_unproven(view, step, summary):
+        why = (
+            f"nobody knows whether the step {step.name!r} has had its effect; `confirm_done` or `confirm_absent` first"
+        )
+        return Ruling("outcome_unknown", why)
     if not (summary.in_doubt or conditions.earlier_key_unchecked(step, summary)):
         return None
     settles = stamp_rounded_up(conditions.settles(view, step, summary))

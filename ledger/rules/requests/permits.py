@@ -2,7 +2,7 @@
 
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.conditions import unauthorized_step
-from ledger.rules.assessment.controls import open_changes
+from ledger.rules.assessment.controls import open_changes, shared_reference
 from ledger.rules.assessment.explain import differences, explain
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
@@ -35,6 +35,8 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
     if summary.done:
         if request.payload is None and (refusal := _may_be_for_another_intent(view, step)):
             return refusal
+        if shared := shared_reference(view, step, summary):
+            return Ruling(shared.refusal, explain(view, shared))
         return Ruling("already_done", f"the step {step.name!r} is done; go on to the next")
     if step.skipped:
         return Ruling("skipped", f"a person skipped the step {step.name!r}")
@@ -54,7 +56,7 @@ def explain_change(view: Assessment, step: Step, payload: Fields, fields: Compar
     is_open = any(intent_of(each.data.payload, fields) == intent for each in open_changes(view, step))
     what = f"the step {step.name!r} is recorded with another payload ({differences(step.payload, payload, fields)})"
     then = "a person will compare the two" if is_open else "the recorded one stands, so give this one a new action ID"
-    return f"{what}, and this one has not been sent; {then}", is_open
+    return f"{what}, and the ledger has not let this one be sent; {then}", is_open
 
 
 def _may_be_for_another_intent(view: Assessment, step: Step) -> Ruling | None:

@@ -24,8 +24,8 @@ def compared(spec: StepSpec, contract: Contract, given: Rerun | StepSpec | None 
     for same in declared:
         if same is False:
             continue
-        # A list that fits none of the payload's fields must not leave the step unprotected.
-        if same is True or spec.payload.keys().isdisjoint(same):
+        # A name that the payload lacks may be a typo, which must not leave the real field unprotected.
+        if same is True or not spec.payload.keys() >= set(same):
             return True
         names.update(same)
     return frozenset(names)

@@ -136,6 +136,11 @@ class Step(Struct, eq=False):
         planned = (KeyVersion(self.defined_n, self.planned_key, self.spec.payload),) if self.spec else ()
         return planned + self.revisions
 
+    def keys_to_ask(self, terms: Destination) -> dict[str, Fields]:
+        """The keys besides the current one. With `ask_first`, a forgotten attempt may have used any that it has had."""
+        had = {each.key: each.payload for each in self.versions()[:-1]} if terms.ask_first else None
+        return had | self.earlier_keys() if had else self.earlier_keys()
+
     def earlier_keys(self) -> dict[str, Fields]:
         """The keys other than the current one that an attempt has used, each with the payload that went with it."""
         evidence = self.evidence
