@@ -25,7 +25,7 @@ from ledger.rules.events.types import Data, Decision, Erased, Own, Requested, Re
 from ledger.rules.events.values import to_json
 from ledger.rules.reasons import RESOURCE_BUSY
 from ledger.rules.refusals import RESTORED
-from ledger.rules.state.reruns import is_unrecorded_change, record_with_payload
+from ledger.rules.state.reruns import is_unrecorded_change, record_with_payload, stated_in
 
 _RECORDED = Ruling(RECORDED)
 _places = count(1)
@@ -102,8 +102,8 @@ class Action(BaseAggregate[str]):
         assert type(request.data) is Requested
         if earlier := self._earlier_answer(request, delivery, basis):
             return earlier
-        if request.data.payload is not None:
-            self._note_if_changed(Rerun(step=request.data.step, payload=request.data.payload), request, delivery, basis)
+        if rerun := stated_in(self.case.known, request.data):
+            self._note_if_changed(rerun, request, delivery, basis)
         return self._judge(request, request.data, delivery, basis, RESTORED if basis.hold.refuses(delivery) else None)
 
     def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
@@ -114,6 +114,10 @@ class Action(BaseAggregate[str]):
     def learn(self, news: Own, basis: Basis, time: datetime) -> None:
         """Records what the ledger has found about other actions. `time` is that of the event which led to it."""
         delivery = Delivery(to_json(news), "ledger", "ledger")
+        if self.case.entries and (span := self.case.standing(basis.contract_version, basis.now).span).verdict.closed:
+            basis = msgspec.structs.replace(
+                basis, contract_version=span.contract_version
+            )  # A newer one could reopen it.
         self.record_own(news.TYPE, delivery, basis, min(max(time, self.case.latest), basis.now), news)
 
     def keep_dead_letter(self, dead: DeadLetter, delivery: Delivery, basis: Basis) -> Outcome:
@@ -178,7 +182,7 @@ class Action(BaseAggregate[str]):
         """A refused request changes no verdict. So another intent in it gets a record of its own, which does."""
         if is_unrecorded_change(self.case.known, rerun, basis.contract_version.contract):
             envelope = {"id": str(self.version + 1), "source": OWN_SOURCE, "type": rerun.TYPE, "subject": self.id}
-            body = to_json(envelope | {"data": {"step": rerun.step, "payload": rerun.payload}})
+            body = to_json(envelope | {"data": rerun})
             own = Delivery(body, delivery.origin, delivery.via, delivery.principal)
             self.record_own(rerun.TYPE, own, basis, time_of(request, delivery, basis), rerun)
 

@@ -16,6 +16,7 @@ from rledger._values import Error, Failed, Halted, Payload, PermitExpired, Unrea
 from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, controls_of, new_event
 
 _MOST_RACES = 20
+_LOOKS_BETWEEN_REQUESTS = 60  # While it waits for a resource. That is about a minute.
 _LONGEST_WAIT_FOR_A_HEARTBEAT = 1.0
 
 
@@ -42,6 +43,8 @@ class StepRunner:
     """How many attempts the step had at our last readback. None after a wait, which makes that readback stale."""
     pauses: int = 0
     races: int = 0
+    next_request_at: int = 0
+    """The number of pauses from which it asks for a busy resource again. Far back in the line, nobody is told."""
 
     def fetch_orders(self) -> Script[Orders]:
         return self.client.fetch_orders(self.name, self.until)
@@ -70,7 +73,9 @@ class StepRunner:
             # The permit would rest on the guarantees of one destination, and the call go to another.
             raise Error(f"the step {self.name!r} is recorded with to={step.destination!r}, and must keep it")
         just_read_back = self.attempts_at_readback == step.attempts
-        if verdict.next == "attempt" and (not self.called or self._time_left() > 0):
+        is_busy = (verdict.next, verdict.reason) == ("wait", "resource_busy")
+        may_ask = verdict.next == "attempt" or (is_busy and self.pauses >= self.next_request_at)
+        if may_ask and (not self.called or self._time_left() > 0):
             if self.readback and (step.attempts or step.ask_first) and not just_read_back:
                 return (yield from self._read_back(self.readback, orders, step))
             if step.silent:
@@ -146,7 +151,7 @@ class StepRunner:
         """Asks for a permit, and calls. Of two racing workers, `seen` lets only the first record anything."""
         attempt, connection = os.urandom(8).hex(), self.client.connection
         events = (*plan, new_event("attempt.requested", step=self.name, attempt=attempt))
-        sent = connection.timer()
+        sent, self.next_request_at = connection.timer(), self.pauses + _LOOKS_BETWEEN_REQUESTS
         reply = yield from self.client.turn(self.name, *events, seen=orders.seen, until=self.until)
         orders, step = reply.orders, reply.orders.step
         ruling = reply.answers[-1].ruling if reply.answers else None
@@ -189,6 +194,8 @@ class StepRunner:
         if failure is not None:
             return (yield from self._fail(permit.attempt, failure))
         self.returned = (outcome,)
+        if step.unique_references and not is_reference(outcome):
+            log.warning("The call of %r returned no reference, so `unique_references` cannot check it", self.name)
         return (yield from self._report("attempt.succeeded", permit.attempt, *_success_variants(outcome)))
 
     def _classified(self, attempt: str, outcome: Any) -> Script[Failed | None]:

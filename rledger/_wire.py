@@ -56,6 +56,7 @@ class StepOrders(Struct, frozen=True):
     silent: bool = False
     same: bool = False
     ask_first: bool = False
+    unique_references: bool = False
 
 
 class Orders(Struct, frozen=True):

@@ -61,7 +61,7 @@ class Claiming:
             if holder and self._is_closed(self._action_named(holder)):  # A contract can close it with no record.
                 self._tell(self._action_named(holder), ResourceHolder(holder=None))
                 continue
-            waiting = (self._action_named(each.action) for each in line if each.action != holder)
+            waiting = map(self._action_named, [each.action for each in line if each.action != holder][:TOLD_AT_ONCE])
             untold = [each for each in waiting if each.case.known.resource_holder != holder]
             for each in untold:
                 self._tell(each, ResourceHolder(holder=holder))

@@ -59,6 +59,7 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     same: bool
     """Whether the step or its destination declares `same`."""
     ask_first: bool
+    unique_references: bool
 
 
 class Orders(Struct, frozen=True, kw_only=True):
@@ -154,6 +155,7 @@ def _step(view: Assessment, step: Step, contract: Contract, rerun: Rerun | None)
         silent=step.silent,
         same=bool(fields),
         ask_first=terms.ask_first,
+        unique_references=terms.unique_references,
     )
 
 
@@ -172,12 +174,14 @@ def _result(view: Assessment, step: Step) -> Any:
 def due(ledger: RecoveryLedger, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
     """The actions that a worker can move on now, by priority and then oldest first.
 
-    That includes an open plan with no step left to run, because its worker may have died between two steps.
+    That includes an open plan with no step left to run, because its worker may have died between two steps. It also
+    includes an action that has stalled in line for a resource, because those before it may never use their turn.
     """
     moment = micros(now)
     statement = f"""SELECT action, workflow, state, reason, next, step, since FROM standings
         WHERE starts <= {moment} AND {moment} < ends AND imported = 0 AND COALESCE(not_before, 0) <= {moment}
-            AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open'))
+            AND (next IN ('attempt', 'reconcile') OR (state = 'waiting' AND reason = 'plan_open')
+                OR (state = 'waiting' AND reason = 'resource_busy' AND blocker IS NOT NULL))
             {"" if workflow is None else "AND workflow = ?"}
         ORDER BY priority DESC, since, action"""
     rows = page_of(ledger, statement, [] if workflow is None else [workflow], limit, 0)

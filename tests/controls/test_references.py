@@ -87,6 +87,18 @@ def test_the_answer_on_the_ledger_topic_already_says_so(firm):
     assert told["B", "attempt.succeeded"].reason == "shared_reference"
 
 
+def test_being_named_does_not_reopen_the_first_under_a_newer_contract(firm):
+    firm.pay("A")
+    firm.declare(UNIQUE + "verify = true")
+    assert (firm.pay("B", call=replayed).reason, firm.case("A").reason) == ("shared_reference", "confirmed")
+
+
+def test_the_guard_warns_of_a_result_that_is_no_reference(firm, caplog):
+    firm.declare(UNIQUE)
+    firm.pay("A", call=lambda *_: {"id": "TX-1"})
+    assert "cannot check it" in caplog.text
+
+
 def test_another_destination_may_give_the_same_one(firm):
     firm.declare(UNIQUE)
     assert (firm.pay("A", to="bank"), firm.pay("B", to="cards", call=replayed)) == ("TX-1", "TX-1")

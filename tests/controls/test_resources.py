@@ -109,6 +109,30 @@ def test_a_long_line_is_served_in_full_though_those_in_front_cannot_go_on(firm):
     assert max(firm.case(action).seen for action in names) < 3 * TOLD_AT_ONCE
 
 
+def test_one_far_back_goes_on_though_those_before_it_never_come_back(firm):
+    ask(firm, "first")
+    names = [f"W-{number:02}" for number in range(TOLD_AT_ONCE + 1)]
+    assert {firm.pay(action, resource=WALLET).reason for action in names} == {"resource_busy"}
+    succeed(firm, "first")
+    assert firm.due_now() == names[:-1]
+    firm.sleep(3601)
+    assert (names[-1] in firm.due_now(), firm.pay(names[-1], resource=WALLET)) == (True, "TX-1")
+
+
+def test_one_whose_plan_is_replaced_by_one_without_a_resource_waits_no_more(firm):
+    firm.sleep(60)
+    ask(firm, "A"), ask(firm, "B")
+    firm.story.deliver(event("0:00", "action.prepared", action="B"))
+    assert (firm.choose("B", "accept"), ask(firm, "B", 2).ruling) == ("granted", "granted")
+
+
+def test_freeing_it_does_not_reopen_a_holder_under_a_newer_contract(firm):
+    firm.declare("verify = true")
+    ask(firm, "A"), succeed(firm, "A")
+    firm.declare(""), firm.declare("verify = true")
+    assert (ask(firm, "B").ruling, firm.case("A").reason) == ("granted", "confirmed")
+
+
 def test_a_holder_that_a_contract_closes_frees_it(firm):
     firm.declare("verify = true")
     ask(firm, "A"), succeed(firm, "A")

@@ -145,6 +145,39 @@ def test_any_worker_is_refused_however_it_gives_the_other_payload(firm, by):
         firm.choose("R", "accept")
 
 
+def test_a_request_is_held_to_the_same_that_only_a_rerun_has_declared(firm):
+    firm.pay("R", 1000)
+    firm.send("R", "step.rerun", step="pay", payload={"cents": 7350}, controls={"same": True})
+    for cents in (7350, 9):
+        assert (
+            firm.send("R", "attempt.requested", step="pay", attempt=2, payload={"cents": cents}).ruling
+            == "payload_changed"
+        )
+        assert firm.choose("R", "accept") == "granted"
+
+
+def test_a_repeated_rerun_counts_as_the_last_payload_given(firm):
+    firm.pay("R", 1000, same=True)
+    rulings = []
+    for cents, kind in ((7350, "step.rerun"), (1000, "step.added"), (7350, "step.rerun")):
+        firm.send("R", kind, step="pay", name="pay", payload={"cents": cents})
+        firm.choose("R", "accept")
+        rulings.append(firm.send("R", "attempt.requested", step="pay", attempt=2).ruling)
+    assert rulings == ["payload_changed", "already_done", "payload_changed"]
+
+
+def test_a_backdated_plan_does_not_get_the_receipt_for_an_earlier_effect(firm):
+    firm.sleep(60)
+    firm.send("R", "action.prepared", steps=plan(1000, same=True))
+    firm.send("R", "attempt.succeeded", step="pay", attempt=1)
+    second = plan(7350, same=True)
+    firm.story.deliver(event("0:00", "action.prepared", {"steps": second}, action="R"))
+    assert (
+        firm.send("R", "attempt.requested", step="pay", attempt=2, payload=second[0]["payload"]).ruling
+        == "payload_changed"
+    )
+
+
 def test_a_second_plan_that_differs_only_in_other_fields_changes_nothing(firm):
     for memo in "ab":
         firm.send("R", "action.prepared", steps=[plan(1, same=["cents"])[0] | {"payload": {"cents": 1, "memo": memo}}])

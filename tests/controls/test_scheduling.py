@@ -8,6 +8,7 @@ import rledger
 from ledger.rules.events.times import parse_time
 from projections.queries import lists
 from tests.cli.running import Shell
+from tests.story import event
 
 WEEK = timedelta(days=7)
 WHO = ("--actor", "ops", "--reason", "it is back")
@@ -46,6 +47,12 @@ def test_an_open_plan_with_no_step_is_neither_due_nor_stalled(firm):
     assert (firm.case("C").reason, firm.case("C").stalled, firm.due_now()) == ("scheduled", False, [])
     firm.sleep(7 * 86_400)
     assert firm.due_now() == ["C"]
+
+
+def test_a_backdated_plan_does_not_remove_it_unseen(firm):
+    firm.sleep(60)
+    firm.send("A", "action.prepared", controls={"not_before": firm.story.now + WEEK})
+    assert firm.story.deliver(event("0:00", "action.prepared")).verdict.reason == "plan_changed"
 
 
 def test_it_can_be_approved_ahead_and_undone_ahead(firm):

@@ -8,6 +8,7 @@ from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
 from ledger.rules.events.values import Fields
 from ledger.rules.state.intents import Compared, compared, compared_in, gives_change, intent_of, is_change
+from ledger.rules.state.reruns import stated_in
 from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import states_other_request
 
@@ -27,13 +28,16 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
     if unauthorized := unauthorized_step(view, step, summary):
         return Ruling("unauthorized_step", explain(view, unauthorized))
     stated = request.payload
-    if stated is not None and step.spec and (fields := compared(step.spec, view.contract)):
+    if stated is not None and step.spec and (fields := compared(step.spec, view.contract, stated_in(known, request))):
         if is_change(step, stated, fields):
             return Ruling("payload_changed", explain_change(view, step, stated, fields)[0])
         if intent_of(stated, fields) == intent_of(step.payload, fields):
             stated = None  # The other fields may differ.
     if summary.done:
-        if request.payload is None and (refusal := _may_be_for_another_intent(view, step)):
+        # If a plan with an earlier date came after the effect, the step's own payload is not the one that was sent.
+        if (request.payload is None or step.defined_n > summary.done_n) and (
+            refusal := _may_be_for_another_intent(view, step)
+        ):
             return refusal
         if shared := shared_reference(view, step, summary):
             return Ruling(shared.refusal, explain(view, shared))

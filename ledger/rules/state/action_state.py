@@ -184,7 +184,8 @@ class ActionState(Struct, eq=False, gc=False):
         if self.plan.prepare(entry):
             self.prepared, self._digest = entry.data, None
             controls = entry.data.controls or _NO_CONTROLS
-            self.resource = controls.resource
+            if controls.resource != self.resource:
+                self.resource, self.resource_holder, self.waiting_since = controls.resource, None, None
             self.not_before = in_utc(controls.not_before) if controls.not_before else LONG_AGO
             self.invalidate_all()
         for spec in entry.data.plan if earlier else ():

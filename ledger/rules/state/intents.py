@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ledger.rules.contract.model import Contract
 from ledger.rules.entry import Entry
-from ledger.rules.events.types import Rerun, Same, StepSpec
+from ledger.rules.events.types import Rerun, RerunControls, Same, StepSpec
 from ledger.rules.events.values import Fields, frozen
 from ledger.rules.state.step import Step
 
@@ -73,6 +73,13 @@ class Intents(Struct, eq=False, gc=False):
     def first_with(self, payload: Fields, fields: Compared) -> Given | None:
         intent = intent_of(payload, fields)
         return next((each for each in self.firsts.values() if intent_of(each.data.payload, fields) == intent), None)
+
+    def declared(self) -> RerunControls | None:
+        """The `same` of these payloads themselves, as when it has been added to code that was already running."""
+        given = (each.data.controls for each in (*self.firsts.values(), self.last) if each)
+        declared = [each.same for each in given if each and each.same]
+        names = {name for same in declared if isinstance(same, tuple) for name in same}
+        return RerunControls(same=True in declared or tuple(sorted(names))) if declared else None
 
     def is_newest(self, data: Any) -> bool:
         return bool(self.firsts) and next(reversed(self.firsts.values())).data is data

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ledger.rules.entry import Entry
 from ledger.rules.events.times import NEVER
-from ledger.rules.events.types import Prepared, StepSpec
+from ledger.rules.events.types import ActionControls, Prepared, StepSpec
 from ledger.rules.events.values import frozen, natural
 from ledger.rules.state.intents import compared
 from ledger.rules.state.step import (
@@ -155,7 +155,7 @@ class Plan(Struct, eq=False, gc=False):
             is_compared = first and spec.payload and compared(first, entry.contract_version.contract, spec)
             specs.append(replace(spec, payload=first.payload) if first and is_compared else spec)
         names = [None, *(spec.name for spec in specs)]
-        return prepared.controls and prepared.controls.resource, *map(self._shape_of, specs, names)
+        return prepared.controls or ActionControls(), *map(self._shape_of, specs, names)
 
     def _shape_of(self, spec: StepSpec, before: str | None) -> Hashable:
         """What two definitions of a step are compared by. Defaults are filled in, so stating one is no change."""

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 from ledger.rules.contract.model import Contract
 from ledger.rules.entry import Entry
-from ledger.rules.events.types import Rerun, StepSpec
+from ledger.rules.events.types import Rerun, Started, StepSpec
 from ledger.rules.events.values import Fields, frozen, same
 from ledger.rules.state.action_state import ActionState
-from ledger.rules.state.intents import compared, is_change
+from ledger.rules.state.intents import compared, intent_of, is_change
 from ledger.rules.state.step import Step
 
 
@@ -31,11 +31,22 @@ def unsent_payloads(known: ActionState, step: Step) -> list[Fields]:
 
 
 def is_unrecorded_change(known: ActionState, rerun: Rerun, contract: Contract) -> bool:
-    """Whether `same` makes it another intent, and no record has halted the action for that one yet."""
+    """Whether `same` makes it another intent, which is either new or not the one that was given last."""
     step = known.plan.steps.get(rerun.step)
     if not (step and step.spec and is_change(step, rerun.payload, fields := compared(step.spec, contract, rerun))):
         return False
-    return step.name not in known.intents or not known.intents[step.name].first_with(rerun.payload, fields)
+    intents = known.intents.get(step.name)
+    if not (intents and intents.last and intents.first_with(rerun.payload, fields)):
+        return True
+    return intent_of(intents.last.data.payload, fields) != intent_of(rerun.payload, fields)
+
+
+def stated_in(known: ActionState, request: Started) -> Rerun | None:
+    """The payload that a request states, to be compared as a rerun's is."""
+    if request.payload is None:
+        return None
+    intents = known.intents.get(request.step)
+    return Rerun(step=request.step, payload=request.payload, controls=intents.declared() if intents else None)
 
 
 def record_with_payload(known: ActionState, rerun: Rerun) -> int | None:
