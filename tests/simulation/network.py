@@ -16,9 +16,9 @@ _read_turn = msgspec.json.Decoder(Turn, float_hook=Decimal).decode
 
 
 class Network:
-    def __init__(self, ledger, clock, chance, destinations):
+    def __init__(self, ledger, clock, chance, destinations, promises):
         self.ledger, self.clock, self.chance, self.destinations = ledger, clock, chance, destinations
-        self.mishaps = Counter()
+        self.promises, self.mishaps = promises, Counter()
         self.cut_off = set()  # The steps with a call that outlived its permit, and ended before it could say so.
         self._arrived, self._back_at, self._beating = [], {}, set()
 
@@ -50,7 +50,8 @@ class Network:
         self.chance.shuffle(arrived)
         work = [turn_writer(turn, deliveries_of(turn, via="guard", principal="")) for _, turn in arrived]
         replies = self.ledger.write(lambda batch: [each(batch) for each in work]) if work else []
-        for (worker, _), reply in zip(arrived, replies, strict=True):
+        for (worker, turn), reply in zip(arrived, replies, strict=True):
+            self.promises.answered(turn, reply)
             if worker in self._beating:
                 self.clock.after(0, self._beat, worker, to_json(reply))
             elif worker is not None and worker.gi_frame:
@@ -84,8 +85,10 @@ class Network:
         elif wanted.permit.left() <= 0:
             self.resume(worker, expired())
         elif wanted.permit.renewable and self._befalls("outage during a call", LONG_CALL):
+            self.promises.called(where, wanted.payload)
             self._begin_long_call(worker, wanted, where, destination)
         else:
+            self.promises.called(where, wanted.payload)
             took, answer = self.destinations.call(where, destination, wanted.key, wanted.permit.left())
             self.clock.after(took, self.resume, worker, answer)
 

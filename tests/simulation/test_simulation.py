@@ -1,5 +1,7 @@
 import pytest
 
+from ledger.rules.assessment import conditions
+from ledger.writing.claiming import Claiming
 from projections.queries import worker
 from rledger import _script
 from rledger._failures import proof
@@ -8,6 +10,12 @@ from tests.simulation.run import simulate
 
 SEED = 1
 MISLEADING = ("gateway", "legacy")
+OF_CONTROLS = (
+    *("halted as resource_busy", "permits after waiting for a resource", "resources taken again"),
+    *("halted as payload_changed", "payloads kept", "payloads taken"),
+    *("halted as scheduled", "calls of scheduled actions", "calls of scheduled retries"),
+    "effect from before the ledger",
+)
 
 
 def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(location, size):
@@ -18,7 +26,7 @@ def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(loc
     assert sum(counts[ending] for ending in endings) == actions
     happenings = ("crash", "freeze", "delayed", "repeated", "reply lost", "decisions granted", "decisions refused")
     happenings += ("hidden retry", "outage during a call", *(f"refused with effect at {it}" for it in MISLEADING))
-    assert all(counts[each] > seldom for each in (*endings, *happenings))
+    assert [each for each in (*endings, *happenings, *OF_CONTROLS) if counts[each] <= seldom] == []
 
 
 def test_without_the_wait_for_settling_effects_are_doubled(tmp_path, size):
@@ -31,12 +39,28 @@ SAFEGUARDS = {
     "the contract's statuses": lambda patch: patch.setitem(world.DESTINATIONS, "gateway", world.DESTINATIONS["shop"]),
     "asking under earlier keys": lambda patch: patch.setattr(worker.Step, "earlier_keys", lambda _: {}),
     "heartbeats": lambda patch: patch.setattr(_script.Permit, "heartbeats", lambda _: (yield _script.Pause(999))),
+    "asking first": lambda patch: patch.setitem(world.DESTINATIONS, "archive", world.DESTINATIONS["shop"]),
+    "taking the resource": lambda patch: patch.setattr(Claiming, "_lacks_only_resource", lambda *_: False),
+    "telling those who wait": lambda patch: patch.setattr(Claiming, "_settle_all", lambda _: None),
+    "comparing payloads": lambda patch: patch.setattr(worker, "is_change", lambda *_: False),
+    "the action's not_before": lambda patch: patch.setattr(conditions, "later", lambda of_retry, _: of_retry),
+    "a retry's not_before": lambda patch: patch.setattr(conditions, "later", lambda _, of_action: of_action),
+}
+# What the lack of a safeguard must lead to, unless that is a second effect or an untrue ending.
+FAULTS = {
+    "taking the resource": "two on one resource",
+    "telling those who wait": "nobody could close it",
+    "comparing payloads": "receipt for another payload",
+    "the action's not_before": "called too early",
+    "a retry's not_before": "called too early",
 }
 
 
-@pytest.mark.parametrize("remove", SAFEGUARDS.values(), ids=SAFEGUARDS)
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
 @pytest.mark.soak
-def test_without_any_other_safeguard_it_finds_a_fault(tmp_path, monkeypatch, remove):
-    remove(monkeypatch)
-    faults, _ = simulate(str(tmp_path / "store.db"), 600, SEED)
-    assert {"second effect", "closed on an untruth"} & set(dict(faults)), f"seed {SEED}"
+def test_without_any_other_safeguard_it_finds_a_fault(tmp_path, monkeypatch, safeguard):
+    SAFEGUARDS[safeguard](monkeypatch)
+    actions = 150 if safeguard == "telling those who wait" else 600  # Each stuck case uses up all of its visits.
+    faults, _ = simulate(str(tmp_path / "store.db"), actions, SEED)
+    expected = {FAULTS[safeguard]} if safeguard in FAULTS else {"second effect", "closed on an untruth"}
+    assert expected & set(dict(faults)), f"seed {SEED}"

@@ -24,6 +24,8 @@ DESTINATIONS = {
     # Worse than its contract says: it may carry out what it refuses with 400. It never forgets a key.
     "legacy": 'lookup = "authoritative"',
     "cards": f'resend_unknown = true\nkey_lifetime = "{KEY_LIFETIME}s"',
+    # It may have a step's effect from before the ledger knew of the step, as after a restore.
+    "archive": 'lookup = "authoritative"\nask_first = true',
 }
 FAULTS = {"none": 55, "refused": 6, "429": 4, "403": 2, "422": 2, "lost": 10, "unanswered": 10, "late": 11}
 FAULTS |= {"hidden retry": 5, "refused with effect": 12}
@@ -84,7 +86,7 @@ class Destinations:
     def __init__(self, clock, chance):
         self.clock, self.chance = clock, chance
         self.effects, self.faults = defaultdict(list), Counter()
-        self.misreported = set()  # The steps that the legacy destination refused and carried out.
+        self.misreported = set()  # The steps with an effect that the ledger has no cause to suspect.
 
     def call(self, where, destination, key, time_left):
         """Returns how long the worker waits, and the reference or the exception that it then has."""
@@ -109,6 +111,11 @@ class Destinations:
                 self.effects[where][-1].visible = self.clock.seconds
             return took, rledger.Failed(status=_REFUSALS_WITH_EFFECT[destination])
         return took, TimeoutError() if fault in ("unanswered", "late") else reference
+
+    def did_earlier(self, where, key):
+        self._commit(where, "archive", key, self.clock.seconds, self.clock.seconds)
+        self.misreported.add(where)
+        self.faults["effect from before the ledger"] += 1
 
     def _commit(self, where, destination, key, committed, visible):
         for effect in self.effects[where]:
