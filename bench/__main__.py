@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from bench import beside, group, load, lock, targets
+from bench import beside, group, load, lock, resources, targets
 from bench.rig import Rig
 
 BENCHMARKS = {
     each.__name__: each
     for each in (
         *(targets.ingest, lock.lock, targets.consume, group.consumers, targets.guard, targets.long_case),
-        *(targets.start_up, targets.million, targets.reads, targets.scans, load.permits),
+        *(targets.start_up, targets.million, targets.reads, targets.scans, load.permits, resources.resources),
         beside.beside,  # Last, since it uses up the large store that the others share.
     )
 }

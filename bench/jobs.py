@@ -116,11 +116,18 @@ def one_more(store: str, records: str) -> float:
     return statistics.median(times)
 
 
+def first_turns(store: str, count: str, used: str) -> Timed:
+    """Prints the median time of a first turn: with no resource, with an unused one, and with the resource `used`."""
+    from bench.resources import time_first_turns
+
+    return lambda: print(json.dumps(time_first_turns(store, int(count), used)))
+
+
 def _measure(name: str, *arguments: str) -> tuple[float, float]:
     """The seconds that the job took, and when it started."""
     if name == "one_more":
         return one_more(*arguments), 0
-    jobs: list[Callable[..., Timed]] = [command, lock_holds, peer, guarded, dbos]
+    jobs: list[Callable[..., Timed]] = [command, lock_holds, peer, guarded, dbos, first_turns]
     timed = {each.__name__: each for each in jobs}[name](*arguments)
     started = time.monotonic()
     timed()

@@ -67,6 +67,18 @@ def open_cases(count: int, first: int = 0, destination: str | None = None) -> It
         yield event(f"OPEN-{number}", 2, START, ("attempt.failed", {"attempt": "1", "status": 401}))
 
 
+def on_one_resource(actions: int, resource: str) -> Iterator[bytes]:
+    """Each takes the resource, and closes before the next begins."""
+    facts: list[Fact] = [
+        ("action.prepared", {"workflow": "bench", "controls": {"resource": resource}}),
+        ("attempt.requested", {"attempt": "1"}),
+        ("attempt.succeeded", {"attempt": "1"}),
+    ]
+    for number in range(actions):
+        for place, fact in enumerate(facts):
+            yield event(f"TOP-UP-{number}", place, START + timedelta(seconds=number), fact)
+
+
 def of_long_case(action: str, number: int) -> bytes:
     return event(action, number, START + timedelta(seconds=number), _long_case_fact(number))
 
