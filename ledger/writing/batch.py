@@ -75,7 +75,9 @@ class Batch:
         """Raises `NeedsLockError` outside the lock. The writer then runs the work again, under it."""
         if self._tx is None:
             raise NeedsLockError
-        self._claiming = self._claiming or Claiming(self._tx, self.basis, self.action)
+        if self._claiming is None:
+            claiming = self._claiming = Claiming(self._tx, self.basis, self.action)
+            self.at_commit.append(lambda _: claiming.write_uses())
         return self._claiming
 
     @property

@@ -33,6 +33,9 @@ class Claiming:
         self._contract = basis.contract_version.contract
         self._time = basis.now
         self._unsettled: set[str] = set()  # Resources whose line has changed.
+        # These two save a permit most of its statements.
+        self._unawaited: set[str] = set()
+        self._unwritten: dict[str, tuple[ResourceUse | None, ResourceUse | None]] = {}  # As stored, and as it is now.
 
     def around(
         self, action: Action, event: Event | None, delivery: Delivery, command: Callable[[], Outcome]
@@ -53,9 +56,17 @@ class Claiming:
             return replace(outcome, verdict=action.case.span.verdict)
         return outcome
 
+    def write_uses(self) -> None:
+        """Call it before the commit."""
+        rows, self._unwritten = self._unwritten.values(), {}
+        replaced = [stored.action for stored, _ in rows if stored]
+        claims_tables.replace_uses(self._tx, replaced, [use for _, use in rows if use])
+
     def settle(self, resource: str) -> str | None:
         """Frees it if its holder has closed, and tells those who are next in line. Returns who holds it."""
         while True:
+            if any(use and use.place is not None for both in self._unwritten.values() for use in both):
+                self.write_uses()
             line = claims_tables.line(self._tx, resource, 1 + TOLD_AT_ONCE)
             holder = line[0].action if line and line[0].place == HOLDS else None
             if holder and self._is_closed(self._action_named(holder)):  # A contract can close it with no record.
@@ -67,6 +78,8 @@ class Claiming:
                 self._tell(each, ResourceHolder(holder=holder))
             if holder or not untold:  # Otherwise some of them may have left the line.
                 self._unsettled.discard(resource)
+                if len(line) == bool(holder):
+                    self._unawaited.add(resource)
                 return holder
 
     def _settle_all(self) -> None:
@@ -108,8 +121,11 @@ class Claiming:
     def _note_use(self, action: Action, before: ResourceUse | None) -> None:
         use = claims.resource_use(action.case)
         if use != before:
-            claims_tables.replace_uses(self._tx, [action.id] if before else [], [use] if use else [])
-            self._unsettled.update(each.resource for each in (before, use) if each and each.place is not None)
+            self._unwritten[action.id] = self._unwritten.get(action.id, (before,))[0], use
+            if use and use.place not in (None, HOLDS):
+                self._unawaited.discard(use.resource)
+            self._unsettled |= {each.resource for each in (before, use) if each and each.place is not None}
+            self._unsettled -= self._unawaited
         if use and use.place == HOLDS and action.case.span.verdict.closed:
             self._tell(action, ResourceHolder(holder=None))
         elif use and (before is None or before.resource != use.resource):
@@ -121,6 +137,7 @@ class Claiming:
         limit, period = workflow.resource_limit, workflow.resource_period
         if limit is None or period is None:
             return
+        self.write_uses()
         others = [
             other
             for resource in self._with_keyed(use.resource)

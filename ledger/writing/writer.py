@@ -13,7 +13,7 @@ from ledger import records, restore_hold
 from ledger.errors import ConflictError, ConnectionLostError, LedgerError, NeedsLockError, StoreUnavailableError
 from ledger.rules.contract.model import ContractVersion
 from ledger.store import forks, records_table, schema
-from ledger.store.base import Head, Store, Stored, Transaction
+from ledger.store.base import Head, Store, Transaction
 from ledger.writing.batch import Batch, Change
 from ledger.writing.cache import ActionCache
 from ledger.writing.memory import StoreState
@@ -226,7 +226,8 @@ class Writer(Reader):
         rows, judged = self._rows(batch), time.monotonic()
         with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
             locked = time.monotonic()
-            store_state, unseen = self._read_state_under_lock(tx, batch.read_at)
+            store_state, unseen = self.read_state(tx, self.expectation(), batch.read_at)
+            store_state = self._prepare_to_write(tx, store_state)
             is_current = (
                 not unseen
                 and store_state.continues(batch.store_state)
@@ -243,7 +244,8 @@ class Writer(Reader):
     def _judge_under_lock(self, write: _Write) -> Any:
         with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
             locked = time.monotonic()
-            store_state = self._read_state_under_lock(tx, {})[0]
+            store_state, actions = self.load(write.actions, tx)
+            store_state = self._prepare_to_write(tx, store_state)
             # We have the write lock, so each earlier try has either committed or rolled back. Its last record tells
             # which: the random salt means that no other writer can have made the same one. If it did commit, this
             # transaction writes nothing, but its own commit still waits until the standby has caught up.
@@ -251,8 +253,7 @@ class Writer(Reader):
             if landed:
                 batch, result = landed[0]
             else:
-                batch = Batch(store_state, self._basis(store_state), {}, partial(self.load, tx=tx), tx)
-                batch.load(write.actions)
+                batch = Batch(store_state, self._basis(store_state), actions, partial(self.load, tx=tx), tx)
                 result = write.work(batch)
                 write.sent.append((batch, result))
                 self._store(tx, store_state, batch, self._rows(batch))
@@ -262,14 +263,13 @@ class Writer(Reader):
             self._committed(write, batch)
         return result
 
-    def _read_state_under_lock(self, tx: Transaction, versions: Mapping[str, int]) -> tuple[StoreState, list[Stored]]:
-        """It also does what must come before any write."""
-        store_state, unseen = self.read_state(tx, self.expectation(), versions)
+    def _prepare_to_write(self, tx: Transaction, store_state: StoreState) -> StoreState:
+        """What must come before any write. Returns the state after it."""
         schema.require_current(store_state.marks, self.store.name)
         self.projector.take_over(self, tx, store_state.marks)
         if store_state.memory.needs_hold and restore_hold.place(tx, self.clock()):
             store_state = StoreState(store_state.memory, tx.marks(), store_state.head, store_state.contract_version)
-        return store_state, unseen
+        return store_state
 
     def _rows(self, batch: Batch) -> Rows:
         batch.finish()
