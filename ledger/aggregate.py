@@ -16,7 +16,7 @@ from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit
 from ledger.records import OWN_SOURCE, Header, Record
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.entry import DEAD_LETTER, DUPLICATE, RECORDED, Entry, Ruling
+from ledger.rules.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS, RECORDED, Entry, Ruling
 from ledger.rules.erasure import ruling_after
 from ledger.rules.events import types as events
 from ledger.rules.events.decode import same_content
@@ -29,6 +29,7 @@ from ledger.rules.state.reruns import is_unrecorded_change, record_with_payload,
 
 _RECORDED = Ruling(RECORDED)
 _places = count(1)
+_BYTES_A_RECORD, _BYTES_A_BYTE = 3_000, 4  # Of memory, once folded.
 _ANSWERED_AT_ONCE = ("guard", "http")  # On any other channel, a request's record is its only answer.
 
 
@@ -102,8 +103,8 @@ class Action(BaseAggregate[str]):
         assert type(request.data) is Requested
         if earlier := self._earlier_answer(request, delivery, basis):
             return earlier
-        if rerun := stated_in(self.case.known, request.data):
-            self._note_if_changed(rerun, request, delivery, basis)
+        if request.data.payload is not None:
+            self._note_if_changed(stated_in(self.case.known, request.data), request, delivery, basis)
         return self._judge(request, request.data, delivery, basis, RESTORED if basis.hold.refuses(delivery) else None)
 
     def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
@@ -169,7 +170,7 @@ class Action(BaseAggregate[str]):
         if header.seq:
             self.last_sealed = record
         self.records_by_id[header.source, header.id] = record
-        self.weight += weight_of(1, len(body))
+        self.weight += _BYTES_A_RECORD + _BYTES_A_BYTE * len(body)
         if len(body) > 1_000:  # Many small JSON values: each takes over 100 bytes once it is decoded.
             self.weight += 120 * body.count(b",")
 
@@ -199,11 +200,11 @@ class Action(BaseAggregate[str]):
             )
         # A repeated rerun is found by its content. An ID derived from the payload would be simpler, but IDs survive an
         # erasure, and the payload could be guessed from it.
-        known, data = self.case.known, event.data
-        n = record_with_payload(known, data) if type(data) is Rerun else None
-        if n and type(data) is Rerun and not is_unrecorded_change(known, data, basis.contract_version.contract):
-            return Outcome(DUPLICATE, self.id, n, self.case.span.verdict, first=RECORDED)
-        return None
+        if type(event.data) is not Rerun or not (n := record_with_payload(self.case.known, event.data)):
+            return None
+        if is_unrecorded_change(self.case.known, event.data, basis.contract_version.contract):
+            return None
+        return Outcome(DUPLICATE, self.id, n, self.case.span.verdict, first=RECORDED)
 
     def _judge(
         self, event: events.Event, data: Requested | Decision, delivery: Delivery, basis: Basis, refusal: Ruling | None
@@ -268,14 +269,15 @@ class Action(BaseAggregate[str]):
 
 
 def time_of(event: events.Event, delivery: Delivery, basis: Basis) -> datetime:
-    return min(event.time or delivery.time or basis.now, basis.now)
+    stated = event.time or delivery.time
+    return stated if stated and stated < basis.now else basis.now
 
 
 def outcome_of(action: Action, header: Header, why: str) -> Outcome:
     """The answer to the event that the action has just folded. `why` is a refusal's wording, which is not stored."""
     case = action.case
     entry = case.entries[-1]
-    if entry.refused:
+    if entry.ruling not in NOT_REFUSALS:
         verdict = case.standing(entry.contract_version, header.time).span.verdict
         return Outcome(header.ruling, header.action, header.n, verdict, why)
     permit = _permit(case, header, entry.data) if type(entry.data) is Requested else None
@@ -291,7 +293,7 @@ def _permit(case: Case, header: Header, request: Requested) -> Permit:
 
 def weight_of(count: int, size: int) -> int:
     """Roughly the memory that this many records, of this size in all, take once they are folded."""
-    return 3_000 * count + 4 * size
+    return _BYTES_A_RECORD * count + _BYTES_A_BYTE * size
 
 
 def topic_of(header: Header) -> str:

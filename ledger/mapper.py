@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from eventsourcing.persistence import Mapper, StoredEvent
@@ -56,13 +56,23 @@ def fold(
     return folded
 
 
+class _Stored(msgspec.Struct, gc=False):
+    """Has the fields of the library's `StoredEvent`, which takes several times as long to make, under the lock."""
+
+    originator_id: str
+    originator_version: int
+    topic: str
+    state: bytes
+
+
 class RecordMapper(Mapper[str]):
     def __init__(self, version: Versions) -> None:
         self.contract_version = version
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         state = records.pack(domain_event.record)
-        return StoredEvent(domain_event.originator_id, domain_event.originator_version, domain_event.TOPIC, state)
+        stored = _Stored(domain_event.originator_id, domain_event.originator_version, domain_event.TOPIC, state)
+        return cast(StoredEvent, stored)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Action.Event:
         try:

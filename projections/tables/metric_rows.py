@@ -10,13 +10,14 @@ from ledger.aggregate import Action
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import micros
-from ledger.rules.events.types import PRIORITIES
+from ledger.rules.events.types import EFFECTS, PRIORITIES
 from ledger.store.base import Row, Transaction
 from projections.tables.collect import Collector
 from projections.tables.ddl import METRICS, row_maker
 from projections.tables.episodes import EpisodeFold
 
 _summary_row = row_maker("summaries")
+_PAYMENT = EFFECTS.index("payment")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -69,7 +70,7 @@ def metric_rows(action: Action, version: ContractVersion) -> MetricRows:
         "identifiers": collector.inline,
         "ahead_from": ahead_from,
         "ahead": ahead,
-        "without_same": None if case.known.imported else _payments_without_same(case),
+        "without_same": _payments_without_same(case) if collector.riskiest == _PAYMENT else None,
     }
     tables["summaries"] = [_summary_row(cells)]
     return MetricRows(case.action, action.version, tables)
@@ -88,11 +89,14 @@ def write_metric_rows(tx: Transaction, made: Sequence[MetricRows]) -> None:
 
 
 def _payments_without_same(case: Case) -> str | None:
-    specs = (step.spec for step in case.known.plan.steps.values() if step.effect == "payment" and not step.undoes)
-    return (
-        "\n".join(sorted({each.destination for each in specs if each and not (each.controls and each.controls.same)}))
-        or None
-    )
+    destinations = {
+        spec.destination
+        for step in case.known.plan.steps.values()
+        if (spec := step.spec)
+        and spec.effect == "payment"
+        and not (step.undoes or (spec.controls and spec.controls.same))
+    }
+    return "\n".join(sorted(destinations)) if destinations and not case.known.imported else None
 
 
 def _ahead(fold: EpisodeFold) -> tuple[int | None, str | None]:

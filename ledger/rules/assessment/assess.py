@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from ledger.rules import reasons
-from ledger.rules.assessment import controls  # noqa: F401  It registers its checks.
+from ledger.rules.assessment import controls
 from ledger.rules.assessment.conditions import DONE, TRIED, UNTRIED, Check, checks
 from ledger.rules.assessment.view import StepBefore, View
 from ledger.rules.contract.model import Contract
@@ -22,6 +22,11 @@ _OF_A_STOPPED_ACTION = checks("action", attrgetter("outlasts_stop"))
 _OF_COMPENSATIONS = checks("action", lambda reason: reason.halts == "all steps and compensations")
 _READINESS = {step: checks("readiness", step=step) for step in (TRIED, UNTRIED)}
 _ENDINGS = checks("ending")
+# The same, for the many cases to which none of the checks in `controls.py` can apply.
+_PLAIN_EVIDENCE, _PLAIN_READINESS = (
+    {step: tuple(check for check in own if check.__module__ != controls.__name__) for step, own in stage.items()}
+    for stage in (_EVIDENCE, _READINESS)
+)
 
 
 class Assessment(View):
@@ -102,7 +107,8 @@ class Assessment(View):
         was_confirmed, had_verdict = cache.unconfirmed.pop(name, None) is None, cache.evidence.pop(name, None)
         self._forget_verdict(cache, name)
         verdict = None
-        for check in _EVIDENCE[DONE if summary.done else TRIED if step.evidence else UNTRIED]:
+        by_progress = _EVIDENCE if self.known.shared_references or self.contract.has_ask_first else _PLAIN_EVIDENCE
+        for check in by_progress[DONE if summary.done else TRIED if step.evidence else UNTRIED]:
             if verdict := check(self, step, summary):
                 self._cache_verdict(cache, cache.evidence, step, verdict)
                 break
@@ -140,7 +146,8 @@ class Assessment(View):
         if step.undoes and (halt := _first(_OF_COMPENSATIONS, self)):
             return halt
         summary = self.summary(step)
-        for check in _READINESS[TRIED if step.evidence else UNTRIED]:
+        by_progress = _READINESS if self.known.resource_holder or self.contract.has_ask_first else _PLAIN_READINESS
+        for check in by_progress[TRIED if step.evidence else UNTRIED]:
             if verdict := check(self, step, summary):
                 return verdict
         raise AssertionError("the last check of readiness always gives a verdict")

@@ -274,8 +274,7 @@ def deadline_passed(view: View, step: Step) -> bool:
 @gives(reasons.RESOURCE_LIMIT, reasons.INPUTS_CHANGED, reasons.APPROVAL_REQUIRED, reasons.APPROVAL_EXPIRED)
 def awaiting_approval(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     approval, lifetime = view.known.approval, view.workflow.approval_lifetime
-    over_limit = view.known.over_limit
-    if over_limit and not step.undoes and (approval is None or approval.n < over_limit.n):
+    if (over_limit := view.known.over_limit) and not step.undoes and (approval is None or approval.n < over_limit.n):
         return reasons.RESOURCE_LIMIT.verdict(step.name)
     if not step.undoes and view.known.inputs_changed():
         return reasons.INPUTS_CHANGED.verdict(step.name)
@@ -302,9 +301,10 @@ def waiting(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     terms = view.terms(step)
     if terms.paused:
         return reasons.PAUSED.verdict(step.name)
-    start = step.not_before if step.undoes else later(step.not_before, view.known.not_before)
-    if start is not LONG_AGO and not view.reached(start):
-        return reasons.SCHEDULED.verdict(step.name, start)
+    if not (step.not_before is view.known.not_before is LONG_AGO):
+        start = step.not_before if step.undoes else later(step.not_before, view.known.not_before)
+        if not view.reached(start):
+            return reasons.SCHEDULED.verdict(step.name, start)
     if last := summary.last:
         until = last.end + _delay(view.known.action, step.name, summary.spent, terms)
         until = max(until, retry_at(last.failure)) if last.failure else until

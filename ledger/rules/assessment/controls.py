@@ -1,4 +1,7 @@
-"""When the reasons apply that only a caller's `controls`, or their like in the contract, bring about."""
+"""When the reasons apply that only a caller's `controls`, or their like in the contract, bring about.
+
+`assess.py` skips these checks for a step where they cannot apply, so a new one needs a condition there too.
+"""
 
 from datetime import datetime
 

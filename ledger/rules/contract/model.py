@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -66,7 +67,7 @@ class Role(Struct, frozen=True, kw_only=True):
     amend: tuple[str, ...] = ()
 
 
-class Contract(Struct, frozen=True, kw_only=True):
+class Contract(Struct, frozen=True, kw_only=True, dict=True):
     """Destinations and workflows have inherited their defaults. Owners are merged on each look-up."""
 
     destinations: dict[str, Destination] = {}
@@ -75,7 +76,11 @@ class Contract(Struct, frozen=True, kw_only=True):
     operations: Operations = Operations()
     roles: dict[str, Role] = {}
 
-    @property
+    @cached_property
+    def has_ask_first(self) -> bool:
+        return any(each.ask_first for each in self.destinations.values())
+
+    @cached_property
     def has_unique_references(self) -> bool:
         return any(each.unique_references for each in self.destinations.values())
 

@@ -180,7 +180,7 @@ class ActionState(Struct, eq=False, gc=False):
                 raise NotImplementedError(f"nothing folds the event {data.TYPE}")
 
     def prepare(self, entry: Entry[Prepared]) -> None:
-        earlier = {name: step.spec for name, step in self.plan.steps.items()}
+        earlier = {name: step.spec for name, step in self.plan.steps.items()} if self.plan.steps else {}
         if self.plan.prepare(entry):
             self.prepared, self._digest = entry.data, None
             controls = entry.data.controls or _NO_CONTROLS

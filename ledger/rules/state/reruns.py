@@ -41,12 +41,10 @@ def is_unrecorded_change(known: ActionState, rerun: Rerun, contract: Contract) -
     return intent_of(intents.last.data.payload, fields) != intent_of(rerun.payload, fields)
 
 
-def stated_in(known: ActionState, request: Started) -> Rerun | None:
+def stated_in(known: ActionState, request: Started) -> Rerun:
     """The payload that a request states, to be compared as a rerun's is."""
-    if request.payload is None:
-        return None
     intents = known.intents.get(request.step)
-    return Rerun(step=request.step, payload=request.payload, controls=intents.declared() if intents else None)
+    return Rerun(step=request.step, payload=request.payload or {}, controls=intents.declared() if intents else None)
 
 
 def record_with_payload(known: ActionState, rerun: Rerun) -> int | None:
