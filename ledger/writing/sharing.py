@@ -44,11 +44,12 @@ class SharedCommits:
         self._write = write
         self._queue: deque[Job] = deque()
         self._writing = Lock()
-        self._writing_thread: int | None = None
+        self._last_writer: int | None = None
 
     def run(self, job: Job) -> Any:
         thread = get_ident()
-        if self._writing_thread == thread:  # From a signal handler. In the queue it would wait for its own thread.
+        if self._last_writer == thread and self._writing.locked():
+            # From a signal handler, which in the queue would wait for its own thread. A wrong guess only shares less.
             return self._write([job])[0]
         try:
             self._queue.append(job)
@@ -57,12 +58,9 @@ class SharedCommits:
                     job.wait()
                     continue
                 with self._writing:
-                    try:
-                        self._writing_thread = thread
-                        if not job.ended:
-                            self._write_group(self._next_group())
-                    finally:
-                        self._writing_thread = None
+                    self._last_writer = thread
+                    if not job.ended:
+                        self._write_group(self._next_group())
                 if job.ended and (waiting := self._next_group()):
                     waiting[0].wake()
         finally:
