@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from ledger.intake import Delivery
+from ledger.rules import reasons
 from ledger.rules.case import Case
 from ledger.rules.requests import breaches
 from projections.case.packet import packet
@@ -50,7 +51,8 @@ def test_the_histories_reach_every_rank(tmp_path):
     story = Story(tmp_path / "store.db", CONTRACTS[0])
     record(story, [body for seed in range(1000) for body in in_order(seed)])
     rows = {span.verdict.kind.rank for seed in range(1000) for span in story.ledger.case(f"seed-{seed}").spans}
-    assert rows >= set(range(1, 26))
+    of_controls = {reasons.SHARED_REFERENCE.rank, reasons.ABSENCE_UNPROVEN.rank}  # tests/controls has their histories.
+    assert rows >= set(range(1, reasons.CONFIRMED.rank + 1)) - of_controls
 
 
 def test_redelivery_changes_nothing(tmp_path, seeds):

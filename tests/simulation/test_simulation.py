@@ -34,6 +34,17 @@ def test_without_the_wait_for_settling_effects_are_doubled(tmp_path, size):
     assert "second effect" in dict(faults), f"seed {SEED}"
 
 
+def leave_waiters_untold(patch):
+    """Both when the holder closes, and when they ask again."""
+    real = Claiming._lacks_only_resource
+    patch.setattr(Claiming, "_settle_all", lambda _: None)
+    patch.setattr(
+        Claiming,
+        "_lacks_only_resource",
+        lambda self, action, request: not action.case.known.resource_holder and real(self, action, request),
+    )
+
+
 SAFEGUARDS = {
     "doubting other packages": lambda patch: patch.setattr(proof, "is_own", lambda *_: True),
     "the contract's statuses": lambda patch: patch.setitem(world.DESTINATIONS, "gateway", world.DESTINATIONS["shop"]),
@@ -41,7 +52,7 @@ SAFEGUARDS = {
     "heartbeats": lambda patch: patch.setattr(_script.Permit, "heartbeats", lambda _: (yield _script.Pause(999))),
     "asking first": lambda patch: patch.setitem(world.DESTINATIONS, "archive", world.DESTINATIONS["shop"]),
     "taking the resource": lambda patch: patch.setattr(Claiming, "_lacks_only_resource", lambda *_: False),
-    "telling those who wait": lambda patch: patch.setattr(Claiming, "_settle_all", lambda _: None),
+    "telling those who wait": leave_waiters_untold,
     "comparing payloads": lambda patch: patch.setattr(worker, "is_change", lambda *_: False),
     "the action's not_before": lambda patch: patch.setattr(conditions, "later", lambda of_retry, _: of_retry),
     "a retry's not_before": lambda patch: patch.setattr(conditions, "later", lambda _, of_action: of_action),
