@@ -13,7 +13,8 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         *(targets.ingest, lock.lock, targets.consume, group.consumers, targets.guard, targets.long_case),
-        *(targets.start_up, targets.million, targets.reads, targets.scans, load.permits, resources.resources),
+        *(targets.start_up, targets.million, targets.reads, targets.scans, targets.exports),
+        *(load.permits, resources.resources),
         beside.beside,  # Last, since it uses up the large store that the others share.
     )
 }

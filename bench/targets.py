@@ -1,6 +1,7 @@
 """The comparisons that time one process at a time."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -111,6 +112,25 @@ def scans(rig: Rig) -> Iterator[Row]:
         row, megabytes = _by_size(rig, name, words, 1, 12)
         yield row
         yield at_most(f"{row.what}, MB", "", "", megabytes, 500)
+
+
+def exports(rig: Rig) -> Iterator[Row]:
+    sizes = rig.scaled(LARGE), rig.scaled(SMALL)
+    large, small = (_checkpoint_verify_and_restore(rig, size) for size in sizes)
+    for name, measured in large.items():
+        ours = f"{duration(measured.seconds)}, {measured.megabytes:.0f} MB"
+        yield Row(f"{name}, {sizes[0]:,} actions", ours, f"{sizes[1]:,}, {duration(small[name].seconds)}")
+
+
+def _checkpoint_verify_and_restore(rig: Rig, actions: int) -> dict[str, Measured]:
+    store, export = rig.filled(actions)[0], rig.folder / "export.jsonl"
+    with export.open("wb") as file:
+        subprocess.run([RLEDGER, "--store", store, "export"], stdout=file, check=True)
+    return {
+        "`checkpoint`": rledger(store, "checkpoint"),
+        "`verify EXPORT`": rledger(store, "verify", export),
+        "`restore EXPORT`": rledger(rig.store(), "restore", export),
+    }
 
 
 def start_up(rig: Rig) -> Iterator[Row]:
