@@ -16,7 +16,7 @@ help:
 	@echo "make soak         run the long kill and outage tests, and the randomised tests at full size"
 	@echo "make test-install install a wheel and a git URL into empty environments, and try them; needs the network"
 	@echo "make lint         check style, formatting, types and the direction of imports"
-	@echo "make bench        measure speed against peers; takes about 20 minutes, and needs Java, Maven and PostgreSQL"
+	@echo "make bench        measure speed against peers; takes about 30 minutes, and needs Java, Maven and PostgreSQL"
 	@echo "make fuzz         fuzz each parser for FUZZ_SECONDS (180); inputs that find a fault are kept in build/fuzz/"
 	@echo "make docs         write the pages on commands, reasons and choices from the code, and list what has become public"
 	@echo "make constraints  pin the newest versions of all dependencies in constraints.txt"
