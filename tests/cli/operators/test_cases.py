@@ -74,7 +74,8 @@ def test_the_demos_cases_fit_eighty_columns(demo):
     for words in (("show", "PO-7731"), ("replay", "R-184"), ("queue", "--limit", 3), ("metrics",), ("blockers",)):
         lines = click.unstyle(demo.on_terminal(*words)).splitlines()
         assert max(len(line) for line in lines if "rledger" not in line) <= 80
-    assert "certificate_conflict@receiving" in lines[2]
+    # The longest ID is not cut. Its row depends on the time of day, since overdue blockers come first.
+    assert any(line.startswith("certificate_conflict@receiving ") for line in lines)
 
 
 def test_the_demos_open_cases_fit_one_screen(demo, monkeypatch):
