@@ -1,8 +1,9 @@
-"""A loopback proxy in front of the tests' own PostgreSQL, which can break or silence a connection at a statement."""
+"""A loopback proxy in front of one of the tests' own servers, which can break, silence or slow a connection."""
 
 import select
 import socket
 import socketserver
+import time
 from contextlib import contextmanager, suppress
 from threading import Thread
 
@@ -16,6 +17,7 @@ class Proxy(socketserver.ThreadingTCPServer):
         super().__init__((HOST, 0), _Relay)
         self.port, self.cuts, self.after_cut = port, [], lambda: None
         self.silences = []
+        self.seconds_before_each_reply = 0
 
     def cut(self, word, *, delivered):
         """Breaks the next connection that sends `word`: before the server gets it, or once it has replied."""
@@ -47,15 +49,23 @@ class _Relay(socketserver.BaseRequestHandler):
                     server.close()
                     proxy.after_cut()
                     return
+                if source is server and proxy.seconds_before_each_reply:
+                    time.sleep(proxy.seconds_before_each_reply)
                 (server if source is client else client).sendall(data)
 
 
 @contextmanager
-def proxied(postgres, url):
-    with Proxy(postgres.port) as proxy:
-        proxy.url = url.replace(f":{postgres.port}/", f":{proxy.server_address[1]}/")
+def proxy_to(port):
+    with Proxy(port) as proxy:
         Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield proxy
         finally:
             proxy.shutdown()
+
+
+@contextmanager
+def proxied(postgres, url):
+    with proxy_to(postgres.port) as proxy:
+        proxy.url = url.replace(f":{postgres.port}/", f":{proxy.server_address[1]}/")
+        yield proxy

@@ -1,18 +1,21 @@
 """What the brokers know of a topic, and how ours are made."""
 
 import re
+import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from kafka import TopicPartition, errors
 from kafka.admin import ConfigResource
 from kafka.protocol.consumer import IsolationLevel, OffsetSpec
+from kafka.protocol.metadata import MetadataRequest
 
 from consumers.kafka.client.cluster import Cluster, KafkaUnavailableError
 from consumers.kafka.client.durability import SETTINGS, Replication, concerns
 from ledger.errors import LedgerError
 
 PARTITIONS = 6
+_NEWS_SPREADS_WITHIN_MS = 10_000
 
 
 class Topic(NamedTuple):
@@ -65,6 +68,7 @@ class Topics:
                 self._admin.create_topics({name: request})
                 created = True
             self._admin.wait_for_topics([name])
+        self._wait_for_every_broker(name)
         return created
 
     def concerns(self, name: str) -> list[str]:
@@ -96,6 +100,27 @@ class Topics:
             return await self._admin._manager.send(request, node_id=leader)
 
         return self._admin._manager.run(ask)
+
+    def _wait_for_every_broker(self, name: str) -> None:
+        """Brokers hear of a new topic one after another, and our next question may go to any of them.
+
+        kafka-python waits for only one, and has no public way to choose the broker that is asked.
+        """
+        manager = self._admin._manager
+        request = MetadataRequest(
+            topics=[MetadataRequest.MetadataRequestTopic(name=name)], allow_auto_topic_creation=False
+        )
+        patience_ms = self.cluster.patience_ms(_NEWS_SPREADS_WITHIN_MS)
+        deadline = time.monotonic() + patience_ms / 1000
+
+        async def knows(broker: int) -> bool:
+            answer = await manager.send(request, node_id=broker, request_timeout_ms=patience_ms)
+            return not answer.topics[0].error_code
+
+        for broker in manager.cluster.brokers():
+            with suppress(errors.KafkaError):  # A broker that cannot be reached gives no wrong answer either.
+                while time.monotonic() < deadline and not manager.run(knows, broker.node_id):
+                    time.sleep(0.05)
 
     def _offsets(self, topic: Topic, which: OffsetSpec) -> dict[int, int]:
         asked = {TopicPartition(topic.name, partition): which for partition in topic.partitions}

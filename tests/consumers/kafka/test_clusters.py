@@ -1,11 +1,15 @@
 """What shows only on a cluster with a second broker, or with ACLs."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 
+from consumers.kafka.client.cluster import Cluster, KafkaUnavailableError
+from consumers.kafka.client.properties import client_options, session_timeout
+from consumers.kafka.client.topics import Topics
 from tests.consumers.kafka.installation import Site, eventually, plans
+from tests.ledger.proxy import proxy_to
 from tests.servers import HOST, KafkaBroker, NotInstalled, SecureKafkaBroker
 
 CLUSTER_ID = "--cluster-id=cmxlZGdlci10d28tYnJva2"
@@ -43,11 +47,12 @@ def brokers():
     }
     first = SecureKafkaBroker(shared)
     second = KafkaBroker(shared | {"process.roles": "broker", "node.id": "2"})
-    second._settings |= {
-        "controller.quorum.voters": f"1@{HOST}:{first.port + 1}",
-        "listeners": f"PLAINTEXT://{second.address}",
-    }
     with ExitStack() as running:
+        second.link_to_controller = running.enter_context(proxy_to(first.port + 1))
+        second._settings |= {
+            "controller.quorum.voters": f"1@{HOST}:{second.link_to_controller.server_address[1]}",
+            "listeners": f"PLAINTEXT://{second.address}",
+        }
         join(first, running)
         # Only the first broker takes sign-ins, so the groups' offsets must be placed before there is another.
         first.create_topic("__consumer_offsets", configs={"cleanup.policy": "compact"})
@@ -121,3 +126,21 @@ def test_a_replica_that_is_away_is_warned_of_and_the_relay_waits_for_it(site, br
         assert "min.insync.replicas" in eventually(lambda: relay.logged("waiting"))[0]["error"]
     assert relay.process.wait(90) == 0
     assert [each["action"] for each in site.relayed()] == ["A"]
+
+
+def has_reached_the_leader(topics):
+    with suppress(KafkaUnavailableError):
+        return topics.ends(topics.get(topics.cluster.topic))
+
+
+def test_a_new_topic_is_known_whichever_broker_is_asked_next(site, brokers, monkeypatch):
+    """Each question goes to any broker, and here the second hears of a new topic late."""
+    cluster = Cluster(client_options(site.broker.address, {}), site.topic, site.ledger_topic, session_timeout({}))
+    create(site, [2])
+    with closing(Topics(cluster)) as topics:
+        eventually(lambda: has_reached_the_leader(topics))
+        monkeypatch.setattr(brokers[1].link_to_controller, "seconds_before_each_reply", 0.5)
+        for number in range(5):
+            name = f"{site.topic}.{number}"
+            assert topics.create(name, partitions=1)
+            assert all(topics.find(name) for _ in range(10))
