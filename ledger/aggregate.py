@@ -14,6 +14,7 @@ from ledger import records
 from ledger.basis import Basis
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit
 from ledger.records import OWN_SOURCE, Header, Record
+from ledger.rules.assessment.controls import answers_relied_on
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import DEAD_LETTER, DUPLICATE, NOT_REFUSALS, RECORDED, Entry, Ruling
@@ -21,7 +22,7 @@ from ledger.rules.erasure import ruling_after
 from ledger.rules.events import types as events
 from ledger.rules.events.decode import same_content
 from ledger.rules.events.formats import FORMAT
-from ledger.rules.events.types import Data, Decision, Erased, Own, Requested, Rerun, Unreadable
+from ledger.rules.events.types import Data, Decision, Erased, Own, Requested, Rerun, Restored, Unreadable
 from ledger.rules.events.values import to_json
 from ledger.rules.reasons import RESOURCE_BUSY
 from ledger.rules.refusals import RESTORED
@@ -105,6 +106,8 @@ class Action(BaseAggregate[str]):
             return earlier
         if request.data.payload is not None:
             self._note_if_changed(stated_in(self.case.known, request.data), request, delivery, basis)
+        if basis.hold.released_after and basis.contract_version.contract.has_ask_first:
+            self._note_if_restored(request.data, time_of(request, delivery, basis), basis)
         return self._judge(request, request.data, delivery, basis, RESTORED if basis.hold.refuses(delivery) else None)
 
     def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
@@ -186,6 +189,15 @@ class Action(BaseAggregate[str]):
             body = to_json(envelope | {"data": rerun})
             own = Delivery(body, delivery.origin, delivery.via, delivery.principal)
             self.record_own(rerun.TYPE, own, basis, time_of(request, delivery, basis), rerun)
+
+    def _note_if_restored(self, request: Requested, time: datetime, basis: Basis) -> None:
+        """An `absent` in a backup says nothing of the attempt that it let go, which the store may have forgotten."""
+        view, step = self.case.assess(basis.contract_version, time), self.case.known.plan.steps.get(request.step)
+        if step is None or view.verdict_of(step).next != "attempt":
+            return
+        answers = (self.records_by_id[each.source, each.id].header for each in answers_relied_on(view, step))
+        if old := [each.n for each in answers if 0 < each.seq <= basis.hold.released_after]:
+            self.learn(Restored(after=max(old)), basis, time)
 
     def _earlier_answer(self, event: events.Event, delivery: Delivery, basis: Basis) -> Outcome | None:
         """The answer to an event that is not to be recorded. Raises `ReusedIdError`."""

@@ -16,6 +16,8 @@ class Hold(Struct, frozen=True):
     """For a new store that reads its history from the events topic, and must grant the old requests it finds there."""
     unrecorded: str | None
     """The placings and releases that are not records yet."""
+    released_after: int
+    """The `seq` of the store's last record when the hold was last released, or 0."""
 
     def refuses(self, request: Delivery) -> bool:
         if self.everything or self.replaying_since is None:

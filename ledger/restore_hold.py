@@ -20,6 +20,7 @@ from ledger.store.base import Transaction
 _ALL = "restored"
 _ALL_BUT_KAFKA = "replaying"
 _UNRECORDED = "hold_changes"
+_RELEASED_AFTER = "released_after"
 
 PLACED, RELEASED = "$hold.placed", "$hold.released"
 
@@ -39,8 +40,8 @@ def held_since(marks: Mapping[str, str]) -> datetime | None:
 
 
 def read(marks: Mapping[str, str]) -> Hold:
-    replaying = marks.get(_ALL_BUT_KAFKA)
-    return Hold(_ALL in marks, parse_time(replaying) if replaying else None, marks.get(_UNRECORDED))
+    replaying, released_after = marks.get(_ALL_BUT_KAFKA), int(marks.get(_RELEASED_AFTER, 0))
+    return Hold(_ALL in marks, parse_time(replaying) if replaying else None, marks.get(_UNRECORDED), released_after)
 
 
 def place(
@@ -79,6 +80,7 @@ def release(tx: Transaction, store: str, now: datetime, actor: str) -> bool:
         raise LedgerError(f"{store} is empty, and would permit everything again; restore it first")
     tx.mark(_ALL, None)
     tx.mark(_ALL_BUT_KAFKA, None)
+    tx.mark(_RELEASED_AFTER, str(tx.last_seq()))
     _add_unrecorded(tx, HoldChange(type=RELEASED, time=now, actor=actor, why="restore --release"))
     return True
 

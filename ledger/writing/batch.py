@@ -85,7 +85,7 @@ class Batch:
         return self._claiming is not None
 
     def concerns_others(self, action: Action, data: Data | None) -> bool:
-        """Whether a command with this data may take or free a resource, or claim a unique reference."""
+        """Whether a command with this data may take or free a resource, or claim or undo a unique reference."""
         known = action.case.known
         if known.resource or (type(data) is Prepared and data.controls and data.controls.resource):
             return not self.is_rehearsal
@@ -93,7 +93,9 @@ class Batch:
             return False
         if type(data) is Prepared or type(data) is StepSpec:  # It may give earlier references their destination.
             return any(step.evidence and step.evidence.references for step in known.plan.steps.values())
-        name = data.step_name if type(data) is Decision and data.readback else references_in(data)[0]
+        name = references_in(data)[0]
+        if type(data) is Decision and (data.readback or data.choice == "compensate"):
+            name = data.step_name
         step = known.plan.steps.get(name)
         return step is not None and self.contract_version.contract.destination(step.destination).unique_references
 

@@ -16,7 +16,16 @@ from ledger.rules import claims, reasons
 from ledger.rules.claims import HOLDS, ReferenceClaim, ResourceUse
 from ledger.rules.contract.parse import duration_text
 from ledger.rules.events.times import TICK
-from ledger.rules.events.types import REQUESTS, Event, OverLimit, Own, Requested, ResourceHolder, SharedReference
+from ledger.rules.events.types import (
+    REQUESTS,
+    Decision,
+    Event,
+    OverLimit,
+    Own,
+    Requested,
+    ResourceHolder,
+    SharedReference,
+)
 from ledger.store import claims_tables, records_table
 from ledger.store.base import Transaction
 
@@ -95,6 +104,9 @@ class Claiming:
                 if holder != known.resource_holder:
                     self._tell(action, ResourceHolder(holder=holder))
             return
+        if type(data) is Decision and data.choice == "compensate":
+            self._look_for_older_claims(action, data.step_name)
+            return
         name, references = claims.references_in(data)
         step = known.plan.steps.get(name)
         if step and step.planned and self._contract.destination(step.destination).unique_references:
@@ -154,6 +166,14 @@ class Claiming:
                 if claim not in before:
                     self._look_for_owner(action, claim.step, reference)
 
+    def _look_for_older_claims(self, action: Action, name: str) -> None:
+        """Two steps may have shared a reference before the contract looked. Only the first may undo that effect."""
+        for claim, reference in claims.reference_claims(action.case, self._contract).items():
+            if claim.step == name:
+                first = self._first_claim(claim.claim, action.id, name)
+                if first and (not first.step or first < claim):
+                    self._look_for_owner(action, name, reference)
+
     def _look_for_owner(self, action: Action, name: str, reference: str) -> None:
         known = action.case.known
         step = known.plan.steps[name]
@@ -163,8 +183,10 @@ class Claiming:
             news = SharedReference(step=name, reference=reference, action=first.action, its_step=first.step or None)
             self._tell(action, news)
             owner = self._action_named(first.action)
-            if not owner.erased and len(owner.case.known.shared_references) < _MOST_NAMED:
-                self._tell(owner, replace(news, step=first.step, action=action.id, its_step=name, had_it_first=True))
+            undone = claims.may_be_undone(action.case.assess(self._basis.contract_version, self._time), step)
+            if not owner.erased and (undone or len(owner.case.known.shared_references) < _MOST_NAMED):
+                mirrored = replace(news, step=first.step, action=action.id, its_step=name)
+                self._tell(owner, replace(mirrored, had_it_first=True, undone=undone))
 
     def _first_claim(self, claim: str, action: str, step: str) -> ReferenceClaim | None:
         for each in reversed(self._with_keyed(claim)):  # An erased action came before any other.

@@ -48,7 +48,10 @@ def summary(data: events.Data) -> str:
             return _words(
                 f"{data.step}: the reference {data.reference} {order} {data.action}",
                 data.its_step and f"({data.its_step})",
+                "which may have undone it" if data.undone else None,
             )
+        case events.Restored():
+            return f"the store was restored, so answers up to record {data.after} do not count for ask_first"
         case events.Sealed():
             return "the plan is sealed"
     raise NotImplementedError(f"the event {data.TYPE} has no summary")

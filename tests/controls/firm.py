@@ -45,6 +45,17 @@ class Firm(World):
         except rledger.Halted as halted:
             return halted.verdict
 
+    def refund(self, action, call=None):
+        """One run of the compensation of `pay`. Returns as `pay` does."""
+        try:
+            with self.guard().action(action) as run:
+                return run.compensate("pay", call or self.bank.pay)
+        except rledger.Halted as halted:
+            return halted.verdict
+
+    def order_refund(self, action):
+        return self.choose(action, "compensate", step="pay", **{"with": {"name": "refund", "payload": {"cents": -5}}})
+
     def send(self, action, kind, via="file", **data):
         self.sleep(0.001)
         return self.story.deliver(event(None, kind, data, action=action), via)

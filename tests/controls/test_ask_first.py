@@ -4,6 +4,7 @@ import pytest
 
 from projections.metrics.history import read_history
 from projections.queries import lists
+from tests.checking import assert_verifies
 from tests.cli.running import Shell
 from tests.controls.firm import Firm
 from tests.story import event
@@ -89,3 +90,27 @@ def test_a_step_with_no_answer_is_not_changed_or_closed_as_if_it_had_no_effect(f
     }
     assert (firm.choose("A", "cancel"), firm.case("A").reason) == ("granted", "absence_unproven")
     assert (firm.choose("A", "confirm_absent", step="pay"), firm.case("A").reason) == ("granted", "cancelled")
+
+
+@pytest.mark.parametrize("answered_by", ["a person", "a worker"])
+@pytest.mark.parametrize("readback", [None, broken])
+def test_an_absence_in_the_backup_does_not_count_after_a_restore(firm, tmp_path, answered_by, readback):
+    firm.declare(ASK)
+    for action in "AB":
+        firm.pay(action)
+        if answered_by == "a person":
+            firm.choose(action, "confirm_absent", step="pay")
+        else:
+            firm.sleep(10)
+            absent = {"step": "pay", "result": "absent"}
+            firm.story.deliver(event({"A": "0:05", "B": "0:15"}[action], "readback.recorded", absent, action=action))
+    backup = Shell(firm.location)("export").stdout_bytes
+    assert firm.pay("A") == "TX-1"
+    shell = Shell(tmp_path / "restored.db")
+    shell("restore", "-", input=backup), shell("restore", "--release")
+    restored = Firm(shell.store, firm.bank)
+    restored.sleep(60), restored.declare(ASK)
+    assert [restored.pay(action, readback=readback).reason for action in "AB"] == ["absence_unproven"] * 2
+    assert (restored.choose("B", "confirm_absent", step="pay"), restored.pay("B")) == ("granted", "TX-2")
+    assert [key for key, _ in firm.bank.paid] == ["A:pay:v1", "B:pay:v1"]
+    assert_verifies(restored.ledger)

@@ -132,3 +132,58 @@ def test_a_provider_that_always_answers_alike_does_not_fill_the_first_case(firm)
     runs = [firm.pay(f"N-{number:02}", call=replayed) for number in range(15)]
     assert [each.reason for each in runs[1:]] == ["shared_reference"] * 14
     assert len(firm.case("N-00").steps[0].shared_references) == 10
+
+
+def no_reference(payload, key):
+    return {"id": "TX-1"}
+
+
+def find_the_shared_reference(firm):
+    return firm.send("B", "readback.recorded", step="pay", result="found", reference="TX-1").verdict
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_a_refund_that_was_ordered_before_the_reference_was_known_is_not_made(firm, accepted):
+    firm.declare(UNIQUE)
+    firm.pay("A", 5), firm.pay("B", 5, call=no_reference)
+    assert firm.order_refund("B") == "granted"
+    assert find_the_shared_reference(firm).reason == "shared_reference"
+    if accepted:
+        assert (firm.choose("B", "accept"), firm.case("B").reason) == ("granted", "effects_standing")
+        assert "can be undone only there" in firm.case("B").why
+    refusal = firm.send("B", "attempt.requested", step="refund", attempt=1)
+    assert (refusal.ruling, "belongs to 'A'" in refusal.why) == ("stopped", True)
+    assert firm.refund("B").reason == "stopped"
+    assert (firm.order_refund("A"), firm.refund("A"), firm.bank.cents) == ("granted", "TX-2", [5, -5])
+
+
+@pytest.mark.parametrize("refund", ["pay", "pay_and_time_out"])
+@pytest.mark.parametrize("ordered", ["before", "after"])
+def test_the_first_is_not_refunded_if_the_second_already_was(firm, refund, ordered):
+    firm.declare(UNIQUE)
+    firm.pay("A", 5), firm.pay("B", 5, call=no_reference)
+    firm.order_refund("B"), firm.refund("B", getattr(firm.bank, refund))
+    if ordered == "before":
+        assert firm.order_refund("A") == "granted"
+    find_the_shared_reference(firm)
+    assert firm.order_refund("A") == "shared_reference"
+    if ordered == "before":
+        assert firm.refund("A").reason == "stopped"
+    assert firm.bank.cents == [5, -5]
+
+
+@pytest.mark.parametrize("order", ["AB", "BA"])
+def test_a_reference_that_was_shared_before_the_contract_is_refunded_once(firm, order):
+    firm.pay("A", 5), firm.sleep(1), firm.pay("B", 5, call=replayed)
+    firm.declare(UNIQUE)
+    rulings = {action: firm.order_refund(action) for action in order}
+    assert (rulings, firm.case("B").reason) == ({"A": "granted", "B": "shared_reference"}, "shared_reference")
+    assert (firm.refund("A"), firm.bank.cents) == ("TX-2", [5, -5])
+
+
+def test_striking_the_reference_out_allows_no_refund_until_the_step_has_its_own(firm):
+    firm.declare(UNIQUE)
+    firm.pay("A", 5), firm.pay("B", 5, call=replayed), firm.sleep(200)
+    assert firm.choose("B", "confirm_absent", step="pay") == firm.choose("B", "confirm_done", step="pay") == "granted"
+    assert firm.order_refund("B") == "shared_reference"
+    assert firm.choose("B", "confirm_done", step="pay", reference="TX-9") == firm.order_refund("B") == "granted"

@@ -86,7 +86,7 @@ def test_the_second_cannot_be_taken_while_the_first_may_have_had_an_effect(firm)
 
 
 def test_taking_the_second_is_held_to_the_roles_like_an_amendment(firm):
-    firm.declare(ROLES.replace('"take_payload"', '"take_payload", "amend"'))
+    firm.declare(ROLES)
     for action, second in (("A", {"cents": 2, "payee": "a"}), ("B", {"cents": 1, "payee": "b"})):
         for payload in ({"cents": 1, "payee": "a"}, second):
             firm.pay(action, payload, same=True, approval=True)

@@ -199,6 +199,7 @@ UNDER_THE_SECOND = {
         ("attempt.requested", {"step": "pay", "attempt": 2, "payload": {"amount": 73}}, "payload_changed"),
         decide("accept"),
     ),
+    "asked before the restore": ("ask_first", plan(CARD), decide("confirm_absent", step="pay")),
     "scheduled": ("scheduled", plan(PAY, controls={"not_before": "2126-01-01T00:00:00Z"})),
     "put off": (
         "scheduled",
@@ -214,7 +215,7 @@ EXACT = b'{"id": 1, "type": "action.prepared", "subject": "digits", "data": {"st
 HOLDING_LETTER = b'{"id": "cut", "type": "attempt.succeeded", "subject": "unreadable", "data": {}}'
 STRAY_LETTER = b"\xff\x00 no JSON at all"
 CONSUMED = positions.Consumed("topic-1", {0: 7, 1: 0})
-END = "41:00:00"
+END = "42:00:00"
 
 
 def write(location):
@@ -234,6 +235,8 @@ def write(location):
         restore_hold.place(tx, story.now, actor="ops", why="a drill")
         restore_hold.release(tx, ledger.store.name, story.now, "ops")
     ledger.write_locked(Batch.record_hold_changes)
+    request = event(END, "attempt.requested", {"step": "pay", "attempt": 1}, action="asked before the restore", id="3")
+    assert story.deliver(request).ruling == "ask_first"
     with ledger.store.writing() as tx:
         positions.mark_consumed(tx, positions.Topic("recovery.events", CONSUMED.topic_id, (0, 1)), CONSUMED.offsets)
     outbox.enqueue(ledger.store, outbox.find_new(ledger, story.now, capacity=True))

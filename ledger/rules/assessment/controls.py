@@ -59,7 +59,7 @@ def resource_busy(view: View, step: Step, summary: StepSummary) -> Verdict | Non
 
 @gives(reasons.ABSENCE_UNPROVEN, steps=(TRIED,))
 def absence_unproven(view: View, step: Step, summary: StepSummary) -> Verdict | None:
-    if _must_be_asked(view, step, summary) and _last_answer(step, summary) not in (None, "absent"):
+    if _must_be_asked(view, step, summary) and _last_answer(view, step, summary) not in (None, "absent"):
         return readback_or_decision(view, step, summary, reasons.ABSENCE_UNPROVEN, True)
     return None
 
@@ -68,7 +68,7 @@ def absence_unproven(view: View, step: Step, summary: StepSummary) -> Verdict | 
 def ask_first(view: View, step: Step, summary: StepSummary) -> Verdict | None:
     if not _must_be_asked(view, step, summary):
         return None
-    if _last_answer(step, summary) == "absent" and step.evidence and step.evidence.last_readback:
+    if _last_answer(view, step, summary) == "absent" and step.evidence and step.evidence.last_readback:
         terms = view.terms(step)
         if not view.reached(step.evidence.last_readback[0] + terms.lease + terms.settle):
             return None
@@ -80,18 +80,29 @@ def _must_be_asked(view: View, step: Step, summary: StepSummary) -> bool:
     if not view.terms(step).ask_first or summary.done or summary.in_doubt or view.known.imported:
         return False
     evidence = step.evidence
-    return not (
-        evidence and evidence.cleared_by and _counts(step, evidence.cleared_by, evidence.absent_by_person, summary)
-    )
+    if evidence and evidence.cleared_by:
+        return not _counts(view, step, evidence.cleared_by, evidence.absent_by_person, summary)
+    return True
 
 
-def _last_answer(step: Step, summary: StepSummary) -> str | None:
+def answers_relied_on(view: View, step: Step) -> list[Entry[Data]]:
+    """The records that may let the step past `ask_first`, and that no known restore has set aside."""
+    evidence = step.evidence
+    if not (evidence and evidence.last_readback and view.terms(step).ask_first):
+        return []
+    answers = (evidence.cleared_by, evidence.last_readback[1])
+    return [each for each in answers if each and each.n > view.known.restored_after]
+
+
+def _last_answer(view: View, step: Step, summary: StepSummary) -> str | None:
     if step.evidence and step.evidence.last_readback:
         asked, readback = step.evidence.last_readback
-        return step.evidence.last_result if _counts(step, readback, asked, summary) else None
+        return step.evidence.last_result if _counts(view, step, readback, asked, summary) else None
     return None
 
 
-def _counts(step: Step, readback: Entry[Data], asked: datetime, summary: StepSummary) -> bool:
-    """One from before the contract asked for it may be in a backup, which lacks the attempt that followed."""
+def _counts(view: View, step: Step, readback: Entry[Data], asked: datetime, summary: StepSummary) -> bool:
+    """One from before a restore, or before the contract asked for it, may lack the attempt that followed it."""
+    if readback.n <= view.known.restored_after:
+        return False
     return asked >= summary.ended and readback.contract_version.contract.destination(step.destination).ask_first

@@ -10,6 +10,7 @@ from ledger.rules.assessment.conditions import field_over
 from ledger.rules.assessment.controls import open_changes, references_of_others
 from ledger.rules.assessment.view import View
 from ledger.rules.events.times import stamp_rounded_up
+from ledger.rules.events.types import SharedReference
 from ledger.rules.events.values import Fields, changed_fields, same, to_json
 from ledger.rules.state.intents import Compared, compared_in
 from ledger.rules.state.step import Step
@@ -75,6 +76,12 @@ def _shared(view: View, step: Step) -> str:
     return f"the reference {first.reference!r}, which {whose} already had"
 
 
+def why_not_undone(shared: SharedReference) -> str:
+    if shared.undone:
+        return f"{shared.action!r} was given its reference too, and may have undone its effect already"
+    return f"its effect belongs to {shared.action!r}, and can be undone only there"
+
+
 def _changed(view: View, step: Step) -> str:
     first = open_changes(view, step)[0]
     return differences(step.payload, first.data.payload, compared_in(step, first))
@@ -103,6 +110,8 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
         return f"{what}; accept that the second stays unsent, and give it a new action ID if it is wanted too"
     if reason is reasons.EFFECTS_STANDING and any(view.summary(each).done for each in step.compensations):
         return f"{name} was undone, but another attempt of it came to light; if it had no effect, accept"
+    if reason is reasons.EFFECTS_STANDING and (shared := view.known.bar_to_undoing(step)):
+        return f"the action is stopped, and {name} cannot be compensated: {why_not_undone(shared)}; accept that"
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:
         return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
     if reason is reasons.UNCONFIRMED_ATTEMPT and not view.summary(step).in_doubt:

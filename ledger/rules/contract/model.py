@@ -103,8 +103,10 @@ class Contract(Struct, frozen=True, kw_only=True, dict=True):
     def roles_of(self, actor: str) -> dict[str, Role]:
         return {name: role for name, role in self.roles.items() if actor in role.members}
 
-    def amendable_by(self, actor: str) -> list[str]:
-        return [name for role in self.roles_of(actor).values() if "amend" in role.may for name in role.amend]
+    def amendable_by(self, actor: str, choice: ChoiceName = "amend") -> list[str]:
+        """The payload fields that the actor may change with this choice."""
+        roles = (role for role in self.roles_of(actor).values() if "amend" in role.may or choice in role.may)
+        return [name for role in roles for name in role.amend]
 
     def allows(self, actor: str, choice: str) -> bool:
         return not self.roles or any(choice in role.may for role in self.roles_of(actor).values())

@@ -323,6 +323,19 @@ class SharedReference(Own, frozen=True, kw_only=True):
     its_step: str | None
     """None if that action has been erased."""
     had_it_first: bool = False
+    undone: bool = False
+    """The other step had been compensated, or may have been, before the two were known to share an effect."""
+
+    @property
+    def bars_undoing(self) -> bool:
+        return self.undone or not self.had_it_first
+
+
+class Restored(Own, frozen=True, kw_only=True):
+    """The store was restored after this action's record `after`, and may have forgotten the attempts that followed."""
+
+    TYPE = "$store.restored"
+    after: int
 
 
 class Erased(Own, frozen=True, kw_only=True, omit_defaults=True):
@@ -350,7 +363,8 @@ _OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
 _OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
 _OF_THE_CASE = (Raised, Provided, Usage, Note, Review)
 REQUESTS = (Requested, Decision)
-OWN_TYPES: dict[str, type[Own]] = {kind.TYPE: kind for kind in (ResourceHolder, OverLimit, SharedReference, Erased)}
+_OF_THE_LEDGER = (ResourceHolder, OverLimit, SharedReference, Restored, Erased)
+OWN_TYPES: dict[str, type[Own]] = {kind.TYPE: kind for kind in _OF_THE_LEDGER}
 TYPES: dict[str, type[Data]] = {kind.TYPE: kind for kind in (*_OF_THE_PLAN, *_OF_A_STEP, *_OF_THE_CASE, *REQUESTS)}
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ledger.rules import reasons
 from ledger.rules.assessment import conditions, controls
 from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.explain import why_not_undone
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
 from ledger.rules.entry import GRANTED, Covers, Ruling
@@ -89,7 +90,7 @@ def _beyond_their_role(context: DecisionContext) -> Ruling | None:
     if decision.choice == "approve" and context.view.known.changed_by == decision.actor:
         return Ruling("own_change", f"{decision.actor} made the latest change, so another person must approve")
     if decision.choice in ("amend", "take_payload"):
-        allowed = set(contract.amendable_by(decision.actor))
+        allowed = set(contract.amendable_by(decision.actor, decision.choice))
         if barred := [name for name in _fields_to_change(context) if name not in allowed]:
             may = ", ".join(sorted(allowed)) or "no field"
             return Ruling("field_not_allowed", f"{decision.actor} may amend {may}, not {', '.join(barred)}")
@@ -252,8 +253,8 @@ def compensate(context: DecisionContext) -> Ruling:
     summary, steps = view.summary(step), view.known.plan.steps
     if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
         return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
-    if first := next((each.data for each in view.known.references_shared_by(step) if not each.data.had_it_first), None):
-        return Ruling("shared_reference", f"its effect belongs to {first.action!r}, and can be undone only there")
+    if shared := view.known.bar_to_undoing(step):
+        return Ruling("shared_reference", why_not_undone(shared))
     if step.undoes:
         return _nothing("to undo a compensation, start a new action")
     if new.name in steps:

@@ -3,7 +3,7 @@
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.conditions import unauthorized_step
 from ledger.rules.assessment.controls import open_changes, shared_reference
-from ledger.rules.assessment.explain import differences, explain
+from ledger.rules.assessment.explain import differences, explain, why_not_undone
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
 from ledger.rules.events.values import Fields
@@ -19,6 +19,8 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
     if known.imported and not view.before_attempt:
         return Ruling("imported", "this action was imported, and only its own engine runs it")
     if view.is_stopped(step):
+        if step and step.undoes and (bar := known.bar_to_undoing(step.undoes)):
+            return Ruling("stopped", f"the step {step.undoes.name!r} must not be undone: {why_not_undone(bar)}")
         return Ruling("stopped", "a person stopped this work; to do it after all, start a new action")
     if known.plan.prepared is None and not (step and step.undoes):
         return Ruling("plan_missing", "publish the action's `action.prepared` first")

@@ -53,6 +53,7 @@ class ActionState(Struct, eq=False, gc=False):
     waiting_since: datetime | None = None
     over_limit: Entry[events.OverLimit] | None = None
     shared_references: tuple[Entry[events.SharedReference], ...] = ()
+    restored_after: int = 0  # Answers to `ask_first` up to this record no longer count.
     # From decisions.
     accepted: dict[tuple[str, str | None], int] = {}
     """For a reason and a step, or None for every step: the record that last accepted it."""
@@ -111,6 +112,15 @@ class ActionState(Struct, eq=False, gc=False):
     def references_shared_by(self, step: Step) -> list[Entry[events.SharedReference]]:
         references = step.evidence.references if step.evidence else {}
         return [each for each in self.notes_on_references(step) if each.data.reference in references]
+
+    def bar_to_undoing(self, step: Step) -> events.SharedReference | None:
+        """The shared reference, if any, because of which a compensation could undo one effect twice.
+
+        One that was struck out counts until the step has another, since nothing else shows an effect of its own.
+        """
+        has_references = step.evidence and step.evidence.references
+        notes = self.references_shared_by(step) if has_references else self.shared_references
+        return next((each.data for each in notes if each.data.step == step.name and each.data.bars_undoing), None)
 
     def invalidate_all(self) -> None:
         if self.cache.contract is not None:
@@ -173,7 +183,12 @@ class ActionState(Struct, eq=False, gc=False):
                 self.over_limit = entry
             case events.SharedReference:
                 self.shared_references += (entry,)
-                self.invalidate_step(data.step)
+                for compensation in self.invalidate_step(data.step).compensations:
+                    compensation.given_up = compensation.given_up or data.bars_undoing
+                self.cache.invalidate_action_and_readiness()
+            case events.Restored:
+                self.restored_after = max(self.restored_after, data.after)
+                self.invalidate_all()
             case events.Note | events.Review:
                 pass
             case _:
