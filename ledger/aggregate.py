@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import count
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import msgspec
 from eventsourcing.domain import BaseAggregate, CanInitAggregate, CanMutateAggregate
 
 from ledger import records
-from ledger.basis import Basis
+from ledger.basis import Basis, Release
 from ledger.intake import KAFKA, DeadLetter, Delivery, Outcome, Permit
 from ledger.records import OWN_SOURCE, Header, Record
 from ledger.rules.assessment.controls import answers_relied_on
@@ -106,8 +107,8 @@ class Action(BaseAggregate[str]):
             return earlier
         if request.data.payload is not None:
             self._note_if_changed(stated_in(self.case.known, request.data), request, delivery, basis)
-        if basis.hold.released_after and basis.contract_version.contract.has_ask_first:
-            self._note_if_restored(request.data, time_of(request, delivery, basis), basis)
+        if basis.hold.last_release and basis.contract_version.contract.has_ask_first:
+            self._note_if_restored(request.data, basis.hold.last_release, time_of(request, delivery, basis), basis)
         return self._judge(request, request.data, delivery, basis, RESTORED if basis.hold.refuses(delivery) else None)
 
     def decide(self, decision: events.Event, delivery: Delivery, basis: Basis) -> Outcome:
@@ -190,14 +191,15 @@ class Action(BaseAggregate[str]):
             own = Delivery(body, delivery.origin, delivery.via, delivery.principal)
             self.record_own(rerun.TYPE, own, basis, time_of(request, delivery, basis), rerun)
 
-    def _note_if_restored(self, request: Requested, time: datetime, basis: Basis) -> None:
+    def _note_if_restored(self, request: Requested, release: Release, time: datetime, basis: Basis) -> None:
         """An `absent` in a backup says nothing of the attempt that it let go, which the store may have forgotten."""
         view, step = self.case.assess(basis.contract_version, time), self.case.known.plan.steps.get(request.step)
         if step is None or view.verdict_of(step).next != "attempt":
             return
-        answers = (self.records_by_id[each.source, each.id].header for each in answers_relied_on(view, step))
-        if old := [each.n for each in answers if 0 < each.seq <= basis.hold.released_after]:
-            self.learn(Restored(after=max(old)), basis, time)
+        for answer in sorted(answers_relied_on(view, step), key=attrgetter("n"), reverse=True):
+            if release.came_after(self.records_by_id[answer.source, answer.id].header.seq, answer.own_time):
+                self.learn(Restored(after=answer.n), basis, time)
+                return
 
     def _earlier_answer(self, event: events.Event, delivery: Delivery, basis: Basis) -> Outcome | None:
         """The answer to an event that is not to be recorded. Raises `ReusedIdError`."""

@@ -8,6 +8,17 @@ from ledger.intake import KAFKA, Delivery
 from ledger.rules.contract.model import ContractVersion
 
 
+class Release(Struct, frozen=True):
+    """When the restore hold was released."""
+
+    time: datetime
+    last_seq: int
+
+    def came_after(self, seq: int, time: datetime) -> bool:
+        """Whether a record was stored before it, or is dated before it. One that is not stored yet has `seq` 0."""
+        return 0 < seq <= self.last_seq or time < self.time
+
+
 class Hold(Struct, frozen=True):
     """The state of the restore hold."""
 
@@ -16,8 +27,7 @@ class Hold(Struct, frozen=True):
     """For a new store that reads its history from the events topic, and must grant the old requests it finds there."""
     unrecorded: str | None
     """The placings and releases that are not records yet."""
-    released_after: int
-    """The `seq` of the store's last record when the hold was last released, or 0."""
+    last_release: Release | None
 
     def refuses(self, request: Delivery) -> bool:
         if self.everything or self.replaying_since is None:

@@ -9,7 +9,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
-from ledger.basis import Hold
+from ledger.basis import Hold, Release
 from ledger.errors import LedgerError
 from ledger.records import OWN_SOURCE
 from ledger.rules.events.times import parse_time, stamp
@@ -20,7 +20,7 @@ from ledger.store.base import Transaction
 _ALL = "restored"
 _ALL_BUT_KAFKA = "replaying"
 _UNRECORDED = "hold_changes"
-_RELEASED_AFTER = "released_after"
+_LAST_RELEASE = "last_release"
 
 PLACED, RELEASED = "$hold.placed", "$hold.released"
 
@@ -40,8 +40,9 @@ def held_since(marks: Mapping[str, str]) -> datetime | None:
 
 
 def read(marks: Mapping[str, str]) -> Hold:
-    replaying, released_after = marks.get(_ALL_BUT_KAFKA), int(marks.get(_RELEASED_AFTER, 0))
-    return Hold(_ALL in marks, parse_time(replaying) if replaying else None, marks.get(_UNRECORDED), released_after)
+    replaying, released = marks.get(_ALL_BUT_KAFKA), marks.get(_LAST_RELEASE)
+    last_release = msgspec.json.decode(released, type=Release) if released else None
+    return Hold(_ALL in marks, parse_time(replaying) if replaying else None, marks.get(_UNRECORDED), last_release)
 
 
 def place(
@@ -80,7 +81,7 @@ def release(tx: Transaction, store: str, now: datetime, actor: str) -> bool:
         raise LedgerError(f"{store} is empty, and would permit everything again; restore it first")
     tx.mark(_ALL, None)
     tx.mark(_ALL_BUT_KAFKA, None)
-    tx.mark(_RELEASED_AFTER, str(tx.last_seq()))
+    tx.mark(_LAST_RELEASE, msgspec.json.encode(Release(now, tx.last_seq())).decode())
     _add_unrecorded(tx, HoldChange(type=RELEASED, time=now, actor=actor, why="restore --release"))
     return True
 

@@ -7,12 +7,10 @@ import hmac
 from hashlib import sha256
 from typing import NamedTuple
 
-from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
 from ledger.rules.contract.model import Contract
 from ledger.rules.events.times import micros
 from ledger.rules.events.types import Data, Readback, Succeeded
-from ledger.rules.state.step import Step
 
 HOLDS = 0
 _DIGITS = 32
@@ -73,10 +71,6 @@ def reference_claims(case: Case, contract: Contract) -> dict[ReferenceClaim, str
                 since = micros(case.entries[n - 1].time)
                 claims[ReferenceClaim(digest(step.destination, reference), since, case.action, step.name)] = reference
     return claims
-
-
-def may_be_undone(view: View, step: Step) -> bool:
-    return any(summary.done or summary.in_doubt for summary in map(view.summary, step.compensations))
 
 
 def references_in(data: Data) -> tuple[str, tuple[str, ...]]:

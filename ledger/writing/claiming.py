@@ -183,7 +183,7 @@ class Claiming:
             news = SharedReference(step=name, reference=reference, action=first.action, its_step=first.step or None)
             self._tell(action, news)
             owner = self._action_named(first.action)
-            undone = claims.may_be_undone(action.case.assess(self._basis.contract_version, self._time), step)
+            undone = action.case.assess(self._basis.contract_version, self._time).may_be_undone(step)
             if not owner.erased and (undone or len(owner.case.known.shared_references) < _MOST_NAMED):
                 mirrored = replace(news, step=first.step, action=action.id, its_step=name)
                 self._tell(owner, replace(mirrored, had_it_first=True, undone=undone))

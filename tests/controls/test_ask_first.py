@@ -2,6 +2,7 @@
 
 import pytest
 
+from ledger import restore_hold
 from projections.metrics.history import read_history
 from projections.queries import lists
 from tests.checking import assert_verifies
@@ -16,15 +17,23 @@ def broken(payload, key):
     raise ConnectionError
 
 
+def restore(firm, backup, folder, contract=ASK):
+    """The hold is released a minute after the old store's last moment."""
+    shell = Shell(folder / "restored.db")
+    shell("restore", "-", input=backup)
+    restored = Firm(shell.store, firm.bank)
+    restored.story.now = firm.story.now
+    restored.sleep(60), restored.declare(contract)
+    restored.ledger.write_locked(lambda batch: restore_hold.release(batch.tx, "the copy", batch.now, "ops"))
+    return restored
+
+
 @pytest.mark.parametrize(("contract", "charges"), [("", 3), (ASK, 2)])
 def test_an_action_that_began_after_the_backup(firm, tmp_path, contract, charges):
     firm.pay("before", readback=firm.bank.find)
     backup = Shell(firm.location)("export").stdout_bytes
     assert firm.pay("since", readback=firm.bank.find, key_format="uuid") == "TX-2"
-    shell = Shell(tmp_path / "restored.db")
-    shell("restore", "-", input=backup), shell("restore", "--release")
-    restored = Firm(shell.store, firm.bank)
-    restored.declare(contract)
+    restored = restore(firm, backup, tmp_path, contract)
     result = restored.pay("since", readback=firm.bank.find, key_format="uuid")
     assert (result, len(firm.bank.paid), restored.case("since").reason) == (f"TX-{charges}", charges, "confirmed")
 
@@ -106,11 +115,19 @@ def test_an_absence_in_the_backup_does_not_count_after_a_restore(firm, tmp_path,
             firm.story.deliver(event({"A": "0:05", "B": "0:15"}[action], "readback.recorded", absent, action=action))
     backup = Shell(firm.location)("export").stdout_bytes
     assert firm.pay("A") == "TX-1"
-    shell = Shell(tmp_path / "restored.db")
-    shell("restore", "-", input=backup), shell("restore", "--release")
-    restored = Firm(shell.store, firm.bank)
-    restored.sleep(60), restored.declare(ASK)
+    restored = restore(firm, backup, tmp_path)
     assert [restored.pay(action, readback=readback).reason for action in "AB"] == ["absence_unproven"] * 2
     assert (restored.choose("B", "confirm_absent", step="pay"), restored.pay("B")) == ("granted", "TX-2")
     assert [key for key, _ in firm.bank.paid] == ["A:pay:v1", "B:pay:v1"]
     assert_verifies(restored.ledger)
+
+
+def test_a_lost_absence_that_is_delivered_again_after_the_restore_does_not_count(firm, tmp_path):
+    firm.declare(ASK)
+    firm.pay("A"), firm.sleep(10)
+    backup = Shell(firm.location)("export").stdout_bytes
+    absent = event("0:10", "decision.made", {"actor": "o", "reason": "r", "choice": "confirm_absent", "step": "pay"})
+    assert (firm.story.deliver(absent).ruling, firm.pay("A")) == ("granted", "TX-1")
+    restored = restore(firm, backup, tmp_path)
+    assert restored.story.deliver(absent).ruling == "granted"
+    assert (restored.pay("A").reason, firm.bank.cents) == ("absence_unproven", [1000])

@@ -144,9 +144,9 @@ def find_the_shared_reference(firm):
 
 @pytest.mark.parametrize("accepted", [False, True])
 def test_a_refund_that_was_ordered_before_the_reference_was_known_is_not_made(firm, accepted):
-    firm.declare(UNIQUE)
     firm.pay("A", 5), firm.pay("B", 5, call=no_reference)
     assert firm.order_refund("B") == "granted"
+    firm.declare(UNIQUE)
     assert find_the_shared_reference(firm).reason == "shared_reference"
     if accepted:
         assert (firm.choose("B", "accept"), firm.case("B").reason) == ("granted", "effects_standing")
@@ -160,12 +160,12 @@ def test_a_refund_that_was_ordered_before_the_reference_was_known_is_not_made(fi
 @pytest.mark.parametrize("refund", ["pay", "pay_and_time_out"])
 @pytest.mark.parametrize("ordered", ["before", "after"])
 def test_the_first_is_not_refunded_if_the_second_already_was(firm, refund, ordered):
-    firm.declare(UNIQUE)
     firm.pay("A", 5), firm.pay("B", 5, call=no_reference)
-    firm.order_refund("B"), firm.refund("B", getattr(firm.bank, refund))
+    firm.order_refund("B"), firm.refund("B", getattr(firm.bank, refund)), firm.declare(UNIQUE)
     if ordered == "before":
         assert firm.order_refund("A") == "granted"
     find_the_shared_reference(firm)
+    assert "whether it was undone twice" in firm.case("B").why
     assert firm.order_refund("A") == "shared_reference"
     if ordered == "before":
         assert firm.refund("A").reason == "stopped"
@@ -181,9 +181,17 @@ def test_a_reference_that_was_shared_before_the_contract_is_refunded_once(firm, 
     assert (firm.refund("A"), firm.bank.cents) == ("TX-2", [5, -5])
 
 
+def test_a_step_with_no_reference_is_not_refunded(firm):
+    firm.declare(UNIQUE)
+    firm.pay("A", 5), firm.pay("B", 5, call=no_reference), firm.order_refund("A"), firm.refund("A")
+    assert firm.order_refund("B") == "condition_unmet"
+    assert firm.choose("B", "confirm_done", step="pay", reference="TX-1") == "granted"
+    assert (firm.order_refund("B"), firm.bank.cents) == ("shared_reference", [5, -5])
+
+
 def test_striking_the_reference_out_allows_no_refund_until_the_step_has_its_own(firm):
     firm.declare(UNIQUE)
     firm.pay("A", 5), firm.pay("B", 5, call=replayed), firm.sleep(200)
     assert firm.choose("B", "confirm_absent", step="pay") == firm.choose("B", "confirm_done", step="pay") == "granted"
-    assert firm.order_refund("B") == "shared_reference"
+    assert firm.order_refund("B") == "condition_unmet"
     assert firm.choose("B", "confirm_done", step="pay", reference="TX-9") == firm.order_refund("B") == "granted"

@@ -78,7 +78,7 @@ def _shared(view: View, step: Step) -> str:
 
 def why_not_undone(shared: SharedReference) -> str:
     if shared.undone:
-        return f"{shared.action!r} was given its reference too, and may have undone its effect already"
+        return f"{shared.action!r} was given its reference too, and may have undone it; if not, use a new action"
     return f"its effect belongs to {shared.action!r}, and can be undone only there"
 
 
@@ -112,6 +112,9 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
         return f"{name} was undone, but another attempt of it came to light; if it had no effect, accept"
     if reason is reasons.EFFECTS_STANDING and (shared := view.known.bar_to_undoing(step)):
         return f"the action is stopped, and {name} cannot be compensated: {why_not_undone(shared)}; accept that"
+    if reason is reasons.SHARED_REFERENCE and view.may_be_undone(step):
+        what = f"{name} was given {_shared(view, step)}, and its compensation may have undone that step's effect"
+        return f"{what}; check whether that was wanted, and whether it was undone twice, before you accept"
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:
         return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
     if reason is reasons.UNCONFIRMED_ATTEMPT and not view.summary(step).in_doubt:

@@ -86,6 +86,9 @@ class View:
                 return compensation
         return or_else
 
+    def may_be_undone(self, step: Step) -> bool:
+        return any(summary.done or summary.in_doubt for summary in map(self.summary, step.compensations))
+
     def _covering(self, step: Step) -> list[Step]:
         """The compensations that were ordered after the step's last effect was known."""
         return [each for each in step.compensations if each.defined_n > self.summary(step).effect_n]

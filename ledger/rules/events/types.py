@@ -332,7 +332,7 @@ class SharedReference(Own, frozen=True, kw_only=True):
 
 
 class Restored(Own, frozen=True, kw_only=True):
-    """The store was restored after this action's record `after`, and may have forgotten the attempts that followed."""
+    """The record `after` is an answer from before a restore. The store may lack the attempts that followed it."""
 
     TYPE = "$store.restored"
     after: int

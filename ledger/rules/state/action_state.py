@@ -114,13 +114,8 @@ class ActionState(Struct, eq=False, gc=False):
         return [each for each in self.notes_on_references(step) if each.data.reference in references]
 
     def bar_to_undoing(self, step: Step) -> events.SharedReference | None:
-        """The shared reference, if any, because of which a compensation could undo one effect twice.
-
-        One that was struck out counts until the step has another, since nothing else shows an effect of its own.
-        """
-        has_references = step.evidence and step.evidence.references
-        notes = self.references_shared_by(step) if has_references else self.shared_references
-        return next((each.data for each in notes if each.data.step == step.name and each.data.bars_undoing), None)
+        """The shared reference, if any, because of which a compensation could undo one effect twice."""
+        return next((each.data for each in self.references_shared_by(step) if each.data.bars_undoing), None)
 
     def invalidate_all(self) -> None:
         if self.cache.contract is not None:
