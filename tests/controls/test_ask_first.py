@@ -131,3 +131,15 @@ def test_a_lost_absence_that_is_delivered_again_after_the_restore_does_not_count
     restored = restore(firm, backup, tmp_path)
     assert restored.story.deliver(absent).ruling == "granted"
     assert (restored.pay("A").reason, firm.bank.cents) == ("absence_unproven", [1000])
+
+
+def test_a_forgotten_refund_is_found_by_the_one_that_replaces_it(firm, tmp_path):
+    firm.pay("A", 5), firm.order_refund("A")
+    backup = Shell(firm.location)("export").stdout_bytes
+    firm.refund("A")
+    restored = restore(firm, backup, tmp_path)
+    again = {"with": {"name": "refund again", "payload": {"cents": -5}}}
+    assert restored.choose("A", "cancel") == restored.choose("A", "compensate", step="pay", **again) == "granted"
+    with restored.guard().action("A") as action:
+        assert action.compensate("pay", firm.bank.pay, readback=firm.bank.find) == "TX-2"
+    assert (restored.case("A").reason, firm.bank.cents) == ("compensated", [5, -5])

@@ -138,8 +138,15 @@ class Step(Struct, eq=False):
 
     def keys_to_ask(self, terms: Destination) -> dict[str, Fields]:
         """The keys besides the current one. With `ask_first`, a forgotten attempt may have used any that it has had."""
-        had = {each.key: each.payload for each in self.versions()[:-1]} if terms.ask_first else None
-        return had | self.earlier_keys() if had else self.earlier_keys()
+        if not terms.ask_first:
+            return self.earlier_keys()
+        had = [version for each in self._replaced(terms) for version in each.versions()] + list(self.versions()[:-1])
+        return {each.key: each.payload for each in had} | self.earlier_keys()
+
+    def _replaced(self, terms: Destination) -> list[Step]:
+        """The compensations at this destination that were given up for this one, and are not known to be done."""
+        older = (each for each in self.undoes.compensations if each.defined_n < self.defined_n) if self.undoes else ()
+        return [each for each in older if each.destination == self.destination and not each.summary(terms).done]
 
     def earlier_keys(self) -> dict[str, Fields]:
         """The keys other than the current one that an attempt has used, each with the payload that went with it."""
