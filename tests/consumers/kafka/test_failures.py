@@ -51,7 +51,11 @@ def test_kills_and_restarts_leave_the_cases_of_a_calm_ingest(site_with_own_broke
             eventually(lambda: survivor.logged("reading"))  # noqa: B023  One that is still starting would give up.
             site.broker.restart(crash=True)
             assert survivor.process.poll() is None, survivor.log.read_text()
-            if consumers[victim].process.poll() is not None:  # It started while there was no broker.
+            # One that started while there was no broker gives up, which may be just after the broker is back.
+            newcomer = consumers[victim]
+            eventually(lambda: newcomer.logged("reading") or newcomer.process.poll() is not None)  # noqa: B023
+            if newcomer.process.poll() is not None:
+                assert f"Kafka at {site.broker.address}" in newcomer.log.read_text()
                 consumers[victim] = consumer()
 
     eventually(lambda: site.records() >= 20_000 and site.json("status")["relay_backlog"] == 0)
