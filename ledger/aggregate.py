@@ -193,10 +193,13 @@ class Action(BaseAggregate[str]):
 
     def _note_if_restored(self, request: Requested, release: Release, time: datetime, basis: Basis) -> None:
         """An `absent` in a backup says nothing of the attempt that it let go, which the store may have forgotten."""
-        view, step = self.case.assess(basis.contract_version, time), self.case.known.plan.steps.get(request.step)
-        if step is None or view.verdict_of(step).next != "attempt":
+        known, version = self.case.known, basis.contract_version
+        if (step := known.plan.steps.get(request.step)) is None:
             return
-        for answer in sorted(answers_relied_on(view, step), key=attrgetter("n"), reverse=True):
+        answers = answers_relied_on(known, version.contract, step)
+        if not answers or self.case.assess(version, time).verdict_of(step).next != "attempt":
+            return
+        for answer in sorted(answers, key=attrgetter("n"), reverse=True):
             if release.came_after(self.records_by_id[answer.source, answer.id].header.seq, answer.own_time):
                 self.learn(Restored(after=answer.n), basis, time)
                 return

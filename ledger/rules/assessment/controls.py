@@ -8,8 +8,10 @@ from datetime import datetime
 from ledger.rules import reasons
 from ledger.rules.assessment.conditions import DONE, TRIED, gives, readback_or_decision
 from ledger.rules.assessment.view import View
+from ledger.rules.contract.model import Contract
 from ledger.rules.entry import Entry
 from ledger.rules.events.types import Data, SharedReference
+from ledger.rules.state.action_state import ActionState
 from ledger.rules.state.intents import Given
 from ledger.rules.state.step import Step, listing_order
 from ledger.rules.state.step_summary import StepSummary
@@ -85,13 +87,13 @@ def _must_be_asked(view: View, step: Step, summary: StepSummary) -> bool:
     return True
 
 
-def answers_relied_on(view: View, step: Step) -> list[Entry[Data]]:
+def answers_relied_on(known: ActionState, contract: Contract, step: Step) -> list[Entry[Data]]:
     """The records that may let the step past `ask_first`, and that no known restore has set aside."""
     evidence = step.evidence
-    if not (evidence and evidence.last_readback and view.terms(step).ask_first):
+    if not (evidence and evidence.last_readback and contract.destination(step.destination).ask_first):
         return []
     answers = (evidence.cleared_by, evidence.last_readback[1])
-    return [each for each in answers if each and each.n > view.known.restored_after]
+    return [each for each in answers if each and each.n > known.restored_after]
 
 
 def _last_answer(view: View, step: Step, summary: StepSummary) -> str | None:
