@@ -66,8 +66,8 @@ def reference_claims(case: Case, contract: Contract) -> dict[ReferenceClaim, str
         return {ReferenceClaim(each, micros(case.opened), case.action, ""): "" for each in erased.data.references}
     claims = {}
     for step in case.known.plan.steps.values():
-        if step.planned and step.evidence and contract.destination(step.destination).unique_references:
-            for reference, n in step.evidence.references.items():
+        if step.planned and contract.destination(step.destination).unique_references:
+            for reference, n in step.references.items():
                 since = micros(case.entries[n - 1].time)
                 claims[ReferenceClaim(digest(step.destination, reference), since, case.action, step.name)] = reference
     return claims

@@ -24,7 +24,7 @@ def judge_erasure(
     if not verdict.closed:
         return Ruling("not_closed", f"it is {verdict.state} ({verdict.reason}), and only a closed action can be erased")
     steps, resource = case.known.plan.steps.values(), case.known.resource
-    references = {(step.destination, each) for step in steps if step.evidence for each in step.evidence.references}
+    references = {(step.destination, each) for step in steps for each in step.references}
     keys = {(step.destination, each.key) for step in steps for each in step.versions()}
     keys |= {(step.destination, each) for step in steps if step.evidence for each in step.evidence.key_first_used}
     return Erased(

@@ -92,7 +92,7 @@ class Batch:
         if not self._has_unique_references or self.is_rehearsal or data is None:
             return False
         if type(data) is Prepared or type(data) is StepSpec:  # It may give earlier references their destination.
-            return any(step.evidence and step.evidence.references for step in known.plan.steps.values())
+            return any(step.references for step in known.plan.steps.values())
         name = references_in(data)[0]
         if type(data) is Decision and (data.readback or data.choice == "compensate"):
             name = data.step_name

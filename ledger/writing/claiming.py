@@ -111,7 +111,7 @@ class Claiming:
         step = known.plan.steps.get(name)
         if step and step.planned and self._contract.destination(step.destination).unique_references:
             for reference in references:
-                if not (step.evidence and reference in step.evidence.references):
+                if reference not in step.references:
                     self._look_for_owner(action, name, reference)
 
     def _lacks_only_resource(self, action: Action, request: Requested) -> bool:

@@ -257,7 +257,7 @@ def compensate(context: DecisionContext) -> Ruling:
         return Ruling("shared_reference", why_not_undone(shared))
     if step.undoes:
         return _nothing("to undo a compensation, start a new action")
-    if context.authority.destination(step.destination).unique_references and not _has_reference(step):
+    if context.authority.destination(step.destination).unique_references and not step.references:
         why = "with no reference, its effect may be another step's; give that first, with `confirm_done --reference`"
         return Ruling("condition_unmet", why)
     if new.name in steps:
@@ -265,10 +265,6 @@ def compensate(context: DecisionContext) -> Ruling:
     if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
         return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
     return _key_taken(view, key_of(view.known.action, as_compensation(new, step))) or _GRANTED
-
-
-def _has_reference(step: Step) -> bool:
-    return bool(step.evidence and step.evidence.references)
 
 
 def _will_be_done(view: Assessment, step: Step | None) -> bool:

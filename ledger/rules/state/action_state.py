@@ -110,8 +110,7 @@ class ActionState(Struct, eq=False, gc=False):
         return [each for each in self.shared_references if each.data.step == step.name and each.n > voided_n]
 
     def references_shared_by(self, step: Step) -> list[Entry[events.SharedReference]]:
-        references = step.evidence.references if step.evidence else {}
-        return [each for each in self.notes_on_references(step) if each.data.reference in references]
+        return [each for each in self.notes_on_references(step) if each.data.reference in step.references]
 
     def bar_to_undoing(self, step: Step) -> events.SharedReference | None:
         """The shared reference, if any, because of which a compensation could undo one effect twice."""

@@ -113,6 +113,11 @@ class Step(Struct, eq=False):
         self.invalidate_summary()
 
     @property
+    def references(self) -> dict[str, int]:
+        """Those of its evidence, whether or not a readback has confirmed them."""
+        return self.evidence.references if self.evidence else {}
+
+    @property
     def key_format(self) -> KeyFormat | None:
         return self.spec.controls.key_format if self.spec and self.spec.controls else None
 
