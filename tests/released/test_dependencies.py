@@ -40,9 +40,9 @@ def test_the_product_declares_exactly_what_it_imports():
 
 
 def test_all_that_the_tests_import_is_declared():
-    assert imported("tests", "bench", "examples") - declared("postgres", "dev", "bench", "fuzz") == set()
+    assert imported("tests", "bench", "examples") - declared("postgres", "mcp", "dev", "bench", "fuzz") == set()
 
 
 def test_all_that_the_tests_install_is_pinned():
     pins = (ROOT / "constraints.txt").read_text("utf-8").splitlines()[1:]
-    assert declared("postgres", "dev") - names(pins) == set(), "run `make constraints`"
+    assert declared("postgres", "mcp", "dev") - names(pins) == set(), "run `make constraints`"
