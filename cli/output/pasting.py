@@ -11,11 +11,17 @@ from ledger.store.base import Store
 
 
 def command(store: Store, verb: str, arguments: Sequence[str] = (), /, **options: object) -> str:
-    """The command for the store in use. It never contains a password."""
-    flags = [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
+    """The command for the store in use. It never contains a password. An option that is a bool is a flag."""
+    flags = [word for name, value in options.items() for word in _option(name, value)]
     dashed = any(argument.startswith("-") for argument in arguments)
     rest = [*flags, "--", *arguments] if dashed else [*arguments, *flags]
     return " ".join(["rledger", *map(_quote, [*_store_option(store), *verb.split(), *rest])])
+
+
+def _option(name: str, value: object) -> list[str]:
+    if value is None or value is False:
+        return []
+    return [f"--{name}"] if value is True else [f"--{name}", str(value)]
 
 
 def _store_option(store: Store) -> list[str]:

@@ -1,7 +1,8 @@
-"""What may be decided now, and what must not be done. Both are found by putting trial requests to the real rules."""
+"""What may be decided, what is suggested and what must not be done. Each is found by trial requests to the rules."""
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct
@@ -10,16 +11,18 @@ from msgspec.structs import replace
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice, ChoiceName
-from ledger.rules.contract.model import ContractVersion
+from ledger.rules.contract.model import Contract, ContractVersion
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision, Started, StepSpec
 from ledger.rules.reasons import SHARED_REFERENCE
 from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
+from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.step import Step
 
 # No real name has a control character, so this stands for "something new" in a trial decision.
 _NEW = "\0"
+_TAKEN = "taken"  # The destination's answer was no error.
 _TRIAL_VALUES: dict[str, dict[str, Any]] = {
     "fields": {"fields": {_NEW: _NEW}},
     "needs": {"needs": (_NEW,)},
@@ -38,6 +41,16 @@ class Offer(Struct, frozen=True, kw_only=True):
     does: str
 
 
+class Suggestion(Struct, frozen=True, kw_only=True):
+    """The way forward for a step whose destination keeps giving one error for its key."""
+
+    step: str
+    why: str
+    choice: ChoiceName | None = None
+    """The decision to make now. Null while something else must come first, or if the reader may not make it."""
+    new_key: bool = False
+
+
 class Prohibition(Struct, frozen=True, kw_only=True):
     step: str
     do_not: str
@@ -49,14 +62,17 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     if case.erased:
         return []
     context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
-    contract = version.contract
     return [
         Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=choice.does)
         for choice in CHOICES.values()
-        if not contract.roles or any(choice.name in role.may for role in contract.roles.values())
+        if _somebody_may(version.contract, choice.name)
         for trial in _trials(context, choice)
         if judge_decision(replace(context, decision=trial), anyone=actor is None).granted
     ]
+
+
+def _somebody_may(contract: Contract, choice: str) -> bool:
+    return not contract.roles or any(choice in role.may for role in contract.roles.values())
 
 
 def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
@@ -82,6 +98,70 @@ def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
 def _one_step_each(trial: Decision, steps: list[str]) -> list[Decision]:
     """One trial for each step if there are several. A decision that names no step would cover them all at once."""
     return [replace(trial, step=name) for name in steps] if len(steps) > 1 else [trial]
+
+
+def suggestions(case: Case, version: ContractVersion, now: datetime, actor: str | None = None) -> list[Suggestion]:
+    """Leads to `retry` with `new_key` where a destination seems to replay a stored error, as Stripe does with a 500."""
+    steps = [step for step in case.known.plan.listed() if step.evidence and len(step.evidence.attempts) > 1]
+    if not steps:
+        return []
+    trial = Decision(actor=actor or _NEW, choice="retry", new_key=True, reason=_NEW)
+    context = case.decision_context(trial, version, now)
+    return [
+        _suggestion(replace(context, decision=replace(trial, step=step.name)), step, replayed, anyone=actor is None)
+        for step in steps
+        if context.view.is_left(step) and (replayed := _replayed_error(context.view, step))
+    ]
+
+
+def _suggestion(context: DecisionContext, step: Step, replayed: str, *, anyone: bool) -> Suggestion:
+    view = context.view
+    summary, verdict = view.summary(step), view.verdict_of(step)
+    if summary.in_doubt:
+        # Only the present key keeps a second effect out, so a new one is not even mentioned.
+        look = f"look for the effect from {stamp_rounded_up(summary.settles)}, and confirm what you see"
+        then = f"The step may have taken effect all the same. Unless a readback settles that, {look}"
+        return Suggestion(step=step.name, why=f"{replayed}. {then}. Then read the case again")
+    if verdict.kind.on_its_way:
+        then = "Workers will go on under that key until the step stops for a decision. Read the case again then"
+        return Suggestion(step=step.name, why=f"{replayed}. {then}")
+    if not judge_decision(context, anyone=True).granted:
+        return Suggestion(step=step.name, why=f"{replayed}. Read the case again once nothing else holds the step")
+    why = f"{replayed}. No attempt is in doubt. If the cause is mended and the step is wanted, retry it under a new key"
+    if _somebody_may(context.authority, "retry") and judge_decision(context, anyone=anyone).granted:
+        return Suggestion(step=step.name, why=why, choice="retry", new_key=True)
+    return Suggestion(step=step.name, why=f"{why}. That takes a role that may `retry`")
+
+
+def _replayed_error(view: Assessment, step: Step) -> str | None:
+    """Says so if the last two answers under the step's key are one error, at a destination that remembers keys.
+
+    One such answer is not enough. Some destinations store only successes, and there the old key is the safer one.
+    """
+    terms = view.terms(step)
+    if not (terms.key_lifetime and step.evidence):
+        return None
+    attempts = (each for facts in step.evidence.attempts for each in facts.attempts(terms) if each.key == step.key)
+    answers = [answer for answer in map(_answer_to_key, attempts) if answer]
+    times = len(list(takewhile(lambda answer: answer == answers[-1], reversed(answers))))
+    if times < 2 or answers[-1] == _TAKEN:
+        return None
+    what = f"the destination remembers keys, and has given the step {step.name!r} the same error {times:,} times"
+    return f"{what} under its key ({answers[-1]}), so it is probably replaying a stored answer"
+
+
+def _answer_to_key(attempt: Attempt) -> str | None:
+    """What the destination may have stored for the key. None if this attempt does not tell.
+
+    A timeout brings no answer. A rate limit, a refused login, a busy key and a gateway's 502 or 503 say that the request
+    was not taken up, so they are not its stored result.
+    """
+    if attempt.failure is None:
+        return _TAKEN if attempt.success else None
+    error, status = error_of(attempt.failure.data), attempt.failure.data.status
+    if error == "invalid" or (error == "server_error" and status in (None, 500)):
+        return f"HTTP {status}" if status else error
+    return _TAKEN if error == "pending" else None
 
 
 def prohibitions(view: Assessment) -> list[Prohibition]:

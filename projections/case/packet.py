@@ -15,7 +15,7 @@ from ledger.rules.erasure import explain_erasure
 from ledger.rules.events.times import in_utc
 from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
 from ledger.rules.events.values import Fields, natural
-from ledger.rules.offers import Offer, Prohibition, offers, prohibitions
+from ledger.rules.offers import Offer, Prohibition, Suggestion, offers, prohibitions, suggestions
 from ledger.rules.owners import blocker_id, owners_of
 from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.reruns import unsent_payloads
@@ -129,6 +129,7 @@ class Packet(Struct, frozen=True, kw_only=True):
     prohibited: list[Prohibition]
     choices: list[str]
     offers: list[Offer]
+    suggestions: list[Suggestion]
     erased: datetime | None
     """When its events were erased. Only the final verdict, the workflow and the breaches are left."""
 
@@ -142,8 +143,8 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     steps = [_step(view, step, asked.get(step.name, [])) for step in known.plan.listed()]
     erased, prohibited = case.erased, prohibitions(view)
     why = explain_erasure(erased) if erased else explain(view, verdict)
-    # This comes last: it may assess a closed case under a newer contract, and `view` must not be used after that.
-    offered = offers(case, version, standing.now, actor)
+    # These come last: they may assess a closed case under a newer contract, and `view` must not be used after that.
+    offered, suggested = offers(case, version, standing.now, actor), suggestions(case, version, standing.now, actor)
     return Packet(
         action=case.action,
         state=verdict.state,
@@ -178,6 +179,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         refusals=[entry.ruling for entry in case.entries if entry.refused],
         choices=list(dict.fromkeys(offer.choice for offer in offered)),
         offers=offered,
+        suggestions=suggested,
         why=why,
         steps=steps,
         exceptions=list(map(_exception, sorted(view.open_exceptions(), key=lambda each: each.entry))),

@@ -14,7 +14,7 @@ from cli.output.terminal import colour_of, fits_screen, plain, print_json, sente
 from cli.settings import Settings, json_option, now_option, pass_settings
 from ledger.rules.choices import CHOICES
 from ledger.rules.events.values import Fields, changed_fields, to_json
-from ledger.rules.offers import Offer
+from ledger.rules.offers import Offer, Suggestion
 from ledger.store.base import Store
 from projections.case.packet import Packet, StepPacket, Tried, packet
 
@@ -67,8 +67,16 @@ def packet_lines(shown: Packet) -> Iterator[str]:
     for each in shown.prohibited:
         why = "for the reason above" if each.why == shown.why else each.why
         yield from _field("Do NOT", f"{each.do_not}: {why}", "red")
+    for suggestion in _suggestions(shown):
+        yield from _field("Suggested", sentence(suggestion.why), "yellow")
     for note in left_out:
         yield from _field("More", note, "yellow")
+
+
+def _suggestions(shown: Packet) -> list[Suggestion]:
+    """Those of the steps that are shown."""
+    names = {step.name for step in shown.steps}
+    return [each for each in shown.suggestions if each.step in names]
 
 
 def _field(label: str, value: object, colour: str | None = None) -> list[str]:
@@ -188,6 +196,11 @@ def _offers(shown: Packet, store: Store, actor: str | None, explained: bool) -> 
         options = {"step": offer.step, "code": offer.code, "seen": shown.seen, "actor": actor}
         return "  " + command(store, "decide", [shown.action, offer.choice], **options)
 
+    for each in _suggestions(shown):
+        if each.choice:
+            options = {"new-key": each.new_key, "step": each.step, "seen": shown.seen, "actor": actor}
+            yield from wrapped("  # ", "Suggested above:", dim=True)
+            yield "  " + command(store, "decide", [shown.action, each.choice], **options)
     for does, alike in groupby((each for each in shown.offers if each.choice not in _ROUTINE), lambda each: each.does):
         if explained:
             yield from wrapped("  # ", does, again=True, dim=True)
