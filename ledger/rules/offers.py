@@ -153,8 +153,8 @@ def _replayed_error(view: Assessment, step: Step) -> str | None:
 def _answer_to_key(attempt: Attempt) -> str | None:
     """What the destination may have stored for the key. None if this attempt does not tell.
 
-    A timeout brings no answer. A rate limit, a refused login, a busy key and a gateway's 502 or 503 say that the request
-    was not taken up, so they are not its stored result.
+    A timeout brings no answer. A rate limit, a refused login, a busy key and a gateway's 502 or 503 say that the
+    request was not taken up, so they are not its stored result.
     """
     if attempt.failure is None:
         return _TAKEN if attempt.success else None
