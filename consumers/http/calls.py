@@ -1,35 +1,79 @@
-"""HTTP calls that each become one event, with no envelope. A mistake gets a 400, and is not kept as a dead letter."""
+"""HTTP calls that stand for events, with no envelope. A mistake gets a 400, and is not kept as a dead letter."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import InvalidOperation
 from difflib import get_close_matches
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 import msgspec
 from litestar import post
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from consumers.deciding import Draft, is_still_to_come
 from consumers.http.events import VIA, read_body, record_one, require_json
+from consumers.http.permits import StepRequest, Timed, record_timed
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
-from consumers.submitting import Answer, compose
+from consumers.submitting import Answer, answer, compose
 from ledger.intake import Delivery
+from ledger.rules.entry import GRANTED
 from ledger.rules.events.decode import UnreadableError, read_event
 from ledger.rules.events.times import Zoned, parse_time
-from ledger.rules.events.types import MAX_DEPTH, Data, Decision, Failed, Name, Readback, Requested, Succeeded
+from ledger.rules.events.types import (
+    MAX_DEPTH,
+    ActionControls,
+    Data,
+    Decision,
+    Failed,
+    Heartbeat,
+    Name,
+    Prepared,
+    Priority,
+    Readback,
+    Requested,
+    StepSpec,
+    Succeeded,
+)
 from ledger.rules.events.values import Fields, depth, from_json
+from ledger.writing.batch import Batch
+
+
+class PlanDetails(msgspec.Struct, frozen=True, kw_only=True):
+    """What `action.prepared` is to say, if the action has no plan yet."""
+
+    workflow: Name = "default"
+    workflow_version: Name | None = None
+    intent: Any = None
+    input: Any = None
+    link: str | None = None
+    priority: Priority = "normal"
+    deadline: Zoned | None = None
+    sources: dict[Name, Name] = {}
+    controls: ActionControls | None = None
 
 
 class PermitCall(Requested, frozen=True, kw_only=True):
-    """Left out, `attempt` is made up and given in the answer."""
+    """Left out, `attempt` is made up and given in the answer.
+
+    `step` is a step's name, or its definition. Only a definition takes `plan` and `seal`.
+    """
 
     action: Name
     attempt: Name | None = None  # type: ignore[assignment]
+    step: Name | StepSpec = "main"  # type: ignore[assignment]
+    plan: PlanDetails | None = None
+    seal: bool | None = None
+
+
+class HeartbeatCall(Heartbeat, frozen=True, kw_only=True):
+    """The attempt is still running."""
+
+    action: Name
 
 
 class SuccessCall(Succeeded, frozen=True, kw_only=True):
@@ -66,6 +110,13 @@ class DecisionCall(Decision, frozen=True, kw_only=True):
 
 class Permit(Answer, frozen=True, kw_only=True):
     attempt: str
+    now: datetime
+    lease: float
+
+
+class Renewal(Answer, frozen=True, kw_only=True):
+    now: datetime
+    lease: float
 
 
 _OUTCOMES: dict[str, type[SuccessCall | FailureCall]] = {"succeeded": SuccessCall, "failed": FailureCall}
@@ -73,11 +124,34 @@ _OUTCOMES: dict[str, type[SuccessCall | FailureCall]] = {"succeeded": SuccessCal
 
 @post("/v1/permits", status_code=200, scopes=("publish",), takes=(PermitCall,))
 async def request_permit(request: Call) -> Permit:
-    """Asks for one call. Only a 200 is a permit: send its `payload`, under its `key`, before `expires`."""
+    """Asks for one call. Only a 200 is a permit: send its `payload`, under its `key`, within `lease` seconds.
+
+    Count those from before you sent this request. If `step` is a definition, what the plan lacks is recorded first.
+    """
     fields = await _fields(request)
     attempt = fields.setdefault("attempt", str(uuid4()))
-    answer = await record_one(request, _event(request, PermitCall, fields))
-    return Permit(**asdict(answer), attempt=str(attempt))
+    work: Callable[[Batch], Timed | str]
+    if isinstance(fields.get("step"), dict):
+        delivery, work = _with_step(request, fields)
+    elif fields.keys() & {"plan", "seal"}:
+        raise _invalid("`plan` and `seal` go with a step's definition; give `step` as an object, with its `name`")
+    else:
+        delivery = _event(request, PermitCall, fields)
+        work = partial(record_timed, delivery=delivery)
+    timed = await _write(request, delivery, work)
+    given = answer(timed.outcome)
+    if given.ruling != GRANTED:
+        raise ProblemError(409, "refused", given.why or given.ruling, more=asdict(given) | {"now": timed.now})
+    return Permit(**asdict(given), attempt=str(attempt), now=timed.now, lease=timed.lease)
+
+
+@post("/v1/heartbeats", status_code=200, scopes=("publish",), takes=(HeartbeatCall,))
+async def report_heartbeat(request: Call) -> Renewal:
+    """Reports that a call still runs. Its permit holds for `lease` seconds from before you sent this; at 0, stop."""
+    delivery = _event(request, HeartbeatCall, await _fields(request))
+    timed = await _write(request, delivery, partial(record_timed, delivery=delivery))
+    given = replace(answer(timed.outcome), expires=timed.expires)
+    return Renewal(**asdict(given), now=timed.now, lease=timed.lease)
 
 
 @post("/v1/results", status_code=200, scopes=("publish",), takes=(SuccessCall, FailureCall))
@@ -115,6 +189,39 @@ async def make_decision(request: Call) -> Answer:
     return await record_one(request, delivery)
 
 
+def _with_step(request: Call, fields: Fields) -> tuple[Delivery, Callable[[Batch], Timed | str]]:
+    """Every event is checked here, whether or not it proves to be needed, so a mistake shows on any run."""
+    step, plan, seal = fields.pop("step"), fields.pop("plan", {}), fields.pop("seal", True)
+    if misplaced := sorted(fields.keys() & {"key", "payload"}):
+        raise _invalid(f"with a step's definition, `{misplaced[0]}` goes inside `step`")
+    if not isinstance(plan, dict):
+        raise _invalid("`plan` must be an object, such as one with the action's `workflow`")
+    if not isinstance(seal, bool):
+        raise _invalid("`seal` must be true or false")
+    _require_known(StepSpec, step, "`step`")
+    _require_known(PlanDetails, plan, "`plan`")
+    if step.get("name") is None:
+        raise _invalid("a step's definition needs its `name`")
+    delivery = _event(request, PermitCall, fields | {"step": step["name"]})
+    part = partial(compose, fields["action"], via=VIA, principal=request.user.principal)
+    with _as_invalid("plan"):
+        prepared = part(Prepared.TYPE, plan | {"open": True})
+    with _as_invalid("step"):
+        return delivery, StepRequest(delivery, prepared, part(StepSpec.TYPE, step), step, seal=seal).record
+
+
+async def _write(request: Call, delivery: Delivery, work: Callable[[Batch], Timed | str]) -> Timed:
+    """`work` records `delivery`, and perhaps facts of the plan, which need the same scope."""
+    assert delivery.event
+    service = service_of(request)
+    request.user.authorize(delivery)
+    await service.let_heartbeats_go_first([delivery])
+    result: Timed | str = (await service.write([(delivery.event.subject, work)]))[0]
+    if isinstance(result, str):
+        raise _invalid(result)
+    return result
+
+
 def _time_asked(stated: object) -> datetime:
     try:
         return parse_time(str(stated))
@@ -142,18 +249,31 @@ def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | No
 
 def _checked_event(shape: type[Data], fields: Fields, build: Callable[[str], Delivery]) -> Delivery:
     """Takes the action's ID out of `fields`, for `build`. Errors use the call's names: `action`, and not `subject`."""
-    # An event may have unknown fields, but here a misspelt `step` would silently mean `main`.
+    _require_known(shape, fields, "this call")
+    if "action" not in fields:
+        raise _invalid("`action`, the action's ID, is missing")
+    with _as_invalid():
+        return build(fields.pop("action"))
+
+
+def _require_known(shape: type[msgspec.Struct], fields: Fields, taker: str) -> None:
+    """An event may have unknown fields, but here a misspelt `step` would silently mean `main`."""
     known = shape.__struct_encode_fields__
     for name in fields:
         if name not in known:
             nearest = "".join(f"; did you mean `{match}`?" for match in get_close_matches(name[:100], known, 1))
-            raise _invalid(f"this call takes no `{name[:100]}`{nearest}")
-    if "action" not in fields:
-        raise _invalid("`action`, the action's ID, is missing")
+            raise _invalid(f"{taker} takes no `{name[:100]}`{nearest}")
+
+
+@contextmanager
+def _as_invalid(member: str = "") -> Iterator[None]:
+    """Refuses an unreadable event. `member` is where the body has the event's data, unless that is its top level."""
     try:
-        return build(fields.pop("action"))
+        yield
     except UnreadableError as error:
         cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
+        if member:
+            raise _invalid(cause.replace("(at `data", f"(at `{member}")) from None
         raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None
 
 

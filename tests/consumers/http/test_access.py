@@ -10,6 +10,7 @@ from tests.serving import envelope, problem
 NEEDS = {
     "POST /v1/events": {"publish", "decide"},
     "POST /v1/permits": {"publish"},
+    "POST /v1/heartbeats": {"publish"},
     "POST /v1/results": {"publish"},
     "POST /v1/readbacks": {"publish"},
     "POST /v1/decisions": {"decide"},

@@ -28,6 +28,15 @@ def test_the_schemas_keep_the_names_that_generated_clients_have(server):
         Page_projections.queries.Blocker_ Page_projections.queries.DeadLetterRow_ Page_projections.queries.Listed_
         Permit PermitCall Prepared Problem Prohibition Provided PublicVerdict Raised Readback ReadbackCall Replayed
         Reply Requested Rerun Review Said Sealed Shift SourceChanged Started StepOrders StepPacket StepSpec Succeeded
-        SuccessCall Told Tried Turn Usage"""
+        SuccessCall Told Tried Turn Usage HeartbeatCall PlanDetails Renewal"""
     schemas = server.client("ops", "read").get("/openapi.json").json()["components"]["schemas"]
     assert set(published.split()) - set(schemas) == set()
+
+
+def test_a_permits_step_is_a_name_or_a_definition_and_its_answer_can_be_timed(api):
+    schemas = api.get("/openapi.json").json()["components"]["schemas"]
+    shapes = schemas["PermitCall"]["properties"]["step"]["anyOf"]
+    assert [each.get("type") or each["$ref"] for each in shapes] == ["string", "#/components/schemas/StepSpec"]
+    assert schemas["PermitCall"]["required"] == ["action"]
+    assert all({"now", "lease"} <= set(schemas[name]["required"]) for name in ("Permit", "Renewal"))
+    assert schemas["PlanDetails"]["properties"].items() <= schemas["Prepared"]["properties"].items()
