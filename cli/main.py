@@ -47,6 +47,7 @@ COMMANDS = {
     "import": "cli.commands.auditors.imports:import_",
     "plan": "cli.commands.developers.plan:plan",
     "drill": "cli.drill.command:drill",
+    "work": "cli.commands.developers.work:work",
     "alerts": "cli.commands.admins.alerts:alerts",
     "serve": "cli.commands.admins.serve:serve",
     "tokens": "cli.commands.admins.tokens:tokens",

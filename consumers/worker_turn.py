@@ -15,10 +15,9 @@ from ledger.rules.events.decode import UnreadableError, action_id
 from ledger.rules.events.times import Zoned
 from ledger.rules.events.types import Decision, Event, Name, Rerun
 from ledger.rules.events.values import Fields
+from ledger.rules.runs import GUARD_SOURCE
 from ledger.writing.batch import Batch
 from projections.queries.worker import Orders, orders
-
-SOURCE = "rledger/worker"
 
 
 class WorkerEvent(Struct, frozen=True):
@@ -56,7 +55,7 @@ def take_turn(ledger: RecoveryLedger, turn: Turn, *, via: str, principal: str = 
 
 
 def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
-    event = partial(compose, turn.action, via=via, principal=principal, source=SOURCE)
+    event = partial(compose, turn.action, via=via, principal=principal, source=GUARD_SOURCE)
     return [event(each.type, each.data, time=each.time, event_id=each.id) for each in turn.events]
 
 

@@ -7,12 +7,28 @@ with ledger.action("R-184", workflow="returns") as action:
 
 from rledger._async import AsyncAction, AsyncLedger
 from rledger._sync import Action, Ledger
-from rledger._values import Due, Error, Failed, Found, Halted, Pending, Unavailable, Verdict
+from rledger._values import (
+    Change,
+    Changes,
+    Decision,
+    Due,
+    Error,
+    Failed,
+    Found,
+    Halted,
+    Pending,
+    Step,
+    Unavailable,
+    Verdict,
+)
 
 __all__ = [
     "Action",
     "AsyncAction",
     "AsyncLedger",
+    "Change",
+    "Changes",
+    "Decision",
     "Due",
     "Error",
     "Failed",
@@ -20,6 +36,7 @@ __all__ = [
     "Halted",
     "Ledger",
     "Pending",
+    "Step",
     "Unavailable",
     "Verdict",
 ]

@@ -1,17 +1,32 @@
 """The guard for asyncio."""
 
 import asyncio
-import inspect
-import os
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from typing import Any, Self
+import sys
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from typing import Any, Self, Unpack
 
 from rledger._base import BaseAction, BaseLedger
-from rledger._script import TIME_TO_CANCEL, Classify, Command, Connection, Invoke, Pause, Permit, Script, Send, T
-from rledger._sync import sending_heartbeats
-from rledger._values import Category, Due, Effect, Failed, KeyFormat, Payload, Pending, PermitExpired, ReadbackResult
+from rledger._client import Details
+from rledger._drivers.tasks import drive, in_thread
+from rledger._failures.authorship import Module
+from rledger._running import hearing
+from rledger._running.launching import work_in_tasks
+from rledger._running.runner import Runner
+from rledger._running.workflows import checked_name, named_after
+from rledger._script import Script, T
+from rledger._values import (
+    Category,
+    Changes,
+    Due,
+    Effect,
+    Failed,
+    KeyFormat,
+    Payload,
+    Pending,
+    ReadbackResult,
+    Reference,
+    Verdict,
+)
 from rledger._wire import controls_of
 
 Call = Callable[[Payload, str], Awaitable[Any]]
@@ -99,79 +114,45 @@ class AsyncLedger(BaseLedger[AsyncAction]):
 
     async def due(self, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:
         """As `Ledger.due`."""
-        return await _in_thread(self._due, workflow, limit)
+        return await in_thread(self._due, workflow, limit)
+
+    def workflow(
+        self, name: str
+    ) -> Callable[[Callable[[AsyncAction], Awaitable[T]]], Callable[..., Coroutine[Any, Any, T]]]:
+        """As `Ledger.workflow`, for an async function."""
+        name, worker = checked_name(name), Module.running_in(sys._getframe(1))
+
+        def register(function: Callable[[AsyncAction], Awaitable[T]]) -> Callable[..., Coroutine[Any, Any, T]]:
+            workflow = self._workflow(name, function, is_async=True, worker=worker)
+
+            async def run_now(id: Reference, input: Any = None, **details: Unpack[Details]) -> Any:
+                return await drive(self._connection, self._workflows.run_now(workflow, id, input, details))
+
+            return named_after(function, run_now)
+
+        return register
+
+    async def submit(self, id: Reference, *, workflow: str, input: Any = None, **details: Unpack[Details]) -> Verdict:
+        """As `Ledger.submit`."""
+        return await drive(self._connection, self._workflows.submit(id, workflow, input, details))
+
+    async def work(self, *, concurrency: int = 8, until_idle: bool = False, stop: asyncio.Event | None = None) -> None:
+        """As `Ledger.work`. When it is cancelled, it lets calls finish too."""
+        await work_in_tasks(Runner(self._workflows, concurrency, until_idle, stop))
+
+    async def changes(self, after: str | int | None = None, *, wait: float = 0) -> Changes:
+        """As `Ledger.changes`."""
+        return await drive(self._connection, hearing.changes(self._connection, after, wait))
+
+    async def wait(self, id: Reference, timeout: float) -> Verdict:
+        """As `Ledger.wait`."""
+        return await drive(self._connection, hearing.wait(self._connection, id, timeout))
 
     async def close(self) -> None:
-        await _in_thread(self._connection.transport.close)
+        await in_thread(self._connection.transport.close)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
-
-
-@cache
-def _threads(process: int) -> ThreadPoolExecutor:
-    """In the loop's own pool, the caller's slow jobs could delay a result. A forked process needs a new pool."""
-    return ThreadPoolExecutor(32, "rledger")
-
-
-async def _in_thread(function: Callable[..., T], *arguments: object) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), function, *arguments)
-
-
-async def drive(connection: Connection, script: Script[T]) -> T:
-    resume: Callable[[], Any] = partial(script.send, None)
-    try:
-        while True:
-            try:
-                command = resume()
-            except StopIteration as end:
-                return end.value  # type: ignore[no-any-return]
-            try:
-                resume = partial(script.send, await _perform(connection, command))
-            except Exception as error:
-                resume = partial(script.throw, error)
-    finally:
-        script.close()
-
-
-async def _perform(connection: Connection, command: Command) -> Any:
-    if isinstance(command, Send):
-        return await _in_thread(connection.send_queued, command.body, connection.timer())
-    if isinstance(command, Pause):
-        return await asyncio.sleep(command.seconds)
-    if isinstance(command, Classify):
-        return await _awaited(command.function(command.outcome))
-    return await (_invoke_under_permit(command.permit, command) if command.permit else _invoke(command))
-
-
-async def _invoke(call: Invoke) -> Any:
-    return await _awaited(call.function(call.payload, call.key))
-
-
-async def _awaited(result: Any) -> Any:
-    return await result if inspect.isawaitable(result) else result
-
-
-async def _invoke_under_permit(permit: Permit, call: Invoke) -> Any:
-    limit = asyncio.timeout(None)
-    watch = asyncio.create_task(_cancel_at_expiry(permit, limit))
-    try:
-        with sending_heartbeats(permit, TIME_TO_CANCEL):
-            async with limit:
-                permit.require_time_left()
-                return await _invoke(call)
-    except Exception as error:
-        if limit.expired():  # The call may have turned its cancellation into any error, which then proves nothing.
-            raise PermitExpired("timeout", "the call outlived its permit, and was cancelled") from error
-        raise
-    finally:
-        watch.cancel()
-
-
-async def _cancel_at_expiry(permit: Permit, limit: asyncio.Timeout) -> None:
-    while (left := permit.left()) > 0:
-        await asyncio.sleep(min(left, 1))  # Short sleeps, because the loop's clock may stop during a suspend.
-    limit.reschedule(0)

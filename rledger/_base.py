@@ -1,19 +1,24 @@
 """What the guard and its async twin have in common."""
 
+import inspect
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, Generic, TypeVar
 
-from rledger._block import Block, as_name
-from rledger._client import ActionClient
+from rledger._block import Block, Steps
+from rledger._client import Details, new_client
 from rledger._failures.authorship import Module
 from rledger._json import copy_for_caller
+from rledger._running.workflows import Workflow, Workflows, apply_function
 from rledger._script import Connection
+from rledger._tools.calls import ToolOptions
+from rledger._tools.functions import guard_function
 from rledger._transports import connect
-from rledger._values import Due, Error, Payload, Priority, Reference, Verdict
-from rledger._wire import controls_of, read_due
+from rledger._values import Due, Effect, Error, KeyFormat, Payload, Priority, Reference, Step, Verdict
+from rledger._wire import read_due
 
 A = TypeVar("A", bound="BaseAction")
 
@@ -32,6 +37,7 @@ class BaseLedger(Generic[A]):
         if not (isinstance(patience, int | float) and patience >= 0):
             raise Error(f"patience= is a number of seconds, not {patience!r}")
         self._connection = Connection(connect(location, create=create, token=token), patience)
+        self._workflows = Workflows(self._connection)
 
     def action(
         self,
@@ -54,14 +60,44 @@ class BaseLedger(Generic[A]):
         The first run's details stand. `seal=False` leaves the plan open, for steps that run in later blocks.
         From its first permit until it closes, it has its `resource` to itself. No step runs before `not_before`.
         """
-        prepared = {"workflow_version": workflow_version, "intent": intent, "input": input, "link": link}
-        prepared |= {"priority": priority, "deadline": deadline, "sources": sources and dict(sources)}
-        prepared["controls"] = controls_of(
-            resource=resource if resource is None else as_name(resource), not_before=not_before
-        )
-        named = None if workflow is None else as_name(workflow)
-        worker = Module.running_in(sys._getframe(1))
-        return self._action_type(Block(ActionClient(self._connection, as_name(id), named, prepared, worker), seal))
+        details: Details = {"workflow_version": workflow_version, "intent": intent, "link": link, "priority": priority}
+        details |= {"deadline": deadline, "sources": sources, "resource": resource, "not_before": not_before}
+        client = new_client(self._connection, id, workflow, input, details, Module.running_in(sys._getframe(1)))
+        return self._action_type(Block(client, seal))
+
+    def tool(
+        self,
+        *,
+        identity: Sequence[str],
+        to: str | None = None,
+        readback: Callable[[Payload, str], Any] | None = None,
+        effect: Effect = "record",
+        approval: bool = False,
+        key: str | None = None,
+        same: bool | Sequence[str] | None = None,
+        classify: Callable[[Any], Any] | None = None,
+        key_format: KeyFormat | None = None,
+        wait: float = 5,
+    ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+        """Guards a function that an AI agent calls, plain or async. It keeps its signature and docstring.
+
+        `identity` names the arguments that make two calls the same action. `key` names a parameter that is hidden
+        from the agent, and given the step's key. The rest is as for `Action.step`, but a payment has `same=True`.
+        Where a step would raise `Halted`, the tool returns a text for the model.
+        """
+        options = ToolOptions(identity, to, readback, effect, approval, key, same, classify, key_format, wait)
+        return partial(guard_function, self._workflows, options, Module.running_in(sys._getframe(1)))
+
+    def _workflow(self, name: str, function: Callable[[A], Any], *, is_async: bool, worker: Module) -> Workflow:
+        if inspect.iscoroutinefunction(function) != is_async:
+            kind, ledger = ("an async", "Ledger") if is_async else ("a plain", "AsyncLedger")
+            raise Error(f"the workflow {name!r} must be {kind} function here; for the other kind, use rledger.{ledger}")
+        try:
+            inspect.signature(function).bind(None)
+        except TypeError:
+            raise Error(f"the workflow {name!r} must be a function that takes one argument, the action") from None
+        body = partial(apply_function, function, self._action_type)
+        return self._workflows.add(Workflow(name, body, is_async, worker))
 
     def _due(self, workflow: str | None, limit: int | None) -> list[Due]:
         if limit is not None and not (isinstance(limit, int) and 0 < limit < 2**62):
@@ -93,6 +129,11 @@ class BaseAction:
         """The information provided so far, by anyone."""
         provided: Payload = copy_for_caller((self._block.inputs or self._client.orders).provided)
         return provided
+
+    @property
+    def steps(self) -> Mapping[str, Step]:
+        """Each recorded step by its name, as the guard last heard of it."""
+        return Steps(self._block)
 
     @property
     def to_compensate(self) -> list[str]:

@@ -1,6 +1,6 @@
 """One run of a `with ledger.action(…)` block: its steps, its reports, and whether it seals the plan."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -9,11 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from rledger._client import ActionClient
-from rledger._json import copy_as_json, copy_for_caller
+from rledger._json import as_name, copy_as_json, copy_for_caller
 from rledger._script import Classifier, Function, Script, T
 from rledger._step import StepRunner, halt
-from rledger._values import Error, Payload, Unavailable
-from rledger._wire import Orders, new_event
+from rledger._values import Error, Payload, Step, Unavailable
+from rledger._wire import Orders, StepOrders, new_event
 
 _MOST_RACES = 100
 
@@ -28,6 +28,10 @@ class Block:
     inputs: Orders | None = None
     """The latest orders that came with `input` and `provided`. Most replies leave those out, as they may be large."""
     ended: bool = False
+    replays_all: bool = False
+    """Whether the run must come to every recorded step before it may add one."""
+    looked_up: set[str] = field(default_factory=set)
+    """The steps that the caller has read in `action.steps`."""
 
     def enter(self) -> Script[None]:
         if self.client.latest is not None:
@@ -81,8 +85,18 @@ class Block:
             raise Error(f"{name!r} is a compensation; run it with action.compensate(…)")
         if runner.name in orders.steps:
             return (yield from runner.run((yield from runner.fetch_orders())))
+        self._check_none_was_passed_over(runner.name)
         # A new step needs no fresh orders. If another worker has added it since, the ledger will record nothing.
         return (yield from runner.run(replace(orders, step=None)))
+
+    def _check_none_was_passed_over(self, new: str) -> None:
+        """A runner resumes old actions with new code, unasked. A step that has been renamed since would pay again."""
+        for each in self.inputs.progress if self.replays_all and self.inputs and not self.inputs.stopped else ():
+            if not (each.name in self.step_names or each.name in self.looked_up or each.state == "skipped"):
+                raise Error(
+                    f"the new step {new!r} may repeat the recorded step {each.name!r}, which this run passed over; "
+                    f"keep a step's name, or read action.steps[{each.name!r}] first to show that the code knows of it"
+                )
 
     def compensate(
         self, undone: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None = None
@@ -140,9 +154,21 @@ class Block:
         return Unavailable(f"{self.client.id} gets new records faster than this worker can answer them; run it again")
 
 
-def as_name(value: Any) -> str:
-    """An integer becomes its digits, as it does in any event: 184 and "184" are the same ID."""
-    name = copy_as_json(value, "an ID or name")
-    if type(name) not in (str, int):
-        raise Error(f"an ID or name is a string or an integer, not {value!r:.80}")
-    return str(name)
+@dataclass(eq=False, repr=False)
+class Steps(Mapping[str, Step]):
+    """`action.steps`."""
+
+    _block: Block
+
+    def __getitem__(self, name: str) -> Step:
+        said = self._block.client.steps[name := as_name(name)]
+        self._block.looked_up.add(name)
+        verdict, sent = (said.verdict, said.sent or said) if isinstance(said, StepOrders) else (said, said)
+        about = {"key": sent.key, "payload": copy_for_caller(sent.payload), "attempts": said.attempts}
+        return Step(state=verdict.state, reason=verdict.reason, reference=said.reference, **about)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._block.client.steps))
+
+    def __len__(self) -> int:
+        return len(self._block.client.steps)

@@ -1,14 +1,30 @@
 """One action's exchanges with the ledger. A block and all of its steps share them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypedDict
 
 from rledger._failures.authorship import Module
-from rledger._json import copy_as_json
+from rledger._json import as_name, copy_as_json
 from rledger._script import Connection, Script
-from rledger._values import Error, Payload
-from rledger._wire import Orders, Reply, Turn, WorkerEvent, new_event
+from rledger._values import Error, Payload, Priority, Reference
+from rledger._wire import Orders, Reply, StepOrders, StepProgress, Turn, WorkerEvent, controls_of, new_event
 
 _DEFAULT_WORKFLOW = "default"
+
+
+class Details(TypedDict, total=False):
+    """What a caller may say of an action, besides its ID, workflow and input. `Ledger.action` explains them."""
+
+    workflow_version: str | int | None
+    intent: Any
+    link: str | None
+    priority: Priority | None
+    deadline: datetime | None
+    sources: Mapping[str, str | int] | None
+    resource: Reference | None
+    not_before: datetime | None
 
 
 @dataclass
@@ -20,7 +36,14 @@ class ActionClient:
     """The details that the caller gave to `ledger.action`."""
     worker: Module | None = None
     """The module that opened the action."""
+    submits: bool = False
+    """Whether a runner may carry the action on, if this client begins it."""
+    sends_key: bool = True
+    before_contact: Callable[[str], None] = lambda destination: None
+    """Called before a permit is asked for, or a readback made. A runner may end the run here, by raising."""
     latest: Orders | None = None
+    steps: dict[str, StepProgress | StepOrders] = field(default_factory=dict)
+    """What the ledger has last said of each step."""
 
     @property
     def orders(self) -> Orders:
@@ -31,22 +54,33 @@ class ActionClient:
     def turn(self, step: str | None, *events: WorkerEvent, seen: int | None = None, until: float = 0) -> Script[Reply]:
         """With `seen`, the ledger records the events only if the action still has exactly that many records."""
         reply = yield from self.connection.turn(Turn(self.id, step, events, seen), until)
-        self.latest = reply.orders
+        self._keep(reply.orders)
         return reply
 
     def fetch_orders(self, step: str | None = None, until: float = 0) -> Script[Orders]:
         return (yield from self.turn(step, until=until)).orders
 
     def deliver(self, step: str, variants: tuple[WorkerEvent, ...]) -> Script[Orders]:
-        self.latest = orders = (yield from self.connection.deliver(self.id, step, variants)).orders
+        self._keep(orders := (yield from self.connection.deliver(self.id, step, variants)).orders)
         return orders
+
+    def _keep(self, orders: Orders) -> None:
+        self.latest = orders
+        for each in orders.progress:
+            self.steps[each.name] = each
+        if orders.step:
+            self.steps[orders.step.name] = orders.step
 
     def plan(self, orders: Orders) -> tuple[WorkerEvent, ...]:
         """The action's `action.prepared`, unless the ledger has one already."""
         if orders.workflow is not None:
             return ()
+        prepared = self.new_plan()
+        return (prepared, new_event("action.submitted", running=True)) if self.submits else (prepared,)
+
+    def new_plan(self) -> WorkerEvent:
         details = copy_as_json(self.prepared, "the action")
-        return (new_event("action.prepared", workflow=self.workflow, open=True, **details),)
+        return new_event("action.prepared", workflow=self.workflow, open=True, **details)
 
     def require_controls(self) -> None:
         if not self.orders.controls:
@@ -60,3 +94,14 @@ class ActionClient:
                 f"{self.id} is recorded under the workflow {orders.workflow!r}, not {mine!r}; "
                 "name that workflow to resume it, or give a different intent its own ID"
             )
+
+
+def new_client(
+    connection: Connection, id: Reference, workflow: str | None, input: Any, details: Details, worker: Module | None
+) -> ActionClient:
+    if unknown := details.keys() - Details.__optional_keys__:
+        raise Error(f"an action has no {min(unknown)}=; what its function needs goes into input=")
+    prepared: Payload = {**details, "input": input, "sources": (sources := details.get("sources")) and dict(sources)}
+    resource, not_before = prepared.pop("resource", None), prepared.pop("not_before", None)
+    prepared["controls"] = controls_of(resource=None if resource is None else as_name(resource), not_before=not_before)
+    return ActionClient(connection, as_name(id), None if workflow is None else as_name(workflow), prepared, worker)

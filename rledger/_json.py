@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from rledger._values import UnreadableError
+from rledger._values import Error, UnreadableError
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
 encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
@@ -23,6 +23,14 @@ def copy_as_json(value: Any, what: str) -> Any:
     except (TypeError, ValueError, RecursionError, msgspec.EncodeError) as error:
         raise UnreadableError(f"{what} cannot be written as JSON: {error}") from None
     return copy
+
+
+def as_name(value: Any) -> str:
+    """An integer becomes its digits, as it does in any event: 184 and "184" are the same ID."""
+    name = copy_as_json(value, "an ID or name")
+    if type(name) not in (str, int):
+        raise Error(f"an ID or name is a string or an integer, not {value!r:.80}")
+    return str(name)
 
 
 def _check_finite(value: Any) -> None:

@@ -1,6 +1,6 @@
 """The guard's logic is written once, as scripts: generators that do no I/O, and yield a command when they need some.
 
-A driver (`drive` in _sync.py or _async.py) carries the command out, and sends back its result or throws its exception.
+A driver (`drive` in _drivers/) carries the command out, and sends back its result or throws its exception.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from rledger._json import encode
-from rledger._transports import Transport
+from rledger._transports import Route, Transport
 from rledger._values import Failed, Payload, PermitExpired, Unavailable, UnreadableError
 from rledger._wire import Reply, Turn, WorkerEvent, new_event, read_reply
 
@@ -57,14 +57,21 @@ class Invoke(Struct, frozen=True):
     permit: Permit | None = None
 
 
-class Classify(Struct, frozen=True):
-    """Run the caller's `classify` on a call's exception or result."""
+class Apply(Struct, frozen=True):
+    """Run the caller's `classify` on a call's exception or result, or a workflow's function on its action."""
 
-    function: Classifier
-    outcome: Any
+    function: Callable[[Any], Any]
+    argument: Any
 
 
-Command = Send | Pause | Invoke | Classify
+class Fetch(Struct, frozen=True):
+    """Ask the ledger for a list, and give back its JSON."""
+
+    route: Route
+    query: Payload
+
+
+Command = Send | Pause | Invoke | Apply | Fetch
 Script = Generator[Command, Any, T]
 
 

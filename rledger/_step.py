@@ -11,7 +11,7 @@ from rledger._failures.trace import CallTrace, tracing
 from rledger._introspection import never_ran
 from rledger._json import copy_as_json, copy_for_caller, encode_sorted
 from rledger._readbacks import KeyAnswer, combine_answers, read_fully, readback_data
-from rledger._script import Classifier, Classify, Function, Invoke, Pause, Permit, Script, log, pause_after
+from rledger._script import Apply, Classifier, Function, Invoke, Pause, Permit, Script, log, pause_after
 from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
 from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, controls_of, new_event
 
@@ -78,6 +78,8 @@ class StepRunner:
         if may_ask and (not self.called or self._time_left() > 0):
             if self.readback and (step.attempts or step.ask_first) and not just_read_back:
                 return (yield from self._read_back(self.readback, orders, step))
+            if verdict.reason == "safe_resend" and not self.client.sends_key:
+                raise Error(f"{step.destination!r} has `resend_unknown`, which is safe only for a tool with key=")
             if step.silent:
                 # The last attempt reported nothing, but its worker may be alive and only cut off from the ledger.
                 # Give it time to send a heartbeat. If one is recorded, `seen` is stale and our request is dropped.
@@ -108,6 +110,7 @@ class StepRunner:
         return (yield from self.fetch_orders())
 
     def _read_back(self, readback: Function, orders: Orders, step: StepOrders) -> Script[Orders]:
+        self.client.before_contact(step.destination)
         self.attempts_at_readback = step.attempts
         earlier = []
         for each in step.earlier:
@@ -149,6 +152,7 @@ class StepRunner:
 
     def _attempt(self, orders: Orders, *plan: WorkerEvent) -> Script[Orders]:
         """Asks for a permit, and calls. Of two racing workers, `seen` lets only the first record anything."""
+        self.client.before_contact(orders.step.destination if orders.step else self.spec["destination"] or "default")
         attempt, connection = os.urandom(8).hex(), self.client.connection
         events = (*plan, new_event("attempt.requested", step=self.name, attempt=attempt))
         sent, self.next_request_at = connection.timer(), self.pauses + _LOOKS_BETWEEN_REQUESTS
@@ -204,7 +208,7 @@ class StepRunner:
             return None
         cause = None
         try:
-            answer = yield Classify(self.classify, outcome)
+            answer = yield Apply(self.classify, outcome)
         except Exception as error:
             cause, fault = error, f"raised {self._describe(error)}"
         else:

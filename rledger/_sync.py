@@ -1,17 +1,34 @@
 """The guard for threads."""
 
 import inspect
+import sys
 import threading
-from _thread import LockType
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import partial
-from typing import Any, Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, Unpack
 
 from rledger._base import BaseAction, BaseLedger
-from rledger._script import Classify, Command, Connection, Pause, Permit, Script, Send, T
-from rledger._threads.standby import stand_by
-from rledger._values import Category, Due, Effect, Error, Failed, KeyFormat, Payload, Pending, ReadbackResult
+from rledger._client import Details
+from rledger._drivers.threads import drive
+from rledger._failures.authorship import Module
+from rledger._running import hearing
+from rledger._running.launching import work_in_threads
+from rledger._running.runner import Runner
+from rledger._running.workflows import checked_name, named_after
+from rledger._script import Script, T
+from rledger._values import (
+    Category,
+    Changes,
+    Due,
+    Effect,
+    Error,
+    Failed,
+    KeyFormat,
+    Payload,
+    Pending,
+    ReadbackResult,
+    Reference,
+    Verdict,
+)
 from rledger._wire import controls_of
 
 Call = Callable[[Payload, str], Any]
@@ -110,6 +127,49 @@ class Ledger(BaseLedger[Action]):
         """The actions that a worker can move on now, by priority and then oldest first."""
         return self._due(workflow, limit)
 
+    def workflow(self, name: str) -> Callable[[Callable[[Action], T]], Callable[..., T]]:
+        """Registers the function that runs this workflow's actions.
+
+        What it returns runs one at once: call that with an ID, and what else `submit` takes.
+        """
+        name, worker = checked_name(name), Module.running_in(sys._getframe(1))
+
+        def register(function: Callable[[Action], T]) -> Callable[..., T]:
+            workflow = self._workflow(name, function, is_async=False, worker=worker)
+
+            def run_now(id: Reference, input: Any = None, **details: Unpack[Details]) -> Any:
+                return drive(self._connection, self._workflows.run_now(workflow, id, input, details))
+
+            return named_after(function, run_now)
+
+        return register
+
+    def submit(self, id: Reference, *, workflow: str, input: Any = None, **details: Unpack[Details]) -> Verdict:
+        """Records an action for a runner to carry out. It takes the details that `action` does.
+
+        Submitting an ID again changes nothing. With another `input`, it raises `Error`.
+        """
+        return drive(self._connection, self._workflows.submit(id, workflow, input, details))
+
+    def work(self, *, concurrency: int = 8, until_idle: bool = False, stop: threading.Event | None = None) -> None:
+        """Runs the actions of this ledger's workflows and tools, whenever a worker can move them on.
+
+        It returns on SIGTERM or Ctrl-C, when `stop` is set or, with `until_idle`, once nothing is due or running.
+        Calls that have begun are finished first.
+        """
+        work_in_threads(Runner(self._workflows, concurrency, until_idle, stop))
+
+    def changes(self, after: str | int | None = None, *, wait: float = 0) -> Changes:
+        """The new verdicts and granted decisions since the cursor `after`, which may also be "now".
+
+        If there are none, it waits for up to `wait` seconds.
+        """
+        return drive(self._connection, hearing.changes(self._connection, after, wait))
+
+    def wait(self, id: Reference, timeout: float) -> Verdict:
+        """Returns the action's verdict once it has closed, or after `timeout` seconds. Read its `state`."""
+        return drive(self._connection, hearing.wait(self._connection, id, timeout))
+
     def close(self) -> None:
         self._connection.transport.close()
 
@@ -125,56 +185,3 @@ def _not_async(script: Script[T], *functions: object) -> Script[T]:
     if any(inspect.iscoroutinefunction(each) for each in functions if each is not None):
         raise Error("an async function would never run here; use rledger.AsyncLedger")
     return (yield from script)
-
-
-def drive(connection: Connection, script: Script[T], running: LockType | None = None) -> T:
-    """Runs a script to its end, or until the lock `running` is released."""
-    resume: Callable[[Any], Command] = script.send
-    answer: Any = None
-    try:
-        while running is None or running.locked():
-            try:
-                command = resume(answer)
-            except StopIteration as end:
-                return end.value  # type: ignore[no-any-return]
-            try:
-                resume, answer = script.send, _perform(connection, command, running)
-            except Exception as error:
-                resume, answer = script.throw, error
-        return None  # type: ignore[return-value]
-    finally:
-        script.close()
-
-
-def _perform(connection: Connection, command: Command, running: LockType | None) -> Any:
-    if isinstance(command, Send):
-        return connection.transport.turn(command.body)
-    if isinstance(command, Pause):
-        seconds = max(command.seconds, 0)
-        return _wait_for_release(running, seconds) if running else connection.sleep(seconds)
-    if isinstance(command, Classify):
-        return command.function(command.outcome)
-    if command.permit is None:
-        return command.function(command.payload, command.key)
-    with sending_heartbeats(command.permit):
-        command.permit.require_time_left()
-        return command.function(command.payload, command.key)
-
-
-def _wait_for_release(lock: LockType, seconds: float) -> None:
-    if lock.acquire(timeout=seconds):
-        lock.release()
-
-
-@contextmanager
-def sending_heartbeats(permit: Permit, time_to_cancel: float = 0) -> Iterator[None]:
-    """Sends heartbeats from a thread of their own, so that a call that blocks cannot delay them."""
-    beats, running = permit.heartbeats(time_to_cancel), threading.Lock()
-    first = next(beats)
-    assert isinstance(first, Pause)
-    with running:  # Not an `Event`, because Ctrl-C could interrupt its `set`, and the heartbeats would never end.
-        standby = stand_by(partial(drive, permit.connection, beats, running), first.seconds)
-        try:
-            yield
-        finally:
-            standby.dismiss()

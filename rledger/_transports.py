@@ -9,14 +9,16 @@ from decimal import Decimal
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import msgspec
 
-from rledger._values import Error, Unavailable, UnreadableError
+from rledger._values import Error, Payload, Unavailable, UnreadableError
 
 if TYPE_CHECKING:
     from ledger.application import RecoveryLedger
+
+Route = Literal["runs", "adoptable", "changes"]
 
 _INNER_PACKAGES = ("ledger", "projections", "consumers")
 _HTTP_TIMEOUT = 35  # A little longer than a store waits for its write lock.
@@ -30,6 +32,8 @@ class Transport(Protocol):
     def turn(self, body: bytes) -> bytes: ...
 
     def due(self, workflow: str | None, limit: int | None) -> bytes: ...
+
+    def fetch(self, route: Route, query: Payload) -> bytes: ...
 
     def close(self) -> None: ...
 
@@ -105,6 +109,16 @@ class Embedded:
         with _as_guard_errors():
             return self._to_json(self._due(self._ledger, self._ledger.clock(), workflow=workflow, limit=limit))
 
+    def fetch(self, route: Route, query: Payload) -> bytes:
+        from projections.queries import changes, runs
+
+        with _as_guard_errors():
+            if route == "changes":
+                return self._to_json(changes.changes(self._ledger, query.get("after")))
+            if route == "adoptable":
+                return self._to_json(runs.adoptable(self._ledger, query["workflow"]))
+            return self._to_json(runs.runs(self._ledger, query["workflow"], query.get("after")))
+
     def close(self) -> None:
         self._ledger.close()
 
@@ -139,6 +153,9 @@ class Remote:
     def due(self, workflow: str | None, limit: int | None) -> bytes:
         query = {name: value for name, value in (("workflow", workflow), ("limit", limit)) if value is not None}
         return self._request("GET", "v1/due", params=query)
+
+    def fetch(self, route: Route, query: Payload) -> bytes:
+        return self._request("GET", f"v1/{route}", params={name: value for name, value in query.items() if value})
 
     def close(self) -> None:
         self._client().close()

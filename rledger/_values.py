@@ -1,6 +1,6 @@
 """What the guard and its caller hand each other."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -19,6 +19,15 @@ def is_reference(value: object) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Decision:
+    """A person's choice, and the reason that they gave."""
+
+    choice: str
+    actor: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     """Where a step or an action stands, and what may happen next."""
 
@@ -28,6 +37,50 @@ class Verdict:
     step: str | None
     not_before: datetime | None
     why: str
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Where a step stands. `key` and `payload` are what its last attempt sent or, until there is one, what it will."""
+
+    state: str
+    reason: str
+    reference: str | None
+    key: str
+    payload: Payload
+    attempts: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """An action's new verdict, or a granted decision and the verdict after it."""
+
+    action: str
+    workflow: str
+    n: int
+    time: datetime
+    state: str
+    reason: str
+    next: str
+    step: str | None
+    closed: bool
+    decision: Decision | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """One page of changes, which can be iterated. Give its `cursor` as `after` to get the next."""
+
+    changes: list[Change]
+    cursor: str
+    more: bool
+
+    def __iter__(self) -> Iterator[Change]:
+        return iter(self.changes)
+
+    def __len__(self) -> int:
+        return len(self.changes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,16 +129,17 @@ class Halted(Error):
     """The action cannot go on now. Running the same code again resumes it.
 
     `not_before` is on the ledger's clock. `retry_in` is how many seconds from now a rerun is worth it, or None if
-    someone else must act first.
+    someone else must act first. `decision` is the person's, if one has caused the halt.
     """
 
     def __init__(self, action: str, verdict: Verdict, retry_in: float | None = None) -> None:
         super().__init__(action, verdict, retry_in)  # All of them, so that a task queue can pickle it.
         self.action, self.verdict, self.retry_in = action, verdict, retry_in
-        self.not_before = verdict.not_before
+        self.not_before, self.decision = verdict.not_before, verdict.decision
 
     def __str__(self) -> str:
-        return f"{self.action} is {self.verdict.state} ({self.verdict.reason}): {self.verdict.why}"
+        said = f" ({self.decision.choice} by {self.decision.actor}: {self.decision.reason})" if self.decision else ""
+        return f"{self.action} is {self.verdict.state} ({self.verdict.reason}): {self.verdict.why}{said}"
 
 
 class Failed(Exception):

@@ -1,4 +1,4 @@
-"""The JSON of a turn (`POST /v1/work`). The types mirror the server's, in projections/queries/worker.py."""
+"""The JSON of a turn (`POST /v1/work`) and of the lists. The types mirror the server's, in projections/queries/."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -10,7 +10,7 @@ from uuid import uuid4
 import msgspec
 from msgspec import Struct
 
-from rledger._values import Due, Error, Payload, Verdict
+from rledger._values import Changes, Due, Error, Payload, Verdict
 
 
 class WorkerEvent(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +40,21 @@ class EarlierKey(Struct, frozen=True):
     amended: bool
 
 
+class Sent(Struct, frozen=True):
+    key: str
+    payload: Payload
+
+
+class StepProgress(Struct, frozen=True):
+    name: str
+    state: str
+    reason: str
+    reference: str | None
+    key: str
+    payload: Payload
+    attempts: int
+
+
 class StepOrders(Struct, frozen=True):
     name: str
     verdict: Verdict
@@ -57,6 +72,8 @@ class StepOrders(Struct, frozen=True):
     same: bool = False
     ask_first: bool = False
     unique_references: bool = False
+    reference: str | None = None
+    sent: Sent | None = None
 
 
 class Orders(Struct, frozen=True):
@@ -74,11 +91,42 @@ class Orders(Struct, frozen=True):
     input: Any
     provided: Payload
     controls: bool = False
+    submitted: bool = False
+    erased: bool = False
+    progress: list[StepProgress] = []
+
+    @property
+    def is_closed(self) -> bool:
+        return self.verdict is not None and self.verdict.next == "none"
 
 
 class Reply(Struct, frozen=True):
     answers: list[Answer]
     orders: Orders
+
+
+class Run(Struct, frozen=True):
+    action: str
+    workflow: str
+    priority: int
+    destination: str | None
+    seen: int
+    situation: str
+    wait: float
+
+
+class Runs(Struct, frozen=True):
+    runs: list[Run]
+    gone: list[str] | None
+    cursor: str | None
+
+
+class Adoptable(Struct, frozen=True):
+    action: str
+    workflow: str
+    state: str
+    reason: str
+    opened: datetime
 
 
 def _read(decoder: msgspec.json.Decoder[Any], body: bytes) -> Any:
@@ -90,6 +138,9 @@ def _read(decoder: msgspec.json.Decoder[Any], body: bytes) -> Any:
 
 read_reply: Callable[[bytes], Reply] = partial(_read, msgspec.json.Decoder(Reply, float_hook=Decimal))
 read_due: Callable[[bytes], list[Due]] = partial(_read, msgspec.json.Decoder(list[Due]))
+read_runs: Callable[[bytes], Runs] = partial(_read, msgspec.json.Decoder(Runs))
+read_adoptable: Callable[[bytes], list[Adoptable]] = partial(_read, msgspec.json.Decoder(list[Adoptable]))
+read_changes: Callable[[bytes], Changes] = partial(_read, msgspec.json.Decoder(Changes))
 
 
 def controls_of(**declared: Any) -> Payload | None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 import rledger
+from rledger._running.workflows import Workflows
 from rledger._script import Connection
 from rledger._transports import Embedded
 from tests.story import START, Story
@@ -37,10 +38,14 @@ class World:
     def due(self, workflow, limit):
         return self._link.due(workflow, limit)
 
+    def fetch(self, route, query):
+        return self._link.fetch(route, query)
+
     def guard(self, kind=rledger.Ledger):
         """As a new process would have it: with no memory of another."""
         ledger = kind.__new__(kind)
         ledger._connection = Connection(self, patience=60, timer=lambda: self.seconds, sleep=self.sleep)
+        ledger._workflows = Workflows(ledger._connection)
         return ledger
 
     def step(self, shop, payload=None, **options):

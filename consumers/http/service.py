@@ -33,9 +33,11 @@ HEARTBEATS_FIRST_SECONDS = 2
 
 
 class Service:
-    def __init__(self, ledger: RecoveryLedger, *, local: bool, kafka: KafkaStatus) -> None:
-        """`local` says that it listens on loopback only."""
-        self.ledger, self.kafka = ledger, kafka
+    def __init__(
+        self, ledger: RecoveryLedger, *, local: bool, kafka: KafkaStatus, is_stopping: Callable[[], bool] = bool
+    ) -> None:
+        """`local` says that it listens on loopback only. Once `is_stopping`, a long poll answers at once."""
+        self.ledger, self.kafka, self.is_stopping = ledger, kafka, is_stopping
         self._record = SharedCall(ledger.record)
         self._started = time.monotonic()
         self.write = SharedCall(self._write)

@@ -36,8 +36,9 @@ class Server:
                 f"{ledger.store.name} has no tokens, so anyone who reached {host or 'this address'} could decide; "
                 "run `rledger tokens create` first, or listen on 127.0.0.1"
             )
+        kafka = kafka or (lambda: ((), None))
         config = uvicorn.Config(
-            build_app(Service(ledger, local=local, kafka=kafka or (lambda: ((), None)))),
+            build_app(Service(ledger, local=local, kafka=kafka, is_stopping=lambda: self._uvicorn.should_exit)),
             log_config=None,
             log_level="warning",
             access_log=False,

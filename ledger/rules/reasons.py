@@ -6,7 +6,7 @@
 from functools import partial
 from itertools import count
 
-from ledger.rules.events.types import MAX_OPEN_EXCEPTIONS, MAX_RECORDS, MAX_STEPS
+from ledger.rules.events.types import MAX_FAILED_RUNS, MAX_OPEN_EXCEPTIONS, MAX_RECORDS, MAX_STEPS
 from ledger.rules.verdict import Reason
 
 _ranks = count(1)  # A row takes the next rank, or shares the rank of the row above it.
@@ -224,6 +224,16 @@ OTHER_EXCEPTION = _action(
     happened="The workflow raised an exception for a person to look at, such as a certificate that does not match.",
     do_not=_NO_NEW_ID,
     do="Read its message and evidence with `rledger show`. `resolve` lets the action go on, and `reject` stops it.",
+)
+RUNNER_GAVE_UP = _action(
+    code="runner_gave_up", rank=next(_ranks), category="transient", outlasts_stop=True, lifted_by=("retry", *_STOP),
+    why="the workflow's function keeps failing ({failure}); have that mended, then retry",
+    alert="Have the workflow's function mended, then retry.",
+    happened=f"The workflow's function failed {MAX_FAILED_RUNS} times in a row: it raised an exception, or did not run "
+    "a compensation that a person had ordered. Runners leave the action alone.",
+    do_not="Do not take it for an action without effect: the steps that are done stay done. " + _NO_NEW_ID,
+    do="Give the error to whoever looks after the workflow. Once it is mended, `retry` hands the action back to the "
+    "runners. `cancel` stops it, and gives up any compensation that is left.",
 )
 
 # Whether a step whose turn has come may be tried. None of its attempts has had an effect.

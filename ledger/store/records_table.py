@@ -101,6 +101,11 @@ def rows_after(tx: Transaction, seq: int, limit: int) -> list[RecordRow]:
     return list(starmap(RecordRow, tx.rows(f"{_SELECT}, state {_AFTER}", [seq, limit])))
 
 
+def places_after(tx: Transaction, seq: int, limit: int) -> list[tuple[int, str, int]]:
+    """The `seq`, the stream and the number of each record."""
+    return tx.rows(f"SELECT notification_id, originator_id, originator_version {_AFTER}", [seq, limit])
+
+
 def sizes_after(tx: Transaction, seq: int, limit: int) -> list[int]:
     return [size for (size,) in tx.rows(f"SELECT length(state) {_AFTER}", [seq, limit])]
 

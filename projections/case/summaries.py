@@ -52,6 +52,10 @@ def summary(data: events.Data) -> str:
             )
         case events.Restored():
             return f"the store was restored, so answers up to record {data.after} do not count for ask_first"
+        case events.Submitted():
+            return "submitted, so a runner may carry it on"
+        case events.RunFailed():
+            return f"the workflow's function failed: {data.message}"
         case events.Sealed():
             return "the plan is sealed"
     raise NotImplementedError(f"the event {data.TYPE} has no summary")

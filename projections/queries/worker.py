@@ -18,6 +18,7 @@ from ledger.rules.requests.permits import explain_change
 from ledger.rules.state.intents import compared, is_change
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import PublicVerdict, Verdict
+from projections.case.deciders import PersonsChoice, decision_behind, decision_on_changed_payload
 from projections.case.packet import provided_fields
 from projections.queries.lists import page_of
 
@@ -26,6 +27,25 @@ class Told(PublicVerdict, frozen=True):
     """A verdict, with its reason in words."""
 
     why: str
+    decision: PersonsChoice | None = None
+    """The decision that it rests on, if a person has caused it."""
+
+
+class Sent(Struct, frozen=True):
+    key: str
+    payload: Fields
+
+
+class StepProgress(Struct, frozen=True):
+    """`key` and `payload` are the last attempt's. Until there is one, they are what it will send."""
+
+    name: str
+    state: str
+    reason: str
+    reference: str | None
+    key: str
+    payload: Fields
+    attempts: int
 
 
 class EarlierKey(Struct, frozen=True):
@@ -60,6 +80,9 @@ class StepOrders(Struct, frozen=True, kw_only=True):
     """Whether the step or its destination declares `same`."""
     ask_first: bool
     unique_references: bool
+    reference: str | None
+    sent: Sent | None
+    """What the last attempt sent, if the step has had a new key since."""
 
 
 class Orders(Struct, frozen=True, kw_only=True):
@@ -84,6 +107,10 @@ class Orders(Struct, frozen=True, kw_only=True):
     provided: Fields = {}
     controls: bool = True
     """Says that this ledger reads `controls`. An older one would ignore them."""
+    submitted: bool = False
+    erased: bool = False
+    progress: list[StepProgress] = []
+    """Every step. Like `input`, it comes only with a turn that has no events and names no step."""
 
 
 class Due(Struct, frozen=True):
@@ -111,7 +138,7 @@ def orders(
     return Orders(
         now=now,
         seen=case.entries[-1].n,
-        verdict=_told(view, case.span.verdict if case.erased else view.verdict()),
+        verdict=_told(case, view, case.span.verdict if case.erased else view.verdict()),
         workflow=known.prepared.workflow if plan.prepared else None,
         open=plan.open,
         stopped=known.stopped is not None,
@@ -119,29 +146,51 @@ def orders(
         steps=[each.name for each in plan.steps.values() if each.planned and not each.undoes],
         compensations={each.undoes.name: each.name for each in plan.compensations if each.undoes},
         exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
-        step=_step(view, asked_for, version.contract, rerun) if asked_for and asked_for.planned else None,
+        step=_step(case, view, asked_for, version.contract, rerun) if asked_for and asked_for.planned else None,
         input=known.prepared.input if inputs else None,
         provided=provided_fields(case) if inputs and known.provided else {},
+        submitted=known.submitted,
+        erased=case.erased is not None,
+        progress=[_progress(view, each) for each in plan.listed() if each.planned] if inputs else [],
     )
 
 
-def _told(view: Assessment, verdict: Verdict) -> Told:
-    return Told(verdict.state, verdict.reason, verdict.next, verdict.step, verdict.not_before, explain(view, verdict))
+def _told(case: Case, view: Assessment, verdict: Verdict) -> Told:
+    why, decision = explain(view, verdict), decision_behind(case, verdict.kind, verdict.step)
+    return Told(verdict.state, verdict.reason, verdict.next, verdict.step, verdict.not_before, why, decision)
 
 
-def _step(view: Assessment, step: Step, contract: Contract, rerun: Rerun | None) -> StepOrders:
+def _progress(view: Assessment, step: Step) -> StepProgress:
+    verdict, sent, attempts = view.verdict_of(step), _sent_under_earlier_key(step) or step, view.summary(step).attempts
+    return StepProgress(
+        step.name, verdict.state, verdict.reason, _reference(view, step), sent.key, sent.payload, attempts
+    )
+
+
+def _sent_under_earlier_key(step: Step) -> Sent | None:
+    last = step.evidence.attempts[-1] if step.evidence and step.evidence.attempts else None
+    return Sent(last.key, last.payload or {}) if last and last.key and last.key != step.key else None
+
+
+def _reference(view: Assessment, step: Step) -> str | None:
+    references = view.references(step)
+    return min(references, key=natural) if len(references) > 1 else next(iter(references), None)
+
+
+def _step(case: Case, view: Assessment, step: Step, contract: Contract, rerun: Rerun | None) -> StepOrders:
     """`contract` is the one in force. For a closed action, `view` has the one that it closed under."""
     assert step.spec
     fields, changed = compared(step.spec, contract, rerun), None
     if rerun and is_change(step, rerun.payload, fields):
         why, is_open = explain_change(view, step, rerun.payload, fields)
         state, then = (PAYLOAD_CHANGED.state, PAYLOAD_CHANGED.next) if is_open else (STOPPED.state, STOPPED.next)
-        changed = Told(state, PAYLOAD_CHANGED.code, then, step.name, None, why)
+        decision = None if is_open else decision_on_changed_payload(case)
+        changed = Told(state, PAYLOAD_CHANGED.code, then, step.name, None, why, decision)
     terms, attempts = view.terms(step), step.evidence.attempts if step.evidence else []
     permit = next((facts.permit for facts in reversed(attempts) if facts.permit), None)
     return StepOrders(
         name=step.name,
-        verdict=changed or _told(view, view.verdict_of(step)),
+        verdict=changed or _told(case, view, view.verdict_of(step)),
         destination=step.destination,
         key=step.key,
         payload=step.payload,
@@ -156,6 +205,8 @@ def _step(view: Assessment, step: Step, contract: Contract, rerun: Rerun | None)
         same=bool(fields),
         ask_first=terms.ask_first,
         unique_references=terms.unique_references,
+        reference=_reference(view, step),
+        sent=_sent_under_earlier_key(step),
     )
 
 
@@ -168,7 +219,7 @@ def _result(view: Assessment, step: Step) -> Any:
             success = facts.success.data
             if success.response is not None or success.reference is not None:
                 return success.reference if success.response is None else success.response
-    return min(view.references(step), key=natural, default=None)
+    return _reference(view, step)
 
 
 def due(ledger: RecoveryLedger, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:

@@ -8,6 +8,7 @@ from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.times import LONG_AGO, NEVER, TICK, micros
 from ledger.rules.events.types import PRIORITIES, Unreadable
 from ledger.rules.owners import blocker_id, duty
+from ledger.rules.runs import last_change, run_times
 from ledger.rules.timeline import Span
 from ledger.store.base import Row, Transaction
 from ledger.writing.batch import Change
@@ -67,10 +68,10 @@ def _action(case: Case, span: Span) -> Row:
 
 
 def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
-    prepared = case.known.prepared
+    prepared, change = case.known.prepared, last_change(case) if case.known.submitted else None
     starts = LONG_AGO  # A question about a time before the last record gets that record's answer.
     for span, ends in zip(outlook, [*(span.start for span in outlook[1:]), NEVER], strict=True):
-        verdict, owned = span.verdict, duty(span, ends)
+        verdict, owned, run = span.verdict, duty(span, ends), run_times(case, span)
         cells = {
             "action": case.action,
             "starts": micros(starts),
@@ -97,6 +98,10 @@ def _standings(case: Case, outlook: list[Span]) -> Iterator[Row]:
             "holder2": owned.owners[2],
             "escalated": int(span.escalated),
             "by_exception": int(verdict.raised_as is not None),
+            "records": case.entries[-1].n,
+            "run_change": change,
+            "run_due": run and micros(run.due),
+            "run_free": run and micros(run.free),
         }
         yield _standing_row(cells)
         starts = ends

@@ -13,13 +13,15 @@ CURRENT = {
         latest BIGINT NOT NULL, state TEXT, reason TEXT, closed BIGINT, erased BIGINT NOT NULL""",
     # For each open action, its verdict now and each one that the passing of time will bring, from `starts` to `ends`.
     # A reader picks the row that applies now, so no job has to update the table when a lease ends.
+    # The `run_` columns are set only for a submitted action; ledger/rules/runs.py explains them.
     "standings": """action TEXT NOT NULL, starts BIGINT NOT NULL, ends BIGINT NOT NULL, latest BIGINT NOT NULL,
         workflow TEXT NOT NULL, priority BIGINT NOT NULL, imported BIGINT NOT NULL,
         state TEXT NOT NULL, reason TEXT NOT NULL, next TEXT NOT NULL, step TEXT, not_before BIGINT,
         destination TEXT NOT NULL, category TEXT NOT NULL, blocker TEXT, urgent BIGINT NOT NULL,
         since BIGINT NOT NULL, clock BIGINT NOT NULL, period BIGINT NOT NULL, review BIGINT,
         holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
-        by_exception BIGINT NOT NULL, PRIMARY KEY (action, starts)""",
+        by_exception BIGINT NOT NULL, records BIGINT NOT NULL, run_change BIGINT, run_due BIGINT, run_free BIGINT,
+        PRIMARY KEY (action, starts)""",
     "dead_letters": """stream TEXT NOT NULL, n BIGINT NOT NULL, seq BIGINT NOT NULL, id TEXT NOT NULL,
         subject TEXT, origin TEXT NOT NULL, error TEXT NOT NULL, size BIGINT NOT NULL, received BIGINT NOT NULL,
         PRIMARY KEY (stream, n)""",

@@ -56,6 +56,8 @@ def create_tables(tx: Transaction) -> None:
         compact = " WITHOUT ROWID" if tx.dialect == "sqlite" and table in ("actions", "standings") else ""
         tx.define(f"CREATE TABLE {table} ({columns}){compact}")
         tx.give_to_maker("TABLE", table)
+    # A retired table keeps its index, so each needs a name of its own.
+    tx.run(f"CREATE INDEX runs_{uuid4().hex[:8]} ON standings (run_due) WHERE run_due IS NOT NULL")
 
 
 def define_views(store: Store, tx: Transaction, *, only_missing: bool = False) -> None:

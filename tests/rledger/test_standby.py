@@ -12,7 +12,7 @@ import pytest
 import rledger
 from rledger import _sync
 from rledger._script import Connection, Permit
-from rledger._threads import standby
+from rledger._drivers import standby
 from tests.guarding import Shop
 from tests.rledger.test_forks import run
 

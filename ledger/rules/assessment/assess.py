@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from ledger.rules import reasons
-from ledger.rules.assessment import controls
+from ledger.rules.assessment import controls, failed_runs
 from ledger.rules.assessment.conditions import DONE, TRIED, UNTRIED, Check, checks
 from ledger.rules.assessment.view import StepBefore, View
 from ledger.rules.contract.model import Contract
@@ -18,6 +18,7 @@ from ledger.rules.verdict import Verdict
 
 _EVIDENCE = {step: checks("evidence", step=step) for step in (DONE, TRIED, UNTRIED)}
 _OF_THE_ACTION = checks("action")
+assert failed_runs.runner_gave_up in _OF_THE_ACTION, "importing its module registers it"
 _OF_A_STOPPED_ACTION = checks("action", attrgetter("outlasts_stop"))
 _OF_COMPENSATIONS = checks("action", lambda reason: reason.halts == "all steps and compensations")
 _READINESS = {step: checks("readiness", step=step) for step in (TRIED, UNTRIED)}

@@ -1,6 +1,6 @@
 """When each reason applies. The checks run in the order of the table in `reasons.py`, and the first verdict wins.
 
-`controls.py` has more of them.
+`controls.py` and `failed_runs.py` have more of them.
 """
 
 from collections.abc import Callable

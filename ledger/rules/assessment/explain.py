@@ -29,6 +29,9 @@ def explain(view: View, verdict: Verdict) -> str:
     reason = verdict.kind if verdict.reason == verdict.kind.code else reasons.BY_CODE[verdict.reason]
     if reason is reasons.PLAN_OPEN and not view.known.plan.open:
         return "a step's `after` names one that the plan lacks, or that waits for it in turn; add that step, or cancel"
+    if reason is reasons.PLAN_OPEN and view.known.submitted:
+        what = f"the function of the workflow {view.known.prepared.workflow!r} has still to run to its end"
+        return f"{what}; if this lasts, see that a runner has that workflow, and that the function runs a step"
     if step and (special := _special_case(view, reason, step)):
         return special
     words = {}
@@ -67,6 +70,7 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
     "shared": lambda view, verdict, step: _shared(view, step) if step else "",
     "changed": lambda view, verdict, step: _changed(view, step) if step else "",
     "over_limit": lambda view, verdict, step: _over_limit(view),
+    "failure": lambda view, verdict, step: view.known.failed_runs[-1].data.message[:300],
 }
 
 

@@ -39,6 +39,8 @@ ADDED_FIELDS: dict[int, dict[str, str]] = {
         "decision.made": "controls",
         "attempt.succeeded": "within_permit",
         "attempt.failed": "within_permit",
+        "action.submitted": "running",
+        "run.failed": "message",
     },
 }
 

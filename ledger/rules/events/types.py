@@ -18,6 +18,7 @@ MAX_NAME = 255
 MAX_STEPS = 1_000
 MAX_RECORDS = 50_000
 MAX_OPEN_EXCEPTIONS = 1_000  # Of different kinds. Raising the same exception again does not count.
+MAX_FAILED_RUNS = 5
 
 NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
 
@@ -124,6 +125,21 @@ class Sealed(Data, frozen=True, kw_only=True):
     """An open plan has all its steps."""
 
     TYPE = "action.sealed"
+
+
+class Submitted(Data, frozen=True, kw_only=True):
+    """Any runner of the action's workflow may carry it on."""
+
+    TYPE = "action.submitted"
+    running: bool = False
+    """The sender is about to run it itself."""
+
+
+class RunFailed(Data, frozen=True, kw_only=True):
+    """The workflow's function raised an exception, or left an ordered compensation undone."""
+
+    TYPE = "run.failed"
+    message: str
 
 
 class SourceChanged(Data, frozen=True, kw_only=True):
@@ -361,7 +377,7 @@ class Erased(Own, frozen=True, kw_only=True, omit_defaults=True):
 
 _OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
 _OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
-_OF_THE_CASE = (Raised, Provided, Usage, Note, Review)
+_OF_THE_CASE = (Raised, Provided, Usage, Note, Review, Submitted, RunFailed)
 REQUESTS = (Requested, Decision)
 _OF_THE_LEDGER = (ResourceHolder, OverLimit, SharedReference, Restored, Erased)
 OWN_TYPES: dict[str, type[Own]] = {kind.TYPE: kind for kind in _OF_THE_LEDGER}

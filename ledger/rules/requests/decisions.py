@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from ledger.rules import reasons
-from ledger.rules.assessment import conditions, controls
+from ledger.rules.assessment import conditions, controls, failed_runs
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import why_not_undone
 from ledger.rules.choices import CHOICES
@@ -157,6 +157,8 @@ def take_payload(context: DecisionContext) -> Ruling:
 
 def retry(context: DecisionContext) -> Ruling:
     view, named = context.view, context.decision.step
+    if failed_runs.runner_gave_up(view):
+        return _retry_the_function(context)
     steps = [step for step in view.known.plan.listed() if named in (None, step.name)]
     if names := tuple(name for name in retriable_now(view) if named in (None, name)):
         lifts = any(conditions.deadline_passed(view, view.known.plan.steps[name]) for name in names)
@@ -172,8 +174,17 @@ def retry(context: DecisionContext) -> Ruling:
     return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(context)
 
 
+def _retry_the_function(context: DecisionContext) -> Ruling:
+    """It restarts no step, since the person has not been shown what else may stop one."""
+    if context.decision.new_key or (context.decision.controls and context.decision.controls.not_before):
+        return _nothing("the workflow's function has failed, and not a step; retry without a new key or a time")
+    return _GRANTED
+
+
 def retriable_now(view: Assessment) -> list[str]:
     """The steps that are stopped by an error, a budget or the deadline, or that an earlier `retry` has put off."""
+    if failed_runs.runner_gave_up(view):
+        return []
 
     def is_retriable(step: Step) -> bool:
         verdict = view.verdict_of(step)

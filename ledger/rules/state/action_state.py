@@ -13,7 +13,7 @@ from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO, in_utc
 from ledger.rules.events.types import Decision, Prepared
 from ledger.rules.events.values import Fields, to_json
-from ledger.rules.reasons import INFORMATION_REQUESTED
+from ledger.rules.reasons import INFORMATION_REQUESTED, RUNNER_GAVE_UP
 from ledger.rules.state.intents import Given, Intents, compared_in
 from ledger.rules.state.plan import Plan
 from ledger.rules.state.step import Step
@@ -45,6 +45,8 @@ class ActionState(Struct, eq=False, gc=False):
     exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
     provided: dict[str, datetime] = {}  # When each field was last provided.
     given_payloads: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # By step.
+    submitted: bool = False
+    failed_runs: tuple[Entry[events.RunFailed], ...] = ()  # Those that no decision has dealt with, earliest first.
     # From `controls`, and from what the ledger has recorded about other actions.
     intents: dict[str, Intents] = {}  # By step.
     not_before: datetime = LONG_AGO
@@ -131,7 +133,9 @@ class ActionState(Struct, eq=False, gc=False):
         self.records += 1
         if entry.ruling in NOT_REFUSALS:
             self._fold(entry)
-        if self.cache.contract is not None and (type(entry.data) in _ABOUT_THE_ACTION or self.is_full()):
+        if self.cache.contract is not None and (
+            type(entry.data) in _ABOUT_THE_ACTION or self.failed_runs or self.is_full()
+        ):
             self.cache.invalidate_action_and_readiness()
 
     def _fold(self, entry: Entry[Any]) -> None:
@@ -168,6 +172,10 @@ class ActionState(Struct, eq=False, gc=False):
                 self.provided |= {name: max(self.provided.get(name, LONG_AGO), entry.time) for name in given}
             case events.Usage:
                 self.model_calls += data.model_calls
+            case events.Submitted:
+                self.submitted = True
+            case events.RunFailed:
+                self.failed_runs = tuple(sorted((*self.failed_runs, entry)))
             case events.Unreadable:
                 self.dead_letter_n = entry.n
             case events.ResourceHolder:
@@ -223,6 +231,8 @@ class ActionState(Struct, eq=False, gc=False):
 
     def _decide(self, entry: Entry[Decision]) -> None:
         decision, covers = entry.data, entry.covers
+        if decision.choice in (*RUNNER_GAVE_UP.lifted_by, "compensate"):
+            self.failed_runs = ()
         match decision.choice:
             case "approve":
                 self.approval = entry

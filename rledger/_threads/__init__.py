@@ -1,1 +1,0 @@
-"""The threads that work beside a call."""
