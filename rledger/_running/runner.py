@@ -52,14 +52,17 @@ class Runner:
         self._is_stopping = True
         self._ended.put(None)
 
+    def _must_stop(self) -> bool:
+        return self._is_stopping or (self._stop is not None and self._stop.is_set())
+
     def work(self, launch: Launch) -> None:
         try:
-            while not (self._is_stopping or (self._stop and self._stop.is_set())):
+            while not self._must_stop():
                 # With nothing in hand, only a new list can tell whether the last runs have left anything due.
                 may_be_idle = self._until_idle and self._backlog.is_idle and self._out_of_reach_since is None
-                if (may_be_idle or elapsed() >= self._next_look) and self._look() and self._until_idle:  # noqa: SIM102
-                    if self._backlog.is_idle:
-                        return
+                has_looked = (may_be_idle or elapsed() >= self._next_look) and self._look()
+                if has_looked and self._until_idle and self._backlog.is_idle:
+                    return
                 self._start_runs(launch)
                 self._collect(max(self._next_look - elapsed(), 0))
         finally:
@@ -90,7 +93,7 @@ class Runner:
         return True
 
     def _start_runs(self, launch: Launch) -> None:
-        while not self._is_stopping:
+        while not self._must_stop():
             with self._lock:
                 run = self._backlog.take(elapsed())
             if run is None:
@@ -110,7 +113,7 @@ class Runner:
     def _before_contact(self, action: str, destination: str) -> None:
         """Once a run is set aside, it makes no call at all: it must not go round the step that it has left out."""
         with self._lock:
-            if self._is_stopping or action in self._set_aside or not self._backlog.admit(action, destination):
+            if self._must_stop() or action in self._set_aside or not self._backlog.admit(action, destination):
                 self._set_aside.setdefault(action, destination)
                 raise SetAside
 

@@ -10,9 +10,8 @@ from contextlib import suppress
 import pytest
 
 import rledger
-from rledger import _sync
+from rledger._drivers import standby, threads
 from rledger._script import Connection, Permit
-from rledger._drivers import standby
 from tests.guarding import Shop
 from tests.rledger.test_forks import run
 
@@ -62,7 +61,7 @@ class Call:
     def running(self):
         connection = Connection(self, 0)
         expires = connection.timer() + self.lease
-        return _sync.sending_heartbeats(Permit(connection, "A", "pay", "1", self.lease, True, expires))
+        return threads.sending_heartbeats(Permit(connection, "A", "pay", "1", self.lease, True, expires))
 
 
 def short_call():
@@ -136,7 +135,7 @@ def test_ctrl_c_at_any_point_strands_no_thread_and_harms_no_later_call(started):
     def interrupted_at(left):
         def trace(frame, event, _):
             nonlocal left
-            if frame.f_code.co_filename not in (standby.__file__, _sync.__file__):
+            if frame.f_code.co_filename not in (standby.__file__, threads.__file__):
                 return None
             frame.f_trace_opcodes = True
             # Python handles a signal when a function begins, or after a call or a jump back.
