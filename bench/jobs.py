@@ -82,6 +82,28 @@ def guarded(store: str, count: str, threads: str) -> Timed:
     return _repeatedly(run, int(count), int(threads))
 
 
+def submitted(store: str, count: str, at_once: str) -> Timed:
+    """The same actions as `guarded` has, for the runner. Submitting them is not timed."""
+    import rledger
+
+    ledger = rledger.Ledger(store, create=True)
+
+    @ledger.workflow("bench")
+    def run(action: rledger.Action) -> None:
+        action.step("pay", lambda payload, key: "PAY-1", action.input)
+
+    run("warm-up", {"amount": 40})
+    for number in range(int(count)):
+        ledger.submit(f"A-{number}", workflow="bench", input={"amount": 40})
+    return partial(ledger.work, concurrency=int(at_once), until_idle=True)
+
+
+def resuming(store: str, decisions: str) -> Timed:
+    from bench.runner import time_resuming
+
+    return lambda: print(json.dumps(time_resuming(store, int(decisions))))
+
+
 def dbos(store: str, count: str, threads: str) -> Timed:
     from bench.peers import dbos_workflow
 
@@ -127,7 +149,7 @@ def _measure(name: str, *arguments: str) -> tuple[float, float]:
     """The seconds that the job took, and when it started."""
     if name == "one_more":
         return one_more(*arguments), 0
-    jobs: list[Callable[..., Timed]] = [command, lock_holds, peer, guarded, dbos, first_turns]
+    jobs: list[Callable[..., Timed]] = [command, lock_holds, peer, guarded, submitted, resuming, dbos, first_turns]
     timed = {each.__name__: each for each in jobs}[name](*arguments)
     started = time.monotonic()
     timed()

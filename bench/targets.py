@@ -61,12 +61,12 @@ def guard(rig: Rig) -> Iterator[Row]:
         ("one thread", 1, rig.scaled(500), 2),
         ("16 threads", 16, rig.scaled(1_600), 3),
     ):
-        ours, dbos = side_by_side(3, *(partial(_one_step, rig, name, count, threads) for name in ("guarded", "dbos")))
+        ours, dbos = side_by_side(3, *(partial(one_step, rig, name, count, threads) for name in ("guarded", "dbos")))
         shown, against = f"{count / ours.seconds:,.0f} actions/s", f"DBOS, {count / dbos.seconds:,.0f}/s"
         yield at_least(f"a guarded one-step action, {who}", shown, against, dbos.seconds / ours.seconds, target)
 
 
-def _one_step(rig: Rig, name: str, count: int, threads: int) -> Measured:
+def one_step(rig: Rig, name: str, count: int, threads: int) -> Measured:
     return job(name, rig.store(), count, threads)
 
 

@@ -45,19 +45,14 @@ def record_timed(batch: Batch, delivery: Delivery) -> Timed:
 
 
 def _term(step: Step, attempt: str) -> tuple[datetime, timedelta] | None:
-    """When the attempt's permit expires, and its lease. None if it has none, has ended, or was followed by another.
-
-    It counts heartbeats as the breach `permit_overrun` does, so a worker that keeps to it is never blamed.
-    """
+    """When the attempt's permit expires, and its lease. None if it has none, has ended, or was followed by another."""
     facts = step.evidence.by_name.get(attempt) if step.evidence else None
     if not (step.evidence and facts and (permit := facts.permit) and (lease := permit.covers.lease)) or facts.ending:
         return None
     if any(other.permit and other.permit.n > permit.n for other in step.evidence.attempts):
         return None
-    expires = permit.time + lease
-    for beat in sorted(facts.beats):
-        if beat.time <= expires and not beat.contract_version.contract.destination(step.destination).resend_unknown:
-            expires = max(expires, beat.time + lease)
+    expires = facts.permit_expiry(step.destination)
+    assert expires
     return expires, lease
 
 

@@ -22,6 +22,13 @@ def test_the_safeguards_page_prints_what_it_says(tmp_path):
     assert all(map(read_contract, blocks("docs/controls.md", "toml")))
 
 
+def test_the_runners_page_prints_what_it_says(tmp_path):
+    assert (
+        bash(python("docs/runner.md"), tmp_path).strip()
+        == blocks("docs/runner.md", "python")[0].split("# ")[-1].strip()
+    )
+
+
 def python(page):
     (code,) = blocks(page, "python")
     return f"python -c {shlex.quote(code)}\n"

@@ -89,17 +89,11 @@ def _overruns(known: ActionState) -> Iterator[Breach]:
 
 def _signs_after_permit(facts: AttemptFacts, destination: str) -> Iterator[Entry[Any]]:
     """The records that show a permitted call still running after its permit had expired."""
-    lease = facts.permit.covers.lease if facts.permit else None
-    if facts.permit is None or lease is None or (facts.ending and facts.ending.data.within_permit):
+    expires = facts.permit_expiry(destination)
+    if expires is None or (facts.ending and facts.ending.data.within_permit):
         return
-    expires = facts.permit.time + lease
-    for beat in sorted(facts.beats):
-        if beat.time > facts.first_result:  # This heartbeat was on its way when the call ended.
-            break
-        if beat.time > expires:
-            yield beat
-        elif not beat.contract_version.contract.destination(destination).resend_unknown:
-            expires = max(expires, beat.time + lease)
+    # A heartbeat that is later than the result was on its way when the call ended.
+    yield from (beat for beat in facts.beats if expires < beat.time <= facts.first_result)
     if (start := facts.own_start()) and start.time > expires:
         yield start
     if (end := facts.ending) and end.time > expires:

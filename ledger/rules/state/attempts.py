@@ -109,6 +109,17 @@ class AttemptFacts(Struct, eq=False, gc=False):
     def first_result(self) -> datetime:
         return self.ending.time if self.ending else NEVER
 
+    def permit_expiry(self, destination: str) -> datetime | None:
+        """None without a permit. A heartbeat renews it only while it holds, and where the contract allows no resend."""
+        if self.permit is None or (lease := self.permit.covers.lease) is None:
+            return None
+        expires = self.permit.time + lease
+        for beat in sorted(self.beats):
+            renewable = not beat.contract_version.contract.destination(destination).resend_unknown
+            if renewable and beat.time <= min(expires, self.first_result):
+                expires = max(expires, beat.time + lease)
+        return expires
+
     def grant(self, permit: Entry[Requested], key: str, payload: Fields) -> None:
         self.permit, self.begun, self.key, self.payload = permit, permit.time, key, payload
 
