@@ -9,14 +9,16 @@ from rledger._block import Block, Steps
 from rledger._client import new_client
 from rledger._failures import outcomes
 from rledger._failures.authorship import Module
+from rledger._json import copy_as_json, encode_sorted
 from rledger._running.workflows import Workflow, Workflows, checked_name, run_body
-from rledger._script import Classifier, Function, Script, log
+from rledger._script import Classifier, Fetch, Function, Script, log
 from rledger._tools import identity, texts
-from rledger._values import Effect, Error, Halted, KeyFormat, Payload, Unavailable
-from rledger._wire import StepOrders, controls_of
+from rledger._values import Effect, Error, Failed, Halted, KeyFormat, Payload, Unavailable, UnreadableError
+from rledger._wire import StepOrders, controls_of, new_event, read_runs
 
 STEP = "call"
 _LONGEST_NAME = 200  # It leaves room in an ID for a hash of the arguments.
+_NO_WORKFLOW = "-"
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,15 @@ class ToolOptions:
     def _problems(self, arguments: Collection[str]) -> Iterator[str]:
         if not (isinstance(self.identity, list | tuple) and self.identity):
             yield "`identity` must be a list of one or more of its arguments' names"
-        if not (self.same is None or isinstance(self.same, bool | list | tuple)):
-            yield "`same` is true, false or a list of its arguments' names"
+        elif any(self.identity.count(name) > 1 for name in self.identity):
+            yield "`identity` names an argument twice"
+        if not (isinstance(self.same, bool | None) or (isinstance(self.same, list | tuple) and self.same)):
+            yield "`same` is true, false or a list of one or more of its arguments' names"
         given = [name for name in arguments if name != self.key]
         for option, names in (("identity", self.identity), ("same", self.same)):
             for name in (name for name in (names if isinstance(names, list | tuple) else ()) if name not in given):
                 yield f"`{option}` names {name!r}, which is none of its arguments ({', '.join(given) or 'it has none'})"
-        if self.key is not None and self.key not in arguments:
+        if self.key is not None and self.key not in list(arguments):
             yield f"`key` names {self.key!r}, which is none of its arguments"
         for option, kind in (("effect", Effect), ("key_format", KeyFormat)):
             if getattr(self, option) not in (*get_args(kind), *[None] * (option == "key_format")):
@@ -89,32 +93,63 @@ class Tool:
         """Returns the action's result, which may be None, or raises `NoResult`. `call` stands in for the tool's own."""
         if missing := identity.missing_from(arguments, self.options.identity):
             raise NoResult(texts.missing(missing))
-        name = self.workflow.name
-        action = identity.action_id(name, arguments, self.options.identity)
-        client = new_client(self._connection, action, name, None, {}, self.workflow.worker)
-        client.submits, block = True, Block(client, may_seal=True)
         try:
-            yield from block.enter()
+            block = yield from self._open(arguments)
             return (yield from self._run(block, arguments, call or self._call))
         except Unavailable as error:
-            log.warning("The tool %r could not use the ledger: %s", name, error)
+            log.warning("The tool %r could not use the ledger: %s", self.workflow.name, error)
             raise NoResult(texts.OUT_OF_REACH) from error
 
+    def _open(self, arguments: Payload) -> Script[Block]:
+        """Records a new action before anything else, so that of two racing calls the loser is an ordinary repeat.
+
+        The arguments are also the action's `input`, which keeps what was asked for when a person amends the step.
+        """
+        name = self.workflow.name
+        try:
+            arguments = copy_as_json(arguments, "an argument")
+            action = identity.action_id(name, arguments, self.options.identity)
+            client = new_client(self._connection, action, name, arguments, {}, self.workflow.worker)
+            client.submits, block = True, Block(client, may_seal=True)
+            yield from block.enter()
+            if plan := client.plan(client.orders):
+                step = new_event("step.added", name=STEP, **self._spec(arguments))
+                if not (yield from client.turn(STEP, *plan, step, seen=client.orders.seen)).answers:
+                    block.inputs = yield from client.fetch_orders()
+        except UnreadableError as error:
+            raise NoResult(texts.unreadable(error)) from error
+        return block
+
     def _run(self, block: Block, arguments: Payload, call: Function) -> Script[Any]:
-        client, before = block.client, Steps(block).get(STEP)
+        client, before, keys_sent = block.client, Steps(block).get(STEP), []
         if client.orders.erased and client.orders.verdict:
             raise NoResult(texts.erased(client.id, client.orders.verdict))
-        payload = self._as_recorded(arguments, before.payload) if before else arguments
+
+        def noted(payload: Payload, key: str) -> Any:
+            keys_sent.append(key)
+            return call(payload, key)
+
+        payload = _as_recorded(arguments, before.payload) if before else arguments
         try:
-            body = partial(self._step, payload, call, self.options.wait)
+            body = partial(self._step, payload, noted, self.options.wait)
             result = yield from run_body(replace(self.workflow, body=body), block)
+        except UnreadableError as error:
+            if keys_sent:
+                raise
+            raise NoResult(texts.unreadable(error)) from error
         except Halted as halted:
-            raise NoResult(self._text_of(halted, bool(before and before.state == "confirmed"))) from halted
+            said, verdict = client.steps.get(STEP), halted.verdict
+            if verdict.reason == "payload_changed" and said and encode_sorted(said.payload) != encode_sorted(payload):
+                is_done, is_undone = bool(before and before.state == "confirmed"), STEP in client.orders.compensations
+                text = texts.other_arguments(client.id, verdict, first_is_done=is_done, first_is_to_be_undone=is_undone)
+                raise NoResult(text) from halted
+            raise NoResult((yield from self._text_of(block, halted, has_called=bool(keys_sent)))) from halted
         said = client.steps[STEP]
-        if isinstance(said, StepOrders) and said.verdict.state == "skipped":
-            raise NoResult(texts.halted(client.id, said.verdict))
-        if STEP in client.orders.compensations and client.orders.verdict:
-            raise NoResult(texts.undone(client.id, client.orders.verdict))
+        assert isinstance(said, StepOrders)
+        if said.verdict.state == "skipped":
+            raise NoResult((yield from self._text_of(block, Halted(client.id, said.verdict), has_called=False)))
+        if caveat := _caveat(block, said, arguments):
+            raise NoResult(caveat)
         return result
 
     def _step(self, payload: Payload | None, call: Function, wait: float, block: Block) -> Script[Any]:
@@ -122,24 +157,56 @@ class Tool:
         options, block.client.sends_key = self.options, self.options.key is not None
         if payload is None and STEP not in block.client.steps:
             raise Error(f"{block.client.id} was not begun by a call of the tool, so it has no arguments")
-        same = options.effect == "payment" if options.same is None else options.same
-        spec = {"destination": options.to, "payload": payload, "effect": options.effect, "approval": options.approval}
-        spec["controls"] = controls_of(same=same or None, key_format=options.key_format)
+        call, spec = partial(self._call_as, block.client.id, call), self._spec(payload)
         return (yield from block.counted(block.step(STEP, call, options.readback, wait, spec, options.classify)))
 
-    def _as_recorded(self, arguments: Payload, recorded: Payload) -> Payload:
-        """An argument that is only written another way is no change."""
+    def _call_as(self, action: str, call: Function, payload: Payload, key: str) -> Any:
+        """If `refund/7` were amended to refund order 8, then `refund/8` could refund that order again."""
+        names = self.options.identity
+        if identity.missing_from(payload, names) or identity.action_id(self.workflow.name, payload, names) != action:
+            raise Failed("invalid", f"{', '.join(names)} must stay as in the ID {action}; amend it back, or cancel")
+        return call(payload, key)
 
-        def is_same(name: str) -> bool:
-            written = partial(identity.canonical, in_any_order=name in self.options.identity)
-            return bool(written(arguments.get(name)) == written(recorded.get(name)))
+    def _spec(self, payload: Payload | None) -> Payload:
+        options = self.options
+        same = options.effect == "payment" if options.same is None else options.same
+        if not isinstance(same, bool):  # The ledger refuses a list that names a field which the payload lacks.
+            same = list(same) if set(same) <= set(payload or ()) else True
+        spec = {"destination": options.to, "payload": payload, "effect": options.effect, "approval": options.approval}
+        return spec | {"controls": controls_of(same=same, key_format=options.key_format)}
 
-        changed = {name for name in arguments.keys() | recorded.keys() if not is_same(name)}
-        kept = {name: value for name, value in recorded.items() if name not in changed}
-        return kept | {name: value for name, value in arguments.items() if name in changed}
-
-    def _text_of(self, halted: Halted, was_done: bool) -> str:
-        if halted.verdict.reason == "payload_changed":
-            return texts.other_arguments(halted.action, halted.verdict, first_is_done=was_done)
+    def _text_of(self, block: Block, halted: Halted, *, has_called: bool) -> Script[str]:
+        """A hold or an approval comes before `ask_first` and the restore hold, so the verdict may tell of neither."""
+        said = block.client.steps.get(STEP)
+        must_ask = isinstance(said, StepOrders) and said.ask_first
+        may_have_forgotten = not has_called and (must_ask or (yield from self._may_be_restored()))
         error = halted.__cause__ and outcomes.describe(halted.__cause__, self._connection.inspect_timeout)
-        return texts.halted(halted.action, halted.verdict, error=error or None)
+        return texts.halted(halted.action, halted.verdict, error=error or None, may_have_forgotten=may_have_forgotten)
+
+    def _may_be_restored(self) -> Script[bool]:
+        """The list of runs has no cursor during a restore hold, nor for the moment that a new contract takes."""
+        return read_runs((yield Fetch("runs", {"workflow": [_NO_WORKFLOW]}))).cursor is None
+
+
+def _as_recorded(arguments: Payload, recorded: Payload) -> Payload:
+    """An argument that is only written another way is no change."""
+    changed = _differences(arguments, recorded)
+    kept = {name: value for name, value in recorded.items() if name not in changed}
+    return kept | {name: value for name, value in arguments.items() if name in changed}
+
+
+def _differences(one: Payload, other: Payload) -> set[str]:
+    names = one.keys() | other.keys()
+    return {name for name in names if identity.canonical(one.get(name)) != identity.canonical(other.get(name))}
+
+
+def _caveat(block: Block, done: StepOrders, arguments: Payload) -> str | None:
+    """The text for a step that is done, where its bare result would mislead."""
+    action, orders = block.client.id, block.client.orders
+    assert orders.verdict
+    if STEP in orders.compensations:
+        return texts.undone(action, orders.verdict)
+    first = block.inputs.input if block.inputs and isinstance(block.inputs.input, dict) else arguments
+    amended = _differences(done.payload, first) & _differences(done.payload, arguments)
+    changes = {name: done.payload.get(name) for name in sorted(amended)}
+    return texts.done_but(action, orders.verdict, done.result, amended=changes, is_stopped=orders.stopped)

@@ -1,21 +1,21 @@
 """Makes a tool of a Python function: its arguments become a payload, and a payload its arguments again."""
 
 import inspect
-from collections.abc import Callable
-from decimal import Decimal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial, wraps
-from typing import Any, get_type_hints
-
-import msgspec
+from typing import Any
 
 from rledger._drivers import tasks, threads
+from rledger._failures import outcomes
 from rledger._failures.authorship import Module
-from rledger._json import copy_as_json, copy_for_caller
+from rledger._json import encode_sorted
 from rledger._running.workflows import Workflows
 from rledger._script import Script
-from rledger._tools import texts
+from rledger._tools import identity, injected, texts, values
 from rledger._tools.calls import NoResult, Tool, ToolOptions
-from rledger._values import Error, Failed, Payload
+from rledger._values import Error, Failed, Payload, UnreadableError
 
 
 def guard_function(
@@ -30,7 +30,7 @@ def guard_function(
         return await tasks.drive(connection, guarded.call(args, kwargs))
 
     wrapper = wraps(function)(awaited if guarded.tool.workflow.is_async else plain)
-    wrapper.__signature__ = guarded.shown  # type: ignore[attr-defined]
+    vars(wrapper).update(__signature__=guarded.shown, action_id=guarded.action_id)
     wrapper.__annotations__ = {name: hint for name, hint in wrapper.__annotations__.items() if name != options.key}
     return wrapper
 
@@ -40,51 +40,91 @@ class _GuardedFunction:
         self, workflows: Workflows, options: ToolOptions, worker: Module, function: Callable[..., Any]
     ) -> None:
         name, is_async = _checked_name(function), inspect.iscoroutinefunction(function)
-        self._function, self._key, self._signature = function, options.key, inspect.signature(function)
+        self._name, self._is_async, self._function, self._key = name, is_async, function, options.key
+        self._signature, self._inspect_timeout = inspect.signature(function), workflows.connection.inspect_timeout
         parameters = self._signature.parameters.values()
         if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
             raise Error(f"the tool {name!r} must name each of its arguments, and take no *args or **kwargs")
+        if "self" in self._signature.parameters:
+            raise Error(f"a runner would have no `self` for {name!r}; guard the method of an object that exists")
+        for each in parameters:
+            injected.refuse(name, each, values.hint_of(function, each, with_marks=True))
         if not is_async and any(map(inspect.iscoroutinefunction, (options.readback, options.classify))):
             raise Error(f"the tool {name!r} is a plain function, so its readback= and classify= cannot be async")
         options.check(name, self._signature.parameters)
+        if classify := options.classify:
+            options = replace(options, classify=lambda outcome: classify(values.original(outcome)))
         self.shown = self._signature.replace(parameters=[each for each in parameters if each.name != options.key])
         self.tool = Tool(workflows, name, partial(self._invoke, {}, {}), options, is_async=is_async, worker=worker)
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Script[Any]:
         bound = self.shown.bind(*args, **kwargs)
         bound.apply_defaults()
-        payload = {name: _as_json(name, value) for name, value in bound.arguments.items()}
+        try:
+            payload = {name: self._as_json(name, value) for name, value in bound.arguments.items()}
+        except UnreadableError as error:
+            return texts.unreadable(error)
         try:
             result = yield from self.tool.call(payload, partial(self._invoke, bound.arguments, payload))
         except NoResult as said:
             return str(said)
-        return texts.DONE if result is None else result
+        return texts.DONE if result is None else values.original(result)
+
+    def action_id(self, /, *args: Any, **kwargs: Any) -> str:
+        """The ID of the action that a call with these arguments has. They may be JSON, as a model wrote them."""
+        bound, names, payload = self.shown.bind_partial(*args, **kwargs), self.tool.options.identity, {}
+        bound.apply_defaults()
+        for name in bound.arguments.keys() & names:
+            value = bound.arguments[name]
+            with suppress(ValueError, TypeError):
+                value = self._from_json(name, value) if values.is_plain(value) else value
+            payload[name] = self._as_json(name, value)
+        if missing := identity.missing_from(payload, names):
+            raise Error(f"a call of {self._name!r} without {', '.join(missing)} has no action")
+        return identity.action_id(self._name, payload, names)
+
+    def _as_json(self, name: str, value: Any) -> Any:
+        """Raises `Error` unless a runner could rebuild the value. A validator that runs twice may change an amount."""
+        what = f"the argument {name!r} of {self._name!r}"
+        injected.refuse(self._name, self.shown.parameters[name], type(value))
+        try:
+            recorded = values.as_json(value, what)
+            if values.is_plain(value) or self._from_json(name, values.as_stored(recorded)) == value:
+                return recorded
+        except (TypeError, ValueError, RecursionError) as error:
+            raise Error(f"{what} cannot be recorded as JSON and rebuilt, so no runner could use it: {error}") from None
+        raise Error(
+            f"{what} would reach a runner as another value; annotate it as {type(value).__name__}, "
+            "and see that it comes back from JSON unchanged"
+        )
+
+    def _from_json(self, name: str, value: Any) -> Any:
+        return values.from_json(value, values.hint_of(self._function, self.shown.parameters[name]))
 
     def _invoke(self, given: dict[str, Any], given_as_json: Payload, payload: Payload, key: str) -> Any:
         """Calls with the recorded arguments. Where they are this caller's own, it passes the caller's objects."""
         try:
-            arguments = {
-                name: given[name] if name in given and given_as_json[name] == value else self._from_json(name, value)
-                for name, value in payload.items()
-            }
-            if unknown := arguments.keys() - self.shown.parameters.keys():
+            if unknown := payload.keys() - self.shown.parameters.keys():
                 raise TypeError(f"it has no argument {min(unknown)!r}")
-            arguments |= {self._key: key} if self._key else {}
             bound = self._signature.bind_partial()
-            bound.arguments.update(arguments)
+            for name, value in payload.items():
+                is_given = name in given and encode_sorted(given_as_json[name]) == encode_sorted(value)
+                bound.arguments[name] = given[name] if is_given else self._from_json(name, value)
+            bound.arguments.update({self._key: key} if self._key else {})
             bound.apply_defaults()
             self._signature.bind(*bound.args, **bound.kwargs)
-        except (TypeError, ValueError, msgspec.ValidationError) as error:
+        except Exception as error:  # Whatever a validator raises, the function has not run.
             raise Failed("invalid", f"the recorded arguments do not fit the function: {error}") from None
-        return self._function(*bound.args, **bound.kwargs)
+        result = self._function(*bound.args, **bound.kwargs)
+        return self._recordable_later(result) if self._is_async else self._recordable(result)
 
-    def _from_json(self, name: str, value: Any) -> Any:
-        """As the parameter's annotation has it. With none that can be used, the value stays as JSON has it."""
-        try:
-            hint = get_type_hints(self._function).get(name, Any)
-            return value if value is None else msgspec.convert(value, hint, strict=False, dec_hook=_as_model)
-        except (NameError, TypeError):
-            return value
+    async def _recordable_later(self, result: Awaitable[Any]) -> Any:
+        return self._recordable(await result)
+
+    def _recordable(self, result: Any) -> Any:
+        """A result that tells of a failure stays as it is, for the guard to read."""
+        stand_in = values.recordable(result)
+        return stand_in if stand_in is result or outcomes.of_returned(result, self._inspect_timeout) is None else result
 
 
 def _checked_name(function: Callable[..., Any]) -> str:
@@ -94,22 +134,3 @@ def _checked_name(function: Callable[..., Any]) -> str:
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise Error(f"the tool {name!r} must return its result, and not yield it")
     return name
-
-
-def _as_json(name: str, value: Any) -> Any:
-    try:
-        value = msgspec.to_builtins(value, builtin_types=(Decimal,), str_keys=True, enc_hook=_fields_of_model)
-    except (TypeError, RecursionError) as error:
-        raise Error(f"the argument {name!r} cannot be recorded as JSON, so no runner could use it: {error}") from None
-    return copy_for_caller(copy_as_json(value, f"the argument {name!r}"), value)
-
-
-def _fields_of_model(value: Any) -> Any:
-    """Frameworks pass structured arguments as Pydantic models."""
-    if not hasattr(value, "model_dump"):
-        raise TypeError(f"it holds a {type(value).__name__}")
-    return value.model_dump(mode="json", by_alias=True)
-
-
-def _as_model(kind: Any, value: Any) -> Any:
-    return kind.model_validate(value) if hasattr(kind, "model_validate") else value

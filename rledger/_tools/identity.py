@@ -26,7 +26,7 @@ def canonical(value: Any, *, in_any_order: bool = False) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float | Decimal):
-        number = Decimal(str(value))
+        number = Decimal(str(value)) or Decimal(0)  # Not -0.
         digits = f"{number:f}" if abs(number.adjusted()) < _LARGEST_EXPONENT else str(number)
         return digits.rstrip("0").removesuffix(".") if "." in digits and "E" not in digits else digits
     return value if value is None else unicodedata.normalize("NFC", str(value)).strip()
@@ -40,8 +40,13 @@ def missing_from(arguments: Payload, identity: Sequence[str]) -> list[str]:
 def action_id(tool: str, arguments: Payload, identity: Sequence[str]) -> str:
     """Such as `refund/4417`. The arguments go by their names, so the order in which `identity` lists them is free."""
     values = [canonical(arguments[name], in_any_order=True) for name in sorted(identity)]
-    if all(isinstance(each, str) and each.isprintable() for each in values):
+    if all(isinstance(each, str) and _is_printable(each) for each in values):
         readable = "/".join([tool, *(each.replace("%", "%25").replace("/", "%2F") for each in values)])
         if len(readable) <= _LONGEST_ID:
             return readable
     return f"{tool}/%%{sha256(encode_sorted(values)).hexdigest()[:32]}"
+
+
+def _is_printable(text: str) -> bool:
+    """`isprintable` grows with each version of Unicode, so a newer Python would give another ID. 3.2 is frozen."""
+    return text.isprintable() and all(unicodedata.ucd_3_2_0.category(each) != "Cn" for each in text)
