@@ -81,6 +81,18 @@ def _request(chance):
     return "decision.made", decision | fields
 
 
+def _failing_function(seed, action, clock):
+    """In some rounds, a runner's function fails until the runner gives up, or nearly."""
+    chance = random.Random(f"{seed} {clock}")
+    if chance.random() > 0.1:
+        return []
+    facts = [("action.submitted", {}), *[("run.failed", {"message": "KeyError"})] * chance.randint(4, 6)]
+    return [
+        event(str(max(clock - 10 * place, 0)), kind, data, action=action, id=f"r{clock}-{place}")
+        for place, (kind, data) in enumerate(facts)
+    ]
+
+
 def history(seed, action):
     """Runs of events. Each run is one request, or facts that may arrive in any order."""
     chance, runs, clock, ids = random.Random(seed), [], 0, iter(range(10**6))
@@ -88,11 +100,13 @@ def history(seed, action):
     def made(second, kind, data):
         return event(str(max(second, 0)), kind, data, action=action, id=f"e{next(ids)}")
 
-    facts = [made(0, *_plan(chance))] if chance.random() < 0.9 else []
+    facts, seen = [made(0, *_plan(chance))] if chance.random() < 0.9 else [], set()
     for _ in range(chance.randint(1, 8)):
         for _ in range(chance.randint(0, 3)):
             clock += chance.choice([0, 0, 10, 60])
             facts.append(made(clock - chance.choice([0, 0, 0, 50]), *_fact(chance)))
+        facts += _failing_function(seed, action, clock) if facts and clock not in seen else []
+        seen.add(clock)
         runs += [facts, [made(clock, *_request(chance))]]
         facts = []
     return [*runs, [made(clock + 10 * chance.randint(0, 2), *_fact(chance)) for _ in range(chance.randint(0, 4))]]

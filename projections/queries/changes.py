@@ -26,7 +26,7 @@ FROM_NOW = "now"
 _RECORDS_A_PAGE = 1_000
 _FORECASTS_A_PAGE = 1_000
 # Looking for what the clock has changed reads every open action, so it is not done more often than this.
-_MICROSECONDS_BETWEEN_LOOKS = 500_000
+_MICROSECONDS_BETWEEN_LOOKS = 1_000_000
 _N = attrgetter("n")
 _LAST_N = "SELECT MAX(originator_version) FROM stored_events WHERE originator_id = action"
 
@@ -86,9 +86,11 @@ def _checked(tx: Transaction, after: str | None) -> Cursor:
 
 def _changed_without_record(tx: Transaction, since: int, now: int, *, by_contract: bool) -> tuple[int, dict[str, int]]:
     """The time up to which this page goes, and the actions that may have changed by then, with their last record."""
-    statement = "SELECT starts FROM standings WHERE starts > ? AND starts <= ? ORDER BY starts LIMIT 1 OFFSET ?"
-    until = next((starts for (starts,) in tx.rows(statement, [since, now, _FORECASTS_A_PAGE])), now)
-    found = tx.rows("SELECT action, records FROM standings WHERE starts > ? AND starts <= ?", [since, until])
+    statement = "SELECT action, records, starts FROM standings WHERE starts > ? AND starts <= ?"
+    until, rows = now, tx.rows(f"{statement} ORDER BY starts LIMIT ?", [since, now, _FORECASTS_A_PAGE])
+    if len(rows) == _FORECASTS_A_PAGE:  # The page must have all that changed at its last instant.
+        rows = tx.rows(statement, [since, until := rows[-1][2]])
+    found = [(action, n) for action, n, _ in rows]
     if by_contract and since:
         found += tx.rows(f"SELECT action, ({_LAST_N}) FROM actions WHERE closed > ? AND closed <= ?", [since, until])
     return until, dict(sorted(found))

@@ -89,7 +89,9 @@ class Runner:
             self._backlog.update(listed, now)
         if listed.gone is None:
             self._next_whole_list = now + _SECONDS_BETWEEN_WHOLE_LISTS
-        self._next_look = now + (_SECONDS_BETWEEN_IDLE_LOOKS if self._backlog.is_idle else _SECONDS_BETWEEN_LOOKS)
+        pause = _SECONDS_BETWEEN_IDLE_LOOKS if self._backlog.is_idle else _SECONDS_BETWEEN_LOOKS
+        # Without a cursor the next list is whole again. No run begins during a look, so looks must leave time.
+        self._next_look = now + (pause if listed.cursor else max(pause, 3 * (now - began)))
         return True
 
     def _start_runs(self, launch: Launch) -> None:

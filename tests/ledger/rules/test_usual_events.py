@@ -34,6 +34,7 @@ REQUIRED = {
     "category": b'"policy"',
     "actor": b'"ops"',
     "text": b'"t"',
+    "message": b'"m"',
     "choice": b'"hold"',
     "reason": b'"r"',
     "model_calls": b"1",
