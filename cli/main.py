@@ -48,6 +48,7 @@ COMMANDS = {
     "plan": "cli.commands.developers.plan:plan",
     "drill": "cli.drill.command:drill",
     "work": "cli.commands.developers.work:work",
+    "mcp": "cli.gateway.command:mcp",
     "alerts": "cli.commands.admins.alerts:alerts",
     "serve": "cli.commands.admins.serve:serve",
     "tokens": "cli.commands.admins.tokens:tokens",

@@ -36,7 +36,7 @@ def imported(*folders):
 
 
 def test_the_product_declares_exactly_what_it_imports():
-    assert imported(*PACKAGES) == declared("postgres")
+    assert imported(*PACKAGES) == declared("postgres", "mcp")
 
 
 def test_all_that_the_tests_import_is_declared():

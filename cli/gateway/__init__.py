@@ -1,0 +1,1 @@
+"""The MCP gateway. `command` and `tools_file` import without the extra `mcp`, and the rest needs it."""

@@ -1,0 +1,86 @@
+"""The two ways in for clients. Each serves until `stop` is set, and stdio also until its client hangs up."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from threading import Thread
+from typing import Any
+
+import anyio
+import uvicorn
+from mcp import stdio_server
+from mcp.server import Server
+
+from cli.output.terminal import Failure
+
+HOST = "127.0.0.1"
+_SECONDS_FOR_LAST_ANSWERS = 0.1
+
+
+class _Input(anyio.AsyncFile[str]):
+    """It reads in daemon threads. With the SDK's own reader, an exit would wait for the client's next line."""
+
+    async def readline(self) -> str:
+        line: Future[str] = Future()
+        line.set_running_or_notify_cancel()
+
+        def read() -> None:
+            try:
+                line.set_result(self.wrapped.readline())
+            except OSError as error:
+                line.set_exception(error)
+
+        Thread(target=read, name="rledger-input", daemon=True).start()
+        return await asyncio.wrap_future(line)
+
+
+class _Listener(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The gateway has handlers of its own."""
+        yield
+
+
+async def serve_stdio(front: Server[Any], stop: asyncio.Event) -> None:
+    async def cancel_on_stop() -> None:
+        await stop.wait()
+        await asyncio.sleep(_SECONDS_FOR_LAST_ANSWERS)
+        group.cancel_scope.cancel()
+
+    # Never closed, because an abandoned thread may still be reading it.
+    lines = _Input(open(0, encoding="utf-8", errors="replace", closefd=False))  # noqa: SIM115
+    try:
+        async with anyio.create_task_group() as group:
+            group.start_soon(cancel_on_stop)
+            # While it serves, the SDK sends whatever else is written to standard output to standard error.
+            async with stdio_server(lines) as (incoming, outgoing):
+                await front.run(incoming, outgoing, front.create_initialization_options())
+            group.cancel_scope.cancel()
+    except* ConnectionError:
+        pass  # The client has gone, with an answer still on its way.
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listening = socket.create_server((HOST, port))
+    except OSError as error:
+        raise Failure(f"cannot listen on port {port}: {str(error.strerror).partition(' (while')[0]}") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a body waits 40 ms behind its headers.
+    return listening
+
+
+async def serve_http(listening: socket.socket, front: Server[Any], stop: asyncio.Event) -> None:
+    # For a loopback host the SDK refuses any other Host or Origin, which stops DNS rebinding.
+    app = front.streamable_http_app(host=HOST, stateless_http=True, json_response=True)
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=1
+    )
+    listener = _Listener(config)
+    stopping = asyncio.create_task(stop.wait())
+    stopping.add_done_callback(lambda _: setattr(listener, "should_exit", True))
+    try:
+        await listener.serve([listening])
+    finally:
+        stopping.cancel()
