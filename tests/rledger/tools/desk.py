@@ -40,8 +40,11 @@ class Desk:
         return self.start()[1](order, **arguments)
 
     def work(self):
-        self.world.sleep(30)
+        """Time passes at each of the runner's looks, or it would wait for ever on a clock that stands still."""
+        fetch = self.world.fetch
+        self.world.fetch = lambda *asked: self.world.sleep(30) or fetch(*asked)
         self.start()[0].work(until_idle=True)
+        del self.world.fetch
 
     def decide(self, choice, **fields):
         self.world.sleep(1)

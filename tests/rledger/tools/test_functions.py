@@ -33,7 +33,9 @@ def test_the_key_is_hidden_from_the_agent(world):
         guarded(7, key="the model's own")
 
 
-@pytest.mark.parametrize(("key_format", "key"), [(None, "refund/7:call:v1"), ("hex", "22010fd29ff45fbb9d6947ad3b24ff43")])
+@pytest.mark.parametrize(
+    ("key_format", "key"), [(None, "refund/7:call:v1"), ("hex", "22010fd29ff45fbb9d6947ad3b24ff43")]
+)
 def test_a_retry_has_the_same_pinned_key(world, key_format, key):
     desk = Desk(world, rledger.Failed("not_sent"), key_format=key_format, wait=60)
     assert desk.call() == "P-1" and [each for _, each in desk.bank.calls] == [key, key]

@@ -197,6 +197,8 @@ def test_a_compensation_is_not_called_done_until_it_is(world):
     desk.call(), desk.compensate()
     said = desk.call()
     assert said.startswith("This was done, and a person has ordered it undone. That is not confirmed.") and SAID in said
+    desk.work()  # A tool runs no compensation.
+    assert world.show().reason == "runner_gave_up" and desk.call().startswith("This was done, and a person has ordered")
     desk.decide("confirm_done", step="undo")
     assert desk.call().startswith("This was done, and has been undone.") and desk.effects == 1
 
