@@ -10,21 +10,17 @@ import pytest
 import rledger
 
 ROOT = Path(__file__).parents[2]
-UNCONFIRMED = "Not confirmed (unconfirmed_attempt). Do not promise a ticket, and do not open another."
+REJECTED = (
+    "Not done, and it will not be: a person rejected it. Do not get round this with other arguments or another tool. "
+    'The person\'s reason: "more than the order cost" (Case refund/4418)'
+)
 
 
 @pytest.mark.parametrize(
     ("example", "ending"),
     [
         ("returns", [*["R-184 is completed, as RMA-1"] * 2, "returns created: 1, mails sent: 1"]),
-        (
-            "agent_tool",
-            [
-                *["Ticket T-1 is open."] * 2,
-                *[UNCONFIRMED] * 2,
-                "tickets opened: ['Parcel arrived damaged', 'Wrong size']",
-            ],
-        ),
+        ("agent_tool", ["RF-1", REJECTED, "tickets opened: ['Parcel arrived damaged'], refunds paid: [1200]"]),
         ("payment", ["O-31 is compensated", "movements at the bank: 129.90, -129.90"]),
     ],
 )
