@@ -5,10 +5,12 @@ from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from consumers.submitting import Answer, answer, compose
 from ledger import intake
 from ledger.application import RecoveryLedger
+from ledger.basis import Hold
 from ledger.errors import UnknownActionError
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, action_id
@@ -71,7 +73,7 @@ def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Rep
         action = batch.action(turn.action)
         outcomes = batch.receive(deliveries, contents) if turn.seen in (None, action.version) else []
         after = orders(action.case, batch.contract_version, batch.now, turn.step, inputs=False, rerun=rerun)
-        return Reply(list(map(answer, outcomes)), after)
+        return Reply(list(map(answer, outcomes)), _under(batch.basis.hold, after))
 
     return work
 
@@ -79,6 +81,11 @@ def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Rep
 def _read(ledger: RecoveryLedger, turn: Turn) -> Orders:
     of_case = partial(orders, step=turn.step, inputs=not turn.step)
     try:
-        return ledger.ask(turn.action, lambda case, version: of_case(case, version, ledger.clock()))
+        read = ledger.ask(turn.action, lambda case, version: of_case(case, version, ledger.clock()))
     except UnknownActionError:
         return Orders(now=ledger.clock())
+    return _under(ledger.basis().hold, read) if turn.step else read
+
+
+def _under(hold: Hold, said: Orders) -> Orders:
+    return replace(said, restored=True) if hold.everything or hold.replaying_since else said

@@ -15,7 +15,7 @@ from rledger._json import copy_for_caller
 from rledger._running.workflows import Workflow, Workflows, apply_function
 from rledger._script import Connection
 from rledger._tools.calls import ToolOptions
-from rledger._tools.functions import guard_function
+from rledger._tools.functions import GuardedTool, guard_function
 from rledger._transports import connect
 from rledger._values import Due, Effect, Error, KeyFormat, Payload, Priority, Reference, Step, Verdict
 from rledger._wire import read_due
@@ -78,7 +78,7 @@ class BaseLedger(Generic[A]):
         classify: Callable[[Any], Any] | None = None,
         key_format: KeyFormat | None = None,
         wait: float = 5,
-    ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    ) -> Callable[[Callable[..., Any]], GuardedTool]:
         """Guards a function that an AI agent calls, plain or async. It keeps its signature and docstring.
 
         `identity` names the arguments that make two calls the same action. `key` names a parameter that is hidden

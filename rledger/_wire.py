@@ -93,6 +93,7 @@ class Orders(Struct, frozen=True):
     controls: bool = False
     submitted: bool = False
     erased: bool = False
+    restored: bool = False
     progress: list[StepProgress] = []
 
     @property

@@ -109,6 +109,8 @@ class Orders(Struct, frozen=True, kw_only=True):
     """Says that this ledger reads `controls`. An older one would ignore them."""
     submitted: bool = False
     erased: bool = False
+    restored: bool = False
+    """The store is under the restore hold. Only a turn that has events or names a step is told."""
     progress: list[StepProgress] = []
     """Every step. Like `input`, it comes only with a turn that has no events and names no step."""
 

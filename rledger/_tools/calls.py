@@ -11,14 +11,13 @@ from rledger._failures import outcomes
 from rledger._failures.authorship import Module
 from rledger._json import copy_as_json, encode_sorted
 from rledger._running.workflows import Workflow, Workflows, checked_name, run_body
-from rledger._script import Classifier, Fetch, Function, Script, log
+from rledger._script import Classifier, Function, Script, log
 from rledger._tools import identity, texts
 from rledger._values import Effect, Error, Failed, Halted, KeyFormat, Payload, Unavailable, UnreadableError
-from rledger._wire import StepOrders, controls_of, new_event, read_runs
+from rledger._wire import StepOrders, controls_of, new_event
 
 STEP = "call"
 _LONGEST_NAME = 200  # It leaves room in an ID for a hash of the arguments.
-_NO_WORKFLOW = "-"
 
 
 @dataclass(frozen=True)
@@ -143,11 +142,11 @@ class Tool:
                 is_done, is_undone = bool(before and before.state == "confirmed"), STEP in client.orders.compensations
                 text = texts.other_arguments(client.id, verdict, first_is_done=is_done, first_is_to_be_undone=is_undone)
                 raise NoResult(text) from halted
-            raise NoResult((yield from self._text_of(block, halted, has_called=bool(keys_sent)))) from halted
+            raise NoResult(self._text_of(block, halted, has_called=bool(keys_sent))) from halted
         said = client.steps[STEP]
         assert isinstance(said, StepOrders)
         if said.verdict.state == "skipped":
-            raise NoResult((yield from self._text_of(block, Halted(client.id, said.verdict), has_called=False)))
+            raise NoResult(self._text_of(block, Halted(client.id, said.verdict), has_called=False))
         if caveat := _caveat(block, said, arguments):
             raise NoResult(caveat)
         return result
@@ -175,17 +174,13 @@ class Tool:
         spec = {"destination": options.to, "payload": payload, "effect": options.effect, "approval": options.approval}
         return spec | {"controls": controls_of(same=same, key_format=options.key_format)}
 
-    def _text_of(self, block: Block, halted: Halted, *, has_called: bool) -> Script[str]:
+    def _text_of(self, block: Block, halted: Halted, *, has_called: bool) -> str:
         """A hold or an approval comes before `ask_first` and the restore hold, so the verdict may tell of neither."""
         said = block.client.steps.get(STEP)
         must_ask = isinstance(said, StepOrders) and said.ask_first
-        may_have_forgotten = not has_called and (must_ask or (yield from self._may_be_restored()))
+        may_have_forgotten = not has_called and (must_ask or block.client.orders.restored)
         error = halted.__cause__ and outcomes.describe(halted.__cause__, self._connection.inspect_timeout)
         return texts.halted(halted.action, halted.verdict, error=error or None, may_have_forgotten=may_have_forgotten)
-
-    def _may_be_restored(self) -> Script[bool]:
-        """The list of runs has no cursor during a restore hold, nor for the moment that a new contract takes."""
-        return read_runs((yield Fetch("runs", {"workflow": [_NO_WORKFLOW]}))).cursor is None
 
 
 def _as_recorded(arguments: Payload, recorded: Payload) -> Payload:

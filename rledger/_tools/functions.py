@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
-from typing import Any
+from typing import Any, Protocol, cast
 
 from rledger._drivers import tasks, threads
 from rledger._failures import outcomes
@@ -18,9 +18,17 @@ from rledger._tools.calls import NoResult, Tool, ToolOptions
 from rledger._values import Error, Failed, Payload, UnreadableError
 
 
+class GuardedTool(Protocol):
+    __name__: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+    def action_id(self, *args: Any, **kwargs: Any) -> str: ...
+
+
 def guard_function(
     workflows: Workflows, options: ToolOptions, worker: Module, function: Callable[..., Any]
-) -> Callable[..., Any]:
+) -> GuardedTool:
     guarded, connection = _GuardedFunction(workflows, options, worker, function), workflows.connection
 
     def plain(*args: Any, **kwargs: Any) -> Any:
@@ -32,7 +40,7 @@ def guard_function(
     wrapper = wraps(function)(awaited if guarded.tool.workflow.is_async else plain)
     vars(wrapper).update(__signature__=guarded.shown, action_id=guarded.action_id)
     wrapper.__annotations__ = {name: hint for name, hint in wrapper.__annotations__.items() if name != options.key}
-    return wrapper
+    return cast(GuardedTool, wrapper)
 
 
 class _GuardedFunction:

@@ -35,4 +35,5 @@ def test_the_pages_code_runs_and_it_names_all_that_is_public(tmp_path):
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert ran.stdout.splitlines() == ["RMA-1", "R-185 approval_required None", "MSG-2"]
-    assert [name for name in rledger.__all__ if not re.search(rf"`(rledger\.)?{name}\b", page)] == []
+    pages = page + (ROOT / "docs" / "runner.md").read_text()
+    assert [name for name in rledger.__all__ if not re.search(rf"`(rledger\.)?{name}\b", pages)] == []

@@ -186,7 +186,6 @@ def test_a_frameworks_own_retry_is_no_proof(ledger, paid, is_guarded, effects):
         "Annotated[str, InjectedToolCallId]",
         "RunContext[NotImportedYet]",
     ],
-    ids=lambda hint: str(hint)[-30:],
 )
 def test_an_injected_parameter_is_refused_at_the_start(ledger, hint):
     def refund(given, order: int): ...
