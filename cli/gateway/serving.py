@@ -1,11 +1,11 @@
 """The two ways in for clients. Each serves until `stop` is set, and stdio also until its client hangs up."""
 
 import asyncio
+import os
 import socket
-from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from threading import Thread
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
@@ -17,23 +17,31 @@ from cli.output.terminal import Failure
 
 HOST = "127.0.0.1"
 _SECONDS_FOR_LAST_ANSWERS = 0.1
+_CHUNK_BYTES = 65_536
 
 
 class _Input(anyio.AsyncFile[str]):
-    """It reads in daemon threads. With the SDK's own reader, an exit would wait for the client's next line."""
+    """The SDK's own reader blocks a thread, so an exit would have to wait for the client's next line."""
 
-    async def readline(self) -> str:
-        line: Future[str] = Future()
-        line.set_running_or_notify_cancel()
+    async def __aiter__(self) -> AsyncIterator[str]:
+        descriptor, unfinished = self.wrapped.fileno(), bytearray()
+        while chunk := await _read(descriptor):
+            unfinished += chunk
+            if b"\n" in chunk:
+                *lines, unfinished = unfinished.split(b"\n")
+                for line in lines:
+                    yield line.decode(errors="replace")
 
-        def read() -> None:
-            try:
-                line.set_result(self.wrapped.readline())
-            except OSError as error:
-                line.set_exception(error)
 
-        Thread(target=read, name="rledger-input", daemon=True).start()
-        return await asyncio.wrap_future(line)
+async def _read(descriptor: int) -> bytes:
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    try:
+        with suppress(PermissionError):  # A file or /dev/null cannot be watched, and never blocks.
+            loop.add_reader(descriptor, readable.set)
+            await readable.wait()
+    finally:
+        loop.remove_reader(descriptor)
+    return os.read(descriptor, _CHUNK_BYTES)
 
 
 class _Listener(uvicorn.Server):
@@ -49,13 +57,11 @@ async def serve_stdio(front: Server[Any], stop: asyncio.Event) -> None:
         await asyncio.sleep(_SECONDS_FOR_LAST_ANSWERS)
         group.cancel_scope.cancel()
 
-    # Never closed, because an abandoned thread may still be reading it.
-    lines = _Input(open(0, encoding="utf-8", errors="replace", closefd=False))  # noqa: SIM115
     try:
         async with anyio.create_task_group() as group:
             group.start_soon(cancel_on_stop)
             # While it serves, the SDK sends whatever else is written to standard output to standard error.
-            async with stdio_server(lines) as (incoming, outgoing):
+            async with stdio_server(_Input(sys.stdin)) as (incoming, outgoing):
                 await front.run(incoming, outgoing, front.create_initialization_options())
             group.cancel_scope.cancel()
     except* ConnectionError:

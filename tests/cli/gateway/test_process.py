@@ -74,6 +74,13 @@ async def test_a_second_signal_ends_it_at_once_and_the_next_gateway_does_not_sen
     assert len(rig.logged("effects")) == 1
 
 
+def test_it_ends_cleanly_with_no_input(rig):
+    argv = rig.shell.argv(*rig.words(REFUND))
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr == "The shop is open.\nServing 1 tool as 'shop' over stdio\n"
+
+
 @in_a_loop
 async def test_an_approved_call_is_carried_out_by_a_gateway_of_that_name_with_no_agent(rig):
     tools = REFUND + "approval = true"
@@ -99,12 +106,12 @@ async def test_with_a_ledger_behind_a_server_the_child_has_no_token_and_an_outag
         rig.shell = Shell(served.url)
         variables = {"RLEDGER_TOKEN": served.token("gateway", "publish"), "SHOP_KEY": "k"}
         async with rig.stdio_client(REFUND + ABOUT, **variables) as client:
-            assert text(await refund(client, "7")) == '{"id": "R-1"}'
+            assert text(await refund(client, "7", note=(long := "ü" * 100_000))) == '{"id": "R-1"}'
             await asyncio.to_thread(stack.close)
             result = await refund(client, "8")
             environment = (await client.call_tool("about")).structured_content["environment"]
     assert result.is_error and "the ledger that guards this tool is out of reach" in text(result)
-    assert len(rig.logged("effects")) == 1
+    assert [each["note"] for each in rig.logged("effects")] == [long]
     assert environment["SHOP_KEY"] == "k" and "RLEDGER_TOKEN" not in environment
 
 
