@@ -191,6 +191,11 @@ function statusAfter(refusal) {
   return ["attempt", "reconcile", "wait"].includes(refusal.verdict?.next) ? LATER : STUCK;
 }
 
+function explain({ ruling, verdict, detail }) {
+  const isOpen = ruling === "already_done" && verdict.state !== "completed";
+  return isOpen ? `the return exists, but its case is ${verdict.state} (${verdict.reason})` : detail;
+}
+
 /** Gives the exit status, and a line that explains it. */
 async function run() {
   if (!(action && item && LEDGER && RETURNS && TIMEOUT > 0 && PATIENCE >= 0)) {
@@ -211,7 +216,7 @@ async function run() {
       unanswered.add(attempt);
       continue;
     }
-    if (!answer.ok || answer.ruling !== "granted") return [statusAfter(answer), answer.detail];
+    if (!answer.ok || answer.ruling !== "granted") return [statusAfter(answer), explain(answer)];
     const result = await callUnder(answer, new Deadline(sent, answer.lease));
     const { verdict } = await report("results", { attempt, ...result });
     if (verdict.state === "completed") return [DONE, `created ${result.reference}`];

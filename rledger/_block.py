@@ -30,8 +30,6 @@ class Block:
     ended: bool = False
     replays_all: bool = False
     """Whether the run must come to every recorded step before it may add one."""
-    looked_up: set[str] = field(default_factory=set)
-    """The steps that the caller has read in `action.steps`."""
 
     def enter(self) -> Script[None]:
         if self.client.latest is not None:
@@ -78,6 +76,7 @@ class Block:
         runner, orders = self._runner(name, call, readback, wait, classify), self.client.orders
         runner.spec = spec | {"name": runner.name, "payload": payload}
         runner.has_payload = spec["payload"] is not None
+        runner.steps_of_this_run = self.step_names if self.replays_all else None
         if spec.get("controls"):
             self.client.require_controls()
             runner.spec["controls"] = copy_as_json(spec["controls"], f"same= or key_format= of {name!r}")
@@ -85,18 +84,8 @@ class Block:
             raise Error(f"{name!r} is a compensation; run it with action.compensate(…)")
         if runner.name in orders.steps:
             return (yield from runner.run((yield from runner.fetch_orders())))
-        self._check_none_was_passed_over(runner.name)
         # A new step needs no fresh orders. If another worker has added it since, the ledger will record nothing.
         return (yield from runner.run(replace(orders, step=None)))
-
-    def _check_none_was_passed_over(self, new: str) -> None:
-        """A runner resumes old actions with new code, unasked. A step that has been renamed since would pay again."""
-        for each in self.inputs.progress if self.replays_all and self.inputs and not self.inputs.stopped else ():
-            if not (each.name in self.step_names or each.name in self.looked_up or each.state == "skipped"):
-                raise Error(
-                    f"the new step {new!r} may repeat the recorded step {each.name!r}, which this run passed over; "
-                    f"keep a step's name, or read action.steps[{each.name!r}] first to show that the code knows of it"
-                )
 
     def compensate(
         self, undone: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None = None
@@ -161,8 +150,7 @@ class Steps(Mapping[str, Step]):
     _block: Block
 
     def __getitem__(self, name: str) -> Step:
-        said = self._block.client.steps[name := as_name(name)]
-        self._block.looked_up.add(name)
+        said = self._block.client.steps[as_name(name)]
         verdict, sent = (said.verdict, said.sent or said) if isinstance(said, StepOrders) else (said, said)
         about = {"key": sent.key, "payload": copy_for_caller(sent.payload), "attempts": said.attempts}
         return Step(state=verdict.state, reason=verdict.reason, reference=said.reference, **about)

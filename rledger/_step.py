@@ -32,6 +32,8 @@ class StepRunner:
     spec: Payload = field(default_factory=dict)
     """The step as the caller gave it; empty for a compensation. Where the ledger's record differs, that is used."""
     has_payload: bool = False
+    steps_of_this_run: set[str] | None = None
+    """If given, the step may be added only when every recorded step is among these."""
     payload_compared: bool = False
     called: bool = False
     returned: tuple[Any] | None = None
@@ -64,8 +66,18 @@ class StepRunner:
             elif orders.stopped:
                 raise self._refused(orders, "stopped", "a person stopped this action, so it takes no more steps")
             else:
+                self._check_none_was_passed_over(orders)
                 plan = self.client.plan(orders)
                 orders = yield from self._attempt(orders, *plan, new_event("step.added", **self.spec))
+
+    def _check_none_was_passed_over(self, orders: Orders) -> None:
+        """A renamed step would pay again. The step is added only if the action is still as `orders` have it."""
+        own = self.steps_of_this_run
+        for name in (name for name in orders.steps if own is not None and name not in own):
+            raise Error(
+                f"the new step {self.name!r} may repeat the recorded step {name!r}, which this run passed over; "
+                f"if they differ, come to that one first: `if {name!r} in action.steps: action.step({name!r}, …)`"
+            )
 
     def _next(self, orders: Orders, step: StepOrders) -> Script[Orders]:
         verdict = step.verdict
@@ -192,6 +204,8 @@ class StepRunner:
             yield from self._fail(permit.attempt, outcomes.unknown("the call returned work that it had not done"))
             raise Error(f"the call of {self.name!r} returned a {type(outcome).__name__}, and must return a result")
         failure = yield from self._classified(permit.attempt, outcome)
+        if failure is None and any(outcome is text for text in trace.tool_texts):
+            failure = outcomes.unknown(f"the call returned a guarded tool's text, which is no result: {outcome}")
         if failure is None:
             failure = outcomes.of_raised(outcome, trace, seconds) if raised else outcomes.of_returned(outcome, seconds)
         self.cause = outcome if raised else failure

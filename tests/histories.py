@@ -86,7 +86,10 @@ def _failing_function(seed, action, clock):
     chance = random.Random(f"{seed} {clock}")
     if chance.random() > 0.1:
         return []
-    facts = [("action.submitted", {}), *[("run.failed", {"message": "KeyError"})] * chance.randint(4, 6)]
+    facts = [
+        ("action.submitted", {}),
+        *chance.choices([("run.failed", {"message": "KeyError"}), ("run.started", {})], [4, 1], k=6),
+    ]
     return [
         event(str(max(clock - 10 * place, 0)), kind, data, action=action, id=f"r{clock}-{place}")
         for place, (kind, data) in enumerate(facts)

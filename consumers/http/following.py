@@ -25,6 +25,8 @@ Workflows = Annotated[list[str], QueryParameter(name="workflow", max_items=_MOST
 @get("/v1/changes", scopes=("read", "publish"))
 async def list_changes(request: Call, after: After = None, wait: Wait = 0) -> Changes:
     """Each new verdict and granted decision since `after`, which may also be `now`. Without it, from the start."""
+    if unknown := set(request.query_params) - {"after", "wait"}:  # With `cursor=`, it would start again each time.
+        raise ProblemError(400, "invalid_request", f"this takes `after` and `wait`, and no `{min(unknown)[:100]}`")
     service, until = service_of(request), time.monotonic() + wait
     while True:
         page = await asyncio.to_thread(changes, service.ledger, after)

@@ -50,6 +50,8 @@ def compose(payload, message_id):
         if not isinstance(payload["to"], list) or not payload["to"] or not "".join(payload["to"]).isascii():
             raise ValueError("`to` must be a list of ASCII addresses")
         message["From"], message["To"], message["Subject"] = SENDER, ", ".join(payload["to"]), payload["subject"]
+        if len(message["To"].addresses) != len(payload["to"]):  # smtplib would take only the first of "a@x, b@x".
+            raise ValueError("each item of `to` must be one address")
         message["Date"], message["Message-ID"] = formatdate(usegmt=True), message_id
         message.set_content(payload["text"])
         return message.as_bytes()

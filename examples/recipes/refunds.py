@@ -35,12 +35,17 @@ def refund(action):
 
 def create_refund(payload, key):
     """The answer's status is left to the readback: a replayed answer has the status of when it was first given."""
+    # Without an amount, Stripe would refund the whole payment.
+    if type(payload.get("amount")) is not int or payload["amount"] <= 0 or not payload.get("payment_intent"):
+        raise rledger.Failed("invalid", "a refund needs a `payment_intent`, and an `amount` in whole cents")
     fields = {"payment_intent": payload["payment_intent"], "amount": payload["amount"]}
     # A refund does not show its idempotency key, so the key goes into the metadata too.
     return client.v1.refunds.create(fields | {"metadata": {"rledger_key": key}}, {"idempotency_key": key}).id
 
 
 def find_refunds(payload, key):
+    if not payload.get("payment_intent"):  # Such a payload is never sent.
+        return []
     pages = client.v1.refunds.list({"payment_intent": payload["payment_intent"], "limit": 100})
     ours = [each for each in pages.auto_paging_iter() if each.metadata.to_dict().get("rledger_key") == key]
     if not ours:

@@ -27,7 +27,8 @@ from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
 
 # A decision is not stale for having missed one of these.
-_NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat, events.ResourceHolder, events.Submitted}
+_NO_NEWS = {events.Note, events.Review, events.Usage, events.Heartbeat, events.ResourceHolder}
+_NO_NEWS |= {events.Submitted, events.RunStarted}
 _OF_AN_ATTEMPT = {kind for kind in events.TYPES.values() if issubclass(kind, AboutAttempt)}
 # These seldom change a verdict's cause. It is only a guess at where to look for a change, and no answer depends on it.
 _QUIET = {*_NO_NEWS, Rerun}

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.rules.assessment.assess import Assessment
+from ledger.rules.assessment.failed_runs import runner_gave_up
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import Contract, ContractVersion
@@ -63,12 +64,18 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         return []
     context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
     return [
-        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=choice.does)
+        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=_does(context, choice))
         for choice in CHOICES.values()
         if _somebody_may(version.contract, choice.name)
         for trial in _trials(context, choice)
         if judge_decision(replace(context, decision=trial), anyone=actor is None).granted
     ]
+
+
+def _does(context: DecisionContext, choice: Choice) -> str:
+    if choice.name == "retry" and runner_gave_up(context.view):
+        return "Has the runners run the workflow's function again. It permits no call that is not permitted already."
+    return choice.does
 
 
 def _somebody_may(contract: Contract, choice: str) -> bool:

@@ -229,8 +229,8 @@ RUNNER_GAVE_UP = _action(
     code="runner_gave_up", rank=next(_ranks), category="transient", outlasts_stop=True, lifted_by=("retry", *_STOP),
     why="the workflow's function keeps failing ({failure}); have that mended, then retry",
     alert="Have the workflow's function mended, then retry.",
-    happened=f"The workflow's function failed {MAX_FAILED_RUNS} times in a row: it raised an exception, or did not run "
-    "a compensation that a person had ordered. Runners leave the action alone.",
+    happened=f"The workflow's function failed {MAX_FAILED_RUNS} times in a row: it raised an exception, killed its "
+    "process, or did not run a compensation that a person had ordered. Runners leave the action alone.",
     do_not="Do not take it for an action without effect: the steps that are done stay done. " + _NO_NEW_ID,
     do="Give the error to whoever looks after the workflow. Once it is mended, `retry` hands the action back to the "
     "runners. `cancel` stops it, and gives up any compensation that is left.",

@@ -19,7 +19,7 @@ GUARD_SOURCE = "rledger/worker"
 _TIME_FOR_THE_NEXT_STEP = timedelta(seconds=5)
 _LONGEST_PAUSE_BETWEEN_READBACKS = timedelta(hours=1)
 # What a function may record on every run without getting anywhere.
-_REPORTS = (events.Usage, events.Rerun, events.SourceChanged, events.Provided, events.Heartbeat)
+_REPORTS = (events.Usage, events.Rerun, events.SourceChanged, events.Provided, events.Heartbeat, events.RunStarted)
 _OF_A_RUN_UNDER_WAY = (events.AboutAttempt, events.Readback, events.StepSpec, *_REPORTS)
 
 

@@ -54,6 +54,8 @@ def summary(data: events.Data) -> str:
             return f"the store was restored, so answers up to record {data.after} do not count for ask_first"
         case events.Submitted():
             return "submitted, so a runner may carry it on"
+        case events.RunStarted():
+            return "a new runner began a run"
         case events.RunFailed():
             return f"the workflow's function failed: {data.message}"
         case events.Sealed():

@@ -158,7 +158,7 @@ class Collector:
                     self.fold.duplicated = micros(data.duplicated)
             case events.Sealed() | events.SourceChanged() | events.Usage() | events.Note() | events.Unreadable():
                 pass
-            case events.Own() | events.Submitted() | events.RunFailed():
+            case events.Own() | events.Submitted() | events.RunStarted() | events.RunFailed():
                 pass
             case _:
                 raise NotImplementedError(f"the metrics do not fold the event {data.TYPE}")

@@ -39,6 +39,8 @@ class CallTrace:
     """The modules that were on the stack between the guard and an HTTP client."""
     connected_for: list[object] = field(default_factory=list)
     """The requests of httpx that opened a connection, other than look-ups. Those of its async client are not known."""
+    tool_texts: list[str] = field(default_factory=list)
+    """What guarded tools inside the call have returned in place of a result."""
     _addresses: list[tuple[Any, ...]] = field(default_factory=list)
 
     def note_connection(self, address: tuple[Any, ...]) -> None:
@@ -91,6 +93,13 @@ def tracing(trace: CallTrace) -> Iterator[None]:
         yield
     finally:
         _current.set(outer)
+
+
+def as_tool_text(text: str) -> str:
+    """If a step's call returns this very text as its own result, it will not count as a success."""
+    if trace := _current.get():
+        trace.tool_texts.append(text)
+    return text
 
 
 @cache

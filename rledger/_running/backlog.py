@@ -12,6 +12,9 @@ from rledger._wire import Run, Runs
 Lane = tuple[str, str]
 """Actions that would wait for the same thing: a destination or, while none is known, a workflow's own code."""
 
+Tried = dict[str, tuple[str, int | None]]
+"""By action: its situation at its last run, and how many records that run left it with."""
+
 SLOW_AFTER = 1.0
 _CHOICE_WHEN_SHARED = 256
 
@@ -22,12 +25,14 @@ class Running:
     lane: Lane
     began: float
     listed_again: Run | None = None
+    is_reporting: bool = False
+    """The function has ended with something like `SystemExit`, which is being recorded."""
 
 
 class Backlog:
     """At most `concurrency` runs share a lane. So do all lanes together, but a slow run no longer counts for that."""
 
-    def __init__(self, concurrency: int) -> None:
+    def __init__(self, concurrency: int, tried: Tried) -> None:
         self.concurrency = concurrency
         self.running: dict[str, Running] = {}
         self.is_shared = False
@@ -35,7 +40,7 @@ class Backlog:
         self._lines: dict[tuple[int, Lane], OrderedDict[str, Run]] = {}  # By priority and lane. None is empty.
         self._waiting: dict[str, Run] = {}  # All that is in those lines.
         self._held: dict[str, tuple[float, Run]] = {}  # Each with the time from which it may be taken.
-        self._tried: dict[str, tuple[str, int | None]] = {}  # The last run's situation, and the records that it left.
+        self._tried = tried
         self._turns, self._last_turn = count(1), Counter[Lane]()
 
     @property
@@ -129,6 +134,15 @@ class Backlog:
             del line[action]
             if not line:
                 del self._lines[_line_of(run)]
+
+
+def suspects(listed: Runs, most: int) -> set[str]:
+    """If the last runner died of an action before it came to a step, that is among the oldest that have none due."""
+    by_line: dict[tuple[int, Lane], list[str]] = {}
+    for run in listed.runs:
+        if run.destination is None:
+            by_line.setdefault(_line_of(run), []).append(run.action)
+    return {action for line in by_line.values() for action in line[:most]}
 
 
 def _line_of(run: Run) -> tuple[int, Lane]:

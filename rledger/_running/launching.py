@@ -11,8 +11,9 @@ from typing import Any
 
 from rledger._drivers import tasks, threads
 from rledger._running.runner import Runner
-from rledger._running.workflows import RunEnd, Workflow
-from rledger._script import Script
+from rledger._running.workflows import RunEnd
+from rledger._script import Connection, Script
+from rledger._values import Error
 
 _MOST_THREADS = 100_000  # The backlog sets the real limit.
 _UNHANDLED: dict[int, Any] = {signal.SIGTERM: signal.SIG_DFL, signal.SIGINT: signal.default_int_handler}
@@ -39,13 +40,20 @@ async def work_in_tasks(runner: Runner) -> None:
 def _work(runner: Runner, loop: Callable[[], asyncio.AbstractEventLoop]) -> None:
     connection = runner.workflows.connection
 
-    def launch(workflow: Workflow, script: Script[RunEnd]) -> Future[RunEnd]:
-        if workflow.is_async:
-            return asyncio.run_coroutine_threadsafe(tasks.drive(connection, script), loop())
+    def launch(script: Script[RunEnd], is_async: bool) -> Future[RunEnd]:
+        if is_async:
+            return asyncio.run_coroutine_threadsafe(_in_a_task(connection, script), loop())
         return pool.submit(threads.drive, connection, script)
 
     with ThreadPoolExecutor(_MOST_THREADS, "rledger-run") as pool:
         runner.work(launch)
+
+
+async def _in_a_task(connection: Connection, script: Script[RunEnd]) -> RunEnd:
+    try:
+        return await tasks.drive(connection, script)
+    except SystemExit as error:  # It would end the loop, and every other run's call with it.
+        raise Error(f"the function called sys.exit({error.code!r})") from error
 
 
 @contextmanager

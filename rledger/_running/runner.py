@@ -9,14 +9,15 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from rledger._running.backlog import Backlog
-from rledger._running.workflows import RunEnd, Workflow, Workflows
+from rledger._running.backlog import Backlog, suspects
+from rledger._running.workflows import RunEnd, Workflows
 from rledger._script import Script, elapsed
 from rledger._values import Error, Unavailable
 from rledger._wire import Run, read_runs
 
 log = logging.getLogger("rledger.runner")
-Launch = Callable[[Workflow, Script[RunEnd]], Future[RunEnd]]
+Launch = Callable[[Script[RunEnd], bool], Future[RunEnd]]
+"""Starts a script: on the event loop if the flag is true, and otherwise in a thread."""
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_IDLE_LOOKS = 0.4
@@ -39,9 +40,10 @@ class Runner:
             raise Error(f"concurrency= is a whole number from 1 to {_MOST_CONCURRENCY:,}, not {concurrency!r}")
         workflows.names()
         self.workflows, self._until_idle, self._stop = workflows, until_idle, stop
-        self._backlog, self._lock = Backlog(concurrency), threading.Lock()
+        self._backlog, self._lock = Backlog(concurrency, workflows.tried), threading.Lock()
         self._ended: SimpleQueue[tuple[Run, Future[RunEnd]] | None] = SimpleQueue()
         self._set_aside: dict[str, str] = {}  # The destination that had no room, by action.
+        self._suspects: set[str] = set()  # Their first run is recorded, so that one that kills every runner is found.
         self._is_stopping = False
         self._cursor: str | None = None
         self._next_look = self._next_whole_list = 0.0
@@ -64,11 +66,11 @@ class Runner:
                 if has_looked and self._until_idle and self._backlog.is_idle:
                     return
                 self._start_runs(launch)
-                self._collect(max(self._next_look - elapsed(), 0))
+                self._collect(launch, max(self._next_look - elapsed(), 0))
         finally:
             self._is_stopping = True
             while self._backlog.running:
-                self._collect(_SECONDS_BETWEEN_IDLE_LOOKS)
+                self._collect(launch, _SECONDS_BETWEEN_IDLE_LOOKS)
 
     def _look(self) -> bool:
         """Returns whether the ledger answered."""
@@ -77,13 +79,11 @@ class Runner:
         try:
             listed = read_runs(connection.transport.fetch("runs", query))
         except Unavailable as error:
-            if self._out_of_reach_since is None:
-                log.warning("The runner waits for the ledger: %s", error)
-                self._out_of_reach_since = began
-            if self._until_idle and elapsed() - self._out_of_reach_since >= connection.patience:
+            if self._note_outage(error) >= connection.patience and self._until_idle:
                 raise
-            self._next_look = elapsed() + _SECONDS_AFTER_AN_OUTAGE
             return False
+        if not self.workflows.has_worked:
+            self._suspects, self.workflows.has_worked = suspects(listed, self._backlog.concurrency), True
         now, self._cursor, self._out_of_reach_since = elapsed(), listed.cursor, None
         with self._lock:
             self._backlog.update(listed, now)
@@ -94,15 +94,25 @@ class Runner:
         self._next_look = now + (pause if listed.cursor else max(pause, 3 * (now - began)))
         return True
 
+    def _note_outage(self, error: Unavailable) -> float:
+        """No run begins until the ledger has answered again. Returns for how long it has not."""
+        if self._out_of_reach_since is None:
+            log.warning("The runner waits for the ledger: %s", error)
+            self._out_of_reach_since = elapsed()
+        self._next_look = elapsed() + _SECONDS_AFTER_AN_OUTAGE
+        return elapsed() - self._out_of_reach_since
+
     def _start_runs(self, launch: Launch) -> None:
-        while not self._must_stop():
+        while not self._must_stop() and self._out_of_reach_since is None:
             with self._lock:
                 run = self._backlog.take(elapsed())
             if run is None:
                 return
-            script = self.workflows.resume(run, partial(self._before_contact, run.action))
+            announced = run.action in self._suspects
+            self._suspects.discard(run.action)
+            script = self.workflows.resume(run, partial(self._before_contact, run.action), announced=announced)
             try:
-                future = launch(self.workflows.by_name[run.workflow], script)
+                future = launch(script, self.workflows.by_name[run.workflow].is_async)
             except BaseException:
                 with self._lock:
                     self._backlog.drop(run.action, elapsed())
@@ -119,25 +129,28 @@ class Runner:
                 self._set_aside.setdefault(action, destination)
                 raise SetAside
 
-    def _collect(self, seconds: float) -> None:
+    def _collect(self, launch: Launch, seconds: float) -> None:
         with suppress(Empty):
             ended = self._ended.get(timeout=seconds)
             while True:
                 if ended:
                     with self._lock:
-                        self._close(*ended)
+                        self._close(launch, *ended)
                 ended = self._ended.get_nowait()
 
-    def _close(self, run: Run, future: Future[RunEnd]) -> None:
+    def _close(self, launch: Launch, run: Run, future: Future[RunEnd]) -> None:
         action, now = run.action, elapsed()
         error = Error("the run was cancelled") if future.cancelled() else future.exception()
         if destination := self._set_aside.pop(action, None):
             self._backlog.put_back(action, now, destination=destination)
         elif isinstance(error, Unavailable):
-            log.warning("A run of %r is put off: %s", action, error)
-            self._backlog.put_back(action, now, wait=_SECONDS_AFTER_AN_OUTAGE)
+            self._note_outage(error)
+            self._backlog.put_back(action, now)
+        elif error and not (running := self._backlog.running[action]).is_reporting:
+            running.is_reporting = True
+            launch(self.workflows.report_failure(action, error), False).add_done_callback(partial(self._note_end, run))
         elif error:
-            log.error("A run of %r was cut off, and is not repeated until the case changes", action, exc_info=error)
+            log.error("The failure of a run of %r could not be recorded", action, exc_info=error)
             self._backlog.finish(action, None, now)
         else:
             self._close_ended(action, future.result(), now)

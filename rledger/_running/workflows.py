@@ -13,6 +13,7 @@ from rledger._failures import outcomes
 from rledger._failures.authorship import Module
 from rledger._introspection import never_ran
 from rledger._json import as_name, copy_as_json, encode
+from rledger._running.backlog import Tried
 from rledger._script import Apply, Connection, Fetch, Script
 from rledger._step import halt
 from rledger._values import Error, Halted, Reference, Unavailable, Verdict
@@ -41,7 +42,7 @@ class RunEnd:
     seen: int
     """How many records the action then had."""
     halted: Halted | None = None
-    failure: Exception | None = None
+    failure: BaseException | None = None
     was_stale: bool = False
     """The action had changed since it was listed, so the function was not run."""
 
@@ -50,6 +51,9 @@ class RunEnd:
 class Workflows:
     connection: Connection
     by_name: dict[str, Workflow] = field(default_factory=dict)
+    tried: Tried = field(default_factory=dict)
+    """It outlasts a runner, so that calling `work` again does not wake what is parked."""
+    has_worked: bool = False
 
     def add(self, workflow: Workflow) -> Workflow:
         if workflow.name in self.by_name:  # A runner could not tell which of them an action belongs to.
@@ -74,14 +78,18 @@ class Workflows:
         yield from block.enter()
         return (yield from run_body(workflow, block))
 
-    def resume(self, run: Run, before_contact: Callable[[str], None]) -> Script[RunEnd]:
-        """One run by a runner. A failure of the function is recorded. It raises only if the ledger cannot be used."""
+    def resume(self, run: Run, before_contact: Callable[[str], None], *, announced: bool) -> Script[RunEnd]:
+        """One run by a runner. The function's exception is recorded, and not raised."""
         workflow = self.by_name[run.workflow]
         client = new_client(self.connection, run.action, workflow.name, None, {}, workflow.worker)
         client.before_contact, block = before_contact, Block(client, may_seal=True, replays_all=True)
         yield from block.enter()
         if (at_start := client.orders).seen != run.seen:
             return RunEnd(at_start.seen, was_stale=True)
+        if announced:
+            reply = yield from client.turn(None, new_event("run.started"), seen=run.seen)
+            if not reply.answers or (reply.orders.verdict and reply.orders.verdict.reason == "runner_gave_up"):
+                return RunEnd(reply.orders.seen, was_stale=not reply.answers)
         halted, failure = None, None
         try:
             yield from run_body(workflow, block)
@@ -92,9 +100,13 @@ class Workflows:
                 (error, None) if isinstance(error, Halted) and error.action == run.action else (None, error)
             )
         if failure := failure or _left_undone(at_start, block):
-            message = outcomes.describe(failure, self.connection.inspect_timeout)
-            yield from client.turn(None, new_event("run.failed", message=message))
-        return RunEnd(client.orders.seen, halted, failure)
+            return (yield from self.report_failure(run.action, failure))
+        return RunEnd(client.orders.seen, halted)
+
+    def report_failure(self, action: str, failure: BaseException) -> Script[RunEnd]:
+        event = new_event("run.failed", message=outcomes.describe(failure, self.connection.inspect_timeout))
+        reply = yield from ActionClient(self.connection, action, None, {}).turn(None, event)
+        return RunEnd(reply.orders.seen, failure=failure)
 
     def adoptable(self) -> Script[list[Adoptable]]:
         return read_adoptable((yield Fetch("adoptable", {"workflow": self.names()})))

@@ -88,12 +88,18 @@ class Tool:
         body = partial(self._step, None, call, 0)
         self.workflow = workflows.add(Workflow(name, body, is_async, worker, is_tool=True))
 
-    def call(self, arguments: Payload, call: Function | None = None) -> Script[Any]:
-        """Returns the action's result, which may be None, or raises `NoResult`. `call` stands in for the tool's own."""
+    def call(self, arguments: Payload, call: Function | None = None, at_default: Collection[str] = ()) -> Script[Any]:
+        """Returns the action's result, which may be None, or raises `NoResult`. `call` stands in for the tool's own.
+
+        An argument `at_default` is no change to a call from before the tool had that argument.
+        """
         if missing := identity.missing_from(arguments, self.options.identity):
             raise NoResult(texts.missing(missing))
         try:
             block = yield from self._open(arguments)
+            if before := block.client.steps.get(STEP):
+                added = set(at_default) - before.payload.keys()
+                arguments = {name: value for name, value in arguments.items() if name not in added}
             return (yield from self._run(block, arguments, call or self._call))
         except Unavailable as error:
             log.warning("The tool %r could not use the ledger: %s", self.workflow.name, error)

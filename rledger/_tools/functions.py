@@ -10,6 +10,7 @@ from typing import Any, Protocol, cast
 from rledger._drivers import tasks, threads
 from rledger._failures import outcomes
 from rledger._failures.authorship import Module
+from rledger._failures.trace import as_tool_text
 from rledger._json import encode_sorted
 from rledger._running.workflows import Workflows
 from rledger._script import Script
@@ -71,12 +72,19 @@ class _GuardedFunction:
         try:
             payload = {name: self._as_json(name, value) for name, value in bound.arguments.items()}
         except UnreadableError as error:
-            return texts.unreadable(error)
+            return as_tool_text(texts.unreadable(error))
         try:
-            result = yield from self.tool.call(payload, partial(self._invoke, bound.arguments, payload))
+            call = partial(self._invoke, bound.arguments, payload)
+            result = yield from self.tool.call(payload, call, at_default=self._at_default(bound.arguments))
         except NoResult as said:
-            return str(said)
+            return as_tool_text(str(said))
         return texts.DONE if result is None else values.original(result)
+
+    def _at_default(self, arguments: dict[str, Any]) -> set[str]:
+        defaults = {name: each.default for name, each in self.shown.parameters.items()}
+        return {
+            name for name, value in arguments.items() if type(value) is type(defaults[name]) and value == defaults[name]
+        }
 
     def action_id(self, /, *args: Any, **kwargs: Any) -> str:
         """The ID of the action that a call with these arguments has. They may be JSON, as a model wrote them."""

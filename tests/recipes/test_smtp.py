@@ -125,3 +125,7 @@ def test_it_logs_in_only_over_tls_that_it_trusts(start, port, tmp_path, monkeypa
         monkeypatch.setenv(name, str(value))
     with serving(Mailbox(), port, tls_context=context, authenticator=check, auth_required=True) as mailbox:
         assert (start().go_on(), len(mailbox.mails)) == (reason, reason == "confirmed")
+
+
+def test_two_addresses_in_one_item_are_not_sent_to_the_first_alone(start, mailbox):
+    assert (start(to=[f"{ANN}, {BOB}"]).go_on(), mailbox.delivered()) == ("rejected_input", [])

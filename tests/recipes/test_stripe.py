@@ -167,3 +167,11 @@ def test_an_unfinished_refund_is_watched_and_never_sent_again(start, stripe, sta
 def test_a_failed_refund_goes_to_a_person_because_of_verify(start, stripe, status, mistake, reason):
     recipe, stripe.new_status = start(mistake=mistake), status
     assert (recipe.go_on(), stripe.paid()) == (reason, [])
+
+
+@pytest.mark.parametrize("wrong", [{"amount": None}, {"amout": 1200}, {"amount": "12.00"}])
+def test_a_refund_with_no_clear_amount_is_not_sent_and_can_be_amended(load, stripe, wrong):
+    recipe = load("refunds.py", "stripe.toml", "refund", {"payment_intent": "pi_1", **wrong}, None)
+    assert (recipe.go_on(), stripe.keys_sent) == ("rejected_input", [])
+    recipe.world.decide("amend", step="pay", fields={"amount": 1200})
+    assert (recipe.go_on(), stripe.paid()) == ("confirmed", [1200])

@@ -173,6 +173,7 @@ UNDER_THE_SECOND = {
         "runner_gave_up",
         plan(open=True),
         fact("action.submitted", running=True),
+        fact("run.started"),
         *[fact("run.failed", message="KeyError: 'customer'")] * 5,
         decide("retry"),
         *[fact("run.failed", message="KeyError: 'order'")] * 5,

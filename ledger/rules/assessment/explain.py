@@ -8,6 +8,7 @@ from string import Formatter
 from ledger.rules import reasons
 from ledger.rules.assessment.conditions import field_over
 from ledger.rules.assessment.controls import open_changes, references_of_others
+from ledger.rules.assessment.failed_runs import last_failure, runner_gave_up
 from ledger.rules.assessment.view import View
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import SharedReference
@@ -19,6 +20,13 @@ from ledger.rules.verdict import Reason, Verdict
 
 def explain(view: View, verdict: Verdict) -> str:
     """Why the verdict is what it is, and what would move it on."""
+    why = _explain(view, verdict)
+    if verdict.next == "reconcile" and runner_gave_up(view):  # Its own reason would be hidden by this one.
+        return f"{why}; no runner will ask, because the workflow's function keeps failing ({last_failure(view)})"
+    return why
+
+
+def _explain(view: View, verdict: Verdict) -> str:
     if verdict.raised_as:
         return _explain_exception(view, verdict)
     step = view.known.plan.steps.get(verdict.step or "")
@@ -70,7 +78,7 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
     "shared": lambda view, verdict, step: _shared(view, step) if step else "",
     "changed": lambda view, verdict, step: _changed(view, step) if step else "",
     "over_limit": lambda view, verdict, step: _over_limit(view),
-    "failure": lambda view, verdict, step: view.known.failed_runs[-1].data.message[:300],
+    "failure": lambda view, verdict, step: last_failure(view),
 }
 
 

@@ -40,6 +40,7 @@ ADDED_FIELDS: dict[int, dict[str, str]] = {
         "attempt.succeeded": "within_permit",
         "attempt.failed": "within_permit",
         "action.submitted": "running",
+        "run.started": "",
         "run.failed": "message",
     },
 }

@@ -135,6 +135,12 @@ class Submitted(Data, frozen=True, kw_only=True):
     """The sender is about to run it itself."""
 
 
+class RunStarted(Data, frozen=True, kw_only=True):
+    """A runner that has just started is about to run the function. The last one may have died of it."""
+
+    TYPE = "run.started"
+
+
 class RunFailed(Data, frozen=True, kw_only=True):
     """The workflow's function raised an exception, or left an ordered compensation undone."""
 
@@ -377,7 +383,7 @@ class Erased(Own, frozen=True, kw_only=True, omit_defaults=True):
 
 _OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
 _OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
-_OF_THE_CASE = (Raised, Provided, Usage, Note, Review, Submitted, RunFailed)
+_OF_THE_CASE = (Raised, Provided, Usage, Note, Review, Submitted, RunStarted, RunFailed)
 REQUESTS = (Requested, Decision)
 _OF_THE_LEDGER = (ResourceHolder, OverLimit, SharedReference, Restored, Erased)
 OWN_TYPES: dict[str, type[Own]] = {kind.TYPE: kind for kind in _OF_THE_LEDGER}

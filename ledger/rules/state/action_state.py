@@ -46,7 +46,8 @@ class ActionState(Struct, eq=False, gc=False):
     provided: dict[str, datetime] = {}  # When each field was last provided.
     given_payloads: dict[str, list[Entry[events.Rerun | events.StepSpec]]] = {}  # By step.
     submitted: bool = False
-    failed_runs: tuple[Entry[events.RunFailed], ...] = ()  # Those that no decision has dealt with, earliest first.
+    failed_runs: tuple[Entry[events.RunFailed | events.RunStarted], ...] = ()
+    """The runs that have failed or may have, and that no decision has dealt with, earliest first."""
     # From `controls`, and from what the ledger has recorded about other actions.
     intents: dict[str, Intents] = {}  # By step.
     not_before: datetime = LONG_AGO
@@ -174,7 +175,7 @@ class ActionState(Struct, eq=False, gc=False):
                 self.model_calls += data.model_calls
             case events.Submitted:
                 self.submitted = True
-            case events.RunFailed:
+            case events.RunFailed | events.RunStarted:
                 self.failed_runs = tuple(sorted((*self.failed_runs, entry)))
             case events.Unreadable:
                 self.dead_letter_n = entry.n

@@ -12,6 +12,8 @@ job = Job(action="", url=os.environ["SHOP_DESTINATION"])
 @ledger.workflow("refunds")
 def refund(action):
     to = action.input["to"]
+    if to == "nowhere":
+        os._exit(9)
     readback = job.look_up if to == "bank" else None
     options = {"to": to, "readback": readback, "approval": action.input.get("large", False)}
     action.step("pay", job.write, {"order": action.id}, effect="payment", same=True, **options)

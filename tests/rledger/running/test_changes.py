@@ -107,7 +107,7 @@ def test_a_long_poll_answers_when_something_changes(rig):
         client.post("/v1/events", json=envelope("action.prepared"))
         page = polling.result().json()
         assert [(each["action"], each["state"]) for each in page["changes"]] == [("A", "ready")]
-        for wrong in ({"after": "yesterday"}, {"after": "1-1-00000001"}, {"wait": 61}):
+        for wrong in ({"after": "yesterday"}, {"after": "1-1-00000001"}, {"wait": 61}, {"cursor": cursor}):
             assert problem(client.get("/v1/changes", params=wrong)) == (400, "invalid_request")
         assert problem(server.client("judge", "decide").get("/v1/changes")) == (403, "missing_scope")
 

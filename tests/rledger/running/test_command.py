@@ -87,6 +87,16 @@ def test_a_wrong_target_is_one_clear_error(rig, target, status, said):
     assert said in Shell(rig.location)("work", target, status=status).output
 
 
+@pytest.mark.soak
+def test_an_action_that_kills_every_runner_goes_to_its_owner_and_the_others_are_done(rig, destination):
+    for name, to in (("deadly", "nowhere"), ("A", "bank"), ("B", "bank")):
+        rig.ledger().submit(name, workflow="refunds", input={"to": to})
+    command = [*WORK, "--until-idle", "--concurrency", "1"]
+    statuses = [subprocess.run(command, env=environment(rig, destination)).returncode for _ in range(6)]
+    assert (statuses, rig.show("deadly").reason) == ([9] * 5 + [0], "runner_gave_up")
+    assert destination.calls == {"A": 1, "B": 1}
+
+
 def decide_as_a_person(rig, destination, decided):
     """They look at the destination itself, and say when. The ledger refuses a look that came too early."""
     for row in queue(rig.store, system_clock()):

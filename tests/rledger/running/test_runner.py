@@ -1,6 +1,7 @@
 """What a runner takes up, and what it leaves alone."""
 
 import asyncio
+import sys
 import threading
 
 import pytest
@@ -70,6 +71,7 @@ def test_reports_that_each_run_makes_do_not_keep_a_stuck_case_running(rig):
     rig.bank.faults = ["lost reply"]
     ledger.submit("A", workflow="chatty")
     ledger.work(until_idle=True)
+    ledger.work(until_idle=True)
     assert (rig.runs["A"], len(rig.bank.sent), rig.show("A").reason) == (2, 1, "unconfirmed_attempt")
 
 
@@ -97,6 +99,65 @@ def test_a_function_that_keeps_raising_goes_to_its_owner_and_holds_up_no_other(r
     assert (rig.show("A").state, rig.bank.keys) == ("completed", ["A:pay:v1", "B:pay:v1", "C:pay:v1"])
 
 
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_function_that_exits_has_failed_like_any_other(rig, is_async):
+    async def leave(action):
+        sys.exit(3)
+
+    async def work():
+        async with rledger.AsyncLedger(rig.location) as ledger:
+            ledger.workflow("refunds")(leave)
+            working = asyncio.create_task(ledger.work(stop=(stop := asyncio.Event())))
+            await asyncio.to_thread(eventually, lambda: "run.failed" in rig.types("A"))
+            stop.set()
+            await working
+
+    (ledger := rig.ledger()).workflow("refunds")(lambda action: sys.exit(3))
+    ledger.submit("A", workflow="refunds")
+    if is_async:
+        asyncio.run(work())
+    else:
+        with rig.working(ledger):
+            eventually(lambda: "run.failed" in rig.types("A"))
+    assert "3" in rig.store.case("A").entries[-1].data.message
+
+
+def test_a_tools_text_is_no_success_of_a_step_that_passes_it_on(rig):
+    ledger = rig.ledger()
+
+    @ledger.tool(identity=["order"], approval=True)
+    def refund(order):
+        return rig.bank.pay({}, order)
+
+    with pytest.raises(rledger.Halted, match="outcome_unknown"), ledger.action("A") as action:
+        action.step("pay", lambda payload, key: refund(7))
+    with ledger.action("B") as action:  # An agent may run inside a step.
+        assert action.step("ask", lambda payload, key: {"said": refund(7)})["said"].startswith("Not done yet")
+
+
+def test_an_outage_is_logged_once_and_the_work_goes_on_after_it(rig, caplog):
+    ledger, is_down = rig.refunds(), threading.Event()
+    real = ledger._connection.transport
+
+    class Link:
+        def __getattr__(self, name):
+            if is_down.is_set():
+                refused.append(name)
+                raise rledger.Unavailable("down")
+            return getattr(real, name)
+
+    refused, ledger._connection.transport = [], Link()
+    for name in range(200):
+        ledger.submit(name, workflow="refunds")
+    with rig.working(ledger, concurrency=2):
+        eventually(lambda: rig.bank.sent)
+        is_down.set()
+        eventually(lambda: refused.count("fetch") >= 3)
+        is_down.clear()
+        eventually(lambda: len(rig.bank.sent) == 200)
+    assert (len(set(rig.bank.keys)), len(caplog.records) <= 2, len(refused) < 60) == (200, True, True)
+
+
 def test_a_compensation_that_the_function_leaves_undone_is_a_failure(rig):
     ledger = rig.ledger()
     pay = ledger.workflow("refunds")(lambda action: action.step("pay", rig.bank.pay))
@@ -106,26 +167,6 @@ def test_a_compensation_that_the_function_leaves_undone_is_a_failure(rig):
         eventually(lambda: "run.failed" in rig.types("A"))
     assert "did not call action.compensate('pay'" in rig.store.case("A").entries[-1].data.message
     assert rig.bank.keys == ["A:pay:v1"]
-
-
-@pytest.mark.parametrize("knows_of_it", [False, True])
-def test_a_step_that_was_renamed_since_is_not_paid_again(rig, knows_of_it):
-    with rig.ledger().action("A", workflow="refunds", seal=False) as action:
-        action.step("refund", rig.bank.pay)
-    ledger = rig.ledger()
-
-    @ledger.workflow("refunds")
-    def refund(action):
-        if knows_of_it and "refund" in action.steps:
-            return action.step("mail", rig.bank.pay)
-        return action.step("pay", rig.bank.pay)
-
-    if knows_of_it:
-        refund("A")
-    else:
-        with pytest.raises(rledger.Error, match="may repeat the recorded step 'refund'"):
-            refund("A")
-    assert rig.bank.keys == ["A:refund:v1", *["A:mail:v1"] * knows_of_it]
 
 
 def test_work_goes_on_when_a_destination_is_resumed_or_a_restore_hold_released(rig):

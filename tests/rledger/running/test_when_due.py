@@ -87,6 +87,15 @@ def test_failures_back_off_and_the_fifth_goes_to_a_person(story):
 FIVE = ("1:00", "1:10", "1:20", "1:30", "1:40")
 
 
+def test_runs_that_begin_and_leave_no_trace_go_to_a_person(story):
+    for time in FIVE:
+        by_guard(story, time, "run.started")
+    assert (story.show("1:41").reason, waits(story, "1:41")[0] > 0) == ("plan_open", True)
+    by_guard(story, "1:50", "run.started")
+    assert (story.show("1:51").reason, waits(story, "1:51")) == ("runner_gave_up", [])
+    assert "kill their process" in story.show("1:51").why
+
+
 def test_a_step_that_is_done_starts_the_count_again(story):
     fail(story, "0:00")
     begin(story)
@@ -107,6 +116,7 @@ def test_a_doubt_about_a_step_goes_before_a_failing_function_and_outlasts_its_re
     by_guard(story, "0:02", "attempt.failed", step="pay", attempt=1, error="timeout")
     fail(story, *FIVE)
     assert (story.show("2:00").reason, waits(story, "2:00")) == ("unconfirmed_attempt", [])
+    assert "KeyError: 'customer'" in story.show("2:00").why
     story.decide("2:01", "retry")
     assert story.tell("2:02", "attempt.requested", step="pay", attempt=2).ruling == "unconfirmed_attempt"
 
