@@ -13,7 +13,7 @@ from rledger._json import as_name, copy_as_json, copy_for_caller
 from rledger._script import Classifier, Function, Script, T
 from rledger._step import StepRunner, halt
 from rledger._values import Error, Payload, Step, Unavailable
-from rledger._wire import Orders, StepOrders, new_event
+from rledger._wire import ASSUMED_NEW, Orders, StepOrders, new_event
 
 _MOST_RACES = 100
 
@@ -39,6 +39,11 @@ class Block:
         self.client.check_workflow(self.inputs, running=False)
         if self.client.prepared.get("controls"):
             self.client.require_controls()
+
+    def enter_as_new(self) -> Script[None]:
+        """Enters without reading the action. If it exists after all, the first step raises `NotNew`."""
+        yield from self.client.connection.redeliver(self.client.id)
+        self.client.latest = self.inputs = ASSUMED_NEW
 
     def leave(self, normally: bool) -> Script[None]:
         client, self.ended = self.client, True

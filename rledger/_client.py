@@ -14,6 +14,10 @@ from rledger._wire import Orders, Reply, StepOrders, StepProgress, Turn, WorkerE
 _DEFAULT_WORKFLOW = "default"
 
 
+class NotNew(Exception):
+    """The action was taken for a new one, and the ledger has it already. Nothing was recorded or called."""
+
+
 class Details(TypedDict, total=False):
     """What a caller may say of an action, besides its ID, workflow and input. `Ledger.action` explains them."""
 
@@ -36,8 +40,8 @@ class ActionClient:
     """The details that the caller gave to `ledger.action`."""
     worker: Module | None = None
     """The module that opened the action."""
-    submits: bool = False
-    """Whether a runner may carry the action on, if this client begins it."""
+    is_tool: bool = False
+    """Its first step is then its whole plan, and a runner may carry it on."""
     sends_key: bool = True
     before_contact: Callable[[str], None] = lambda destination: None
     """Called before a permit is asked for, or a readback made. A runner may end the run here, by raising."""
@@ -73,14 +77,19 @@ class ActionClient:
 
     def plan(self, orders: Orders) -> tuple[WorkerEvent, ...]:
         """The action's `action.prepared`, unless the ledger has one already."""
-        if orders.workflow is not None:
-            return ()
-        prepared = self.new_plan()
-        return (prepared, new_event("action.submitted", running=True)) if self.submits else (prepared,)
+        return (self.new_plan(),) if orders.workflow is None else ()
 
-    def new_plan(self) -> WorkerEvent:
+    def adding(self, step: Payload, orders: Orders) -> tuple[WorkerEvent, ...]:
+        """The events that put a new step into the plan."""
+        if self.is_tool and orders.workflow is None:
+            only = {name: value for name, value in step.items() if value is not None}
+            return self.new_plan([only]), new_event("action.submitted", running=True)
+        return *self.plan(orders), new_event("step.added", **step)
+
+    def new_plan(self, steps: list[Payload] | None = None) -> WorkerEvent:
+        """Without `steps`, it is open."""
         details = copy_as_json(self.prepared, "the action")
-        return new_event("action.prepared", workflow=self.workflow, open=True, **details)
+        return new_event("action.prepared", workflow=self.workflow, open=not steps, steps=steps, **details)
 
     def require_controls(self) -> None:
         if not self.orders.controls:

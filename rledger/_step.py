@@ -5,15 +5,16 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rledger._client import ActionClient
+from rledger._client import ActionClient, NotNew
 from rledger._failures import outcomes
 from rledger._failures.trace import CallTrace, tracing
 from rledger._introspection import never_ran
-from rledger._json import copy_as_json, copy_for_caller, encode_sorted
+from rledger._json import copy_for_caller, encode_sorted
 from rledger._readbacks import KeyAnswer, combine_answers, read_fully, readback_data
 from rledger._script import Apply, Classifier, Function, Invoke, Pause, Permit, Script, log, pause_after
+from rledger._successes import success_variants
 from rledger._values import Error, Failed, Halted, Payload, PermitExpired, UnreadableError, Verdict, is_reference
-from rledger._wire import EarlierKey, Orders, StepOrders, WorkerEvent, controls_of, new_event
+from rledger._wire import ASSUMED_NEW, EarlierKey, Orders, StepOrders, WorkerEvent, controls_of, new_event
 
 _MOST_RACES = 20
 _LOOKS_BETWEEN_REQUESTS = 60  # While it waits for a resource. That is about a minute.
@@ -67,8 +68,7 @@ class StepRunner:
                 raise self._refused(orders, "stopped", "a person stopped this action, so it takes no more steps")
             else:
                 self._check_none_was_passed_over(orders)
-                plan = self.client.plan(orders)
-                orders = yield from self._attempt(orders, *plan, new_event("step.added", **self.spec))
+                orders = yield from self._attempt(orders, *self.client.adding(self.spec, orders))
 
     def _check_none_was_passed_over(self, orders: Orders) -> None:
         """A renamed step would pay again. The step is added only if the action is still as `orders` have it."""
@@ -168,6 +168,7 @@ class StepRunner:
         attempt, connection = os.urandom(8).hex(), self.client.connection
         events = (*plan, new_event("attempt.requested", step=self.name, attempt=attempt))
         sent, self.next_request_at = connection.timer(), self.pauses + _LOOKS_BETWEEN_REQUESTS
+        was_assumed_new = self.client.latest is ASSUMED_NEW
         reply = yield from self.client.turn(self.name, *events, seen=orders.seen, until=self.until)
         orders, step = reply.orders, reply.orders.step
         ruling = reply.answers[-1].ruling if reply.answers else None
@@ -179,6 +180,8 @@ class StepRunner:
             # The reply with the grant was lost, and this one answers our resend. Only a grant allows a call, so we
             # give the permit back.
             return (yield from self._fail(attempt, Failed("not_sent", "the ledger's grant did not reach the worker")))
+        if was_assumed_new and not ruling:
+            raise NotNew
         if ruling and (step is None or step.verdict.next == "attempt"):
             raise self._refused(orders, ruling, reply.answers[-1].why or "")
         self.races += 1
@@ -214,7 +217,7 @@ class StepRunner:
         self.returned = (outcome,)
         if step.unique_references and not is_reference(outcome):
             log.warning("The call of %r returned no reference, so `unique_references` cannot check it", self.name)
-        return (yield from self._report("attempt.succeeded", permit.attempt, *_success_variants(outcome)))
+        return (yield from self._report("attempt.succeeded", permit.attempt, *success_variants(outcome)))
 
     def _classified(self, attempt: str, outcome: Any) -> Script[Failed | None]:
         """What the caller's `classify` says. If it misbehaves, the outcome is recorded as unknown, and we raise."""
@@ -283,16 +286,3 @@ def _seconds_until(verdict: Verdict, orders: Orders) -> float | None:
     if verdict.not_before:
         return max((verdict.not_before - orders.now).total_seconds(), 0)
     return 0 if verdict.next in ("attempt", "reconcile") else None
-
-
-def _success_variants(result: Any) -> list[Payload]:
-    """The ways to record this result, fullest first. The last is empty, so the success itself is always recorded."""
-    try:
-        response = copy_as_json(result, "the result")
-    except UnreadableError as error:
-        log.warning("A rerun will get None for a step, because %s", error)
-        return [{}]
-    if is_reference(result):
-        number = response if type(response) is int else None  # A reference is stored as text, so keep the type too.
-        return [{"reference": response, "response": number}, {"response": response}, {}]
-    return [{}] if response is None else [{"response": response}, {}]

@@ -1,7 +1,7 @@
 """The JSON of a turn (`POST /v1/work`) and of the lists. The types mirror the server's, in projections/queries/."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -128,6 +128,10 @@ class Adoptable(Struct, frozen=True):
     state: str
     reason: str
     opened: datetime
+
+
+# Stands in for the ledger's answer about an action that it does not have. Its time is never used.
+ASSUMED_NEW = Orders(datetime.now(UTC), 0, None, None, False, False, False, [], {}, [], None, None, {}, controls=True)
 
 
 def _read(decoder: msgspec.json.Decoder[Any], body: bytes) -> Any:

@@ -1,12 +1,13 @@
 """One call of a tool, with its arguments as JSON. A function's wrapper and the MCP gateway both come here."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
 from rledger._block import Block, Steps
-from rledger._client import new_client
+from rledger._client import NotNew, new_client
 from rledger._failures import outcomes
 from rledger._failures.authorship import Module
 from rledger._json import copy_as_json, encode_sorted
@@ -14,7 +15,7 @@ from rledger._running.workflows import Workflow, Workflows, checked_name, run_bo
 from rledger._script import Classifier, Function, Script, log
 from rledger._tools import identity, texts
 from rledger._values import Effect, Error, Failed, Halted, KeyFormat, Payload, Unavailable, UnreadableError
-from rledger._wire import StepOrders, controls_of, new_event
+from rledger._wire import StepOrders, controls_of
 
 STEP = "call"
 _LONGEST_NAME = 200  # It leaves room in an ID for a hash of the arguments.
@@ -96,7 +97,14 @@ class Tool:
         if missing := identity.missing_from(arguments, self.options.identity):
             raise NoResult(texts.missing(missing))
         try:
-            block = yield from self._open(arguments)
+            arguments = copy_as_json(arguments, "an argument")
+        except UnreadableError as error:
+            raise NoResult(texts.unreadable(error)) from error
+        try:
+            with suppress(NotNew):  # Most calls are new. Trying that first saves a turn, and settles a race.
+                yield from (block := self._block(arguments)).enter_as_new()
+                return (yield from self._run(block, arguments, call or self._call))
+            yield from (block := self._block(arguments)).enter()
             if before := block.client.steps.get(STEP):
                 added = set(at_default) - before.payload.keys()
                 arguments = {name: value for name, value in arguments.items() if name not in added}
@@ -105,25 +113,13 @@ class Tool:
             log.warning("The tool %r could not use the ledger: %s", self.workflow.name, error)
             raise NoResult(texts.OUT_OF_REACH) from error
 
-    def _open(self, arguments: Payload) -> Script[Block]:
-        """Records a new action before anything else, so that of two racing calls the loser is an ordinary repeat.
-
-        The arguments are also the action's `input`, which keeps what was asked for when a person amends the step.
-        """
+    def _block(self, arguments: Payload) -> Block:
+        """The arguments are also the action's `input`, which keeps what was asked for when a person amends the step."""
         name = self.workflow.name
-        try:
-            arguments = copy_as_json(arguments, "an argument")
-            action = identity.action_id(name, arguments, self.options.identity)
-            client = new_client(self._connection, action, name, arguments, {}, self.workflow.worker)
-            client.submits, block = True, Block(client, may_seal=True)
-            yield from block.enter()
-            if plan := client.plan(client.orders):
-                step = new_event("step.added", name=STEP, **self._spec(arguments))
-                if not (yield from client.turn(STEP, *plan, step, seen=client.orders.seen)).answers:
-                    block.inputs = yield from client.fetch_orders()
-        except UnreadableError as error:
-            raise NoResult(texts.unreadable(error)) from error
-        return block
+        action = identity.action_id(name, arguments, self.options.identity)
+        client = new_client(self._connection, action, name, arguments, {}, self.workflow.worker)
+        client.is_tool = True
+        return Block(client, may_seal=True)
 
     def _run(self, block: Block, arguments: Payload, call: Function) -> Script[Any]:
         client, before, keys_sent = block.client, Steps(block).get(STEP), []

@@ -259,7 +259,7 @@ def test_with_ask_first_a_call_that_asked_and_was_refused_knows(world):
 
 
 @pytest.mark.parametrize("arrives", [False, True])
-@pytest.mark.parametrize("turns_before", range(6))
+@pytest.mark.parametrize("turns_before", range(2))
 def test_the_ledger_goes_out_of_reach_at_each_turn(world, turns_before, arrives):
     desk, turns, reachable = Desk(world), [], world.on_turn
 
