@@ -54,7 +54,8 @@ class GuardedTool:
     async def call(self, arguments: Payload) -> types.CallToolResult:
         refusals: list[types.CallToolResult] = []
         try:
-            script = self._tool.call(self._payload_of(arguments), partial(self._send, refusals))
+            payload = self._payload_of(arguments)
+            script = self._tool.call(payload, partial(self._send, refusals), payload.keys() - arguments.keys())
             return results.from_recorded(await drive(self._ledger._connection, script))
         except ArgumentError as error:
             return results.failed(f"These arguments were not sent. Correct them and call again. The problem: {error}")

@@ -82,8 +82,11 @@ def contexts(command=main, parent=None, name="rledger"):
     yield context
     if isinstance(command, click.Group):
         for each in command.list_commands(context):
-            if not (subcommand := command.get_command(context, each)).hidden:
-                yield from contexts(subcommand, context, each)
+            if (subcommand := command.get_command(context, each)).hidden:
+                continue
+            # The subcommand of `mcp` comes in place of that group's arguments, and not after them.
+            takes_arguments = any(isinstance(param, click.Argument) for param in command.params)
+            yield from contexts(subcommand, *((parent, f"{name} {each}") if takes_arguments else (context, each)))
 
 
 def commands_page():

@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import click
 import msgspec
@@ -47,6 +48,10 @@ def python(_):
 def _signature(name, function):
     yield f"{name}(){' async' * inspect.iscoroutinefunction(function)}"
     for place, each in enumerate(list(inspect.signature(function).parameters.values())[1:], 1):
+        if each.kind is each.VAR_KEYWORD:
+            (details,) = get_args(each.annotation)
+            yield from (f"{name}({detail}) by keyword" for detail in details.__annotations__)
+            continue
         default = "" if each.default is each.empty else f"={each.default!r}"
         yield f"{name}({each.name}{default}) {'by keyword' if each.kind is each.KEYWORD_ONLY else f'at {place}'}"
 

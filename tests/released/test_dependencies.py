@@ -30,7 +30,8 @@ def imported(*folders):
                 modules |= {each.name.partition(".")[0] for each in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 modules.add(node.module.partition(".")[0])
-    modules -= {*sys.stdlib_module_names, *PACKAGES, "tests", "bench"}
+    recipes = (file.stem for file in ROOT.glob("examples/recipes/*.py"))  # One imports another.
+    modules -= {*sys.stdlib_module_names, *PACKAGES, *recipes, "tests", "bench"}
     installed = packages_distributions()
     return names(installed.get(module, [module])[0] for module in modules)
 
