@@ -43,6 +43,8 @@ class ActionClient:
     is_tool: bool = False
     """Its first step is then its whole plan, and a runner may carry it on."""
     sends_key: bool = True
+    """Whether every attempt has sent the step's key, and will. Only then is a resend safe."""
+    trusts_absence: bool = True
     before_contact: Callable[[str], None] = lambda destination: None
     """Called before a permit is asked for, or a readback made. A runner may end the run here, by raising."""
     latest: Orders | None = None

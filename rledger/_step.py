@@ -91,7 +91,7 @@ class StepRunner:
             if self.readback and (step.attempts or step.ask_first) and not just_read_back:
                 return (yield from self._read_back(self.readback, orders, step))
             if verdict.reason == "safe_resend" and not self.client.sends_key:
-                raise Error(f"{step.destination!r} has `resend_unknown`, which is safe only for a tool with key=")
+                raise Error(f"{step.destination!r} has `resend_unknown`, which is safe only for calls made with key=")
             if step.silent:
                 # The last attempt reported nothing, but its worker may be alive and only cut off from the ledger.
                 # Give it time to send a heartbeat. If one is recorded, `seen` is stale and our request is dropped.
@@ -140,7 +140,10 @@ class StepRunner:
         except Exception as error:
             self.cause = error
             return {"result": "inconclusive", "message": self._describe(error)}
-        return readback_data(answer)
+        data = readback_data(answer)
+        if data["result"] == "absent" and not self.client.trusts_absence:
+            return {"result": "inconclusive", "message": "it may have searched for a key that was never sent"}
+        return data
 
     def _report_other_payload(self, orders: Orders, step: StepOrders) -> Script[Orders]:
         """Records `step.rerun` if this run gave another payload than the recorded one, which is still the one sent."""

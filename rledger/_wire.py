@@ -91,6 +91,7 @@ class Orders(Struct, frozen=True):
     input: Any
     provided: Payload
     controls: bool = False
+    execution: Any = None
     submitted: bool = False
     erased: bool = False
     restored: bool = False

@@ -17,6 +17,7 @@ from rledger._tools.identity import canonical
 from rledger._values import Payload, UnreadableError
 
 _LONGEST_PROBLEM = 300
+_OPEN = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "dependentSchemas", "$ref")
 _MOST_BYTES = 1_000_000  # An event may have 1 MiB.
 
 
@@ -34,6 +35,8 @@ class Schema:
         # With an empty registry, no `$ref` is fetched from the network.
         self._validator = validators.extend(kind, {"pattern": _pattern})(schema, registry=Registry())
         self.properties: dict[str, Any] = schema.get("properties", {})
+        # Most servers drop an argument that they do not know. A mistyped amount must not be lost in that way.
+        self._takes_others = "properties" not in schema or any(schema.get(word) not in (None, False) for word in _OPEN)
         self.required: list[str] = schema.get("required", [])
         self._defaults = {
             name: each["default"]
@@ -44,6 +47,9 @@ class Schema:
     def checked(self, arguments: Payload) -> Payload:
         """The arguments as they can be sent. Where the schema wants 7 and gets "7", or the reverse, that is mended."""
         arguments = _sendable(arguments)
+        for name in () if self._takes_others else sorted(arguments.keys() - self.properties.keys()):
+            if arguments.pop(name) is not None:  # An amendment can take a field back only by setting it to null.
+                raise ArgumentError(f"the tool has no argument {name[:100]!r}")
         if not (errors := self._errors(arguments)):
             return arguments
         for name in {each.path[0] for each in errors if each.path}:

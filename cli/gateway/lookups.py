@@ -28,7 +28,7 @@ class LookUp:
         """Whatever this raises is recorded as `inconclusive`."""
         sent = payload | ({self._key: key} if self._key else {})
         arguments = self._schema.checked(_filled(self._template, sent))
-        return references_in(await self._upstream.call(self._tool, arguments, self._timeout), self._path)
+        return references_in(await self._upstream.call(self._tool, arguments, self._timeout), self._path, arguments)
 
     def _problems(self, guarded: Schema) -> Iterator[str]:
         """Each of these would make the search miss the effect, or find another action's."""

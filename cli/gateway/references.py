@@ -8,30 +8,36 @@ from mcp import types
 
 from cli.gateway.results import text_of
 
-# Beside an empty list, such a field says that the search failed or did not finish. Names are in lower case letters.
-_DOUBT_IF_SET = re.compile(
-    r"(is)?errors?(message|code)?|warnings?|hasmore|hasnext\w*|next\w*|incomplete\w*|partial|truncated"
-)
-_DOUBT_IF_FALSE = ("ok", "success")
+# What may stand beside an empty list. Any other field may say that the search failed, or has more pages.
+# Names are compared in lower case, with letters only.
+_HARMLESS: dict[str, tuple[object, ...]] = {
+    "ok|success|complete|islast|islastpage": (True,),
+    "hasmore|has(next|previous)(page)?|(is)?(error|truncated)|partial|incomplete(results)?|timedout": (False,),
+    "count|total|total(count|items|results|size)|offset": (0,),
+    "page|pages|totalpages": (0, 1),
+    "status|statuscode": ("ok", "success", 200),
+    "object": ("list",),
+}
+_HARMLESS_WITH_ANY_VALUE = ("url", "limit", "pagesize", "perpage", "requestid")
+_EMPTY: tuple[object, ...] = (None, "", [])
 
 
 class UnclearAnswerError(Exception):
     pass
 
 
-def references_in(result: types.CallToolResult, path: str | None) -> list[str | int]:
+def references_in(result: types.CallToolResult, path: str | None, asked: dict[str, Any]) -> list[str | int]:
     """`path` has the fields that lead to the list of matches, and then those that lead to a match's reference."""
     if result.is_error:
         raise UnclearAnswerError(f"the look-up failed: {text_of(result)}")
     fields = path.split(".") if path else []
-    value, around = _json_of(result, fields), []
+    value = whole = _json_of(result, fields)
     while fields and isinstance(value, dict) and fields[0] in value:
-        around.append(value)
         value = value[fields.pop(0)]
     if not isinstance(value, list):
         raise UnclearAnswerError(f"the look-up's answer has no list {f'at {path!r}' if path else 'of references'}")
-    if not value and (doubt := next(filter(None, map(_doubt_in, around)), None)):
-        raise UnclearAnswerError(f"the look-up's list is empty, but its {doubt!r} says that it may be incomplete")
+    if not value and isinstance(whole, dict) and (doubt := _doubt_in(whole, asked)):
+        raise UnclearAnswerError(f"the look-up's list is empty, but its {doubt!r} may say that it is incomplete")
     return [_reference_of(match, fields) for match in value]
 
 
@@ -47,14 +53,21 @@ def _json_of(result: types.CallToolResult, fields: list[str]) -> Any:
         raise UnclearAnswerError("the look-up's answer is not JSON") from None
 
 
-def _doubt_in(holder: dict[str, Any]) -> str | None:
+def _doubt_in(holder: dict[str, Any], asked: dict[str, Any]) -> str | None:
+    """The first field that is not known to be harmless. One that only repeats an argument of the search is."""
     for name, value in holder.items():
-        word = re.sub("[^a-z]", "", name.lower())
-        if (value and _DOUBT_IF_SET.fullmatch(word)) or (value is False and word in _DOUBT_IF_FALSE):
-            return name
-        if word == "status" and str(value).lower() in ("error", "fail", "failed", "failure"):
+        if isinstance(value, dict):
+            if inner := _doubt_in(value, asked):
+                return inner
+        elif not (value in _EMPTY or (name in asked and asked[name] == value) or _is_harmless(name, value)):
             return name
     return None
+
+
+def _is_harmless(name: str, value: Any) -> bool:
+    word, value = re.sub("[^a-z]", "", name.lower()), value.lower() if isinstance(value, str) else value
+    known = (each for names, values in _HARMLESS.items() if re.fullmatch(names, word) for each in values)
+    return word in _HARMLESS_WITH_ANY_VALUE or any(type(each) is type(value) and each == value for each in known)
 
 
 def _reference_of(match: Any, fields: list[str]) -> str | int:

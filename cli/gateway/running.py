@@ -32,6 +32,8 @@ async def run_gateway(file: ToolsFile, way: Child | Remote, store: str, port: in
                     toolbox, stop = Toolbox(file, upstream, ledger), _stop_on_signal()
                     serve = partial(serve_http, listening) if listening else serve_stdio
                     where = f"at http://{HOST}:{listening.getsockname()[1]}/mcp" if listening else "over stdio"
+                    if not file.name and ledger._workflows.by_name:
+                        warn(f"Put name = {toolbox.name!r} into the file: under another name, calls could be repeated.")
                     warn(f"Serving {plural(len(toolbox.tools), 'tool')} as {toolbox.name!r} {where}")
                     await _serve(partial(serve, build_front(toolbox, upstream)), toolbox, ledger, stop)
     except (Error, UnreachableError) as error:

@@ -51,7 +51,9 @@ class Toolbox:
             await asyncio.wait(self._running)
 
     def _build(self, name: str, ledger: AsyncLedger) -> GuardedTool | ReadingTool:
-        entry, listed = self._file.tools[name], self._find(name, f"tools.{name}")
+        entry = self._file.tools[name]
+        renamed = f". If it has been renamed, keep its actions' IDs with was = {entry.was or name!r}"
+        listed = self._find(name, f"tools.{name}", renamed if entry.identity else "")
         if entry.identity is None:
             return ReadingTool(self._upstream, listed, entry)
         self._upstream.rely_on(listed)
@@ -59,9 +61,10 @@ class Toolbox:
             self._upstream.rely_on(self._find_look_up(entry.readback.tool, f"tools.{name}.readback"))
         return GuardedTool(self._upstream, listed, entry, ledger, self.name)
 
-    def _find(self, name: str, place: str) -> types.Tool:
+    def _find(self, name: str, place: str, advice: str = "") -> types.Tool:
         if (tool := self._upstream.tools.get(name)) is None:
-            raise ToolsFileError(f"{place}: the server has no tool {name!r}; {_nearest(name, self._upstream.tools)}")
+            nearest = _nearest(name, self._upstream.tools)
+            raise ToolsFileError(f"{place}: the server has no tool {name!r}; {nearest}{advice}")
         if tool.execution and tool.execution.task_support == "required":
             raise ToolsFileError(f"{place}: {name!r} runs only as a task, which the gateway does not support")
         return tool

@@ -48,7 +48,12 @@ class GuardedTool:
         readback = entry.readback and LookUp(upstream, f"tools.{name}.readback", entry, self._schema)
         send = partial(self._send, [])
         self._tool = Tool(
-            ledger._workflows, f"{gateway}/{name}", send, options(readback=readback), is_async=True, worker=None
+            ledger._workflows,
+            f"{gateway}/{entry.was or name}",
+            send,
+            options(readback=readback),
+            is_async=True,
+            worker=None,
         )
 
     async def call(self, arguments: Payload) -> types.CallToolResult:
@@ -65,7 +70,7 @@ class GuardedTool:
             return results.failed(str(said), *whole)
         except Error as error:
             log.error("call_failed", extra={"tool": self.shown.name, "error": str(error)})
-            return results.failed(texts.OUT_OF_REACH)
+            return results.failed(texts.set_up_wrongly(error))
 
     def _payload_of(self, arguments: Payload) -> Payload:
         if self._entry.key in arguments:

@@ -27,6 +27,7 @@ _FORMS = {
     "effect": 'write "none", "read", "reversible", "record", "notification" or "payment"',
     "approval": "write true or false, without quotes",
     "key": 'name the argument that takes the key, such as "idempotency_key"',
+    "was": "write the tool's first name, in quotes",
     "same": 'write true, false, or a list of arguments such as ["cents"]',
     "key_format": 'write "uuid" or "hex"',
     "wait": 'write a number of seconds or a duration such as "5s", of at most a day',
@@ -56,6 +57,7 @@ class Entry(Struct, frozen=True):
     effect: Effect = "record"
     approval: bool = False
     key: Name | None = None
+    was: Name | None = None
     same: bool | Names | None = None
     key_format: KeyFormat | None = None
     wait: Annotated[float, Meta(ge=0, le=_DAY)] = 5

@@ -104,6 +104,7 @@ class Orders(Struct, frozen=True, kw_only=True):
     """The codes of those that are open."""
     step: StepOrders | None = None
     input: Any = None
+    execution: Any = None
     provided: Fields = {}
     controls: bool = True
     """Says that this ledger reads `controls`. An older one would ignore them."""
@@ -150,6 +151,7 @@ def orders(
         exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
         step=_step(case, view, asked_for, version.contract, rerun) if asked_for and asked_for.planned else None,
         input=known.prepared.input if inputs else None,
+        execution=known.prepared.execution if inputs else None,
         provided=provided_fields(case) if inputs and known.provided else {},
         submitted=known.submitted,
         erased=case.erased is not None,

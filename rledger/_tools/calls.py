@@ -18,6 +18,7 @@ from rledger._values import Effect, Error, Failed, Halted, KeyFormat, Payload, U
 from rledger._wire import StepOrders, controls_of
 
 STEP = "call"
+_WITH_KEY = {"sends_key": True}  # The plan's `execution`.
 _LONGEST_NAME = 200  # It leaves room in an ID for a hash of the arguments.
 
 
@@ -118,7 +119,7 @@ class Tool:
         name = self.workflow.name
         action = identity.action_id(name, arguments, self.options.identity)
         client = new_client(self._connection, action, name, arguments, {}, self.workflow.worker)
-        client.is_tool = True
+        client.is_tool, client.prepared["execution"] = True, _WITH_KEY if self.options.key else None
         return Block(client, may_seal=True)
 
     def _run(self, block: Block, arguments: Payload, call: Function) -> Script[Any]:
@@ -144,7 +145,9 @@ class Tool:
                 is_done, is_undone = bool(before and before.state == "confirmed"), STEP in client.orders.compensations
                 text = texts.other_arguments(client.id, verdict, first_is_done=is_done, first_is_to_be_undone=is_undone)
                 raise NoResult(text) from halted
-            raise NoResult(self._text_of(block, halted, has_called=bool(keys_sent))) from halted
+            text = self._text_of(block, halted, has_called=bool(keys_sent))
+            is_ignored = before and _differences(arguments, before.payload) and _differs_from_first(arguments, block)
+            raise NoResult(f"{text} {texts.ARGUMENTS_IGNORED}" if is_ignored else text) from halted
         said = client.steps[STEP]
         assert isinstance(said, StepOrders)
         if said.verdict.state == "skipped":
@@ -155,17 +158,30 @@ class Tool:
 
     def _step(self, payload: Payload | None, call: Function, wait: float, block: Block) -> Script[Any]:
         """With no payload, it runs the recorded step."""
-        options, block.client.sends_key = self.options, self.options.key is not None
+        options = self.options
+        self._heed_the_first_calls_key(block)
         if payload is None and STEP not in block.client.steps:
             raise Error(f"{block.client.id} was not begun by a call of the tool, so it has no arguments")
         call, spec = partial(self._call_as, block.client.id, call), self._spec(payload)
         return (yield from block.counted(block.step(STEP, call, options.readback, wait, spec, options.classify)))
 
+    def _heed_the_first_calls_key(self, block: Block) -> None:
+        """`key` may have been added or removed since. A search for a key that was never sent finds nothing."""
+        assert block.inputs
+        client, has_key = block.client, self.options.key is not None
+        had_key = has_key if block.inputs.workflow is None else block.inputs.execution == _WITH_KEY
+        if had_key and not has_key and not block.inputs.is_closed:
+            raise Error(f"{client.id} was begun by a tool with `key`, and only one that has it may go on with it")
+        client.sends_key, client.trusts_absence = had_key and has_key, had_key or not has_key
+
     def _call_as(self, action: str, call: Function, payload: Payload, key: str) -> Any:
         """If `refund/7` were amended to refund order 8, then `refund/8` could refund that order again."""
         names = self.options.identity
         if identity.missing_from(payload, names) or identity.action_id(self.workflow.name, payload, names) != action:
-            raise Failed("invalid", f"{', '.join(names)} must stay as in the ID {action}; amend it back, or cancel")
+            raise Failed(
+                "invalid",
+                f"{', '.join(names)} must stay as in the ID {action}; amend it back, restore `identity`, or cancel",
+            )
         return call(payload, key)
 
     def _spec(self, payload: Payload | None) -> Payload:
@@ -190,6 +206,11 @@ def _as_recorded(arguments: Payload, recorded: Payload) -> Payload:
     changed = _differences(arguments, recorded)
     kept = {name: value for name, value in recorded.items() if name not in changed}
     return kept | {name: value for name, value in arguments.items() if name in changed}
+
+
+def _differs_from_first(arguments: Payload, block: Block) -> bool:
+    first = block.inputs and block.inputs.input
+    return isinstance(first, dict) and bool(_differences(arguments, first))
 
 
 def _differences(one: Payload, other: Payload) -> set[str]:

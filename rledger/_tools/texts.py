@@ -32,6 +32,7 @@ _ENDINGS = {
 }
 
 DONE = "Done. There is no result to show."
+ARGUMENTS_IGNORED = "This is about an earlier call with other arguments. Yours were not sent, and will not be."
 OUT_OF_REACH = (
     f"Outcome unknown: the ledger that guards this tool is out of reach. {_NO_CLAIM} "
     f"{_NO_WAY_ROUND} The same call again, later, is safe."
@@ -44,6 +45,11 @@ def missing(names: list[str]) -> str:
 
 def unreadable(error: Exception) -> str:
     return f"This call was not sent, because its arguments cannot be recorded: {_cut(str(error))}"
+
+
+def set_up_wrongly(error: Exception) -> str:
+    cause = "a mistake in this tool's set-up, which a person must mend"
+    return f"Outcome unknown, because of {cause}. {_NO_CLAIM} {_NO_WAY_ROUND} The error was: {_cut(str(error))}"
 
 
 def halted(action: str, verdict: Verdict, *, error: str | None = None, may_have_forgotten: bool = False) -> str:

@@ -58,7 +58,7 @@ class Connection:
         client = Client(self._watched(), mode=mode, cache=None, validate_tool_results=False)
         try:
             async with asyncio.timeout(_START_SECONDS) as starting, client:
-                self.client, self.tools = client, await _list_tools(client)
+                self.client, self.tools = client, await list_tools(client)
                 starting.reschedule(None)
                 self._opened.set_result(None)
                 await self._ended.wait()
@@ -92,7 +92,7 @@ class _Watched:
         await self._stream.aclose()
 
 
-async def _list_tools(client: Client) -> dict[str, types.Tool]:
+async def list_tools(client: Client) -> dict[str, types.Tool]:
     tools: dict[str, types.Tool] = {}
     cursor = None
     for _ in range(_MOST_PAGES):

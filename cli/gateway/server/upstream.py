@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from mcp import ClientSession, SessionNotFoundError, types
 
-from cli.gateway.server.connection import Connection, UnreachableError
+from cli.gateway.server.connection import Connection, UnreachableError, list_tools
 from cli.gateway.server.transports import Child, Remote, was_never_delivered
 
 T = TypeVar("T")
@@ -44,6 +44,8 @@ class Upstream:
         self._relied_on[tool.name] = _arguments_of(tool)
 
     async def call(self, tool: str, arguments: dict[str, Any] | None, timeout: float) -> types.CallToolResult:
+        if isinstance(self._way, Remote) and tool in self._relied_on:
+            await self._list_again(timeout)
         # `Client.call_tool` would answer a request for input by sending the call again. The session sends it once.
         result = await self.ask(lambda session: session.call_tool(tool, arguments, allow_input_required=True), timeout)
         if not isinstance(result, types.CallToolResult):
@@ -64,6 +66,18 @@ class Upstream:
             if was_never_delivered(error):
                 raise UnreachableError(f"the server ({self._way.name}) cannot be reached: {error}") from None
             raise
+
+    async def _list_again(self, timeout: float) -> None:
+        """A server behind a URL can be replaced with no sign on the connection. `_connected` checks the new list."""
+        connection = await self._connected()
+        try:
+            async with asyncio.timeout(timeout):
+                connection.tools = await list_tools(connection.client)
+        except Exception as error:
+            if isinstance(error, SessionNotFoundError):
+                connection.end()
+            cause = str(error) or type(error).__name__
+            raise UnreachableError(f"the server ({self._way.name}) cannot be reached: {cause}") from None
 
     async def _connected(self) -> Connection:
         if self._current.has_ended:

@@ -23,6 +23,10 @@ def explain(view: View, verdict: Verdict) -> str:
     why = _explain(view, verdict)
     if verdict.next == "reconcile" and runner_gave_up(view):  # Its own reason would be hidden by this one.
         return f"{why}; no runner will ask, because the workflow's function keeps failing ({last_failure(view)})"
+    if verdict.state == "ready" and view.known.submitted:
+        return (
+            f"{why}; if this lasts, see that a runner has the workflow {view.known.prepared.workflow!r}, with this step"
+        )
     return why
 
 

@@ -18,6 +18,7 @@ REFUND = {
     "part": {"type": "integer", "default": 1},
     "rate": {"type": "number"},
     "token": TEXT,
+    "note": TEXT,
 }
 
 

@@ -9,6 +9,13 @@ from cli.gateway.arguments import ArgumentError, Schema
 from cli.gateway.references import UnclearAnswerError, references_in
 from cli.gateway.tools_file import ToolsFileError
 
+NO_KNOWN_SIGNS = [
+    *({"pageInfo": {"hasNextPage": True}}, {"pagination": {"next": "x"}}, {"links": [{"rel": "next"}]}),
+    *({"page": 1, "total_pages": 3}, {"cursor": "abc"}, {"is_last": False}, {"LastEvaluatedKey": {"id": "R-9"}}),
+    *({"total": 1}, {"statusCode": 503}, {"timed_out": True}, {"meta": {"errors": ["x"]}}, {"success": 0}),
+    *({"message": "Rate limit exceeded"}, {"order": "8"}),
+]
+
 
 def said(*texts, **more):
     return types.CallToolResult(content=[types.TextContent(text=each) for each in texts], **more)
@@ -24,16 +31,18 @@ def said(*texts, **more):
         ([{"id": "R-1"}], "id", ["R-1"]),
         ({"data": {"refunds": [{"bank": {"id": 7}}]}}, "data.refunds.bank.id", [7]),
         ({"refunds": [], "has_more": False, "error": None, "ok": True}, "refunds.id", []),
+        ({"object": "list", "data": [], "has_more": False, "url": "/v1/refunds"}, "data.id", []),
+        ({"order": "7", "refunds": [], "total": 0, "pageInfo": {"hasNextPage": False}}, "refunds.id", []),
         ({"refunds": [{"id": "R-1"}], "has_more": True}, "refunds.id", ["R-1"]),
     ],
 )
 def test_a_clear_answer_gives_its_references(form, answer, path, references):
-    assert references_in(form(answer), path) == references
+    assert references_in(form(answer), path, {"order": "7"}) == references
 
 
 def test_the_python_sdks_wrapper_is_taken_off():
-    assert references_in(said(structured_content={"result": []}), None) == []
-    assert references_in(said(structured_content={"result": '[{"id": 1}]'}), "id") == [1]
+    assert references_in(said(structured_content={"result": []}), None, {}) == []
+    assert references_in(said(structured_content={"result": '[{"id": 1}]'}), "id", {}) == [1]
 
 
 @pytest.mark.parametrize(
@@ -52,13 +61,14 @@ def test_the_python_sdks_wrapper_is_taken_off():
                 *({"refunds": [each]} for each in ({}, None, {"id": None}, {"id": ""}, {"id": True}, [])),
                 *({"refunds": []} | each for each in ({"error": "down"}, {"nextCursor": "2"}, {"has_more": True})),
                 *({"refunds": []} | each for each in ({"ok": False}, {"status": "ERROR"}, {"incomplete_results": 1})),
+                *({"refunds": []} | each for each in NO_KNOWN_SIGNS),
             )
         ),
     ],
 )
 def test_any_other_answer_is_neither_absent_nor_found(result):
     with pytest.raises(UnclearAnswerError):
-        references_in(result, "refunds.id")
+        references_in(result, "refunds.id", {"order": "7"})
 
 
 def schema(**properties):

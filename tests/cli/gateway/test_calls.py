@@ -57,7 +57,7 @@ async def test_only_listed_tools_are_shown_or_called_and_the_key_is_hidden(rig):
         assert rig.logged("calls") == []
         await refund(client, "7")
     assert (guarded.name, guarded.description, reading.name) == ("refund", "Refunds an order.", "about")
-    assert list(guarded.input_schema["properties"]) == ["order", "cents", "part", "rate"]
+    assert list(guarded.input_schema["properties"]) == ["order", "cents", "part", "rate", "note"]
     assert all(each.is_error and text(each).startswith("Refused") for each in refused)
     assert rig.logged("effects")[0]["token"] == rig.shell.json("show", "shop/refund/7/1")["steps"][0]["key"]
 

@@ -78,7 +78,8 @@ def test_it_ends_cleanly_with_no_input(rig):
     argv = rig.shell.argv(*rig.words(REFUND))
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout) == (0, "")
-    assert done.stderr == "The shop is open.\nServing 1 tool as 'shop' over stdio\n"
+    warning = "Put name = 'shop' into the file: under another name, calls could be repeated."
+    assert done.stderr == f"The shop is open.\n{warning}\nServing 1 tool as 'shop' over stdio\n"
 
 
 @in_a_loop

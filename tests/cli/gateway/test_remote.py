@@ -19,10 +19,11 @@ TOOLS = '[tools.pay]\nidentity = ["order"]\nwait = 0'
 class Bank:
     def __init__(self, rig, *, has_sessions=False):
         self.rig, self.has_sessions, self.port = rig, has_sessions, 0
+        self.argument = "order"
         self.payments, self.tokens, self.redirects = [], set(), False
 
     async def list_tools(self, *_):
-        schema = {"type": "object", "properties": {"order": {"type": "string"}}}
+        schema = {"type": "object", "properties": {self.argument: {"type": "string"}}}
         return types.ListToolsResult(tools=[types.Tool(name="pay", input_schema=schema)])
 
     async def call_tool(self, _, asked):
@@ -82,6 +83,15 @@ async def test_a_call_that_could_not_connect_or_lost_its_session_is_not_in_doubt
                 assert (await pay(client, "3")).startswith("Not done yet")
             assert await pay(client, "2") == "paid"
     assert (bank.payments, bank.tokens) == (["1", "2"], {b"Bearer secret"})
+
+
+@in_a_loop
+async def test_a_server_that_is_upgraded_behind_its_url_is_checked_again(rig):
+    async with (bank := Bank(rig)).open(), rig.client(TOOLS) as client:
+        await pay(client, "1")
+        bank.argument = "order_id"
+        assert "'pay' has changed" in await pay(client, "2")
+    assert bank.payments == ["1"]
 
 
 @in_a_loop

@@ -58,3 +58,32 @@ def test_an_optional_argument_that_a_tool_has_gained_is_no_other_payment(rig):
     assert (guarded(7), rig.show("refund/7").state) == (first, "completed")
     assert guarded(7, "fast").startswith("This call was not sent")
     assert rig.bank.keys == [7]
+
+
+def refund_tool(rig, **options):
+    def refund(order, token=None):
+        return rig.bank.pay({}, token)
+
+    return (ledger := rig.ledger()), ledger.tool(identity=["order"], wait=0, **options)(refund)
+
+
+def test_a_search_for_a_key_that_an_earlier_call_never_sent_rules_nothing_out(rig):
+    rig.bank.faults = ["lost reply"]
+    assert refund_tool(rig)[1](7).startswith("Outcome unknown")
+    with rig.working(refund_tool(rig, key="token", readback=rig.bank.find)[0]):
+        rig.reaches("refund/7", "cannot_verify")
+    assert rig.bank.keys == [None]
+
+
+def test_a_tool_that_has_lost_its_key_does_not_go_on_with_a_call_that_had_one(rig):
+    refund_tool(rig, key="token", approval=True)[1](7)
+    rig.decide("refund/7", "approve")
+    with pytest.raises(rledger.Error, match="begun by a tool with `key`"):
+        refund_tool(rig)[1](7)
+    assert rig.bank.keys == []
+
+
+def test_a_model_that_corrects_its_arguments_is_told_that_they_were_not_sent(rig):
+    rig.bank.faults, refund = [rledger.Failed("invalid")], refund_tool(rig)[1]
+    assert "Yours were not sent" not in refund(7, "mian") + refund(7, "mian")
+    assert "Yours were not sent" in refund(7, "main")

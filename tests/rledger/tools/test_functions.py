@@ -229,7 +229,7 @@ def test_a_tool_that_sends_no_key_is_never_resent(world):
         paid.append(order)
         raise TimeoutError
 
-    with pytest.raises(rledger.Error, match="safe only for a tool with key="):
+    with pytest.raises(rledger.Error, match="safe only for calls made with key="):
         refund(7)
     assert paid == [7]
 
