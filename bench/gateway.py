@@ -14,7 +14,7 @@ from bench.rig import KINDS, RLEDGER, Rig
 from bench.rows import Row, at_most, duration
 
 SERVER = [sys.executable, "-m", "bench.gateway"]
-TOOLS = '[tools.refund]\nidentity = ["order"]\neffect = "payment"\n'
+TOOLS = 'name = "bench"\n[tools.refund]\nidentity = ["order"]\neffect = "payment"\n'
 WARM_UP = 20
 
 

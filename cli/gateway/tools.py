@@ -15,6 +15,7 @@ from rledger import AsyncLedger, Error, Failed
 from rledger._drivers.tasks import drive
 from rledger._tools import texts
 from rledger._tools.calls import NoResult, Tool, ToolOptions
+from rledger._tools.identity import canonical
 from rledger._values import Payload
 
 log = logging.getLogger("rledger.gateway")
@@ -49,7 +50,7 @@ class GuardedTool:
         send = partial(self._send, [])
         self._tool = Tool(
             ledger._workflows,
-            f"{gateway}/{entry.was or name}",
+            canonical(f"{gateway}/{entry.was or name}"),
             send,
             options(readback=readback),
             is_async=True,

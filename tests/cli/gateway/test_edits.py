@@ -33,3 +33,11 @@ async def test_a_changed_destination_is_not_called_an_outage(rig):
     async with rig.client(f'{REFUND}to = "bank"') as client:
         said = text(await refund(client, "7"))
     assert "must keep it" in said and "out of reach" not in said and rig.logged("effects") == []
+
+
+@in_a_loop
+async def test_a_name_whose_accent_an_editor_has_saved_in_another_way_keeps_its_ids(rig):
+    for name in ("sh\\u00f6p", "sho\\u0308p"):
+        async with rig.client(f'name = "{name}"\n{REFUND}') as client:
+            await refund(client, "7")
+    assert len(rig.logged("effects")) == 1
