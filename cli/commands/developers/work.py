@@ -19,6 +19,7 @@ from rledger._running.workflows import Workflows
 log = logging.getLogger("rledger.runner")
 
 _MOST_SHOWN = 50
+_OUR_PACKAGES = ("ledger", "projections", "consumers", "cli")
 
 
 @click.command()
@@ -60,6 +61,8 @@ def _load(target: str) -> rledger.Ledger | rledger.AsyncLedger:
         raise click.UsageError(
             plain(f"{target!r} is not MODULE:NAME. For `ledger` in shop/refunds.py, give shop.refunds:ledger.")
         )
+    if (package := module_name.partition(".")[0]) in _OUR_PACKAGES:
+        raise Failure(f"{package!r} is a package of Recovery Ledger's; rename yours, or call ledger.work() in it")
     sys.path.insert(0, os.getcwd())  # As `python -m` does.
     try:
         module = import_module(module_name)

@@ -79,6 +79,7 @@ def test_older_work_is_shown_and_taken_only_on_request(rig, destination):
     [
         ("shop/refunds.py", 2, "is not MODULE:NAME"),
         ("no_such_shop:ledger", 1, "No module named 'no_such_shop'"),
+        ("consumers.refunds:ledger", 1, "is a package of Recovery Ledger's"),
         ("json:loads", 1, "has no rledger.Ledger"),
         ("tests.rledger.running.shop:ledger", 1, "KeyError: 'SHOP_LEDGER'"),
     ],
