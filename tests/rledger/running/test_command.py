@@ -74,6 +74,15 @@ def test_older_work_is_shown_and_taken_only_on_request(rig, destination):
     assert "nothing to adopt" in work("--adopt")
 
 
+@pytest.mark.parametrize(("typed", "calls"), [("n\n", {}), ("y\n", {"old": 1})])
+def test_at_a_terminal_it_asks_before_it_adopts(rig, destination, monkeypatch, typed, calls):
+    rig.tell("old", "action.prepared", workflow="refunds", open=True, input={"to": "bank"})
+    monkeypatch.setenv("SHOP_LEDGER", rig.location)
+    monkeypatch.setenv("SHOP_DESTINATION", destination.url)
+    shown = Shell(rig.location).on_terminal(*WORK[len(PROGRAM) :], "--adopt", "--until-idle", typed=typed)
+    assert "Adopt them?" in shown and destination.calls == calls
+
+
 @pytest.mark.parametrize(
     ("target", "status", "said"),
     [
