@@ -8,17 +8,19 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from consumers.submitting import Answer, answer, compose
-from ledger import intake
+from ledger import intake, restore_hold
 from ledger.application import RecoveryLedger
 from ledger.basis import Hold
 from ledger.errors import UnknownActionError
 from ledger.intake import Delivery
+from ledger.rules.case import Case
 from ledger.rules.events.decode import UnreadableError, action_id
 from ledger.rules.events.times import Zoned
 from ledger.rules.events.types import Decision, Event, Name, Rerun
 from ledger.rules.events.values import Fields
 from ledger.rules.runs import GUARD_SOURCE
 from ledger.writing.batch import Batch
+from ledger.writing.memory import StoreState
 from projections.queries.worker import Orders, orders
 
 
@@ -79,12 +81,14 @@ def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Rep
 
 
 def _read(ledger: RecoveryLedger, turn: Turn) -> Orders:
-    of_case = partial(orders, step=turn.step, inputs=not turn.step)
+    def of_case(case: Case, store_state: StoreState) -> Orders:
+        read = orders(case, store_state.contract_version, ledger.clock(), turn.step, inputs=not turn.step)
+        return _under(restore_hold.read(store_state.marks), read) if turn.step else read
+
     try:
-        read = ledger.ask(turn.action, lambda case, version: of_case(case, version, ledger.clock()))
+        return ledger.ask_with_state(turn.action, of_case)
     except UnknownActionError:
         return Orders(now=ledger.clock())
-    return _under(ledger.basis().hold, read) if turn.step else read
 
 
 def _under(hold: Hold, said: Orders) -> Orders:

@@ -140,6 +140,10 @@ class RecoveryLedger(Writer):
 
     def ask(self, action: str, question: Callable[[Case, ContractVersion], T]) -> T:
         """Calls `question` with the cached case, which is quick however long the case is. It must not keep the case."""
+        return self.ask_with_state(action, lambda case, store_state: question(case, store_state.contract_version))
+
+    def ask_with_state(self, action: str, question: Callable[[Case, StoreState], T]) -> T:
+        """As `ask`, with all that the same read saw of the store."""
         if not action_id(action):
             raise UnknownActionError(action, self.store.name)
         store_state, loaded = self.load([action])
@@ -147,7 +151,7 @@ class RecoveryLedger(Writer):
         if not aggregate.version:
             store_state.memory.cache.put([aggregate])  # A worker that has asked is about to begin it.
             raise UnknownActionError(action, self.store.name)
-        answer = question(aggregate.case, store_state.contract_version)
+        answer = question(aggregate.case, store_state)
         store_state.memory.cache.put([aggregate])
         return answer
 

@@ -17,7 +17,7 @@ from rledger._script import Connection
 from rledger._tools.calls import ToolOptions
 from rledger._tools.functions import GuardedTool, guard_function
 from rledger._transports import connect
-from rledger._values import Due, Effect, Error, KeyFormat, Payload, Priority, Reference, Step, Verdict
+from rledger._values import Due, Effect, Error, KeyFormat, Payload, Priority, Reference, Step, Verdict, checked_seconds
 from rledger._wire import read_due
 
 A = TypeVar("A", bound="BaseAction")
@@ -34,8 +34,7 @@ class BaseLedger(Generic[A]):
         `create` makes a missing store. An empty store permits everything again, so leave it off in production.
         `patience` is for how many seconds a call's result is offered to a ledger that is out of reach.
         """
-        if not (isinstance(patience, int | float) and patience >= 0):
-            raise Error(f"patience= is a number of seconds, not {patience!r}")
+        checked_seconds("patience", patience)
         self._connection = Connection(connect(location, create=create, token=token), patience)
         self._workflows = Workflows(self._connection)
 

@@ -12,7 +12,7 @@ from rledger._client import ActionClient
 from rledger._json import as_name, copy_as_json, copy_for_caller
 from rledger._script import Classifier, Function, Script, T
 from rledger._step import StepRunner, halt
-from rledger._values import Error, Payload, Step, Unavailable
+from rledger._values import Error, Payload, Step, Unavailable, checked_seconds
 from rledger._wire import ASSUMED_NEW, Orders, StepOrders, new_event
 
 _MOST_RACES = 100
@@ -111,8 +111,7 @@ class Block:
             raise Error(f"the call and the readback of {name!r} must be functions that take (payload, key)")
         if not (classify is None or callable(classify)):
             raise Error(f"classify= of {name!r} must be a function that takes the call's exception or result")
-        if not (isinstance(wait, int | float) and wait >= 0):
-            raise Error(f"wait= is a number of seconds, not {wait!r}")
+        checked_seconds("wait", wait)
         if name in self.step_names:
             raise Error(f"the step {name!r} comes twice in this block; in a loop, give each its own name")
         self.step_names.add(name)

@@ -10,6 +10,7 @@ from rledger._values import Error, UnreadableError
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
 encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def copy_as_json(value: Any, what: str) -> Any:
@@ -23,6 +24,11 @@ def copy_as_json(value: Any, what: str) -> Any:
     except (TypeError, ValueError, RecursionError, msgspec.EncodeError) as error:
         raise UnreadableError(f"{what} cannot be written as JSON: {error}") from None
     return copy
+
+
+def as_read_by_the_ledger(copy: Any) -> Any:
+    """What `copy_as_json` gave, with every fraction as a `Decimal`."""
+    return _decode(encode(copy))
 
 
 def as_name(value: Any) -> str:

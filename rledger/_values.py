@@ -169,3 +169,9 @@ class Failed(Exception):
 
 class PermitExpired(Failed):
     """The guard itself prevented or cancelled the call, so there is nothing for `classify` to judge."""
+
+
+def checked_seconds(name: str, value: float) -> float:
+    if not (isinstance(value, int | float) and value >= 0):
+        raise Error(f"{name}= is a number of seconds, not {value!r}")
+    return value

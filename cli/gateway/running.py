@@ -12,10 +12,11 @@ from cli.gateway.front import build_front
 from cli.gateway.server.connection import UnreachableError
 from cli.gateway.server.transports import Child, Remote
 from cli.gateway.server.upstream import Upstream
-from cli.gateway.serving import HOST, listen, serve_http, serve_stdio
+from cli.gateway.serving import HOST, serve_http, serve_stdio
 from cli.gateway.toolbox import Toolbox
 from cli.gateway.tools_file import ToolsFile
 from cli.output.terminal import Failure, plural, warn
+from consumers.sockets import ListenError, listen
 from rledger import AsyncLedger, Error
 from rledger._drivers.tasks import in_thread
 
@@ -25,7 +26,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 async def run_gateway(file: ToolsFile, way: Child | Remote, store: str, port: int | None) -> None:
     try:
         with ExitStack() as stack:
-            listening = None if port is None else stack.enter_context(listen(port))
+            listening = None if port is None else stack.enter_context(listen(HOST, port))
             async with _open_ledger(store) as ledger:
                 await _check_access(ledger)
                 async with Upstream(way) as upstream:
@@ -36,6 +37,8 @@ async def run_gateway(file: ToolsFile, way: Child | Remote, store: str, port: in
                         warn(f"Put name = {toolbox.name!r} into the file: under another name, calls could be repeated.")
                     warn(f"Serving {plural(len(toolbox.tools), 'tool')} as {toolbox.name!r} {where}")
                     await _serve(partial(serve, build_front(toolbox, upstream)), toolbox, ledger, stop)
+    except ListenError as error:
+        raise Failure(f"cannot listen on port {port}: {error}") from None
     except (Error, UnreachableError) as error:
         raise Failure(str(error)) from error
 

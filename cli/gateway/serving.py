@@ -13,8 +13,6 @@ import uvicorn
 from mcp import stdio_server
 from mcp.server import Server
 
-from cli.output.terminal import Failure
-
 HOST = "127.0.0.1"
 _SECONDS_FOR_LAST_ANSWERS = 0.1
 _CHUNK_BYTES = 65_536
@@ -66,15 +64,6 @@ async def serve_stdio(front: Server[Any], stop: asyncio.Event) -> None:
             group.cancel_scope.cancel()
     except* ConnectionError:
         pass  # The client has gone, with an answer still on its way.
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        listening = socket.create_server((HOST, port))
-    except OSError as error:
-        raise Failure(f"cannot listen on port {port}: {str(error.strerror).partition(' (while')[0]}") from None
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a body waits 40 ms behind its headers.
-    return listening
 
 
 async def serve_http(listening: socket.socket, front: Server[Any], stop: asyncio.Event) -> None:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import fields
 
 from ledger.rules.contract.parse import parse_duration
-from ledger.rules.contract.toml import from_toml
+from ledger.rules.contract.toml import NotUtf8Error, from_toml, text_of_file
 from rledger._values import Effect, KeyFormat
 
 S = TypeVar("S", bound=Struct)
@@ -75,10 +75,9 @@ def read_tools_file(path: Path) -> ToolsFile:
     if len(content) > _MOST_BYTES:
         raise ToolsFileError(f"it may have at most {_MOST_BYTES:,} bytes")
     try:
-        document = from_toml(content.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ToolsFileError(f"line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI") from None
+        document = from_toml(text_of_file(content))
+    except NotUtf8Error as error:
+        raise ToolsFileError(str(error)) from None
     except ValueError as error:
         raise ToolsFileError(f"not TOML: {error}") from None
     listed = _table(document, ToolsFile, "")

@@ -82,6 +82,10 @@ def name_of(file: str | IO[bytes]) -> str:
     return "<stdin>" if path == "-" else click.format_filename(path)
 
 
+def can_show_and_ask() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def warn(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)  # A progress bar replaces sys.stderr, to print above itself.
 

@@ -1,12 +1,12 @@
 """Who is calling, and what they may do."""
 
 from collections.abc import Mapping
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from consumers.http.problems import ProblemError
+from consumers.sockets import is_loopback
 from ledger.intake import Delivery
 from ledger.rules.events.decode import UnreadableError, address, read_event
 from ledger.rules.events.types import Data, Decision, Note, Provided, Review
@@ -52,13 +52,6 @@ ANYONE = Caller(None, SCOPES, "")
 
 def caller_of(token: Token) -> Caller:
     return Caller(token.actor, token.scopes, f"{token.actor} (token {token.id})")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def check_local(headers: Mapping[str, str]) -> None:

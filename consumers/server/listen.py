@@ -1,13 +1,11 @@
 """Listens, and runs the application until it is told to stop."""
 
-import socket
-
 import uvicorn
 
-from consumers.http.access import is_loopback
 from consumers.http.service import KafkaStatus, Service
 from consumers.server.app import build_app
 from consumers.server.connections import PATIENCE_SECONDS, Listener
+from consumers.sockets import ListenError, is_loopback, listen
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.store import tokens
@@ -49,7 +47,10 @@ class Server:
             timeout_keep_alive=75,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        self._socket = _listen(host, port)
+        try:
+            self._socket = listen(host, port)
+        except ListenError as error:
+            raise LedgerError(f"cannot listen on {host} port {port}: {error}") from None
         self._uvicorn = Listener(config, self._socket, patience)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
 
@@ -59,15 +60,3 @@ class Server:
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listening = socket.create_server((host, port), family=family, backlog=2048)
-    except (OSError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise LedgerError(f"cannot listen on {host} port {port}: {cause.partition(' (while')[0]}") from None
-    # Connections inherit it. Without it a response's body waits about 40 ms behind its headers.
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listening

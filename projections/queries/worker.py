@@ -177,8 +177,7 @@ def _sent_under_earlier_key(step: Step) -> Sent | None:
 
 
 def _reference(view: Assessment, step: Step) -> str | None:
-    references = view.references(step)
-    return min(references, key=natural) if len(references) > 1 else next(iter(references), None)
+    return min(view.references(step), key=natural, default=None)
 
 
 def _step(case: Case, view: Assessment, step: Step, contract: Contract, rerun: Rerun | None) -> StepOrders:

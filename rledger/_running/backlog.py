@@ -91,10 +91,8 @@ class Backlog:
 
     def finish(self, action: str, seen: int | None, now: float) -> None:
         """The action is not run again until its situation changes. `seen` is None if the run failed."""
-        running = self.running.pop(action)
-        self._tried[action] = running.run.situation, seen
-        if running.listed_again:
-            self._add(running.listed_again, now)
+        self._tried[action] = self.running[action].run.situation, seen
+        self.drop(action, now)
 
     def put_back(self, action: str, now: float, *, destination: str | None = None, wait: float = 0) -> None:
         """For a run that was cut short."""
@@ -104,17 +102,15 @@ class Backlog:
         self._add(replace(run, destination=destination or run.destination, wait=wait), now)
 
     def drop(self, action: str, now: float) -> None:
-        """For an action that had changed since it was listed. It is listed again if it is still due."""
+        """Forgets the run. The action comes back only if the ledger lists it again, or has done so meanwhile."""
         running = self.running.pop(action)
         if running.listed_again:
             self._add(running.listed_again, now)
 
     def _add(self, run: Run, now: float) -> None:
         situation, left_with = self._tried.get(run.action, (None, None))
-        if (waiting := self._waiting.get(run.action)) and (waiting.seen, waiting.situation) == (
-            run.seen,
-            run.situation,
-        ):
+        waiting = self._waiting.get(run.action)
+        if waiting and (waiting.seen, waiting.situation) == (run.seen, run.situation):
             return
         self._remove(run.action)
         if run.situation == situation:

@@ -3,7 +3,7 @@
 from rledger._client import ActionClient
 from rledger._json import as_name
 from rledger._script import Connection, Fetch, Pause, Script, pause_after
-from rledger._values import Changes, Error, Reference, Verdict
+from rledger._values import Changes, Error, Reference, Verdict, checked_seconds
 from rledger._wire import read_changes
 
 _LONGEST_PAUSE = 0.25
@@ -11,7 +11,7 @@ _NO_STEP = "-"  # A turn that names a step comes without the action's input, whi
 
 
 def changes(connection: Connection, after: str | int | None, wait: float) -> Script[Changes]:
-    until, cursor = connection.timer() + _seconds("wait", wait), None if after is None else str(after)
+    until, cursor = connection.timer() + checked_seconds("wait", wait), None if after is None else str(after)
     while True:
         page = read_changes((yield Fetch("changes", {"after": cursor})))
         left, cursor = until - connection.timer(), page.cursor
@@ -24,7 +24,7 @@ def changes(connection: Connection, after: str | int | None, wait: float) -> Scr
 def wait(connection: Connection, id: Reference, timeout: float) -> Script[Verdict]:
     """It reads the one action, which costs less than following the changes of all."""
     client, looks = ActionClient(connection, as_name(id), None, {}), 0
-    until = connection.timer() + _seconds("timeout", timeout)
+    until = connection.timer() + checked_seconds("timeout", timeout)
     while True:
         orders = yield from client.fetch_orders(_NO_STEP, until)
         left, looks = until - connection.timer(), looks + 1
@@ -33,9 +33,3 @@ def wait(connection: Connection, id: Reference, timeout: float) -> Script[Verdic
         if left <= 0:
             raise Error(f"the ledger has no action {client.id!r}")
         yield Pause(min(pause_after(looks), _LONGEST_PAUSE, left))
-
-
-def _seconds(name: str, value: float) -> float:
-    if not (isinstance(value, int | float) and value >= 0):
-        raise Error(f"{name}= is a number of seconds, not {value!r}")
-    return value

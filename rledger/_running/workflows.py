@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from typing import Any, TypeVar
-
-import msgspec
 
 from rledger._block import Block
 from rledger._client import ActionClient, Details, new_client
 from rledger._failures import outcomes
 from rledger._failures.authorship import Module
 from rledger._introspection import never_ran
-from rledger._json import as_name, copy_as_json, encode
+from rledger._json import as_name, as_read_by_the_ledger, copy_as_json
 from rledger._running.backlog import Tried
 from rledger._script import Apply, Connection, Fetch, Script
 from rledger._step import halt
@@ -20,15 +17,15 @@ from rledger._values import Error, Halted, Reference, Unavailable, Verdict
 from rledger._wire import Adoptable, Orders, Run, new_event, read_adoptable
 
 F = TypeVar("F", bound=Callable[..., Any])
+Body = Callable[[Block], Script[Any]]
 
 _LONGEST_NAME = 255
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 @dataclass(frozen=True)
 class Workflow:
     name: str
-    body: Callable[[Block], Script[Any]]
+    body: Body
     is_async: bool
     worker: Module | None
     """The module that registered it."""
@@ -76,7 +73,7 @@ class Workflows:
             raise halt(client.id, orders)
         block = Block(client, may_seal=True, replays_all=True)
         yield from block.enter()
-        return (yield from run_body(workflow, block))
+        return (yield from run_body(workflow.body, block))
 
     def resume(self, run: Run, before_contact: Callable[[str], None], *, announced: bool) -> Script[RunEnd]:
         """One run by a runner. The function's exception is recorded, and not raised."""
@@ -90,15 +87,17 @@ class Workflows:
             reply = yield from client.turn(None, new_event("run.started"), seen=run.seen)
             if not reply.answers or (reply.orders.verdict and reply.orders.verdict.reason == "runner_gave_up"):
                 return RunEnd(reply.orders.seen, was_stale=not reply.answers)
-        halted, failure = None, None
+        halted: Halted | None = None
+        failure: Exception | None = None
         try:
-            yield from run_body(workflow, block)
+            yield from run_body(workflow.body, block)
         except Unavailable:
             raise
         except Exception as error:
-            halted, failure = (
-                (error, None) if isinstance(error, Halted) and error.action == run.action else (None, error)
-            )
+            if isinstance(error, Halted) and error.action == run.action:
+                halted = error
+            else:
+                failure = error
         if failure := failure or _left_undone(at_start, block):
             return (yield from self.report_failure(run.action, failure))
         return RunEnd(client.orders.seen, halted)
@@ -120,10 +119,10 @@ class Workflows:
         return list(self.by_name)
 
 
-def run_body(workflow: Workflow, block: Block) -> Script[Any]:
-    """Runs the workflow in a block that has been entered, and leaves the block."""
+def run_body(body: Body, block: Block) -> Script[Any]:
+    """Runs it in a block that has been entered, and leaves the block."""
     try:
-        result = yield from workflow.body(block)
+        result = yield from body(block)
     finally:
         block.ended = True
     yield from block.leave(normally=True)
@@ -149,7 +148,7 @@ def _record(client: ActionClient, *, running: bool) -> Script[Orders]:
     orders = yield from client.fetch_orders()
     client.check_workflow(orders, running=True)
     given = client.prepared["input"]
-    if not (given is None or orders.erased or _decode(encode(copy_as_json(given, "input="))) == orders.input):
+    if not (given is None or orders.erased or as_read_by_the_ledger(copy_as_json(given, "input=")) == orders.input):
         raise Error(
             f"{client.id} was submitted with other input, which stands, and this one was not recorded; "
             "if both are wanted, give this one an ID of its own"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
@@ -55,9 +55,10 @@ class ToolOptions:
                 yield f"`{option}` names {name!r}, which is none of its arguments ({', '.join(given) or 'it has none'})"
         if self.key is not None and self.key not in list(arguments):
             yield f"`key` names {self.key!r}, which is none of its arguments"
-        for option, kind in (("effect", Effect), ("key_format", KeyFormat)):
-            if getattr(self, option) not in (*get_args(kind), *[None] * (option == "key_format")):
-                yield f"`{option}` is one of {', '.join(get_args(kind))}, not {getattr(self, option)!r}"
+        if self.effect not in get_args(Effect):
+            yield f"`effect` is one of {', '.join(get_args(Effect))}, not {self.effect!r}"
+        if self.key_format not in (None, *get_args(KeyFormat)):
+            yield f"`key_format` is one of {', '.join(get_args(KeyFormat))}, not {self.key_format!r}"
         if not (self.to is None or (isinstance(self.to, str) and self.to)) or not isinstance(self.approval, bool):
             yield "`to` is a destination's name, and `approval` is true or false"
         if not all(each is None or callable(each) for each in (self.readback, self.classify)):
@@ -133,8 +134,7 @@ class Tool:
 
         payload = _as_recorded(arguments, before.payload) if before else arguments
         try:
-            body = partial(self._step, payload, noted, self.options.wait)
-            result = yield from run_body(replace(self.workflow, body=body), block)
+            result = yield from run_body(partial(self._step, payload, noted, self.options.wait), block)
         except UnreadableError as error:
             if keys_sent:
                 raise
@@ -146,7 +146,8 @@ class Tool:
                 text = texts.other_arguments(client.id, verdict, first_is_done=is_done, first_is_to_be_undone=is_undone)
                 raise NoResult(text) from halted
             text = self._text_of(block, halted, has_called=bool(keys_sent))
-            is_ignored = before and _differences(arguments, before.payload) and _differs_from_first(arguments, block)
+            first = _first_arguments(block, arguments)
+            is_ignored = before and _differences(arguments, before.payload) and _differences(arguments, first)
             raise NoResult(f"{text} {texts.ARGUMENTS_IGNORED}" if is_ignored else text) from halted
         said = client.steps[STEP]
         assert isinstance(said, StepOrders)
@@ -208,9 +209,8 @@ def _as_recorded(arguments: Payload, recorded: Payload) -> Payload:
     return kept | {name: value for name, value in arguments.items() if name in changed}
 
 
-def _differs_from_first(arguments: Payload, block: Block) -> bool:
-    first = block.inputs and block.inputs.input
-    return isinstance(first, dict) and bool(_differences(arguments, first))
+def _first_arguments(block: Block, otherwise: Payload) -> Payload:
+    return block.inputs.input if block.inputs and isinstance(block.inputs.input, dict) else otherwise
 
 
 def _differences(one: Payload, other: Payload) -> set[str]:
@@ -224,7 +224,7 @@ def _caveat(block: Block, done: StepOrders, arguments: Payload) -> str | None:
     assert orders.verdict
     if STEP in orders.compensations:
         return texts.undone(action, orders.verdict)
-    first = block.inputs.input if block.inputs and isinstance(block.inputs.input, dict) else arguments
+    first = _first_arguments(block, arguments)
     amended = _differences(done.payload, first) & _differences(done.payload, arguments)
     changes = {name: done.payload.get(name) for name in sorted(amended)}
     return texts.done_but(action, orders.verdict, done.result, amended=changes, is_stopped=orders.stopped)

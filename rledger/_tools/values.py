@@ -13,11 +13,10 @@ from typing import Any, get_type_hints
 import msgspec
 
 from rledger._introspection import class_names, declares
-from rledger._json import copy_as_json, copy_for_caller, encode, encode_sorted
+from rledger._json import as_read_by_the_ledger, copy_as_json, copy_for_caller, encode_sorted
 
 _PLAIN = (str, int, float, bool, Decimal, NoneType)
 _URLS = {"pydantic.AnyUrl", "pydantic_core.Url"}
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def hint_of(function: Callable[..., Any], parameter: inspect.Parameter, *, with_marks: bool = False) -> Any:
@@ -53,7 +52,7 @@ def as_json(value: Any, what: str) -> Any:
 
 def as_stored(recorded: Any) -> Any:
     """As the ledger would give it to a runner."""
-    return copy_for_caller(_decode(encode(recorded)))
+    return copy_for_caller(as_read_by_the_ledger(recorded))
 
 
 def _simpler(value: Any) -> Any:

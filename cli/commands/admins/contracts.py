@@ -16,6 +16,7 @@ from cli.settings import Settings, default_actor_option, json_option, pass_setti
 from ledger.errors import MissingStoreError
 from ledger.rules.contract.model import DEFAULTS, Contract, ContractVersion
 from ledger.rules.contract.parse import MAX_CONTRACT_BYTES, ContractError, is_blank, read_contract, tables
+from ledger.rules.contract.toml import NotUtf8Error, text_of_file
 from ledger.rules.contract_impact import Impact
 from ledger.rules.events.values import to_json
 
@@ -200,14 +201,9 @@ def read_contract_file(file: BinaryIO) -> tuple[str, Contract]:
     try:
         if len(content) > MAX_CONTRACT_BYTES:
             raise ContractError(f"a contract may have at most {MAX_CONTRACT_BYTES:,} bytes")
-        text = content.decode("utf-8-sig")
+        text = text_of_file(content)
         return text, read_contract(text)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise Failure(
-            f"{name_of(file)}: line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI"
-        ) from None
-    except ContractError as error:
+    except (ContractError, NotUtf8Error) as error:
         raise Failure(f"{name_of(file)}: {error}") from None
 
 

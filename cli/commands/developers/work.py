@@ -11,7 +11,7 @@ import click
 
 import rledger
 from cli.output.logs import start_logging
-from cli.output.terminal import Failure, plain, plural, print_table
+from cli.output.terminal import Failure, can_show_and_ask, plain, plural, print_table
 from ledger.rules.events.times import stamp
 from rledger._drivers.threads import drive
 from rledger._running.workflows import Workflows
@@ -55,9 +55,8 @@ def work(target: str, concurrency: int, until_idle: bool, adopt: bool, yes: bool
 
 def _load(target: str) -> rledger.Ledger | rledger.AsyncLedger:
     module_name, _, name = target.partition(":")
-    if not all(part.isidentifier() for part in (*module_name.split("."), *name.split("."))) or module_name.endswith(
-        ".py"
-    ):
+    parts = (*module_name.split("."), *name.split("."))
+    if module_name.endswith(".py") or not all(map(str.isidentifier, parts)):
         raise click.UsageError(
             plain(f"{target!r} is not MODULE:NAME. For `ledger` in shop/refunds.py, give shop.refunds:ledger.")
         )
@@ -83,14 +82,14 @@ def _adopt(workflows: Workflows, yes: bool) -> bool:
     older = drive(workflows.connection, workflows.adoptable())
     if not older:
         click.echo("There is nothing to adopt.")
-        return yes or _is_at_a_terminal()
+        return yes or can_show_and_ask()
     rows = ((each.action, each.workflow, stamp(each.opened), each.state, each.reason) for each in older[:_MOST_SHOWN])
     print_table(("action", "workflow", "opened", "state", "reason"), rows)
     if len(older) > _MOST_SHOWN:
         click.echo(f"… and {len(older) - _MOST_SHOWN:,} newer ones.")
     count = plural(len(older), "open action")
     click.echo(f"No runner takes {count}. Once adopted, they go on by themselves; cancel first any that must not.")
-    if not (yes or _is_at_a_terminal()):
+    if not (yes or can_show_and_ask()):
         click.echo("Nothing was adopted, and nothing was run. To take them, add --yes.")
         return False
     if not yes:
@@ -99,7 +98,3 @@ def _adopt(workflows: Workflows, yes: bool) -> bool:
         drive(workflows.connection, workflows.adopt(each.action))
     click.echo(f"Adopted {count}.")
     return True
-
-
-def _is_at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -14,7 +14,7 @@ from cli.commands.admins.contracts import NO_ROLES
 from cli.commands.operators.annotate import actor_option, minutes_option, read_fields, stated
 from cli.commands.operators.lists import print_cases, warn_of_other_payloads
 from cli.output.pasting import command
-from cli.output.terminal import plain, print_json, print_table, print_wrapped, sentence, warn
+from cli.output.terminal import can_show_and_ask, plain, print_json, print_table, print_wrapped, sentence, warn
 from cli.settings import Duration, Settings, Time, json_option, only_one, pass_settings, system_user
 from consumers.blocker_decisions import LEFT, BlockerRulings, decide_all, preview, show_blocker
 from consumers.deciding import Draft, is_still_to_come, names_in
@@ -199,7 +199,7 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     shown = show_blocker(ledger, blocker, ledger.clock())
     if dry_run:
         warn_of_other_payloads(shown)
-    elif sys.stdin.isatty() and sys.stdout.isatty():
+    elif can_show_and_ask():
         print_cases(shown)
         click.confirm(f"Decide these {len(shown.cases):,}?", abort=True)
     else:

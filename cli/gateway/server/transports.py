@@ -5,7 +5,6 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from ipaddress import ip_address
 from typing import Any
 
 import httpx2
@@ -13,6 +12,7 @@ from mcp import ConnectionClosedError, SessionNotFoundError, StdioServerParamete
 from mcp.client.streamable_http import streamable_http_client
 
 from cli.output.terminal import Failure
+from consumers.sockets import is_loopback
 
 TOKEN_VARIABLE = "RLEDGER_MCP_SERVER_TOKEN"
 _POSTGRES_CREDENTIALS = ("PGPASSWORD", "PGPASSFILE", "PGSERVICE", "PGSERVICEFILE", "PGSSLCERT", "PGSSLKEY")
@@ -53,7 +53,7 @@ class Remote:
             headers={"Authorization": f"Bearer {self.token}"} if self.token else {},
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # Each request has its tool's timeout.
             max_redirects=0,  # The SDK would send a call again after a 307, under the same permit.
-            transport=httpx2.AsyncHTTPTransport() if _is_local(self.url.host) else None,  # It passes any proxy by.
+            transport=httpx2.AsyncHTTPTransport() if is_loopback(self.url.host) else None,  # It passes any proxy by.
         )
         transport = streamable_http_client(
             str(self.url), http_client=client, max_sse_event_size=_MOST_ANSWER_BYTES, keep_open_on_network_error=True
@@ -89,10 +89,3 @@ def _environment(store: str) -> dict[str, str]:
     """All that the server would have had without the gateway. The SDK by itself passes on only six variables."""
     withheld = _POSTGRES_CREDENTIALS if store.lower().startswith(("postgres://", "postgresql://")) else ()
     return {name: value for name, value in os.environ.items() if not (name.startswith("RLEDGER_") or name in withheld)}
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -62,10 +62,6 @@ class Assessment(View):
             return self._halt
         return cache.readiness[name].verdict if name in cache.readiness else reasons.PENDING.verdict(name)
 
-    def is_left(self, step: Step) -> bool:
-        """Whether the action still means to carry this step out."""
-        return step.planned and not step.skipped and not self.is_stopped(step) and not self.summary(step).done
-
     def _current(self) -> VerdictCache:
         """All assessments of a case share one cache. If another has used it since, it may be for another time."""
         if self.known.cache.assessments != self._assessment_number:

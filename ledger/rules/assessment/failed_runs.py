@@ -44,13 +44,13 @@ def last_failure(view: View) -> str:
 
 @gives(reasons.RUNNER_GAVE_UP)
 def runner_gave_up(view: View) -> Verdict | None:
-    if not view.known.failed_runs or view.before_attempt or len(failures_in_a_row(view)) < MAX_FAILED_RUNS:
+    if len(view.known.failed_runs) < MAX_FAILED_RUNS or view.before_attempt:
         return None
-    return reasons.RUNNER_GAVE_UP.verdict() if _has_work_left(view) else None
+    has_failed_enough = len(failures_in_a_row(view)) >= MAX_FAILED_RUNS
+    return reasons.RUNNER_GAVE_UP.verdict() if has_failed_enough and _has_work_left(view) else None
 
 
 def _has_work_left(view: View) -> bool:
     """A failure that is reported late must not open a closed action again."""
     plan = view.known.plan
-    left = (step for step in plan.steps.values() if step.planned and not (step.skipped or view.is_stopped(step)))
-    return (plan.open and not view.known.stopped) or any(not view.summary(step).done for step in left)
+    return (plan.open and not view.known.stopped) or any(map(view.is_left, plan.steps.values()))

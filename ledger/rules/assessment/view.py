@@ -78,6 +78,10 @@ class View:
         # A compensation that was given up may turn out to have worked. Its successor must stop, or it undoes twice.
         return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
 
+    def is_left(self, step: Step) -> bool:
+        """Whether the action still means to carry this step out."""
+        return step.planned and not step.skipped and not self.is_stopped(step) and not self.summary(step).done
+
     def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
         """The compensation that undoes this step, or is to undo it."""
         for compensation in self._covering(step):

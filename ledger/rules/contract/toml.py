@@ -8,6 +8,18 @@ from typing import Any
 _ENDLESS_KEY = re.compile(r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){64}""", re.M)
 
 
+class NotUtf8Error(ValueError):
+    """The message names the line, and says what to do."""
+
+
+def text_of_file(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise NotUtf8Error(f"line {line} is not UTF-8; save the file as UTF-8, not UTF-16 or ANSI") from None
+
+
 def from_toml(text: str) -> dict[str, Any]:
     """Raises `ValueError`."""
     if _ENDLESS_KEY.search(text):
