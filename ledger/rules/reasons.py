@@ -154,6 +154,15 @@ UNREADABLE_EVENT = _action(
     do="Find it with `rledger dead-letters`, correct it, and ingest or publish it. Read the case again, since it may "
     "now have a graver reason. Then `accept --code unreadable_event`; without `--code` you would accept that reason.",
 )
+UNEXPLAINED_EFFECT = _action(
+    code="unexplained_effect", rank=next(_ranks), category="unknown_outcome", outlasts_stop=True, lifted_by=("accept",),
+    why="{row} shows an effect that no step explains; find out what it was, and accept with that as the reason",
+    alert="Find out what the row was, then accept.",
+    happened="A statement has a row that matches no step, such as a payment that someone made by hand.",
+    do_not="Do not `accept` before you have compared it with the steps in doubt. It may be one, without its key.",
+    do="Find out what it was. If it belongs to a step, give that step `confirm_done --reference ID`. Then `accept`, "
+    "with what you found as the reason. That closes the case as `accepted`, and moves no money.",
+)
 PLAN_MISSING = _information(
     code="plan_missing", rank=next(_ranks), category="invalid", labelled=True, excused=True,
     why="the plan has not arrived; publish the action's `action.prepared`",

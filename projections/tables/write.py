@@ -30,7 +30,7 @@ _NO_LIMIT = 2**62
 
 class Tables:
     # Raise it whenever a table, or a rule behind its rows, changes: each store then fills new tables.
-    version = "7"
+    version = "8"
 
     def __init__(self) -> None:
         self._hand_over = HandOver(self.version)

@@ -174,6 +174,14 @@ def unreadable_event(view: View) -> Verdict | None:
     return None
 
 
+@gives(reasons.UNEXPLAINED_EFFECT)
+def unexplained_effect(view: View) -> Verdict | None:
+    plan = view.known.plan.prepared
+    if plan and plan.data.statement and view.unaccepted(reasons.UNEXPLAINED_EFFECT, plan.n):
+        return reasons.UNEXPLAINED_EFFECT.verdict()
+    return None
+
+
 @gives(reasons.PLAN_MISSING)
 def plan_missing(view: View) -> Verdict | None:
     return reasons.PLAN_MISSING.verdict() if view.known.plan.prepared is None else None
@@ -379,7 +387,7 @@ def _closed(view: View, reason: Reason) -> Verdict:
 
 def _has_accepted_effect(view: View) -> bool:
     flawed = any(_is_flawed(view, step) for step in view.known.plan.steps.values())
-    return flawed or bool(view.known.stopped and _standing_effects(view))
+    return flawed or bool(view.known.prepared.statement or (view.known.stopped and _standing_effects(view)))
 
 
 def _is_flawed(view: View, step: Step) -> bool:

@@ -44,6 +44,8 @@ def _explain(view: View, verdict: Verdict) -> str:
     if reason is reasons.PLAN_OPEN and view.known.submitted:
         what = f"the function of the workflow {view.known.prepared.workflow!r} has still to run to its end"
         return f"{what}; if this lasts, see that a runner has that workflow, and that the function runs a step"
+    if reason is reasons.ACCEPTED and view.known.prepared.statement:
+        return f"{_row(view)} shows an effect that no step made, and a person has accepted it"
     if step and (special := _special_case(view, reason, step)):
         return special
     words = {}
@@ -83,7 +85,14 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
     "changed": lambda view, verdict, step: _changed(view, step) if step else "",
     "over_limit": lambda view, verdict, step: _over_limit(view),
     "failure": lambda view, verdict, step: last_failure(view),
+    "row": lambda view, verdict, step: _row(view),
 }
+
+
+def _row(view: View) -> str:
+    statement = view.known.prepared.statement
+    assert statement
+    return f"row {', '.join(map(str, statement.rows[:1])) or '?'} of the statement {statement.file[:255]!r}"
 
 
 def _shared(view: View, step: Step) -> str:

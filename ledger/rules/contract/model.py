@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ledger.rules.choices import ChoiceName
+from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import LONG_AGO
 from ledger.rules.events.types import Name, Same
 
@@ -34,6 +35,8 @@ class Destination(Struct, frozen=True, kw_only=True):
     backoff: timedelta = timedelta(seconds=10)
     max_backoff: timedelta = timedelta(minutes=10)
     retry_for: timedelta = timedelta(hours=24)
+    statement_lag: timedelta | None = None
+    statement: StatementOptions | None = None
 
 
 class Workflow(Struct, frozen=True, kw_only=True):

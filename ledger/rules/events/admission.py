@@ -39,7 +39,10 @@ def _of_step(step: StepSpec, place: str) -> Iterator[str]:
 
 
 def _of_plan(plan: Prepared) -> Iterator[str]:
-    if plan.steps == () and not plan.open:
+    if plan.statement:
+        if plan.plan or plan.open:
+            yield "an action that stands for a statement's row has `steps: []`, and is not open (at `data`)"
+    elif plan.steps == () and not plan.open:
         yield "a plan that is not open needs at least one step (at `data`)"
     earlier: set[str] = set()
     for place, step in enumerate(plan.steps or ()):
@@ -59,6 +62,8 @@ def _of_decision(decision: Decision) -> Iterator[str]:
         yield "a decision needs a `reason` that is not blank (at `data`)"
     if decision.controls and decision.controls.not_before and "controls" not in CHOICES[decision.choice].fields:
         yield f"`not_before` goes with `retry`, not with `{decision.choice}` (at `data.controls`)"
+    if decision.statement and not (decision.choice == "confirm_absent" and decision.statement.covers_from):
+        yield "`statement` goes with `confirm_absent` only, and needs `covers_from` (at `data.statement`)"
     needed = CHOICES[decision.choice].requires
     if needed and not getattr(decision, "with_" if needed == "with" else needed):
         yield f"`{decision.choice}` needs `{needed}` (at `data`)"

@@ -33,10 +33,11 @@ ADDED_FIELDS: dict[int, dict[str, str]] = {
         "decision.made": "actor minutes choice reason seen step code fields new_key needs reference with to cause",
     },
     2: {
-        "action.prepared": "controls",
+        "action.prepared": "controls statement",
         "step.added": "controls",
         "step.rerun": "step payload controls",
-        "decision.made": "controls",
+        "decision.made": "controls statement",
+        "readback.recorded": "statement",
         "attempt.succeeded": "within_permit",
         "attempt.failed": "within_permit",
         "action.submitted": "running",

@@ -4,6 +4,7 @@ Stored records are read with these types too, so a field's type may widen and ne
 `formats.py`, and a new check goes into `admission.py`.
 """
 
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from msgspec import Meta, Struct, field
@@ -28,7 +29,8 @@ Key = Annotated[str, Meta(min_length=1, max_length=5 * MAX_NAME, pattern=NO_CONT
 
 Priority = Literal["low", "normal", "high", "critical"]
 Effect = Literal["none", "read", "reversible", "record", "notification", "payment"]
-Result = Literal["found", "absent", "pending", "mismatch", "inconclusive"]
+Result = Literal["found", "absent", "pending", "mismatch", "inconclusive", "reversed", "missing"]
+Direction = Literal["debit", "credit"]
 Category = Literal["invalid", "business", "policy"]
 KeyFormat = Literal["uuid", "hex"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
@@ -71,6 +73,20 @@ class RetryControls(Controls, frozen=True, kw_only=True):
     not_before: Zoned | None = None
 
 
+class FromStatement(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """The statement that a record rests on."""
+
+    file: str
+    sha256: str
+    rows: tuple[int, ...] = ()
+    reference: str | None = None
+    """This and the next two are those of the first row, as the statement gives them."""
+    booked: date | None = None
+    direction: Direction | None = None
+    covers_from: Zoned | None = None
+    """For what is not there. The statement is complete from then until the record's own time."""
+
+
 class StepSpec(Data, frozen=True, kw_only=True):
     """One outside effect of an action."""
 
@@ -110,6 +126,8 @@ class Prepared(Data, frozen=True, kw_only=True):
     open: bool = False
     steps: tuple[StepSpec, ...] | None = None
     controls: ActionControls | None = None
+    statement: FromStatement | None = None
+    """The action stands for this row, which no step explains. It has no steps."""
 
     @property
     def plan(self) -> tuple[StepSpec, ...]:
@@ -213,6 +231,7 @@ class Readback(Data, frozen=True, kw_only=True):
     reference: Name | None = None
     references: tuple[Name, ...] | None = None
     observed: Fields | None = None
+    statement: FromStatement | None = None
 
     @property
     def matches(self) -> tuple[str, ...]:
@@ -291,6 +310,7 @@ class Decision(Timed, frozen=True, kw_only=True):
     to: Name | None = None
     cause: Name | None = None
     controls: RetryControls | None = None
+    statement: FromStatement | None = None
 
     @property
     def step_name(self) -> str:

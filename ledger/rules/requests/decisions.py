@@ -16,6 +16,7 @@ from ledger.rules.events.types import Decision
 from ledger.rules.events.values import changed_fields, same
 from ledger.rules.owners import is_escalated
 from ledger.rules.state.step import Step, as_compensation, key_of
+from ledger.rules.statements.proof import Period, why_not_absent
 from ledger.rules.timeline import Span
 
 _WHEN_CLOSED = sorted((bool(each.routine), each.name) for each in CHOICES.values() if each.taken_when_closed)
@@ -76,7 +77,7 @@ def _stale(context: DecisionContext) -> Ruling | None:
         return None
     if decision.seen is not None and context.news_n > decision.seen:
         return Ruling("stale", f"record {context.news_n} came after the {decision.seen} seen; read the case again")
-    if context.news_time > context.own_time:
+    if context.news_time > context.own_time and not decision.statement:  # `why_not_absent` weighs what came since.
         when = stamp_rounded_up(context.news_time)
         return Ruling("stale", f"the case has a record of {when}, after you looked; look again, and decide as of then")
     return None
@@ -246,6 +247,9 @@ def confirm_absent(context: DecisionContext) -> Ruling:
         return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
     if context.own_time < (settles := conditions.settles(view, step, summary)):
         return _too_early(settles)
+    if (statement := context.decision.statement) and statement.covers_from:
+        why = why_not_absent(view, step, Period(statement.covers_from, context.own_time))
+        return Ruling("condition_unmet", why) if why else _GRANTED
     must_be_asked = view.is_left(step) and controls.ask_first(view, step, summary)
     if summary.done or _refuse_if_in_doubt(view, step) or must_be_asked:
         return _GRANTED
@@ -319,6 +323,8 @@ def acceptable_now(view: Assessment) -> dict[str, list[str]]:
 
 def stop(context: DecisionContext) -> Ruling:
     view = context.view
+    if view.known.prepared.statement:
+        return _nothing("the statement shows that this has happened, so it cannot be stopped; `accept` it")
     given_up = tuple(step.name for step in view.known.plan.compensations if view.is_left(step))
     if view.known.stopped and not given_up:
         return _nothing("the action is stopped already")

@@ -46,6 +46,8 @@ class Evidence(Struct, eq=False, gc=False):
     seen: Sighting | None = None  # All the sightings as one.
     pendings: list[datetime] = []  # When each `pending` readback was taken, in order.
     absent: datetime = LONG_AGO  # The latest `absent` whose event stated its own time.
+    missing: datetime = LONG_AGO  # The latest `missing`. It can put a success in question, and rules nothing out.
+    reversed_n: int = 0  # The last record that said `reversed`.
     listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
     absent_by_person: datetime = LONG_AGO
@@ -97,6 +99,10 @@ class Evidence(Struct, eq=False, gc=False):
             self._add_sighting(entry.n, time, readback)
             if readback.references and entry.timed:
                 self.listed = max(self.listed, time)
+        elif readback.result == "missing":
+            self.missing = max(self.missing, time)
+        elif readback.result == "reversed":
+            self.reversed_n = max(self.reversed_n, entry.n)
         elif readback.result == "absent" and by_person:
             self.cleared_by = entry
             self._void_effects(entry.n, time)

@@ -47,7 +47,7 @@ class StepSummary(Struct, kw_only=True, gc=False):
     last_sign: datetime = LONG_AGO  # The latest success, `found` or `mismatch`.
     wrong_n: int = 0  # The last record that showed an effect other than the planned one.
     retracted: datetime = LONG_AGO
-    """The latest failure without effect that was reported for an attempt after its success."""
+    """The latest `missing`, or failure without effect that was reported for an attempt after its success."""
     denied: datetime = LONG_AGO  # The latest authoritative `absent`.
     # What it all amounts to.
     done: bool = False
@@ -159,6 +159,7 @@ class Summarizer(Struct, eq=False, gc=False):
 
     def _add_readbacks(self, summary: StepSummary) -> None:
         pendings, settle = self.evidence.pendings, self.terms.settle
+        summary.retracted = max(summary.retracted, self.evidence.missing)
         ruled_out = bisect_right(pendings, summary.denied, key=lambda time: time + settle) if pendings else 0
         if ruled_out < len(pendings):
             summary.pending = True

@@ -1,0 +1,1 @@
+"""What a destination's statement shows about the steps that were sent there."""
