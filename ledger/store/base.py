@@ -4,6 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
@@ -25,6 +26,12 @@ class News(NamedTuple):
     marks: dict[str, str]
     head: Head | None
     unseen: list[Stored]
+
+
+@cache
+def on_conflict(key: tuple[str, ...], changing: tuple[str, ...]) -> str:
+    cells = ", ".join(f"{column} = excluded.{column}" for column in changing)
+    return f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {cells}"
 
 
 class Transaction(ABC):
@@ -50,6 +57,10 @@ class Transaction(ABC):
     @abstractmethod
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         """Each row has every column, in order."""
+
+    @abstractmethod
+    def upsert(self, table: str, rows: Sequence[Row], key: tuple[str, ...], changing: tuple[str, ...]) -> None:
+        """As `insert`, but a row with the same `key` that is there already takes the new `changing` cells."""
 
     @abstractmethod
     def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...

@@ -13,6 +13,7 @@ from ledger.rules.timeline import Span
 from ledger.store.base import Row, Transaction
 from ledger.writing.batch import Change
 from projections.tables.ddl import row_maker, text
+from projections.tables.step_rows import StepRows
 
 _action_row, _standing_row, _letter_row = map(row_maker, ("actions", "standings", "dead_letters"))
 
@@ -23,12 +24,14 @@ class CurrentRows:
     def __init__(self, changes: Sequence[Change], version: ContractVersion) -> None:
         self.actions: list[Row] = []
         self.standings: list[Row] = []
+        self.steps = StepRows()
         self.replaced = [change.action.id for change in changes if not change.is_new]
         self.letters = letters_among([record for change in changes for record in change.records])
         for change in changes:
             if (case := change.action.case).entries:
                 outlook = case.outlook(version)
                 self.actions.append(_action(case, outlook[0]))
+                self.steps.add(change, version, outlook[0].contract_version.contract)
                 if not outlook[0].verdict.closed:
                     self.standings += _standings(case, outlook)
 
@@ -43,6 +46,7 @@ class CurrentRows:
         tx.delete("standings", "action", self.replaced)
         tx.insert("actions", self.actions)
         tx.insert("standings", self.standings)
+        self.steps.write(tx)
         tx.insert("dead_letters", list(map(_dead_letter, self.letters)))  # Only now do they have their `seq`.
 
 

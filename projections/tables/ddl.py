@@ -22,6 +22,12 @@ CURRENT = {
         holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
         by_exception BIGINT NOT NULL, records BIGINT NOT NULL, run_change BIGINT, run_due BIGINT, run_free BIGINT,
         PRIMARY KEY (action, starts)""",
+    # For each step a main row, whose `other` is empty, with its current key and its first reference. Each further key
+    # or reference has a row of its own, whose `other` is a digest of it. An erased action has only such rows: they have
+    # its keyed digests, and an empty step and destination.
+    "steps": """action TEXT NOT NULL, step TEXT NOT NULL, other TEXT NOT NULL, destination TEXT NOT NULL,
+        key TEXT, reference TEXT, reference_count BIGINT, effect TEXT, undoes TEXT, state TEXT,
+        tried BIGINT, ended BIGINT, PRIMARY KEY (action, step, other)""",
     "dead_letters": """stream TEXT NOT NULL, n BIGINT NOT NULL, seq BIGINT NOT NULL, id TEXT NOT NULL,
         subject TEXT, origin TEXT NOT NULL, error TEXT NOT NULL, size BIGINT NOT NULL, received BIGINT NOT NULL,
         PRIMARY KEY (stream, n)""",
@@ -50,6 +56,8 @@ METRICS = {
     "identifiers": "action TEXT NOT NULL, place BIGINT NOT NULL, identifier TEXT NOT NULL, PRIMARY KEY (action, place)",
 }
 TABLES = CURRENT | METRICS
+# What the indexes of `steps` have. A whole key can be too long for an index on PostgreSQL.
+INDEXED = {"key": "substr({}, 1, 255)", "reference": "{}"}
 
 
 def text(value: str) -> str:

@@ -14,7 +14,7 @@ from projections.tables.overlay import Overlay, Queries
 
 @contextmanager
 def reading_tables(ledger: RecoveryLedger) -> Iterator[Transaction]:
-    """For `actions`, `standings` and `dead_letters`. It first finishes any work on them that was left undone."""
+    """For `actions`, `standings`, `steps` and `dead_letters`. It first finishes any work left undone on them."""
     for is_last_try in (False, True):
         with ledger.store.reading() as tx:
             stored = tx.marks()

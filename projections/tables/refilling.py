@@ -7,12 +7,16 @@ reader sees every action whole, and a process that is killed halfway leaves noth
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from ledger import records
 from ledger.errors import StoreError
 from ledger.loading import Progress, folded, next_streams
+from ledger.mapper import fold
 from ledger.store import records_table
 from ledger.store.base import Stored, Transaction
+from ledger.writing.batch import Change
+from ledger.writing.memory import StoreState
 from ledger.writing.turns import Pace
 from ledger.writing.writer import Writer
 from projections.tables import marks
@@ -78,6 +82,8 @@ class Refill:
                 raise StoreError(f"another version has opened {ledger.store.name}; upgrade all processes together")
             overtaken = self.mark is not None and now.marks.get(self.mark) != then.marks.get(self.mark)
             if is_current := now.continues(then) and not overtaken:
+                if unseen:
+                    self._renew_steps(rows, changes, unseen, now)
                 _replace(tx, names, rows, metrics, claims, unseen)
                 self._move_on(tx, names, ending)
         if overtaken:
@@ -87,6 +93,12 @@ class Refill:
             self._pace.done(len(names), time.monotonic() - locked)
             self.progress(len(stored))
         return is_current and not names
+
+    def _renew_steps(self, rows: CurrentRows, changes: list[Change], unseen: list[Stored], now: StoreState) -> None:
+        """A writer makes the rows of only those steps that its records concern, so we must make the others."""
+        actions = {each.action.id: each.action for each in changes}
+        changed = fold(actions, unseen, partial(self.ledger.contract_in, now.memory))
+        rows.steps.renew([case for name in changed if (case := actions[name].case).entries], now.contract_version)
 
     def _move_on(self, tx: Transaction, names: list[str], ending: Callable[[Transaction], None]) -> None:
         if self.mark is None:
@@ -109,7 +121,7 @@ def _replace(
     newer = [records.unpack(packed) for _, _, packed in unseen]
     changed = {each.header.action for each in newer}
     erased = {each.header.action for each in newer if records.is_erasure(each.header)}
-    rows.replaced = names
+    rows.replaced = rows.steps.replaced = names
     rows.leave_out(changed)
     rows.letters = [each for each in (*rows.letters, *letters_among(newer)) if each.header.action not in erased]
     tx.delete("dead_letters", "stream", names)

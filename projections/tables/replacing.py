@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from ledger.errors import StoreError
 from ledger.store.base import Store, Transaction
-from projections.tables.ddl import TABLES, columns_of
+from projections.tables.ddl import INDEXED, TABLES, columns_of
 from projections.tables.sql_views import views
 
 _RETIRED = re.compile(r"old_[0-9a-f]{8}_\w+")
@@ -53,11 +53,13 @@ def begin(store: Store, tx: Transaction) -> bool:
 def create_tables(tx: Transaction) -> None:
     for table, columns in TABLES.items():
         # With a row ID, SQLite would write a page of the table and a page of its key's index at every commit.
-        compact = " WITHOUT ROWID" if tx.dialect == "sqlite" and table in ("actions", "standings") else ""
+        compact = " WITHOUT ROWID" if tx.dialect == "sqlite" and table in ("actions", "standings", "steps") else ""
         tx.define(f"CREATE TABLE {table} ({columns}){compact}")
         tx.give_to_maker("TABLE", table)
     # A retired table keeps its index, so each needs a name of its own.
     tx.run(f"CREATE INDEX runs_{uuid4().hex[:8]} ON standings (run_due) WHERE run_due IS NOT NULL")
+    tx.run(f"CREATE INDEX keys_{uuid4().hex[:8]} ON steps ({INDEXED['key'].format('key')})")
+    tx.run(f"CREATE INDEX references_{uuid4().hex[:8]} ON steps (reference) WHERE reference IS NOT NULL")
 
 
 def define_views(store: Store, tx: Transaction, *, only_missing: bool = False) -> None:

@@ -76,4 +76,11 @@ def views(dialect: str) -> dict[str, str]:
             SELECT ROW_NUMBER() OVER (ORDER BY {BLOCKER_ORDER}) AS place, id, state, reason, next, owner, count,
                 {times("due", "oldest")}
             FROM ({blockers_now(now)}) AS causes""",
+        "rledger_steps": f"""
+            SELECT steps.action, steps.step, steps.destination, key, reference, steps.state,
+                COALESCE(actions.state, standings.state) AS action_state, actions.workflow, effect, undoes,
+                reference_count, {times("tried")}
+            FROM steps JOIN actions ON actions.action = steps.action
+            LEFT JOIN standings ON standings.action = steps.action AND starts <= {now} AND {now} < ends
+            WHERE other = ''""",
     }

@@ -62,9 +62,10 @@ def test_rebuild_makes_the_rows_that_two_writers_made(location, seed):
     writers[1].close()
 
 
-def test_an_untroubled_action_leaves_two_rows(tmp_path):
+def test_an_untroubled_action_leaves_three_rows(tmp_path):
     office = Office(tmp_path / "ledger.db").open("A").succeed("0:01")
-    assert {table: len(held) for table, held in tables(office.ledger).items() if held} == {"actions": 1, "summaries": 1}
+    counts = {table: len(held) for table, held in tables(office.ledger).items() if held}
+    assert counts == {"actions": 1, "steps": 1, "summaries": 1}
 
 
 def calls_made_by(work):

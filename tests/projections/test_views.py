@@ -17,7 +17,7 @@ from projections.tables import write as tables
 
 PAGE = (Path(__file__).parents[2] / "docs" / "stores.md").read_text()
 CONTRACT = '[owners.default]\nowner = "desk"\nbackup = "lead"\nescalate_to = "head"\nrespond_within = "1h"'
-TIMES = {"not_before", "due", "since", "oldest", "opened", "latest"}
+TIMES = {"not_before", "due", "since", "oldest", "opened", "latest", "tried"}
 
 
 def connect(location):
@@ -90,7 +90,7 @@ def test_leases_end_and_owners_change_with_no_job_running(location, ledger):
 
 def test_the_page_lists_every_column_and_its_query_runs(location, ledger):
     documented = re.findall(r"^\| `(rledger_\w+)` \|[^|]*\|(.*)\|$", PAGE, re.MULTILINE)
-    assert len(documented) == 3
+    assert len(documented) == 4
     for view, columns in documented:
         assert re.findall(r"`(\w+)`", columns) == list(select(location, f"SELECT * FROM {view}")[0])
     [example] = re.findall(r"```sql\n(SELECT.*?)```", PAGE, re.DOTALL)

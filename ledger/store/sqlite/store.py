@@ -15,7 +15,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import Row, Store, Transaction
+from ledger.store.base import Row, Store, Transaction, on_conflict
 from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 
 # The library's table, but with an explicit column for `seq`. VACUUM may renumber the implicit rowid.
@@ -33,9 +33,9 @@ _ROWS_AT_ONCE = 32  # The widest table then stays below 999 parameters, which is
 
 
 @cache
-def _inserting(table: str, columns: int, rows: int) -> str:
+def _inserting(table: str, columns: int, rows: int, ending: str) -> str:
     """OR FAIL spares SQLite a journal for undoing half a statement. A failure undoes the whole transaction."""
-    return f"INSERT OR FAIL INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows)
+    return f"INSERT OR FAIL INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows) + ending
 
 
 class _Transaction(Transaction):
@@ -54,12 +54,18 @@ class _Transaction(Transaction):
         self._cursor.execute(statement, parameters)
 
     def insert(self, table: str, rows: Sequence[Row]) -> None:
+        self._insert(table, rows, "")
+
+    def upsert(self, table: str, rows: Sequence[Row], key: tuple[str, ...], changing: tuple[str, ...]) -> None:
+        self._insert(table, rows, on_conflict(key, changing))
+
+    def _insert(self, table: str, rows: Sequence[Row], ending: str) -> None:
         # `executemany` would let go of Python's lock for each row, which is slow when other threads want it.
         done = 0
         while left := len(rows) - done:
             count = min(1 << (left.bit_length() - 1), _ROWS_AT_ONCE)  # A power of two, so that statements recur.
             values = list(chain.from_iterable(rows[done : done + count]))
-            self._cursor.execute(_inserting(table, len(rows[0]), count), values)
+            self._cursor.execute(_inserting(table, len(rows[0]), count, ending), values)
             done += count
 
     def delete(self, table: str, column: str, values: Sequence[str]) -> None:
