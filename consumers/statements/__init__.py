@@ -1,0 +1,1 @@
+"""Statement files, read into rows. The way in is `read.read_statement`."""

@@ -1,0 +1,47 @@
+"""What a reader notes beside the rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+MAX_FLAWS = 6
+
+
+@dataclass
+class Findings:
+    unit: str = "line"
+    """What a row's number counts in this kind of file."""
+    has_keys: bool = False
+    period: tuple[datetime, datetime] | None = None
+    read_as: dict[str, str] = field(default_factory=dict)
+    not_numbers: dict[str, str] = field(default_factory=dict)
+    _first: dict[str, str] = field(default_factory=dict)
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    def flaw(self, kind: str, sentence: str) -> None:
+        """Only the first of each kind is told. The others are counted."""
+        self._first.setdefault(kind, sentence)
+        self._counts[kind] += 1
+
+    def place(self, number: int) -> str:
+        return f"{self.unit} {number}"
+
+    def flaws(self) -> list[str]:
+        told = [
+            f"{sentence} (and {more:,} more like it)" if (more := self._counts[kind] - 1) else sentence
+            for kind, sentence in self._first.items()
+        ]
+        if len(told) > MAX_FLAWS:
+            told[MAX_FLAWS - 1 :] = [f"there are {len(told) - MAX_FLAWS + 1} more kinds of flaw"]
+        return told
+
+
+def quoted(text: str) -> str:
+    """Text from the file, made short and safe to print."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [quoted(name) for name in names if name]
+    return ", ".join(shown[:60]) + (f" and {len(shown) - 60:,} more" if len(shown) > 60 else "")

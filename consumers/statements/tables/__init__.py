@@ -1,0 +1,1 @@
+"""Statements that are tables: delimited text, and workbooks."""

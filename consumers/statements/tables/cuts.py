@@ -1,0 +1,46 @@
+"""Signs that a file stops in the middle of its last cell."""
+
+import re
+from collections.abc import Sequence
+
+from consumers.statements.findings import Findings, quoted
+from consumers.statements.tables.body import Body
+from consumers.statements.tables.header import Columns
+from consumers.statements.tables.numbers import written
+
+_ENDING = re.compile(r"([.,][0-9]*)?[^0-9]*$")
+
+
+def drop_cut_row(body: Body, columns: Columns, findings: Findings) -> None:
+    """Many whole files lack a last line break, so the cell must also be unlike those above it."""
+    if not body.unended or len(body.lines) < 2:
+        return
+    *others, last = body.column(body.last)
+    identifies = body.last in (columns.roles.get("key"), columns.roles.get("reference"))
+    if not identifies and all(map(written, others[-50:])):
+        cut = _is_cut_number(last, others)
+    else:
+        cut = _is_cut_text(last, others, identifies)
+    if cut:
+        place = findings.place(body.lines[-1].number)
+        findings.flaw("cut", f"{place} ends in {quoted(last)} with no line break, as if the file had been cut there")
+        if body.last in body.used:
+            body.lines.pop()
+
+
+def _is_cut_number(last: str, others: Sequence[str]) -> bool:
+    """It lacks decimals or a currency that all the others have."""
+    return _ending(last) < min(map(_ending, others))
+
+
+def _ending(number: str) -> int:
+    found = _ENDING.search(number[-20:].rstrip("-)"))
+    return len(found[0]) if found else 0
+
+
+def _is_cut_text(last: str, others: Sequence[str], identifies: bool) -> bool:
+    lengths = set(map(len, others))
+    begins_another = any(other.startswith(last) for other in others)
+    if len(last) < min(lengths):
+        return begins_another or (len(lengths) == 1 and len(others) >= 5)
+    return identifies and bool(last) and begins_another and len(last) < min(map(len, others[-5:]))
