@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import getpass
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,7 +12,7 @@ import click
 
 from cli.output.terminal import warn
 from ledger.rules.events.decode import action_id
-from ledger.rules.events.times import parse_time
+from ledger.rules.events.times import parse_bound, parse_time
 
 if TYPE_CHECKING:
     from ledger.application import RecoveryLedger
@@ -61,14 +60,18 @@ class Bound(Time):
     """One end of a period. A date means its midnight in UTC, the zone in which all times are printed."""
 
     def convert(self, value: str | datetime, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        if not isinstance(value, str):
-            return value
-        is_date = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)
         try:
-            return parse_time(f"{value}T00:00:00Z" if is_date else value)
-        except ValueError:
-            forms = "a date such as 2026-03-02, or an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z"
-            self.fail(f"there is no such day as {value}" if is_date else f"{value!r} is not {forms}", param, ctx)
+            return value if isinstance(value, datetime) else parse_bound(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def checked_period(
+    start: datetime | None, end: datetime | None, prefix: str = "--"
+) -> tuple[datetime | None, datetime | None]:
+    if start and end and start >= end:
+        raise click.UsageError(f"{prefix}from must be before {prefix}to.")
+    return start, end
 
 
 class Duration(click.ParamType[timedelta]):

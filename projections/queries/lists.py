@@ -1,7 +1,9 @@
 """Current state, the queue, blockers and dead letters, read from the projections."""
 
 from collections.abc import Container, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -11,12 +13,17 @@ from ledger.records import Header, read_dead_letter, reading_body
 from ledger.rules.events.times import instant, micros
 from ledger.rules.events.types import PRIORITIES, Unreadable
 from ledger.store.base import Row, Transaction
-from projections.queries.search import matching, with_key, with_reference
+from projections.queries.payloads import FieldFilter, with_fields
+from projections.queries.search import matching, with_destination, with_key, with_reference
+from projections.tables.overlay import Queries
 from projections.tables.reading import reading_metrics, reading_tables
 from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_now, open_now
 
+Period = tuple[datetime | None, datetime | None]
+"""It includes its start, and excludes its end."""
+
 _NO_LIMIT = 2**62
-_SEARCHES = {"reference": with_reference, "key": with_key, "search": matching}
+_SEARCHES = {"reference": with_reference, "key": with_key, "destination": with_destination, "search": matching}
 _OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
 
 
@@ -68,27 +75,32 @@ def list_actions(
     *,
     limit: int | None = None,
     offset: int = 0,
-    period: tuple[datetime | None, datetime | None] = (None, None),
+    period: Period = (None, None),
+    opened: Period = (None, None),
+    fields: Sequence[FieldFilter] = (),
     among: Container[str] | None = None,
     **equal: str | None,
 ) -> list[Listed]:
-    """Every action, by ID. `equal` filters by the fields of `Listed`, and by `reference`, `key` and `search`.
+    """Every action, by ID. `equal` filters by the fields of `Listed`, and by those in `_SEARCHES`.
 
-    An action is in a `period` if the time from its first record to its last overlaps it. The period excludes its end.
+    An action is in a `period` if the time from its first record to its last overlaps it.
     """
     where, values = _conditions(equal)
-    for bound, test in zip(period, ("latest >=", "opened <"), strict=True):
-        if bound:
-            where += f" AND action IN (SELECT action FROM actions WHERE {test} {micros(bound)})"
+    bounds = zip((*period, *opened), ("latest >=", "opened <", "opened >=", "opened <"), strict=True)
+    if tests := [f"{test} {micros(bound)}" for bound, test in bounds if bound]:
+        where += f" AND action IN (SELECT action FROM actions WHERE {' AND '.join(tests)})"
     closed = "action, workflow, priority, state, reason, 'none', NULL, NULL, NULL, NULL, NULL, NULL"
     statement = f"""SELECT * FROM (
             SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
         ) AS listed WHERE {where} ORDER BY action"""
-    if among is not None:
-        rows = [row for row in page_of(ledger, statement, values, None, 0) if row[0] in among]
-        return list(map(_listed, rows[offset:][:limit]))
-    return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
+    if among is None and not fields:
+        return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
+    ledger.contract_version()  # Loads the contracts now, so that folding a case needs no second connection.
+    with _reading_for(ledger, statement) as tx:
+        rows = (row for row in tx.stream(statement, values) if among is None or row[0] in among)
+        found = with_fields(ledger, tx, rows, fields) if fields else rows
+        return list(map(_listed, islice(found, offset, None if limit is None else offset + limit)))
 
 
 def queue(
@@ -185,9 +197,12 @@ def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
 
 
 def page_of(ledger: RecoveryLedger, statement: str, values: Sequence[Any], limit: int | None, offset: int) -> list[Row]:
-    is_search = "FROM summaries" in statement
-    with reading_metrics(ledger) if is_search else reading_tables(ledger) as tx:
+    with _reading_for(ledger, statement) as tx:
         return tx.rows(f"{statement} LIMIT ? OFFSET ?", [*values, _NO_LIMIT if limit is None else limit, offset])
+
+
+def _reading_for(ledger: RecoveryLedger, statement: str) -> AbstractContextManager[Queries]:
+    return reading_metrics(ledger) if "FROM summaries" in statement else reading_tables(ledger)
 
 
 def _listed(row: Row) -> Listed:

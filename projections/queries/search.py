@@ -1,4 +1,4 @@
-"""Finds actions by ID, key, reference or breach. Searches scan `summaries`, because an index would slow every write."""
+"""Finds actions by ID, key, reference, destination or breach. It scans `summaries`: an index would slow writes."""
 
 import msgspec
 
@@ -20,6 +20,13 @@ def with_reference(reference: str) -> tuple[str, list[str]]:
 def with_key(key: str) -> tuple[str, list[str]]:
     """Like `with_reference`, for a key that was planned, stated by an attempt, or handed out by a decision."""
     return _with_identifier(KEY + key)
+
+
+def with_destination(name: str) -> tuple[str, list[str]]:
+    """Like `with_reference`, for the destination of any step. `destinations` has one name a line."""
+    statement = """SELECT action FROM summaries
+        WHERE length(replace(? || destinations || ?, ?, '')) < length(destinations) + 2"""
+    return statement, ["\n", "\n", f"\n{name}\n"]
 
 
 def matching(text: str) -> tuple[str, list[str]]:

@@ -11,13 +11,25 @@ from msgspec.structs import astuple
 
 from cli.output.pasting import command
 from cli.output.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
-from cli.settings import Bound, Command, Settings, csv_option, json_option, limit_option, now_option, pass_settings
+from cli.settings import (
+    Bound,
+    Command,
+    Settings,
+    checked_period,
+    csv_option,
+    json_option,
+    limit_option,
+    now_option,
+    only_one,
+    pass_settings,
+)
 from consumers.blocker_decisions import BlockerCases, show_blocker
 from ledger.application import RecoveryLedger
 from ledger.rules.verdict import STATES
 from projections.case.packet import packet
 from projections.queries import lists
 from projections.queries.lists import Blocker, DeadLetterRow, Listed
+from projections.queries.payloads import FieldFilter
 from projections.queries.search import with_breach
 from projections.render.csv import to_csv
 
@@ -47,6 +59,13 @@ def _print_rows(
         click.echo(empty, err=True)
 
 
+def _field_filters(ctx: click.Context, param: click.Parameter, typed: tuple[str, ...]) -> list[FieldFilter]:
+    try:
+        return list(map(FieldFilter, typed))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
 @click.command("list")
 @click.option("--state", type=click.Choice(STATES, case_sensitive=False), metavar="STATE", help=f"{', '.join(STATES)}.")
 @click.option("--reason", metavar="REASON", help="Only those whose verdict has this reason.")
@@ -55,23 +74,35 @@ def _print_rows(
 @click.option("--reference", metavar="ID", help="Only those that a destination ever gave this reference.")
 @click.option("--key", metavar="KEY", help="Only those that ever had this idempotency key.")
 @click.option(
+    "--destination", multiple=True, callback=only_one, metavar="NAME", help="Only those with a step that goes there."
+)
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    callback=_field_filters,
+    metavar="NAME=VALUE",
+    help="Only those in which a step's payload has this now. Give it once for each field.",
+)
+@click.option(
     "--breach", is_flag=False, flag_value="any", metavar="[NAME]", help="Only those with a breach, or this one."
 )
 @click.option(
     "--from", "start", type=Bound(), help="Only those whose last record is at or after this time or UTC date."
 )
 @click.option("--to", "end", type=Bound(), help="Only those whose first record is before this time or date.")
+@click.option("--opened-from", type=Bound(), help="Only those that were opened at or after this time or UTC date.")
+@click.option("--opened-to", type=Bound(), help="Only those that were opened before this time or date.")
 @now_option
 @list_options
 @pass_settings
 def list_actions(settings: Settings, /, now: datetime | None, as_json: bool, as_csv: bool, **filters: Any) -> None:
-    """List actions, or find them by reference, key, workflow, breach or period."""
-    period, breach = (filters.pop("start"), filters.pop("end")), filters.pop("breach")
-    if all(period) and period[0] >= period[1]:
-        raise click.UsageError("--from must be before --to.")
+    """List actions, or find them by reference, key, workflow, destination, payload, breach or period."""
+    period, breach = checked_period(filters.pop("start"), filters.pop("end")), filters.pop("breach")
+    opened = checked_period(filters.pop("opened_from"), filters.pop("opened_to"), "--opened-")
     ledger = settings.open()
     among = None if breach is None else with_breach(ledger, None if breach == "any" else breach)
-    rows = lists.list_actions(ledger, now or ledger.clock(), period=period, among=among, **filters)
+    rows = lists.list_actions(ledger, now or ledger.clock(), period=period, opened=opened, among=among, **filters)
     _print_rows(rows, Listed, "action state reason next? owner due?", "No action matches.", as_json, as_csv)
 
 

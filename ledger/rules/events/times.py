@@ -1,5 +1,6 @@
 """Instants: how they are read and written. Every instant in the ledger is an aware datetime in UTC."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -30,6 +31,16 @@ def parse_time(text: str) -> datetime:
         return in_utc(msgspec.convert(text, Zoned))
     except msgspec.ValidationError:
         raise ValueError(f"{text!r} is not an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z") from None
+
+
+def parse_bound(text: str) -> datetime:
+    """One end of a period. A date means its midnight in UTC, the zone in which all times are printed."""
+    is_date = re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text)
+    try:
+        return parse_time(f"{text}T00:00:00Z" if is_date else text)
+    except ValueError:
+        forms = "a date such as 2026-03-02, or an RFC 3339 time with a zone, such as 2026-03-02T09:00:00Z"
+        raise ValueError(f"there is no such day as {text}" if is_date else f"{text!r} is not {forms}") from None
 
 
 def stamp(time: datetime) -> str:
