@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import starmap, zip_longest
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from ledger.audit.lines import Export
 from ledger.audit.sources import checked_export, stored_records
 from ledger.errors import DamageError, LedgerError
 from ledger.loading import Progress
-from ledger.records import Record
+from ledger.records import CONTRACT, Header, Record
 from ledger.rules.claims import ReferenceClaim, ResourceUse
 from ledger.store import claims_tables
 from ledger.store.base import Transaction
@@ -38,6 +39,24 @@ class Difference(Struct, frozen=True):
     message: str
 
 
+class Extent(Struct):
+    """What an extract has, by its hashed headers. Nothing can show by what rule its cases were chosen."""
+
+    first: datetime | None = None
+    """The date of its earliest record, apart from the contracts."""
+    last: datetime | None = None
+    contracts: int = 0
+    contracts_needed: int = 0
+    """The number of the newest contract that was in force at any of its records."""
+
+    def add(self, header: Header) -> None:
+        if header.action == CONTRACT:
+            self.contracts = header.n
+            return
+        self.first, self.last = min(self.first or header.time, header.time), max(self.last or header.time, header.time)
+        self.contracts_needed = max(self.contracts_needed, header.contract)
+
+
 class Verification(Struct, kw_only=True):
     """Its fields are `verify --json`."""
 
@@ -51,23 +70,27 @@ class Verification(Struct, kw_only=True):
     checkpoint: int | None
     """How many records the newest checkpoint covers."""
     extract: bool = False
+    extent: Extent | None = None
     damage: Damage | None
     projections: list[Difference] | None = None
     """None where they were not compared."""
 
 
 def verify_export(export: Export, checkpoints: Sequence[Checkpoint], progress: Progress) -> Verification:
-    chains = Chains(checkpoints)
+    chains, extent = Chains(checkpoints), Extent()
 
     def records() -> Iterator[Record]:
         checked = checked_export(export, chains)
         if export.extract and checkpoints:
             raise LedgerError(f"{export.name} holds chosen actions only, and a checkpoint is about all records")
-        yield from checked
+        for record in checked:
+            if export.extract:
+                extent.add(record.header)
+            yield record
 
     result = _verify_chains(chains, records(), bool(checkpoints), progress)
     if export.extract:
-        result.extract, result.digest = True, None
+        result.extract, result.extent, result.digest = True, extent, None
     return result
 
 

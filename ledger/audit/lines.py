@@ -29,7 +29,7 @@ class ExportLine(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
 
     format: int
     extract: bool = False
-    """Set in an export of chosen actions, whose `seq` has gaps."""
+    """Set in an export of chosen actions or of a period, whose `seq` may have gaps."""
     seq: int
     action: str
     n: int
@@ -88,7 +88,10 @@ def as_text(body: bytes | None) -> str | None:
 
 def read_record(text: bytes, where: str) -> Record:
     """The record in one line. Members that a sender added are ignored. No hash is checked here."""
-    return _record_of(_read_line(text, where), where)
+    line = _read_line(text, where)
+    if line.extract:  # Someone has sent an extract to the ledger topic. Its records may happen to have no gap.
+        raise DamageError("it is from an extract, and a store needs all records", where=where)
+    return _record_of(line, where)
 
 
 def _read_line(text: bytes, where: str) -> ExportLine:

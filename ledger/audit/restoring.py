@@ -40,7 +40,10 @@ def restore_export(
     """Restores only what `verify` accepts."""
     checked = checked_export(export, Chains())
     if export.extract:
-        raise LedgerError(f"{export.name} holds chosen actions only, and a store needs an export of all records")
+        raise LedgerError(
+            f"{export.name} holds chosen actions only, and a store needs an export of all records: it would permit "
+            "again what the file leaves out. Export with no ACTION, --from or --to"
+        )
     return restore(checked, open_ledger, progress, actor=actor)
 
 

@@ -1,6 +1,7 @@
 """Streams of records to check or to export: from a store, and from an export."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import chain
 
 from ledger import records
@@ -10,6 +11,7 @@ from ledger.audit.lines import Export
 from ledger.errors import DamageError, LedgerError, UnknownActionError
 from ledger.records import CONTRACT, HOLD, Record
 from ledger.rules.events.decode import action_id
+from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.store.base import Transaction
 from ledger.store.records_table import RecordRow, rows_to_audit, seqs_of
 
@@ -27,6 +29,19 @@ def records_of(tx: Transaction, actions: Sequence[str], store: str) -> Iterator[
             raise UnknownActionError(action, store)
         seqs += found
     return (_record(row) for seq in sorted(seqs) for row in rows_to_audit(tx, seq))
+
+
+def records_of_period(tx: Transaction, start: datetime | None, end: datetime | None, store: str) -> Iterator[Record]:
+    """Every chain that has a record dated in the period, and the contracts, in the order of `seq`.
+
+    A chain is given whole, since a part of one neither verifies nor says how its case ended.
+    """
+    start, end = start or LONG_AGO, end or NEVER
+    chosen = {each.header.action for each in stored_records(tx) if start <= each.header.time < end}
+    if not chosen:
+        raise LedgerError(f"no record in {store} is dated in that period; a date means its midnight in UTC")
+    chosen.add(CONTRACT)
+    return (_record(row) for row in rows_to_audit(tx) if row.stream in chosen)
 
 
 def _record(row: RecordRow) -> Record:

@@ -3,20 +3,21 @@
 import json
 import sys
 from contextlib import closing
+from datetime import datetime
 from typing import BinaryIO
 
 import click
 
-from cli.output.terminal import name_of, plain, plural, print_json, print_result, print_wrapped, progress
-from cli.settings import Settings, json_option, pass_settings
+from cli.output.terminal import name_of, plain, plural, print_json, print_result, print_wrapped, progress, warn
+from cli.settings import Bound, Settings, checked_period, json_option, pass_settings
 from ledger.application import RecoveryLedger
 from ledger.audit.chain import Chains
 from ledger.audit.checkpoint import read_checkpoints
 from ledger.audit.lines import Export, encode_line, line_of
-from ledger.audit.sources import records_of, stored_records
+from ledger.audit.sources import records_of, records_of_period, stored_records
 from ledger.store import open_store
 from projections.tables.write import Tables
-from projections.verifying import Verification, verify_export, verify_store
+from projections.verifying import Extent, Verification, verify_export, verify_store
 
 _MOST_NAMED = 10
 
@@ -40,17 +41,32 @@ def checkpoint(settings: Settings, as_json: bool) -> None:
 
 @click.command()
 @click.argument("actions", nargs=-1, metavar="[ACTION…]")
+@click.option("--from", "start", type=Bound(), help="Only the cases with a record at or after this time or UTC date.")
+@click.option("--to", "end", type=Bound(), help="Only the cases with a record before this time or date.")
 @pass_settings
-def export(settings: Settings, actions: tuple[str, ...]) -> None:
-    """Write all records, or those of some actions, as JSON Lines."""
+def export(settings: Settings, actions: tuple[str, ...], start: datetime | None, end: datetime | None) -> None:
+    """Write all records, or those of some actions or of a period, as JSON Lines.
+
+    A period gives the whole of each case that has a record in it, and the contracts. Only an export of all records
+    can be restored.
+    """
+    has_period = any(checked_period(start, end))
+    if actions and has_period:
+        raise click.UsageError("Give actions or a period, not both.")
     output, on_terminal = sys.stdout.buffer, sys.stdout.isatty()
     with _open_untouched(settings) as ledger, ledger.store.reading() as tx:
-        for record in records_of(tx, actions, ledger.store.name) if actions else stored_records(tx):
-            line = encode_line(line_of(record, extract=bool(actions)))
+        if has_period:
+            chosen = records_of_period(tx, start, end, ledger.store.name)
+        else:
+            chosen = records_of(tx, actions, ledger.store.name) if actions else stored_records(tx)
+        for record in chosen:
+            line = encode_line(line_of(record, extract=has_period or bool(actions)))
             if on_terminal:  # In ASCII, so that nothing in it can act on the terminal.
                 line = json.dumps(json.loads(line)).encode()
             output.write(line + b"\n")
     output.flush()
+    if has_period:
+        warn("This is an extract, and no backup: `rledger verify` checks it, and `rledger restore` refuses it.")
 
 
 @click.command()
@@ -77,6 +93,16 @@ def verify(settings: Settings, file: BinaryIO | None, kept: tuple[BinaryIO, ...]
         raise click.exceptions.Exit(1)
 
 
+def _print_extent(extent: Extent) -> None:
+    click.echo("This is an extract. It cannot show that a case has no further records, or that no case is left out.")
+    if extent.first:
+        click.echo(f"Its cases' records are dated from {plain(extent.first)} to {plain(extent.last)}.")
+    if extent.contracts < extent.contracts_needed:
+        click.echo(f"It lacks contract {extent.contracts_needed}, under which some of them were recorded.")
+    elif extent.contracts_needed:
+        click.echo("It has each contract under which they were recorded.")
+
+
 def _print_verification(result: Verification) -> None:
     if result.damage:
         click.echo(click.style("DAMAGED: ", fg="red", bold=True) + plain(result.damage.message))
@@ -86,8 +112,8 @@ def _print_verification(result: Verification) -> None:
         more = len(result.erased) - _MOST_NAMED
         names = ", ".join(result.erased[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
         print_wrapped("Erased, so without bodies: ", names)
-    if result.extract:
-        click.echo("This is an extract. It cannot show that a case has no further records.")
+    if result.extent:
+        _print_extent(result.extent)
     elif result.checkpoint is None:
         click.echo("Without --checkpoint, a cut tail or a rewrite with new hashes would not show.")
     else:
