@@ -12,7 +12,7 @@ from cli.settings import Settings, env_option
 from ledger.errors import LedgerError
 from ledger.rules.events.decode import UnreadableError
 
-_WORK_IN_TURNS = ("ingest", "import", "decide", "erase")
+_WORK_IN_TURNS = ("ingest", "import", "decide", "erase", "reconcile")
 # A command's module is imported only when it runs, so that `show` does not pay for Kafka or the server.
 COMMANDS = {
     "demo": "cli.demo.command:demo",
@@ -34,6 +34,7 @@ COMMANDS = {
     "provide": "cli.commands.operators.annotate:provide",
     "note": "cli.commands.operators.annotate:note",
     "review": "cli.commands.operators.annotate:review",
+    "reconcile": "cli.commands.operators.reconcile:reconcile",
     "metrics": "cli.commands.operators.metrics:metrics",
     "report": "cli.commands.operators.metrics:report",
     "check": "cli.commands.operators.metrics:check",
