@@ -104,7 +104,7 @@ def _sums(movements: Iterable[Movement]) -> Counter[object]:
                     sums[statuses, currencies, sides, "net"] += total
                     sums[statuses, currencies, sides, "gross"] += abs(total)
                     sums[statuses, currencies, sides, "count"] += len(changes_of_group)
-    return Counter(sums)  # type: ignore[arg-type]
+    return Counter(sums)
 
 
 def _check_ends(
