@@ -2,13 +2,13 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from threading import Event, Thread
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from eventsourcing.sqlite import SQLiteApplicationRecorder
@@ -18,8 +18,10 @@ from ledger.store import schema
 from ledger.store.base import Row, Store, Transaction, on_conflict
 from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 
+T = TypeVar("T")
+
 # The library's table, but with an explicit column for `seq`. VACUUM may renumber the implicit rowid.
-_EVENTS = """CREATE TABLE stored_events (
+EVENTS_TABLE = """CREATE TABLE stored_events (
     originator_id TEXT NOT NULL, originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL,
     notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))"""
 # CROSS JOIN makes it one search of the index for each stream, which gives that stream's records in order.
@@ -38,7 +40,7 @@ def _inserting(table: str, columns: int, rows: int, ending: str) -> str:
     return f"INSERT OR FAIL INTO {table} VALUES " + ",".join([f"({','.join('?' * columns)})"] * rows) + ending
 
 
-class _Transaction(Transaction):
+class SQLiteTransaction(Transaction):
     dialect = "sqlite"
 
     def __init__(self, connection: Connection) -> None:
@@ -79,12 +81,16 @@ class _Transaction(Transaction):
         return self.rows(_NEWS, [msgspec.json.encode(versions).decode()])
 
 
-@contextmanager
-def scratch() -> Iterator[Transaction]:
+def scratch() -> AbstractContextManager[Transaction]:
     """A database with no name. It lies in a temporary file that is gone when the process ends, however it ends."""
+    return scratch_as(SQLiteTransaction)
+
+
+@contextmanager
+def scratch_as(kind: Callable[[Connection], T]) -> Iterator[T]:
     with closing(sqlite3.connect("", factory=Connection)) as connection:
         try:
-            yield _Transaction(connection)
+            yield kind(connection)
         except sqlite3.OperationalError as error:
             if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_CANTOPEN")):
                 raise
@@ -102,7 +108,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
             raise schema.missing(path)
         SQLiteApplicationRecorder.__init__(self, Datastore(path, create=create, lock_timeout=lock_timeout))
         try:
-            self.created = schema.prepare(self, _EVENTS, create=create, before_writing=self._use_wal)
+            self.created = schema.prepare(self, EVENTS_TABLE, create=create, before_writing=self._use_wal)
             self.datastore.finish_recovery()
         except BaseException:
             self.close()
@@ -124,17 +130,19 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
                 time.sleep(0.05)
 
     def reading(self) -> AbstractContextManager[Transaction]:
-        return self.datastore.begin(READ, _Transaction)
+        return self.datastore.begin(READ, SQLiteTransaction)
 
     def writing(
         self, *, seconds: float | None = None, bulk: bool = False, derived: bool = False
     ) -> AbstractContextManager[Transaction]:
-        return self.datastore.begin(WRITE, _Transaction, seconds=seconds, bulk=bulk)
+        return self.datastore.begin(WRITE, SQLiteTransaction, seconds=seconds, bulk=bulk)
 
     def keep_watch(self) -> None:
         # Put something in the log. With an empty one, a process that starts later cannot notice an overwritten file.
         with suppress(StoreError):  # The work that follows meets the same fault, and reports it.
-            self.datastore.fill_empty_log(lambda connection: _Transaction(connection).mark("watched", str(time.time())))
+            self.datastore.fill_empty_log(
+                lambda connection: SQLiteTransaction(connection).mark("watched", str(time.time()))
+            )
         Thread(target=self._watch, name="rledger-files", daemon=True).start()
 
     def _watch(self) -> None:
