@@ -103,3 +103,30 @@ def write(path: Path, lines: Iterator[bytes]) -> Path:
     with path.open("wb") as file:
         file.writelines(line + b"\n" for line in lines)
     return path
+
+
+def two_months(payments: int) -> Iterator[bytes]:
+    """This many in February, and as many in March. Of March's, one in 20 timed out, and one in 100 was never made."""
+    for number in range(-payments, payments):
+        pay = {"name": "pay", "destination": "bank", "payload": {"invoice": number, "amount": _amount(number)}}
+        attempt = {"step": "pay", "attempt": "1"}
+        result: Fact = ("attempt.succeeded", attempt | {"reference": f"TX{number}"})
+        if number >= 0 and number % 20 == 0:
+            result = ("attempt.failed", attempt | {"error": "timeout"})
+        for place, fact in enumerate([("action.prepared", {"steps": [pay]}), ("attempt.requested", attempt), result]):
+            yield event(f"PAY{number}", place, _paid_at(number, payments), fact)
+
+
+def statement(payments: int) -> Iterator[bytes]:
+    """The bank's rows for March of `two_months`."""
+    yield b"Booking date,End-to-end ID,Transaction,Amount"
+    for number in (number for number in range(payments) if number % 100):
+        yield f"{_paid_at(number, payments):%Y-%m-%d},PAY{number}:pay:v1,TX{number},-{_amount(number):.2f}".encode()
+
+
+def _paid_at(number: int, payments: int) -> datetime:
+    return START + timedelta(days=29.9 * number / payments - 5 * (number < 0))
+
+
+def _amount(number: int) -> float:
+    return (10_000 + abs(number)) / 100

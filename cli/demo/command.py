@@ -12,7 +12,9 @@ import click
 from cli.commands.admins.ingest import counts_text, record_file
 from cli.commands.auditors.replay import print_story
 from cli.commands.operators.lists import print_blockers
+from cli.commands.operators.reconciliation import print_reconciliation
 from cli.demo.history import history
+from cli.demo.month_end import month_end
 from cli.output.pasting import command
 from cli.output.terminal import Failure, print_wrapped, progress
 from cli.settings import Settings, pass_settings
@@ -47,6 +49,11 @@ _SCENES = {
         "It reports success. The ledger names the blind retry, and holds the case until the refunds are counted.",
     ),
 }
+_MONTH_END = (
+    "Month end: a statement settles what no look-up could",
+    "Two of six salaries timed out, and their bank cannot be asked. Its statement has one of them and rules the other "
+    "out. It also shows four things that the ledger did not know.",
+)
 
 
 @click.command()
@@ -68,9 +75,12 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
         from cli.commands.admins.serve import run_server
 
         add_history(ledger, day)
+        month_end(ledger, day, _ORIGIN)
         run_server(ledger, port=port, browse=True)
     else:
         _walk(ledger)
+        _heading(*_MONTH_END)
+        print_reconciliation(month_end(ledger, day, _ORIGIN))
         _suggest(ledger)
 
 

@@ -30,10 +30,17 @@ def test_the_cases_are_what_the_narration_says(demo):
     assert {each["id"]: each["count"] for each in demo.json("blockers")}["permission_denied@erp"] == 200
 
 
+def test_the_month_end_is_what_the_narration_says(demo):
+    reasons = [demo.json("show", f"SAL-{number}")["reason"] for number in range(1, 7)]
+    assert reasons == ["confirmed", "confirmed", "not_found", "duplicate_effect", "wrong_effect", "evidence_conflict"]
+    assert len(demo.actions("list", "--workflow", "unexplained/payroll_bank")) == 1
+
+
 def test_a_second_run_records_nothing_and_keeps_a_visitors_work(demo):
     demo("decide", "PO-7731", "reject", "--actor", "qa", "--reason", "wrong grade")
     demo.apply("[operations]\nmax_open = 1")
-    assert "0 recorded" in demo("demo").stdout
+    again = demo("demo").stdout
+    assert "0 recorded" in again and "Recorded: nothing new" in again
     assert (demo.json("show", "PO-7731")["reason"], demo.json("contracts", "show")["contract"]) == ("rejected", 2)
 
 
@@ -71,7 +78,7 @@ def test_serve_opens_the_demos_store(shell):
         try:
             url = next(match[0] for line in process.stderr if (match := re.search(r"http://127[0-9.:]+", line)))
             with build_opener(ProxyHandler({})).open(f"{url}/v1/blockers", timeout=30) as response:
-                assert sum(each["count"] for each in json.load(response)["items"]) == 202
+                assert sum(each["count"] for each in json.load(response)["items"]) == 207
         finally:
             process.terminate()
     assert len(shell.actions("list", "--state", "completed")) > 2_000

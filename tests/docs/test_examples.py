@@ -29,6 +29,11 @@ def test_the_runners_page_prints_what_it_says(tmp_path):
     )
 
 
+def test_the_statements_page_prints_what_it_says(tmp_path):
+    (commands,), (quoted,) = blocks("docs/statements.md", "sh"), blocks("docs/statements.md", "text")
+    assert quoted in bash(commands, tmp_path)
+
+
 def python(page):
     (code,) = blocks(page, "python")
     return f"python -c {shlex.quote(code)}\n"
@@ -90,7 +95,7 @@ def test_bash_completes_commands_options_and_choices(tmp_path):
     script += """
         ask() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=(); $function rledger; echo "${COMPREPLY[*]}"; }
         function=$(complete -p rledger | sed 's/.* -F //; s/ .*//')
-        ask rledger dec; ask rledger show --j; ask rledger decide A confirm; ask rledger list --state out
+        ask rledger dec; ask rledger show --j; ask rledger decide A confirm_d; ask rledger list --state out
     """
-    assert bash(script, tmp_path).splitlines() == ["decide", "--json", "confirm_done confirm_absent", "outcome_unknown"]
+    assert bash(script, tmp_path).splitlines() == ["decide", "--json", "confirm_done", "outcome_unknown"]
     assert list(tmp_path.glob("*.db")) == []

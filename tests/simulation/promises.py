@@ -22,6 +22,7 @@ class Promises:
         self._holders = defaultdict(set)  # By resource: the actions that have had a permit, and not closed since.
         self._gave_up = set()  # The actions that had a resource, and closed.
         self._waited = set()
+        self.sent = {}  # By step: the amount of its last call.
         self._put_off = {}  # By step: the `not_before` of its last retry.
         self._amounts = {}  # By step: those of a worker that it has had.
 
@@ -80,6 +81,7 @@ class Promises:
 
     def called(self, where, payload):
         action, step = where
+        self.sent[where] = payload.get("amount")
         for kind, start in (("actions", self.starts.get(action)), ("retries", self._put_off.get(where))):
             if start and not (kind == "actions" and is_compensation(step)):
                 self.counts[f"calls of scheduled {kind}"] += 1

@@ -46,20 +46,28 @@ WHIMS = ("hold", "cancel", "retry", "retry", "amend", "skip", "look")
 
 
 class Simulation:
-    def __init__(self, store, seed, settle):
-        self.chance, self.clock = random.Random(seed), Clock()
+    destinations = tuple(DESTINATIONS)
+
+    def __init__(self, store, seed, terms):
+        self.seed, self.chance, self.clock = seed, random.Random(seed), Clock()
         self.ledger = open_ledger(store, create=True, clock=self.clock.now)
-        self.ledger.apply_contract(contract(settle), "ops", "simulation")
+        self.ledger.apply_contract(terms, "ops", "simulation")
         self.truth = Destinations(self.clock, self.chance)
         self.plans, self.visits, self.decisions = {}, Counter(), []
         self.counts, self.faults = Counter(), []
         self.promises = Promises(self.clock, self.chance, self._is_closed, self.counts, self.faults)
         self.network = Network(self.ledger, self.clock, self.chance, self.truth, self.promises)
 
+    def run(self, actions):
+        """Returns the faults found, and counts of what happened."""
+        for start in range(0, actions, WAVE):
+            self.wave([f"seed-{self.seed}-{number}" for number in range(start, min(start + WAVE, actions))])
+        with closing(self.ledger) as ledger:
+            assert_verifies(ledger)
+        return self.faults, self.counts + self.network.mishaps + self.truth.faults
+
     def wave(self, actions):
-        self.plans = {
-            action: self.chance.choices(list(DESTINATIONS), k=self.chance.randint(1, 2)) for action in actions
-        }
+        self.plans = {action: self.chance.choices(self.destinations, k=self.chance.randint(1, 2)) for action in actions}
         self.promises.declare(actions)
         for action in actions:
             if self.plans[action][0] == "archive" and self.chance.random() < 0.4:
@@ -197,13 +205,7 @@ class Simulation:
 
 
 def simulate(store, actions, seed, settle=SETTLE):
-    """Returns the faults found, and counts of what happened."""
-    simulation = Simulation(store, seed, settle)
-    for start in range(0, actions, WAVE):
-        simulation.wave([f"seed-{seed}-{number}" for number in range(start, min(start + WAVE, actions))])
-    with closing(simulation.ledger) as ledger:
-        assert_verifies(ledger)
-    return simulation.faults, simulation.counts + simulation.network.mishaps + simulation.truth.faults
+    return Simulation(store, seed, contract(settle)).run(actions)
 
 
 if __name__ == "__main__":

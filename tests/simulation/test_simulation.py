@@ -2,11 +2,13 @@ import pytest
 
 from ledger.rules.assessment import conditions
 from ledger.writing.claiming import Claiming
+from ledger.rules.statements.unlisted import Lookalikes
 from projections.queries import worker
 from rledger import _script
 from rledger._failures import proof
 from tests.simulation import world
 from tests.simulation.run import simulate
+from tests.simulation.statements import WithStatements
 
 SEED = 1
 MISLEADING = ("gateway", "legacy")
@@ -31,6 +33,27 @@ def test_no_second_effect_no_untrue_ending_and_no_case_that_nobody_can_close(loc
 
 def test_without_the_wait_for_settling_effects_are_doubled(tmp_path, size):
     faults, _ = simulate(str(tmp_path / "store.db"), size(quick=80, full=400), SEED, settle=0)
+    assert "second effect" in dict(faults), f"seed {SEED}"
+
+
+def test_statements_lead_to_no_second_effect(location, size):
+    faults, counts = WithStatements(location, SEED).run(size(quick=150, full=1_500))
+    assert faults == [], f"seed {SEED}"
+    assert [
+        each for each in ("found", "absent", "pending", "unexplained") if not counts[f"{each} by a statement"]
+    ] == []
+
+
+@pytest.mark.soak
+def test_with_an_untrue_statement_lag_effects_are_doubled(tmp_path):
+    faults, _ = WithStatements(str(tmp_path / "store.db"), SEED, stated_lag=0).run(600)
+    assert "second effect" in dict(faults), f"seed {SEED}"
+
+
+@pytest.mark.soak
+def test_without_looking_at_unexplained_rows_effects_are_doubled(tmp_path, monkeypatch):
+    monkeypatch.setattr(Lookalikes, "of", lambda *_: None)
+    faults, _ = WithStatements(str(tmp_path / "store.db"), SEED).run(600)
     assert "second effect" in dict(faults), f"seed {SEED}"
 
 
