@@ -11,7 +11,7 @@ from msgspec.structs import fields
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.parse import DURATION, SECTIONS, duration_text, is_duration
 from ledger.rules.events.decode import Envelope
-from ledger.rules.events.types import NO_CONTROLS, TYPES
+from ledger.rules.events.types import NO_CONTROLS, TYPES, Callback
 
 Schema = dict[str, Any]
 
@@ -37,7 +37,11 @@ def event_schema() -> Schema:
     ]
     envelope = definitions.pop("Envelope")
     envelope["properties"]["type"] = {"type": "string", "anyOf": [{"enum": list(TYPES)}, _type_pattern(*TYPES)]}
-    envelope["properties"]["subject"]["not"] = {"type": "string", "pattern": r"^\$"}
+    subject = envelope["properties"]["subject"] | {"not": {"type": "string", "pattern": r"^\$"}}
+    envelope["properties"]["subject"] = {"description": "The action's ID. A callback needs none."}
+    envelope["required"].remove("subject")
+    envelope["if"] = {"properties": {"type": _type_pattern(Callback.TYPE)}}
+    envelope["else"] = {"properties": {"subject": subject}, "required": ["subject"]}
     by_type = [
         {"if": {"properties": {"type": _type_pattern(name)}}, "then": _data(kind.__name__, definitions)}
         for name, kind in TYPES.items()
@@ -57,6 +61,7 @@ def _data(name: str, definitions: dict[str, Schema]) -> Schema:
 
 def contract_schema() -> Schema:
     _, definitions = msgspec.json.schema_components(list(SECTIONS.values()))
+    definitions["Destination"]["properties"]["statement"] = _statement(definitions["StatementOptions"])
     sections: Schema = {}
     for section, kind in SECTIONS.items():
         table = definitions[kind.__name__]
@@ -69,6 +74,12 @@ def contract_schema() -> Schema:
         sections[section] = table if section == "operations" else {"type": "object", "additionalProperties": table}
     title = "Recovery Ledger contract"
     return {"$schema": _DRAFT, "title": title, "type": "object", "properties": sections, "additionalProperties": False}
+
+
+def _statement(table: Schema) -> Schema:
+    for member in table["properties"].values():
+        _loosen(member, numbers_are_names=False)
+    return table | {"additionalProperties": False}
 
 
 def _loosen(schema: Schema, *, numbers_are_names: bool = True) -> None:

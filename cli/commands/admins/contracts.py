@@ -160,7 +160,7 @@ def show(settings: Settings, number: int | None, as_json: bool) -> None:
     for name, table in _tables(version.contract):
         click.echo(f"\n[{name}]")
         for key, value in table.items():
-            click.echo(f"{key} = {plain(to_json(value).decode())}")
+            click.echo(f"{key} = {_toml(value)}")
 
 
 @contracts.command()
@@ -222,8 +222,20 @@ def _tables(contract: Contract) -> Iterator[tuple[str, dict[str, Any]]]:
             yield section, content
             continue
         for name, table in content.items():
-            key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else plain(to_json(name).decode())
-            yield f"{section}.{key}", table
+            yield f"{section}.{_key(name)}", {key: value for key, value in table.items() if key != "statement"}
+            if "statement" in table:
+                yield f"{section}.{_key(name)}.statement", table["statement"]
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
+
+
+def _toml(value: Any) -> str:
+    if not isinstance(value, dict):
+        return plain(to_json(value).decode())
+    pairs = ", ".join(f"{_key(key)} = {_toml(each)}" for key, each in value.items())
+    return f"{{ {pairs} }}" if pairs else "{}"
 
 
 def _changes(version: ContractVersion) -> list[dict[str, Any]]:
@@ -233,6 +245,8 @@ def _changes(version: ContractVersion) -> list[dict[str, Any]]:
     for name in old | new:
         # A destination or workflow without a table of its own is under the default one.
         inherited = f"{name.partition('.')[0]}.default" if name.startswith(("destinations.", "workflows.")) else ""
+        if name.startswith("destinations.") and name.endswith(".statement") and name != "destinations.statement":
+            inherited += ".statement"
         before, after = (side.get(name, side.get(inherited, {})) for side in (old, new))
         changes += [
             {"rule": f"{name}.{key}", "old": before.get(key), "new": after.get(key)}

@@ -6,12 +6,13 @@ from datetime import timedelta
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from msgspec.structs import asdict, fields
 
 from ledger.rules.contract.model import Contract, Destination, Operations, Owners, Role, Workflow
+from ledger.rules.contract.statement import RowStatus, StatementOptions
 from ledger.rules.contract.toml import from_toml
 from ledger.rules.events.times import TICK
 from ledger.rules.events.types import MAX_EVENT_BYTES
@@ -34,6 +35,8 @@ _LONGEST_DAYS = 36_500
 _FORMS = {
     "same": 'write true, or a list of fields such as ["cents"]',
     "approval_over": "write fields with amounts of 0 or more, such as { cents = 100000 }",
+    "compare": 'write fields with their columns, such as { cents = "Amount" }',
+    "status_means": 'write words with their meanings, such as { settled = "booked" }',
 }
 _NEVER_ZERO = ("lease", "respond_within", "stall_after", "approval_lifetime", "resource_period")
 
@@ -104,8 +107,12 @@ def tables(contract: Contract) -> dict[str, Any]:
     """The contract as TOML's values, with every default that applies."""
 
     def plain(table: dict[str, Any]) -> dict[str, Any]:
-        stated = ((key, value) for key, value in table.items() if value is not None)
-        return {key: duration_text(value) if isinstance(value, timedelta) else value for key, value in stated}
+        return {key: written(value) for key, value in table.items() if value is not None}
+
+    def written(value: Any) -> Any:
+        if isinstance(value, StatementOptions):
+            return plain(asdict(value))
+        return duration_text(value) if isinstance(value, timedelta) else value
 
     owners = {"default": {}, **contract.owners} | {"default": asdict(contract.owners_of("default", "default"))}
     return {
@@ -119,7 +126,15 @@ def tables(contract: Contract) -> dict[str, Any]:
 
 def _inheriting(document: dict[str, Any], section: str, kind: type[T]) -> dict[str, T]:
     stated = _named(document, section)
-    return {name: kind(**stated.get("default", {}) | table) for name, table in stated.items()}
+    return {name: kind(**_merged(stated.get("default", {}), table)) for name, table in stated.items()}
+
+
+def _merged(default: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a `statement` table are inherited one by one, as all others are."""
+    merged = default | table
+    if "statement" in merged:
+        merged["statement"] = StatementOptions(**default.get("statement", {}) | table.get("statement", {}))
+    return merged
 
 
 def _named(document: dict[str, Any], section: str) -> dict[str, dict[str, Any]]:
@@ -138,6 +153,9 @@ def _table(table: object, kind: type[msgspec.Struct], place: str) -> dict[str, A
     _check_keys(table, types, f" in [{place}]")
     stated = {}
     for key, value in table.items():
+        if StatementOptions in get_args(types[key]):
+            stated[key] = _table(value, StatementOptions, f"{place}.{key}")
+            continue
         try:
             stated[key] = _value(key, value, types[key])
         except ValueError as error:
@@ -156,7 +174,9 @@ def _value(key: str, value: Any, kind: Any) -> Any:
         if key in _NEVER_ZERO and not duration:
             raise ValueError("it must be longer than zero")
         return duration
-    inner = get_args(kind)[0] if get_origin(kind) is tuple else kind
+    inner = get_args(kind)[0] if get_origin(kind) in (tuple, Union) else kind
+    if key == "status_means" and isinstance(value, dict):
+        value = {word: _word(meaning, RowStatus) for word, meaning in value.items()}
     if get_origin(inner) is Literal:
         value = [_word(each, inner) for each in value] if isinstance(value, list) else _word(value, inner)
     try:
@@ -168,7 +188,8 @@ def _value(key: str, value: Any, kind: Any) -> Any:
 def _word(value: object, literal: Any) -> str:
     """One of a fixed set of words, in any letter case."""
     if (word := str(value).lower()) not in get_args(literal):
-        raise ValueError(f"{value!r} is not one of {', '.join(get_args(literal))}")
+        words = (each if each.isidentifier() else repr(each) for each in get_args(literal))
+        raise ValueError(f"{value!r} is not one of {', '.join(words)}")
     return word
 
 
