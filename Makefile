@@ -48,7 +48,7 @@ bench: $(VENV)/.installed-dev
 FUZZ_SECONDS ?= 180
 fuzz: $(VENV)/.installed-dev
 	@$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable '.[fuzz]'
-	@set -e; for target in reading events contract temporal stepfunctions export checkpoint; do \
+	@set -e; for target in reading events contract temporal stepfunctions export checkpoint statement; do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_SECONDS); done
 	@! find build/fuzz -path '*/faults/*' | grep .
 

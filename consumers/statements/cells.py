@@ -7,7 +7,9 @@ from consumers.statements.findings import Findings, quoted
 
 MAX_IDENTIFIER = 255
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"))
+_JOINERS = "\u200c\u200d"
+_DUTCH_ARTICLE = re.compile(r"'[st][ -]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffd]")
 _LOST = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+|#{3,}|#(?:N/A|NV|[A-Z/0]+[!?])|.*(?:…|\.\.\.)")
@@ -37,10 +39,12 @@ def folded(name: str) -> str:
 def unwrapped(cell: str) -> str:
     """Without invisible characters, and without `="007"` or `'007`, which make a spreadsheet keep a cell as text."""
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip()
+        cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip(_JOINERS).strip()
+    if cell[:1] not in "='":
+        return cell
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1].strip()
-    if cell.startswith("'"):
+    if cell.startswith("'") and not _DUTCH_ARTICLE.match(cell):
         return cell[1:].removesuffix("'").strip()
     return cell
 

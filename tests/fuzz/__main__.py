@@ -25,7 +25,7 @@ members, met = [], set()
 
 def mutate(data, most, seed):
     random = Random(seed)
-    if random.random() < (0.3 if name == "reading" else 0.9):
+    if name != "statement" and random.random() < (0.3 if name == "reading" else 0.9):
         with suppress(ValueError, RecursionError):
             return mutated(data, random, members)[:most]
     return atheris.Mutate(data, most)

@@ -7,6 +7,7 @@ from ledger.audit.checkpoint import Checkpoint
 from ledger.audit.lines import encode_line, line_of
 from ledger.rules.events.values import to_json
 from tests.consumers.importers.histories import charged_twice, redriven
+from tests.consumers.statements.files import MARCH, balances, camt, entry, payment, workbook
 from tests.fuzz.targets import DEMO, new_ledger, split
 
 
@@ -41,6 +42,19 @@ def checkpoints():
     return [str(one).encode(), f"{one}\n{one}\n".encode(), to_json(one)]
 
 
+def statements():
+    german = "Anfangssaldo;2.000,00\nKey;Datum;Amount;S/H;Saldo\nA;5. März 26;1.234,56 €;S;765,44\nSumme;;1.234,56;;\n"
+    period = "<FrToDt><FrDtTm>2026-03-01T00:00:00</FrDtTm><ToDtTm>2026-03-31T23:59:59Z</ToDtTm></FrToDt>"
+    batch = entry("3", "<Btch><NbOfTxs>2</NbOfTxs></Btch>", payment("A", "1"), payment("B", "2"))
+    return [
+        MARCH.encode(),
+        camt(period + balances(5, 2) + batch, "<ElctrncSeqNb>2</ElctrncSeqNb>" + entry("1", payment("C"))).encode(),
+        workbook(March=[["Key", "Amount"], ["A", 1.5]]),
+        german.encode("cp1252"),
+        MARCH.replace("2026-03-02", '"05/03/2026"').encode("utf-16"),
+    ]
+
+
 SEEDS = {
     "reading": files,
     "events": cases,
@@ -49,4 +63,5 @@ SEEDS = {
     "stepfunctions": lambda: [to_json({"events": redriven().events})],
     "export": exports,
     "checkpoint": checkpoints,
+    "statement": statements,
 }

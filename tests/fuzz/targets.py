@@ -13,13 +13,16 @@ from consumers.files.read import Deliveries
 from consumers.importers.facts import Options
 from consumers.importers.files import read_runs
 from consumers.importers.importing import Importer
+from consumers.statements.read import columns_of, read_statement
 from ledger import intake, records
 from ledger.audit.checkpoint import read_checkpoints
 from ledger.audit.lines import Export, encode_line, line_of
 from ledger.audit.restoring import restore_export
 from ledger.errors import LedgerError
 from ledger.rules.contract.parse import ContractError, read_contract, tables
+from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.values import to_json
+from ledger.rules.statements.rows import StatementError
 from projections.case.replay import replay
 from projections.metrics.measures import measure
 from projections.opening import open_ledger
@@ -129,6 +132,21 @@ def checkpoint(data):
     assert read_checkpoints(io.BytesIO("\n".join(map(str, found)).encode()), "again") == found
 
 
+def statement(data):
+    """What is read, and what is said of it, can be stored and printed."""
+    with suppress(StatementError):
+        to_json(columns_of(data, "fuzz", StatementOptions()))
+    try:
+        found = read_statement(data, "fuzz", StatementOptions(key="Key", compare={"amount": "Amount"}))
+    except StatementError as error:
+        str(error).encode()
+        return
+    msgspec.json.encode(found)
+    for row in found.rows:
+        assert row.amount is None or (row.amount.is_finite() and row.amount >= 0)
+        assert row.key != "" and len(row.texts) == len(row.numbers) == 1
+
+
 TARGETS = {
     "reading": reading,
     "events": events,
@@ -137,4 +155,5 @@ TARGETS = {
     "stepfunctions": partial(history, "stepfunctions"),
     "export": export,
     "checkpoint": checkpoint,
+    "statement": statement,
 }

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from sys import intern
+
+from msgspec import Struct
 
 from consumers.statements.cells import folded, unwrapped
 from consumers.statements.findings import Findings, quoted
@@ -12,7 +14,7 @@ from consumers.statements.tables.dates import is_date
 from consumers.statements.tables.header import Columns, Header
 from consumers.statements.tables.numbers import written
 from consumers.statements.tables.records import Record
-from consumers.statements.tables.totals import Summary, label_of, summary_of
+from consumers.statements.tables.totals import Summary, label_of, summary_of, unlabelled_total
 from ledger.rules.statements.rows import StatementError
 
 _PROSE = re.compile(r"[^\W\d]{2}[:,.]?\s+\(?[^\W\d]{2}|^#|^[-=*_ ]+$")
@@ -21,7 +23,7 @@ _PAGE = re.compile(r"\b(?:page|seite|p[aá]gina) (\d{1,6}) ?(?:of|von|sur|de|van
 _MORE = re.compile(r"truncated|more (rows|results|transactions)|(first|limited to) \d|gekürzt|weitere umsätze", re.I)
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True, gc=False):
     number: int
     cells: tuple[str, ...]
     """Only those of the columns that are used, so that a wide file takes no more memory."""
@@ -63,7 +65,7 @@ class Body:
 
     def _title(self, record: Record) -> None:
         if summary := self._summary(record):
-            self.summaries.append(summary._replace(after=None))
+            self.summaries.append(summary)
         elif len(record.cells) >= self._width and self._looks_like_payment(record.cells):
             self._broken(record.number, "it looks like a payment, but stands above the header")
         else:
@@ -91,7 +93,7 @@ class Body:
             self._wrong_width(record.number, len(cells), len(self._header.names))
         else:
             told = "" if lower.isdisjoint(TELLING) else self._telling_word(cells)
-            kept = tuple([unwrapped(cells[index]) for index in self._kept])
+            kept = tuple([_shared(unwrapped(cells[index])) for index in self._kept])
             self.lines.append(Line(record.number, kept, len(cells), told))
             self.unended = record.unended
 
@@ -107,9 +109,11 @@ class Body:
         identifiers = [cells[index] for index in self._identifying if cells[index]] if aligned else []
         if any(not label_of(each) and not written(each) for each in identifiers):
             return None
-        if (summary := summary_of(record, len(self.lines), roles if aligned else {})) is None:
-            return None
-        dated = aligned and "date" in roles and is_date(cells[roles["date"]])
+        if (summary := summary_of(record, roles if aligned else {})) is None:
+            return unlabelled_total(record, roles) if aligned else None
+        if not aligned:
+            return summary if label_of(next(filter(None, cells))) else None
+        dated = "date" in roles and is_date(cells[roles["date"]])
         numbered = any(not label_of(each) for each in identifiers) and sum(map(bool, cells)) > 2
         return None if numbered or (dated and summary.kind in ("total", "count")) else summary
 
@@ -155,3 +159,8 @@ class Body:
 
     def _broken(self, number: int, fault: str) -> None:
         self._findings.flaw("broken", f"{self._findings.place(number)} is left out: {fault}")
+
+
+def _shared(cell: str) -> str:
+    """Statuses, currencies and dates repeat, so one copy of each will do."""
+    return intern(cell) if len(cell) <= 10 and type(cell) is str else cell

@@ -17,8 +17,9 @@ def drop_cut_row(body: Body, columns: Columns, findings: Findings) -> None:
         return
     *others, last = body.column(body.last)
     identifies = body.last in (columns.roles.get("key"), columns.roles.get("reference"))
-    if not identifies and all(map(written, others[-50:])):
-        cut = _is_cut_number(last, others)
+    filled = list(filter(None, others))
+    if last and filled and not identifies and all(map(written, filled[-50:])):
+        cut = _is_cut_number(last, filled)
     else:
         cut = _is_cut_text(last, others, identifies)
     if cut:
@@ -30,7 +31,8 @@ def drop_cut_row(body: Body, columns: Columns, findings: Findings) -> None:
 
 def _is_cut_number(last: str, others: Sequence[str]) -> bool:
     """It lacks decimals or a currency that all the others have."""
-    return _ending(last) < min(map(_ending, others))
+    usual = min(map(_ending, others))
+    return usual >= len(".00") and _ending(last) < usual
 
 
 def _ending(number: str) -> int:
@@ -42,5 +44,5 @@ def _is_cut_text(last: str, others: Sequence[str], identifies: bool) -> bool:
     lengths = set(map(len, others))
     begins_another = any(other.startswith(last) for other in others)
     if len(last) < min(lengths):
-        return begins_another or (len(lengths) == 1 and len(others) >= 5)
+        return begins_another or (len(lengths) == 1 and len(set(others)) >= 5)
     return identifies and bool(last) and begins_another and len(last) < min(map(len, others[-5:]))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from consumers.statements.findings import Findings, quoted
 from consumers.statements.tables.body import Body
@@ -17,7 +18,7 @@ _OTHER: dict[Direction, Direction] = {"debit": "credit", "credit": "debit"}
 _INDICATORS: dict[str, Direction] = SIDES | {"-": "debit", "out": "debit", "+": "credit", "in": "credit"}
 
 
-class Amount(NamedTuple):
+class Amount(Struct, frozen=True, gc=False):
     column: int
     size: Decimal | None
     """None if it depends on a decimal mark that is not known."""

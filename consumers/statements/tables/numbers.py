@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from consumers.statements.cells import Number
 from ledger.rules.events.types import Direction
@@ -16,7 +17,7 @@ SIDES: dict[str, Direction] = {
 }
 
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,2})?")
-_PARTS = re.compile(r"(\D*?)([.,]?[0-9](?:[0-9.,' ]*[0-9])?)([.,]--?)?(\D*)")
+_PARTS = re.compile(r"(\D*?)((?:(?<!\w)[.,])?[0-9](?:[0-9.,' ]*[0-9])?)([.,]--?)?(\D*)")
 _SHAPES = {
     mark: re.compile(
         rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{other}' ])(?:[0-9]{{2,3}}(?P=group))*[0-9]{{3}})(?:[{mark}][0-9]+)?"
@@ -25,10 +26,11 @@ _SHAPES = {
 }
 _TOKENS = re.compile(r"[-+()]|[^-+()\s]+")
 _SAME = str.maketrans("\u2212\u2012\u2013\u2014\u2010\u2011\u2019\u2018\u02bc`", "------''''")
+_COUNTRY = re.compile(r"[ACRS]?|[A-Z]{2,3}")  # As in R$ and US$.
 _LONGEST = 60
 
 
-class Written(NamedTuple):
+class Written(Struct, frozen=True, gc=False):
     """A number, before the decimal mark is settled."""
 
     with_point: Decimal | None
@@ -59,7 +61,8 @@ def written(cell: str) -> Written | None:
     parts = _PARTS.fullmatch(cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_SAME))
     if parts is None or (around := _around(parts[1], parts[4])) is None:
         return None
-    point, comma = _size(parts[2], "."), _size(parts[2], ",")
+    point = None if parts[2][-3:-2] == "," else _size(parts[2], ".")
+    comma = None if parts[2][-3:-2] == "." else _size(parts[2], ",")
     if point is None and comma is None:
         return None
     if point == comma:
@@ -94,7 +97,7 @@ def _around(before: str, after: str) -> tuple[bool, Direction | None, str | None
 
 
 def _is_symbol(unit: str) -> bool:
-    if len(unit) <= 4 and any(unicodedata.category(each) == "Sc" for each in unit):
+    if unit != "¢" and _COUNTRY.fullmatch(unit[:-1]) and unicodedata.category(unit[-1]) == "Sc":
         return True
     return unit.lower().rstrip(".") in ("fr", "sfr", "kr", "zł", "kč", "ft", "lei", "rs", "euro", "euros")
 

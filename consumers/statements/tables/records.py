@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 MAX_LINES = 2**20  # As many as a sheet has, so that blank rows below a table do no harm.
 MAX_COLUMNS = 1_000
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     number: int
     cells: list[str]
     """Without the space around them. At least one is filled, unless there is a fault."""

@@ -35,6 +35,7 @@ def read_table(header: Header, options: StatementOptions, findings: Findings) ->
     if money.paying and (doubt := money.doubt(money.paying[0])):
         findings.flaw("decimal", doubt)
     elif body.summaries or "balance" in columns.roles:
+        body.lines.clear()
         movements = [_movement(row, place, money) for place, row in placed.items()]
         summaries = [each for each in body.summaries if money.paying or each.kind == "count"]
         check_summaries(summaries, movements, money.mark, findings)
@@ -108,7 +109,11 @@ class _Rows:
     def _compared(self, index: int, place: int, amount: Amount) -> tuple[str, Decimal | None]:
         if index in self._money.paying and amount.column in self._money.paying:
             index = amount.column
-        return str(self._cells[index][place]), self._money.size(index, place)
+        if "\ufffd" in (cell := self._cells[index][place]):
+            where = self._findings.place(self._body.lines[place].number)
+            self._findings.flaw("damaged", f"{where}: {quoted(cell)} has a damaged character, and is not compared")
+            return "", None
+        return str(cell), self._money.size(index, place)
 
     def _check_encoding(self, cell: str, role: str, number: int) -> None:
         """A key that is read in the wrong code page matches no step, which would then seem absent."""

@@ -87,7 +87,7 @@ def _guess(sample: bytes) -> str:
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
-    """Bytes that are no character become U+FFFD, which is a flaw in any cell that is used."""
+    """Bytes that are no character become U+FFFD, which is a flaw in a key, a reference or a compared cell."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
     try:
         for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_CHARACTERS), ""), 1):

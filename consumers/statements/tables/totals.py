@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from consumers.statements.cells import folded
 from consumers.statements.findings import Findings
 from consumers.statements.tables.numbers import Written, currency_codes, written
@@ -27,7 +29,7 @@ _LABEL = re.compile(
     "(?:" + "|".join(f"(?P<{kind}>{words})" for kind, words in _LABELS.items()) + r")(?:asof|on|at|am|vom|per|au)?"
 )
 _START = re.compile(r"\W*(op|st|be|pr|ba|a[nlcv]|s[oacu]|cl|e[ni]|fi|n[eou]|cu|ko|co|r[oe]|tr|g[re]|to|zw)", re.I)
-_AFTER_LABEL = re.compile(r"(?:\s*[:(].*|\s+\d[\d./ -]*)$")
+_AFTER_LABEL = re.compile(r"(?::(?:\s.*)?|\s\(.*|\s+\d[\d./ -]*)$")
 _ZERO = Decimal(0)
 
 
@@ -36,12 +38,10 @@ class Summary(NamedTuple):
 
     kind: str
     number: int
-    after: int | None
-    """How many lines of payments precede it. It is None above the header."""
     figures: list[Written]
 
 
-class Movement(NamedTuple):
+class Movement(Struct, frozen=True, gc=False):
     row: Row
     changes: tuple[Decimal, ...]
     """What it may do to the balance: its amount, and that less fees."""
@@ -58,7 +58,7 @@ def label_of(cell: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def summary_of(record: Record, after: int, roles: dict[str, int]) -> Summary | None:
+def summary_of(record: Record, roles: dict[str, int]) -> Summary | None:
     labels = [(kind, cell) for cell in record.cells if cell and (kind := label_of(cell))]
     if not labels:
         return None
@@ -66,13 +66,25 @@ def summary_of(record: Record, after: int, roles: dict[str, int]) -> Summary | N
     wanted = ("amount", "debit", "credit") if kind == "total" else ("balance",)
     in_place = [figure for role in wanted if role in roles and (figure := written(record.cells[roles[role]]))]
     anywhere = [figure for cell in (*record.cells, label.partition(":")[2].strip()) if (figure := written(cell))]
-    return Summary(kind, record.number, after, in_place or anywhere[-1:])
+    return Summary(kind, record.number, in_place or anywhere[-1:])
+
+
+def unlabelled_total(record: Record, roles: dict[str, int]) -> Summary | None:
+    """A line with nothing but amounts, where a payment would have a date or a status too."""
+    amounts = {roles[role] for role in ("amount", "debit", "credit") if role in roles}
+    filled = {index for index, cell in enumerate(record.cells) if cell} - {roles.get("currency")}
+    figures = [figure for index in filled & amounts if (figure := written(record.cells[index]))]
+    if figures and len(figures) == len(filled) and ("date" in roles or "status" in roles):
+        return Summary("total", record.number, figures)
+    return None
 
 
 def check_summaries(
     summaries: Sequence[Summary], movements: Sequence[Movement], mark: str | None, findings: Findings
 ) -> None:
     """A total may be of the whole table, of all above it, or of the rows since the last total."""
+    if not summaries:
+        return
     whole, above = _sums(movements), Counter[object]()
     section, done = above, 0
     for summary in (each for each in summaries if each.kind in ("total", "count")):
@@ -93,8 +105,10 @@ def check_summaries(
 def _sums(movements: Iterable[Movement]) -> Counter[object]:
     """Each way to add up the rows: all or the booked ones, by currency or not, and by side or not."""
     groups: dict[tuple[object, ...], list[Decimal]] = defaultdict(list)
-    for row, changes, _ in movements:
-        groups[row.status, row.currency, row.direction].append(changes[0] if changes else _ZERO)
+    for each in movements:
+        groups[each.row.status, each.row.currency, each.row.direction].append(
+            each.changes[0] if each.changes else _ZERO
+        )
     sums: dict[object, Decimal] = defaultdict(Decimal)
     for (status, currency, direction), changes_of_group in groups.items():
         total = sum(changes_of_group, _ZERO)
@@ -157,7 +171,8 @@ def _breaks_at_best(movements: Sequence[Movement]) -> list[int]:
 def _breaks(movements: Sequence[Movement], sign: int) -> list[int]:
     breaks: list[int] = []
     expected: Decimal | None = None
-    for row, changes, balance in movements:
+    for each in movements:
+        row, changes, balance = each.row, each.changes, each.balance
         if balance is None:
             if expected is not None and row.status in ("booked", "reversed") and changes:
                 expected += sign * changes[-1]

@@ -52,8 +52,8 @@ def main() -> None:
         write_sheets(sys.stdin.buffer.read())
     except PasswordError:
         sys.exit("password")
-    except CalamineError:
-        sys.exit("damaged")
+    except CalamineError as error:
+        sys.exit("large" if "limit" in str(error) else "damaged")
 
 
 if __name__ == "__main__":
