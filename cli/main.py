@@ -30,6 +30,7 @@ COMMANDS = {
     "queue": "cli.commands.operators.lists:queue",
     "blockers": "cli.commands.operators.lists:blockers",
     "dead-letters": "cli.commands.operators.lists:dead_letters",
+    "callbacks": "cli.commands.operators.callbacks:callbacks",
     "decide": "cli.commands.operators.decide:decide",
     "provide": "cli.commands.operators.annotate:provide",
     "note": "cli.commands.operators.annotate:note",

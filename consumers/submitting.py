@@ -56,8 +56,14 @@ def compose(
 ) -> Delivery:
     """Raises `UnreadableError` for bad data. The sender can be told, so no dead letter needs to halt the action."""
     stated = {name: value for name, value in data.items() if value is not None}
-    envelope = {"specversion": "1.0", "id": event_id or str(uuid4()), "source": source or f"rledger/{via}"}
-    body = to_json(envelope | {"type": kind, "subject": action, **({"time": time} if time else {}), "data": stated})
+    envelope = {"id": event_id or str(uuid4()), "source": source or f"rledger/{via}"}
+    event = envelope | {"type": kind, "subject": action, **({"time": time} if time else {}), "data": stated}
+    return enveloped(event, via=via, principal=principal)
+
+
+def enveloped(event: Fields, *, via: str, principal: str) -> Delivery:
+    """As `compose`, for an event whose attributes the caller has put together."""
+    body = to_json({"specversion": "1.0"} | event)
     return Delivery(body, via, via, principal, event=read_event(body))
 
 

@@ -16,7 +16,7 @@ from ledger.intake import Delivery
 from ledger.rules.case import Case
 from ledger.rules.events.decode import UnreadableError, action_id
 from ledger.rules.events.times import Zoned
-from ledger.rules.events.types import Decision, Event, Name, Rerun
+from ledger.rules.events.types import Callback, Decision, Event, Name, Rerun
 from ledger.rules.events.values import Fields
 from ledger.rules.runs import GUARD_SOURCE
 from ledger.writing.batch import Batch
@@ -66,8 +66,8 @@ def deliveries_of(turn: Turn, *, via: str, principal: str) -> list[Delivery]:
 def turn_writer(turn: Turn, deliveries: list[Delivery]) -> Callable[[Batch], Reply]:
     """The part of a turn that needs the action. It may share a commit with other turns."""
     contents = list(map(intake.read, deliveries))
-    if any(isinstance(each, Event) and isinstance(each.data, Decision) for each in contents):
-        raise UnreadableError("a worker's turn cannot hold a decision")
+    if any(isinstance(each, Event) and isinstance(each.data, Decision | Callback) for each in contents):
+        raise UnreadableError("a worker's turn cannot hold a decision or a callback")
     given = (each.data for each in contents if isinstance(each, Event))
     rerun = next((each for each in given if type(each) is Rerun and each.step == turn.step), None)
 

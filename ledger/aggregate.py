@@ -137,6 +137,12 @@ class Action(BaseAggregate[str]):
         verdict = self.case.span.verdict if dead.halts else None
         return Outcome(DEAD_LETTER, dead.halts, record.header.n, verdict, letter.error)
 
+    def keep_callback(self, callback: events.Event, delivery: Delivery, basis: Basis) -> Record:
+        """Begins the callback's own chain."""
+        time = time_of(callback, delivery, basis)
+        header = self._header(delivery, basis, callback.source, callback.id, callback.data.TYPE, time)
+        return self._trigger(header, delivery.body, basis, None)
+
     def record_own(
         self, kind: str, delivery: Delivery, basis: Basis, time: datetime, data: Data | None = None
     ) -> Record:

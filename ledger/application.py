@@ -1,7 +1,7 @@
 """The application: all that the ways in and the commands ask of the ledger."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from threading import Thread
 from typing import Protocol, TypeVar
 
@@ -20,7 +20,7 @@ from ledger.rules.contract_impact import Impact
 from ledger.rules.events.decode import action_id
 from ledger.store import records_table
 from ledger.store.base import Store, Transaction
-from ledger.writing.batch import Batch, stream_of
+from ledger.writing.batch import Batch, Content, has_callback, stream_of
 from ledger.writing.memory import Memory, StoreState
 from ledger.writing.reader import Clock
 from ledger.writing.turns import Pace
@@ -42,6 +42,8 @@ class Projections(Projector, contracts.OpenActions, Protocol):
     def open(self, ledger: Writer) -> None: ...
 
     def close(self, ledger: Writer) -> None: ...
+
+    def are_full(self, stored: Mapping[str, str]) -> bool: ...
 
     def refresh(self, ledger: Writer, progress: Progress = ..., *, if_free: bool = False) -> None: ...
 
@@ -77,14 +79,14 @@ class RecoveryLedger(Writer):
 
     def record(self, deliveries: Sequence[Delivery], asked: float | None = None) -> list[Outcome]:
         """Records all of them in one commit. The answers are given only once their records are durable."""
-        contents = list(map(intake.read, deliveries))
+        contents = self._read(deliveries)
         return self.write(lambda batch: batch.receive(deliveries, contents), set(map(stream_of, contents)), asked=asked)
 
     def record_in_turns(
         self, deliveries: Sequence[Delivery], each_turn: Callable[[range, Batch], None] = lambda *_: None
     ) -> Iterator[tuple[list[Outcome], Batch]]:
         """As `record`, for bulk work. Gives each commit's answers. `each_turn` is told which deliveries it has."""
-        contents = list(map(intake.read, deliveries))
+        contents = self._read(deliveries)
 
         def turn(places: Sequence[int], batch: Batch) -> tuple[list[Outcome], Batch]:
             start, stop = places[0], places[-1] + 1
@@ -92,6 +94,13 @@ class RecoveryLedger(Writer):
             return batch.receive(deliveries[start:stop], contents[start:stop]), batch
 
         return self.write_in_turns(range(len(deliveries)), turn, self._pace)
+
+    def _read(self, deliveries: Sequence[Delivery]) -> list[Content]:
+        """A callback is matched in the projections, so like a list it must wait until an upgrade has filled them."""
+        contents = list(map(intake.read, deliveries))
+        if has_callback(contents) and not self.projector.are_full(self.load(())[0].marks):
+            self.refresh_projections()
+        return contents
 
     def apply_contract(
         self,

@@ -1,6 +1,7 @@
 """What `RecoveryLedger.record` takes and returns, and how a delivery is read as an event or a dead letter."""
 
 from datetime import datetime
+from functools import cached_property
 from hashlib import sha256
 
 from msgspec import Struct
@@ -65,22 +66,36 @@ class Outcome(Struct, frozen=True, gc=False):
     first: str | None = None
     """For a duplicate: the first ruling."""
     permit: Permit | None = None
+    waits: str | None = None
+    """For a callback that no step has got: its chain."""
+    delivered: tuple[str, ...] = ()
+    """The chains of the callbacks that had been waiting for this record."""
 
     @property
     def refused(self) -> bool:
         return self.ruling not in NOT_REFUSALS
 
 
-class Counts(Struct):
+class Counts(Struct, dict=True):
     recorded: int = 0
     refused: int = 0
     duplicates: int = 0
     dead_letters: int = 0
     dropped: int = 0
     """Events for an erased action. A request among them is `refused` as well."""
+    waiting: int = 0
+    """The callbacks among all these that no step has got so far."""
+
+    @cached_property
+    def _waiting(self) -> set[str]:
+        return set()
 
     def add(self, outcomes: list[Outcome]) -> None:
         for outcome in outcomes:
+            if outcome.waits or outcome.delivered:
+                self._waiting.update(filter(None, [outcome.waits]))
+                self._waiting.difference_update(outcome.delivered)
+                self.waiting = len(self._waiting)
             if outcome.ruling == DUPLICATE:
                 self.duplicates += 1
             elif outcome.ruling == DEAD_LETTER:

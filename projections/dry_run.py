@@ -11,7 +11,7 @@ from ledger import records
 from ledger.application import RecoveryLedger
 from ledger.errors import MissingStoreError
 from ledger.intake import Delivery, Outcome
-from ledger.loading import ACTIONS_AT_ONCE, folded, next_streams
+from ledger.loading import ACTIONS_AT_ONCE, Progress, folded, next_streams
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import DEAD_LETTER
@@ -62,6 +62,9 @@ class Ending(Struct):
 class _WithoutMetrics(Tables):
     def follow(self, ledger: Writer, batch: Batch) -> None:
         """No judgement rests on the metrics."""
+
+    def refresh(self, ledger: Writer, progress: Progress = lambda _: None, *, if_free: bool = False) -> None:
+        """A dry run fills no tables."""
 
 
 class DryRun:

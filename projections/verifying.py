@@ -16,7 +16,7 @@ from ledger.errors import DamageError, LedgerError
 from ledger.loading import Progress
 from ledger.records import CONTRACT, Header, Record
 from ledger.rules.claims import ReferenceClaim, ResourceUse
-from ledger.store import claims_tables
+from ledger.store import callbacks_table, claims_tables
 from ledger.store.base import Transaction
 from ledger.store.sqlite.store import scratch
 from projections.tables import marks
@@ -25,6 +25,11 @@ from projections.tables.following import behind
 from projections.tables.replacing import create_tables
 
 log = logging.getLogger("rledger")
+
+_NEVER_BEHIND: dict[str, tuple[str, ...]] = {
+    claims_tables.RESOURCES: ResourceUse._fields,
+    callbacks_table.TABLE: callbacks_table.CallbackRow._fields,
+}
 
 
 class Damage(Struct, frozen=True):
@@ -137,8 +142,10 @@ def _differences(stored: Transaction, present: set[str], rebuilt: Transaction) -
         yield from (Difference(table, "the table is missing") for table in missing)
         return
     yield from _missing_claims(stored, rebuilt)
-    for table, excused in (_not_due_yet(stored) | {claims_tables.RESOURCES: set[str]()}).items():
-        columns = list(columns_of(table) if table in TABLES else ResourceUse._fields)
+    if callbacks_table.any_waits(rebuilt) and callbacks_table.SOME_WAIT not in stored.marks():
+        yield Difference("marks", "it does not say that callbacks wait")
+    for table, excused in (_not_due_yet(stored) | {table: set[str]() for table in _NEVER_BEHIND}).items():
+        columns = list(_NEVER_BEHIND.get(table) or columns_of(table))
         order = ", ".join(f"{column} NULLS FIRST" for column in columns)
         statement = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}"
         both = [(row for row in tx.stream(statement) if row[0] not in excused) for tx in (stored, rebuilt)]

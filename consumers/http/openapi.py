@@ -13,7 +13,7 @@ from litestar.openapi import OpenAPIConfig
 from consumers.http.events import BATCHED, MAX_BATCH_EVENTS, STRUCTURED
 from consumers.http.problems import PROBLEM_JSON, Problem
 from ledger.rules.events.decode import Envelope
-from ledger.rules.events.types import TYPES
+from ledger.rules.events.types import TYPES, Callback
 from ledger.rules.events.values import Fields
 
 _EVENT = {"$ref": "#/components/schemas/Event"}
@@ -61,9 +61,13 @@ def _bodies(shapes: Sequence[Any] | None, schemas: Fields) -> Fields:
 
 def _event(schemas: Fields) -> Fields:
     kinds = [
-        {"properties": {"type": {"const": name}, "data": _one_of([kind], schemas)}} for name, kind in TYPES.items()
+        {"properties": {"type": {"const": name}, "data": _one_of([kind], schemas)}}
+        | ({} if kind is Callback else {"required": ["subject"]})
+        for name, kind in TYPES.items()
     ]
-    return {"allOf": [_one_of([Envelope], schemas), {"oneOf": kinds}]}
+    envelope = _one_of([Envelope], schemas)
+    schemas[Envelope.__name__]["required"].remove("subject")
+    return {"allOf": [envelope, {"oneOf": kinds}]}
 
 
 def _one_of(shapes: Sequence[Any], schemas: Fields) -> Fields:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from ledger.errors import StoreUnavailableError
+from ledger.errors import ListsNotReadyError, StoreUnavailableError
 
 Question = TypeVar("Question")
 Reply = TypeVar("Reply")
@@ -51,8 +51,9 @@ class SharedCall(Generic[Question, Reply]):
         try:
             replies = iter(await asyncio.to_thread(self._work, questions, group[0].asked))
         except Exception as error:
+            is_outage = isinstance(error, StoreUnavailableError) and not isinstance(error, ListsNotReadyError)
             for request in group:
-                if len(group) == 1 or isinstance(error, StoreUnavailableError):
+                if len(group) == 1 or is_outage:
                     request.replies.set_exception(error)
                 else:  # One damaged case must not fail the requests that happened to come with it.
                     await self._run([request])

@@ -5,7 +5,7 @@ from litestar.datastructures import State
 from litestar.types import Message, Scope
 
 from consumers.console.routes import console
-from consumers.http import calls, events, following, openapi, problems, reports, workers
+from consumers.http import callbacks, calls, events, following, openapi, problems, reports, workers
 from consumers.http.service import Service, check_public_route, check_token
 from ledger.rules.events.types import MAX_EVENT_BYTES
 from ledger.rules.events.values import Fields
@@ -16,6 +16,7 @@ GUARDED = (
     calls.report_heartbeat,
     calls.report_result,
     calls.report_readback,
+    callbacks.report_callback,
     calls.make_decision,
     workers.take_turn,
     workers.list_due,

@@ -1,6 +1,6 @@
-"""Erases closed actions' bodies, and records that it did."""
+"""Erases the bodies of closed actions and of callbacks, and records that it did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger import records
 from ledger.application import RecoveryLedger
+from ledger.callbacks import stored_callback
 from ledger.errors import ConflictError, LedgerError, StoreError, UnknownActionError
 from ledger.intake import Delivery
 from ledger.records import DEAD_LETTERS, Record
@@ -16,9 +17,10 @@ from ledger.rules.claims import reference_claims, resource_use
 from ledger.rules.entry import Ruling
 from ledger.rules.erasure import judge_erasure
 from ledger.rules.events.decode import action_id
+from ledger.rules.events.times import micros
 from ledger.rules.events.types import Erased
 from ledger.rules.events.values import to_json
-from ledger.store import claims_tables, records_table
+from ledger.store import callbacks_table, claims_tables, records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch
 from ledger.writing.turns import Pace
@@ -31,7 +33,7 @@ class Erasure(Struct, frozen=True):
     state: str
     reason: str
     records: int
-    """How many lost their bodies, dead letters included. It is 0 if the action had been erased before."""
+    """How many lost their bodies, dead letters and callbacks included. It is 0 if the action had been erased before."""
 
 
 def erase(ledger: RecoveryLedger, action: str, *, actor: str, why: str, principal: str = "") -> Erasure:
@@ -79,6 +81,33 @@ def erase_closed_before(
         yield from erasures
 
 
+def callbacks_waiting_since(ledger: RecoveryLedger, before: datetime) -> list[str]:
+    """The chains of the callbacks that came before this time, and that no step has got."""
+    with ledger.store.reading() as tx:
+        return callbacks_table.undelivered(tx, micros(before))
+
+
+def erase_waiting_callbacks(
+    ledger: RecoveryLedger, streams: Sequence[str], *, actor: str, why: str, principal: str = ""
+) -> tuple[int, int]:
+    """Returns how many callbacks were erased, and how many records. One that has been delivered since is left alone."""
+    delivery = Delivery(to_json({"actor": actor, "why": why}), "erase", "cli", principal)
+
+    def turn(names: Sequence[str], batch: Batch) -> tuple[int, int]:
+        batch.load(names)
+        kept = {name: stored_callback(batch.action(name)) for name in names}
+        due = [name for name, each in kept.items() if each and each.state != callbacks_table.DELIVERED]
+        stripped = _stripped(ledger, batch, due)
+        batch.at_commit.append(lambda tx: records_table.overwrite(tx, stripped))
+        batch.at_commit.append(partial(_forget_callbacks, due))
+        for name in due:
+            batch.action(name).record_own(Erased.TYPE, delivery, batch.basis, batch.now)
+        return len(due), len(stripped)
+
+    done = list(ledger.write_in_turns(streams, turn, Pace(_MOST_A_TURN, _FIRST_TURN)))
+    return sum(callbacks for callbacks, _ in done), sum(count for _, count in done)
+
+
 @dataclass
 class _Eraser:
     ledger: RecoveryLedger
@@ -98,16 +127,16 @@ class _Eraser:
             for subject, stream in _letters_after(tx, self._letters_read):
                 self._letters.setdefault(subject, set()).add(stream)
             self._letters_read = last
+            callbacks = callbacks_table.naming(tx, due)
         owners = {stream: name for name in due for stream in (name, *sorted(self._letters.get(name, ())))}
+        owners |= callbacks
         batch.load(owners)
-        with batch.reading(self.ledger.store) as tx:  # Not from the cache, which would hide a changed body.
-            stored = [records.unpack(packed) for _, _, packed in records_table.whole_streams(tx, owners)]
-        if any(record.body is None for record in stored) and not batch.is_locked:
-            raise ConflictError("another process has erased it")
-        counts = dict.fromkeys(due, 0)
-        for record in stored:
+        stripped, counts = _stripped(self.ledger, batch, owners), dict.fromkeys(due, 0)
+        for record in stripped:
             counts[owners[record.header.action]] += 1
-        batch.at_commit.append(partial(self._remove, owners, list(map(_without_body, stored)), last))
+        batch.at_commit.append(partial(self._remove, owners, stripped, last))
+        if callbacks:
+            batch.at_commit.append(partial(_forget_callbacks, list(callbacks)))
         for stream, name in owners.items():
             delivery = Delivery(to_json(due[name]), "erase", "cli", self.principal)
             batch.action(stream).erase(due[name], delivery, batch.basis)
@@ -117,8 +146,23 @@ class _Eraser:
     def _remove(self, owners: dict[str, str], stripped: list[Record], letters_read: int, tx: Transaction) -> None:
         if any(subject in owners for subject, _ in _letters_after(tx, letters_read)):
             raise ConflictError("a new dead letter names it")
+        if callbacks_table.naming(tx, owners).keys() - owners.keys():
+            raise ConflictError("a new callback names it")
         records_table.overwrite(tx, stripped)
         self.ledger.projector.forget(tx, list(owners))
+
+
+def _stripped(ledger: RecoveryLedger, batch: Batch, streams: Iterable[str]) -> list[Record]:
+    with batch.reading(ledger.store) as tx:  # Not from the cache, which would hide a changed body.
+        stored = [records.unpack(packed) for _, _, packed in records_table.whole_streams(tx, streams)]
+    if any(record.body is None for record in stored) and not batch.is_locked:
+        raise ConflictError("another process has erased it")
+    return list(map(_without_body, stored))
+
+
+def _forget_callbacks(streams: list[str], tx: Transaction) -> None:
+    callbacks_table.replace(tx, streams, [])
+    callbacks_table.mark_waiting(tx)
 
 
 def _keep_only_keyed_claims(batch: Batch, names: list[str], tx: Transaction) -> None:

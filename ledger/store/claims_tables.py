@@ -1,16 +1,18 @@
 """The tables that find who else uses a resource or a reference.
 
 They can be made again from the records, but permits rest on them. So unlike the projections they are never behind, and
-an upgrade does not empty them.
+an upgrade does not empty them. The table of callbacks is of the same kind, and is created with them.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import starmap
 
 from ledger.rules.claims import HOLDS, ReferenceClaim, ResourceUse
+from ledger.store import callbacks_table
 from ledger.store.base import Transaction
 
-TABLES = RESOURCES, REFERENCES = "resource_uses", "reference_claims"
+RESOURCES, REFERENCES = "resource_uses", "reference_claims"
+TABLES = RESOURCES, REFERENCES, callbacks_table.TABLE
 _DEFINITIONS = (
     """CREATE TABLE IF NOT EXISTS resource_uses (action TEXT PRIMARY KEY, resource TEXT NOT NULL,
         workflow TEXT NOT NULL, opened BIGINT NOT NULL, place BIGINT)""",
@@ -24,7 +26,7 @@ _DEFINITIONS = (
 
 
 def create(tx: Transaction) -> None:
-    for statement in _DEFINITIONS:
+    for statement in (*_DEFINITIONS, *callbacks_table.DEFINITIONS):
         tx.define(statement)
     for table in TABLES:
         tx.give_to_maker("TABLE", table)

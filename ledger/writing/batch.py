@@ -1,23 +1,27 @@
 """What one commit will store: the actions that were read, and the commands that they were given."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger import intake, restore_hold
 from ledger.aggregate import Action, ReusedIdError
 from ledger.basis import Basis
-from ledger.errors import ConflictError, NeedsLockError
+from ledger.errors import ConflictError, LedgerError, NeedsLockError
 from ledger.intake import DeadLetter, Delivery, Outcome, dead_letter
 from ledger.records import DEAD_LETTERS, HOLD, Record
+from ledger.rules.callbacks.names import names_given
 from ledger.rules.claims import references_in
 from ledger.rules.entry import DUPLICATE
-from ledger.rules.events.types import Data, Decision, Event, Prepared, Requested, StepSpec
+from ledger.rules.events.types import Callback, Data, Decision, Event, Prepared, Requested, StepSpec
 from ledger.rules.events.values import to_json
+from ledger.store import callbacks_table
 from ledger.store.base import Store, Transaction
+from ledger.writing.callbacks import Callbacks, FindSteps
 from ledger.writing.claiming import Claiming
 from ledger.writing.memory import StoreState
 
@@ -49,6 +53,7 @@ class Batch:
         basis: Basis,
         actions: dict[str, Action],
         load: Loader,
+        find_steps: FindSteps,
         tx: Transaction | None = None,
     ) -> None:
         self.store_state, self.basis, self.actions, self._load, self._tx = store_state, basis, actions, load, tx
@@ -62,6 +67,8 @@ class Batch:
         self.duplicates = self.dropped = 0
         self.is_locked, self.is_bulk, self.is_rehearsal = tx is not None, False, False
         self._claiming: Claiming | None = None
+        self._callbacks: Callbacks | None = None
+        self._find_steps = find_steps
         self._has_unique_references = basis.contract_version.contract.has_unique_references
         self._hold_is_recorded = False
 
@@ -82,7 +89,15 @@ class Batch:
 
     @property
     def needed_lock(self) -> bool:
-        return self._claiming is not None
+        return self._claiming is not None or bool(self._callbacks and self._callbacks.changed)
+
+    def is_awaited(self, tx: Transaction, marks: Mapping[str, str]) -> bool:
+        """Whether a callback waits for a name that this batch gives a step. It must then be judged under the lock."""
+        if callbacks_table.SOME_WAIT not in marks:
+            return False
+        cases = ((each.action.case, len(each.records)) for each in self.changes.values())
+        names = {name for case, count in cases for name in names_given(case, case.entries[-count:])}
+        return bool(callbacks_table.waiting_for(tx, names))
 
     def concerns_others(self, action: Action, data: Data | None) -> bool:
         """Whether a command with this data may take or free a resource, or claim or undo a unique reference."""
@@ -94,7 +109,7 @@ class Batch:
         if type(data) is Prepared or type(data) is StepSpec:  # It may give earlier references their destination.
             return any(step.references for step in known.plan.steps.values())
         name = references_in(data)[0]
-        if type(data) is Decision and (data.readback or data.choice == "compensate"):
+        if type(data) is Decision and (data.readback or data.choice in ("compensate", "strike_reference")):
             name = data.step_name
         step = known.plan.steps.get(name)
         return step is not None and self.contract_version.contract.destination(step.destination).unique_references
@@ -120,22 +135,12 @@ class Batch:
     def receive(self, deliveries: Sequence[Delivery], contents: Sequence[Content] | None = None) -> list[Outcome]:
         """Hands each delivery to its action. `contents` saves reading them again."""
         contents = list(map(intake.read, deliveries)) if contents is None else contents
+        if self._callbacks is None:
+            self._watch_for_callbacks(contents)
         self.load(map(stream_of, contents))
         outcomes = []
         for delivery, content in zip(deliveries, contents, strict=True):
-            if type(content) is Event:
-                action, command = self.actions[content.subject], _COMMANDS.get(type(content.data), Action.report)
-                try:
-                    if self.concerns_others(action, content.data):
-                        run = partial(command, action, content, delivery, self.basis)
-                        outcome = self.claiming.around(action, content, delivery, run)
-                    else:
-                        outcome = command(action, content, delivery, self.basis)
-                except ReusedIdError as error:
-                    outcome = self._keep(dead_letter(delivery, str(error)), delivery)
-            else:
-                assert isinstance(content, DeadLetter)
-                outcome = self._keep(content, delivery)
+            outcome = self.take(content, delivery)
             if outcome.ruling == DUPLICATE:
                 self.duplicates += 1
             elif not outcome.n:
@@ -144,6 +149,21 @@ class Batch:
             if self._tx:
                 self._tx.keep_alive()
         return outcomes
+
+    def take(self, content: Content, delivery: Delivery) -> Outcome:
+        """One part of `receive`, which counts nothing."""
+        if self._callbacks is None:
+            return self._command(content, delivery)
+        if type(content) is Event and type(content.data) is Callback:
+            return self._callbacks.receive(content, delivery)
+        action = self.action(stream_of(content))
+        before = action.version
+        outcome = self._command(content, delivery)
+        version = action.version
+        delivered = self._callbacks.deliver_waiting(action, version - before)
+        if action.version == version:
+            return outcome
+        return replace(outcome, verdict=action.case.span.verdict, delivered=delivered)
 
     def record_hold_changes(self, principal: str = "") -> None:
         """Records the restore hold's pending changes. `principal` is the system's user, if a command made them."""
@@ -179,6 +199,30 @@ class Batch:
                 self.events += pending
                 self.changes[name] = Change(action, [event.record for event in pending])
 
+    def _watch_for_callbacks(self, contents: Sequence[Content]) -> None:
+        """Outside the lock, those that wait are left to `is_awaited`."""
+        some_wait = callbacks_table.SOME_WAIT in self.store_state.marks
+        if has_callback(contents) or (some_wait and self._tx):
+            if self.is_rehearsal:
+                raise LedgerError("a callback cannot be rehearsed")
+            if self._tx is None:
+                raise NeedsLockError
+            self._callbacks = Callbacks(self._tx, self, self._find_steps, some_wait=some_wait)
+            self.at_commit.append(self._callbacks.write)
+
+    def _command(self, content: Content, delivery: Delivery) -> Outcome:
+        if type(content) is not Event:
+            assert isinstance(content, DeadLetter)
+            return self._keep(content, delivery)
+        action, command = self.actions[content.subject], _COMMANDS.get(type(content.data), Action.report)
+        try:
+            if self.concerns_others(action, content.data):
+                run = partial(command, action, content, delivery, self.basis)
+                return self.claiming.around(action, content, delivery, run)
+            return command(action, content, delivery, self.basis)
+        except ReusedIdError as error:
+            return self._keep(dead_letter(delivery, str(error)), delivery)
+
     def _keep(self, dead: DeadLetter, delivery: Delivery) -> Outcome:
         action = self.action(stream_of(dead))
         named = self.action(dead.letter.subject) if dead.letter.subject else action
@@ -186,6 +230,10 @@ class Batch:
             return named.answer_when_erased(dead.letter)
         keep = partial(action.keep_dead_letter, dead, delivery, self.basis)
         return self.claiming.around(action, None, delivery, keep) if self.concerns_others(action, None) else keep()
+
+
+def has_callback(contents: Sequence[Content]) -> bool:
+    return Callback in [type(each.data) for each in contents if type(each) is Event]
 
 
 def stream_of(content: Content) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from threading import Lock, get_ident
 from typing import Any
 
-from ledger.errors import BUGS, ConnectionLostError, LedgerError, StoreUnavailableError
+from ledger.errors import BUGS, ConnectionLostError, LedgerError, ListsNotReadyError, StoreUnavailableError
 from ledger.writing.batch import Batch
 
 _MOST_AT_ONCE = 100
@@ -84,16 +84,20 @@ class SharedCommits:
                     job.error, job.ended = error, True
                     job.wake()
                 else:  # One damaged case must not fail the jobs that happened to come with it.
-                    job.alone = not isinstance(error, StoreUnavailableError)
+                    job.alone = not _is_outage(error)
         else:
             for job, result in zip(group, results, strict=True):
                 job.result, job.ended = result, True
                 job.wake()
 
 
+def _is_outage(error: Exception) -> bool:
+    return isinstance(error, StoreUnavailableError) and not isinstance(error, ListsNotReadyError)
+
+
 def _fails(job: Job, error: Exception, first: Job) -> bool:
     """If it was only the first job's time that ran out, a job that has time left waits on."""
-    if not isinstance(error, StoreUnavailableError):
+    if not _is_outage(error):
         return False
     now = time.monotonic()
     return isinstance(error, ConnectionLostError) or now < first.deadline - _LOOKS_EVERY or job.deadline < now + 1

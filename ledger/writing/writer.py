@@ -10,8 +10,11 @@ from typing import Any, Protocol, TypeVar
 from eventsourcing.persistence import Recording
 
 from ledger import records, restore_hold
+from ledger.aggregate import Action
 from ledger.errors import ConflictError, ConnectionLostError, LedgerError, NeedsLockError, StoreUnavailableError
+from ledger.rules.callbacks.matching import Match
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.types import Callback
 from ledger.store import forks, records_table, schema
 from ledger.store.base import Head, Store, Transaction
 from ledger.writing.batch import Batch, Change
@@ -48,6 +51,9 @@ class Projector(Protocol):
 
     def rows(self, changes: Sequence[Change], version: ContractVersion) -> Rows:
         """What commits together with the records. They are not sealed until the rows are written."""
+
+    def find_steps(self, tx: Transaction, callback: Callback) -> Iterable[Match]:
+        """The stored steps that it names. Raises `ListsNotReadyError` while the tables are being filled."""
 
     def follow(self, ledger: "Writer", batch: Batch) -> None:
         """Told of each commit, while the batch's actions are still as it left them."""
@@ -91,7 +97,7 @@ class Writer(Reader):
         if any(action.has_lost_events for action in objs):
             raise ConflictError("an earlier save of this action failed; load it again")
         store_state, actions = self.load(())[0], {action.id: action for action in objs}
-        batch = Batch(store_state, self._basis(store_state), actions, self.load)
+        batch = self._batch(store_state, actions)
         if not all(event.basis.same_as(batch.basis) for action in objs for event in action.pending_events):
             raise ConflictError("the contract or the restore hold has changed")
         if any(
@@ -208,15 +214,18 @@ class Writer(Reader):
         return result
 
     def _begin(self, names: Collection[str]) -> Batch:
-        store_state, actions = self.load(names)
-        return Batch(store_state, self._basis(store_state), actions, self.load)
+        return self._batch(*self.load(names))
+
+    def _batch(self, store_state: StoreState, actions: dict[str, Action], tx: Transaction | None = None) -> Batch:
+        load = partial(self.load, tx=tx) if tx else self.load
+        return Batch(store_state, self._basis(store_state), actions, load, self.projector.find_steps, tx)
 
     def _begin_from_cache(self, names: Collection[str]) -> Batch | None:
         """Saves a read by guessing that nothing has changed. The check under the lock is the same either way."""
         memory = self._memory
         if not (names and memory.latest) or time.monotonic() < self._distrust_cache_until:
             return None
-        batch = Batch(memory.latest, self._basis(memory.latest), memory.cache.take(names), self.load)
+        batch = self._batch(memory.latest, memory.cache.take(names))
         if len(batch.actions) == len(names):
             return batch
         memory.cache.put(batch.actions.values())
@@ -232,6 +241,7 @@ class Writer(Reader):
                 not unseen
                 and store_state.continues(batch.store_state)
                 and self._basis(store_state).same_as(batch.basis)
+                and not batch.is_awaited(tx, store_state.marks)
             )
             is_current &= write.bulk or locked - judged < _FRESH_SECONDS
             if is_current:
@@ -239,7 +249,7 @@ class Writer(Reader):
         write.lock_seconds, write.came_after = time.monotonic() - locked, store_state.head
         self._remember_commit(store_state, batch if is_current else None)
         if not is_current:
-            raise ConflictError("another writer came first")
+            raise ConflictError("another writer came first, or a callback waits for this")
 
     def _judge_under_lock(self, write: _Write) -> Any:
         with self.store.writing(seconds=write.time_left(), bulk=write.bulk) as tx:
@@ -253,7 +263,7 @@ class Writer(Reader):
             if landed:
                 batch, result = landed[0]
             else:
-                batch = Batch(store_state, self._basis(store_state), actions, partial(self.load, tx=tx), tx)
+                batch = self._batch(store_state, actions, tx)
                 result = write.work(batch)
                 write.sent.append((batch, result))
                 self._store(tx, store_state, batch, self._rows(batch))

@@ -13,7 +13,7 @@ from ledger.rules.timeline import Span
 from ledger.store.base import Row, Transaction
 from ledger.writing.batch import Change
 from projections.tables.ddl import row_maker, text
-from projections.tables.step_rows import StepRows
+from projections.tables.steps.rows import StepRows
 
 _action_row, _standing_row, _letter_row = map(row_maker, ("actions", "standings", "dead_letters"))
 

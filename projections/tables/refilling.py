@@ -13,7 +13,7 @@ from ledger import records
 from ledger.errors import StoreError
 from ledger.loading import Progress, folded, next_streams
 from ledger.mapper import fold
-from ledger.store import records_table
+from ledger.store import callbacks_table, records_table
 from ledger.store.base import Stored, Transaction
 from ledger.writing.batch import Change
 from ledger.writing.memory import StoreState
@@ -127,13 +127,15 @@ def _replace(
     tx.delete("dead_letters", "stream", names)
     rows.write(tx)
     claims.write(tx, changed, erased)
+    if claims.callbacks:
+        callbacks_table.mark_waiting(tx)
     write_metric_rows(tx, [each for each in metrics if each.action not in changed])
 
 
 def _remove_strays(tx: Transaction, after: str, last: str | None) -> None:
     """Rows of actions that have no records. Only a change from outside the ledger can leave such."""
-    for table in TABLES:
-        column = f"{table}.{whose(table)}"
+    for table, owner in ({table: whose(table) for table in TABLES} | {callbacks_table.TABLE: "stream"}).items():
+        column = f"{table}.{owner}"
         tx.run(
             f"""DELETE FROM {table} WHERE {column} > ? {"" if last is None else f"AND {column} <= ?"}
             AND (SELECT 1 FROM stored_events WHERE originator_id = {column} AND originator_version = 1) IS NULL""",

@@ -8,8 +8,10 @@ from functools import partial
 
 from ledger.errors import ListsNotReadyError, StoreError, StoreUnavailableError
 from ledger.loading import Progress, every_action
+from ledger.rules.callbacks.matching import Match
 from ledger.rules.contract.model import ContractVersion
-from ledger.store import claims_tables, records_table
+from ledger.rules.events.types import Callback
+from ledger.store import callbacks_table, claims_tables, records_table
 from ledger.store.base import Transaction
 from ledger.writing.batch import Batch, Change
 from ledger.writing.memory import StoreState
@@ -21,6 +23,7 @@ from projections.tables.ddl import TABLES, whose
 from projections.tables.following import BRIEF_WAIT, HandOver
 from projections.tables.metric_rows import metric_rows, write_metric_rows
 from projections.tables.refilling import Refill, next_open_actions
+from projections.tables.steps.finding import steps_named
 
 log = logging.getLogger("rledger")
 
@@ -57,6 +60,15 @@ class Tables:
 
     def rows(self, changes: Sequence[Change], version: ContractVersion) -> CurrentRows:
         return CurrentRows(changes, version)
+
+    def are_full(self, stored: Mapping[str, str]) -> bool:
+        return marks.are_full(stored, self.version)
+
+    def find_steps(self, tx: Transaction, callback: Callback) -> list[Match]:
+        if not self.are_full(tx.marks()):
+            raise ListsNotReadyError
+        keys, references = filter(None, [callback.key]), filter(None, [callback.reference])
+        return [Match(each.action, each.step) for each in steps_named(tx, callback.destination, keys, references)]
 
     def follow(self, ledger: Writer, batch: Batch) -> None:
         self._hand_over.add(ledger, batch)
@@ -99,6 +111,7 @@ class Tables:
             write_metric_rows(target, [metric_rows(each, store_state.contract_version) for each in actions])
             progress(sum(len(each.records) for each in changes))
         if target is source:
+            callbacks_table.mark_waiting(target)
             target.mark(marks.FOLLOWED, str(store_state.seq))
 
     def open_actions(self, tx: Transaction) -> list[str]:

@@ -32,10 +32,11 @@ def report_counts(counts: Counts, as_json: bool) -> None:
 
 def counts_text(counts: Counts) -> str:
     dropped = f", {counts.dropped:,} dropped because their action is erased" if counts.dropped else ""
+    waiting = f"; {counts.waiting:,} callback{'s wait' if counts.waiting != 1 else ' waits'}" if counts.waiting else ""
     return (
         f"{counts.recorded:,} recorded ({counts.refused:,} refused), "
         f"{counts.duplicates:,} duplicate{'s' * (counts.duplicates != 1)}, "
-        f"{counts.dead_letters:,} dead letter{'s' * (counts.dead_letters != 1)}{dropped}"
+        f"{counts.dead_letters:,} dead letter{'s' * (counts.dead_letters != 1)}{dropped}{waiting}"
     )
 
 

@@ -10,6 +10,7 @@ from cli.settings import Settings, json_option, pass_settings
 from ledger import restore_hold
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
+from ledger.store import callbacks_table
 from projections.queries.lists import totals
 from projections.tables.reading import reading_tables
 
@@ -45,6 +46,7 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
     contract = ledger.contract_version().number
     with reading_tables(ledger) as tx:
         marks, records, counts = tx.marks(), tx.last_seq(), totals(tx)
+        callbacks = callbacks_table.count_undelivered(tx)
     return {
         "store": ledger.store.name,
         "format": int(marks["format"]),
@@ -54,6 +56,7 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
         "open_actions": counts["open_actions"],
         "duplicates": int(marks.get("duplicates", 0)),
         "dead_letters": counts["dead_letters"],
+        "callbacks_waiting": callbacks,
         "permits_held_since": restore_hold.held_since(marks),
     }
 

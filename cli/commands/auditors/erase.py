@@ -28,8 +28,10 @@ class Retention(Struct, frozen=True, kw_only=True):
     actions: int
     """How many were erased, or would be."""
     records: int | None
-    """How many lost their bodies, dead letters included. Null in a dry run."""
+    """How many lost their bodies, dead letters and callbacks included. Null in a dry run."""
     ids: list[str]
+    callbacks: int
+    """How many that no step had got were erased, or would be. They belong to no workflow."""
 
 
 @click.command()
@@ -67,6 +69,7 @@ def erase(
 ) -> None:
     """Remove the events of a closed action for good, or of all that closed before a date.
 
+    Without --workflow, a date also takes the callbacks that have waited since before it.
     A date means its midnight in UTC. --actor defaults to the system's user.
     """
     if (action is None) == (closed_before is None):
@@ -82,27 +85,50 @@ def erase(
         raise click.UsageError(f"--closed-before {stamp(closed_before)} is in the future; check the year.")
     if workflow is not None and not lists.has_workflow(ledger, workflow):
         raise click.UsageError(f"No action has the workflow {workflow!r}; check its spelling and its case.")
-    found = dict(lists.closed_before(ledger, closed_before, workflow))
-    which = f"closed before {stamp(closed_before)}" + ("" if workflow is None else f" in the workflow {workflow!r}")
-    ids, records = list(found), None
-    if not dry_run:
-        actor, why = _who_and_why(actor, reason)
-        if ask and found:
-            question = f"Erase the events of {plural(len(found), 'action')} {plain(which)}? It cannot be undone."
-            click.confirm(question, abort=True, err=True)
-        with progress("Erasing", len(ids)) as advance:
-            by = {"actor": actor, "why": why, "principal": system_user()}
-            done = list(erasing.erase_closed_before(ledger, ids, closed_before, progress=advance, **by))
-        ids, records = [each.action for each in done], sum(each.records for each in done)
-        if scrub:
-            erasing.scrub(ledger)
-    result = Retention(
-        dry_run=dry_run, closed_before=closed_before, workflow=workflow, actions=len(ids), records=records, ids=ids
-    )
+    due = _Due(ledger, closed_before, workflow)
+    result = due.preview() if dry_run else due.erase(*_who_and_why(actor, reason), ask=ask)
+    if scrub and not dry_run:
+        erasing.scrub(ledger)
     if as_json:
         print_json(result)
     else:
-        _print_retention(result, which, Counter(found[name] for name in ids), scrubbed=bool(scrub))
+        _print_retention(result, due.which, Counter(due.actions[name] for name in result.ids), scrubbed=bool(scrub))
+
+
+class _Due:
+    """What a date, and perhaps a workflow, selects for erasure."""
+
+    def __init__(self, ledger: RecoveryLedger, before: datetime, workflow: str | None) -> None:
+        self._ledger, self._before, self._workflow = ledger, before, workflow
+        self.actions = dict(lists.closed_before(ledger, before, workflow))
+        self._callbacks = erasing.callbacks_waiting_since(ledger, before) if workflow is None else []
+        self.which = f"closed before {stamp(before)}" + ("" if workflow is None else f" in the workflow {workflow!r}")
+
+    def preview(self) -> Retention:
+        return self._result(list(self.actions), len(self._callbacks), None)
+
+    def erase(self, actor: str, why: str, *, ask: bool) -> Retention:
+        if ask and (self.actions or self._callbacks):
+            also = f", and {plural(len(self._callbacks), 'waiting callback')}" if self._callbacks else ""
+            what = f"{plural(len(self.actions), 'action')} {plain(self.which)}{also}"
+            click.confirm(f"Erase the events of {what}? It cannot be undone.", abort=True, err=True)
+        ledger, ids, by = self._ledger, list(self.actions), {"actor": actor, "why": why, "principal": system_user()}
+        # Callbacks first, or an ambiguous one would go with one of its actions, and not be counted.
+        callbacks, records = erasing.erase_waiting_callbacks(ledger, self._callbacks, **by)
+        with progress("Erasing", len(ids)) as advance:
+            done = list(erasing.erase_closed_before(ledger, ids, self._before, progress=advance, **by))
+        return self._result([each.action for each in done], callbacks, records + sum(each.records for each in done))
+
+    def _result(self, ids: list[str], callbacks: int, records: int | None) -> Retention:
+        return Retention(
+            dry_run=records is None,
+            closed_before=self._before,
+            workflow=self._workflow,
+            actions=len(ids),
+            records=records,
+            ids=ids,
+            callbacks=callbacks,
+        )
 
 
 def _erase_one(
@@ -142,9 +168,12 @@ def _print_retention(result: Retention, which: str, by_workflow: Counter[str], *
         print_wrapped("", f"Erased {plural(result.records, 'record')} of {actions}. Their IDs stay used.")
     for name, count in sorted(by_workflow.items()):
         click.echo(f"  {count:>9,}  {plain(name)}")
+    if result.callbacks:
+        callbacks = f"{plural(result.callbacks, 'callback')} that had waited since before {stamp(result.closed_before)}"
+        print_wrapped("", f"{'This would erase' if result.dry_run else 'Erased'} {callbacks}.")
     if result.dry_run:
         click.echo("Nothing was erased.")
     elif scrubbed:
         print_wrapped("", f"The database's files have been rewritten. {_COPIES}")
-    elif result.actions:
+    elif result.actions or result.callbacks:
         print_wrapped("", f"The bytes remain in the database's files until an erase runs with --scrub. {_COPIES}")

@@ -7,16 +7,19 @@ records unreadable.
 from collections.abc import Iterator
 
 from ledger.rules.choices import CHOICES
-from ledger.rules.events.types import Decision, Event, Prepared, Readback, StepSpec
+from ledger.rules.events.types import Callback, Decision, Event, Prepared, Readback, StepSpec
 
 
 def problems(event: Event) -> Iterator[str]:
     """Each reason why the event may not be recorded."""
     if event.source == "$ledger":
         yield "the `source` $ledger is the ledger's own"
-    if event.subject.startswith("$"):
-        yield "a `subject` that starts with $ is the ledger's own"
     data = event.data
+    if type(data) is Callback:
+        if not (data.key or data.reference):
+            yield "a callback needs a `key` or a `reference`, or both (at `data`)"
+    elif event.subject.startswith("$"):
+        yield "a `subject` that starts with $ is the ledger's own"
     if type(data) is Prepared:
         yield from _of_plan(data)
     elif type(data) is StepSpec:

@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
+from hashlib import sha256
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -13,7 +14,18 @@ import msgspec
 from ledger.rules.events import admission
 from ledger.rules.events.formats import FORMAT, as_read_in
 from ledger.rules.events.times import Zoned, in_utc
-from ledger.rules.events.types import MAX_DEPTH, MAX_EVENT_BYTES, MAX_NAME, NO_CONTROLS, TYPES, Data, Event, Name
+from ledger.rules.events.types import (
+    CALLBACKS,
+    MAX_DEPTH,
+    MAX_EVENT_BYTES,
+    MAX_NAME,
+    NO_CONTROLS,
+    TYPES,
+    Callback,
+    Data,
+    Event,
+    Name,
+)
 from ledger.rules.events.values import Fields, depth, from_json, same
 
 T = TypeVar("T")
@@ -56,7 +68,8 @@ _NAMES = frozenset(
 )
 _WORDS = frozenset({"result", "choice", "error", "effect", "category", "priority", "recommendation", "key_format"})
 _QUANTITIES = frozenset({"minutes", "retry_after"})
-_OUR_NOUNS = frozenset(name.partition(".")[0] for name in TYPES) - {"note", "review"}  # Those are no evidence.
+# Notes and reviews are no evidence. A callback's `subject` or Kafka key is the provider's, and names no action.
+_OUR_NOUNS = frozenset(name.partition(".")[0] for name in TYPES) - {"note", "review", "callback"}
 _TOO_DEEP = f"the event is nested more than {MAX_DEPTH} levels deep"
 _BETTER_WORDS = {
     f"Expected `str` matching regex {NO_CONTROLS!r}": "An ID or name may hold no control characters",
@@ -111,7 +124,8 @@ def _usual_event(body: bytes) -> Event | None:
             content = msgspec.convert(_tidy(data), kind)
     except (msgspec.DecodeError, UnicodeDecodeError, InvalidOperation, RecursionError, KeyError):
         return None
-    if not (envelope.id + envelope.source + envelope.subject).isprintable():  # Much quicker than `NO_CONTROLS`.
+    # `isprintable` is much quicker than `NO_CONTROLS`.
+    if kind is Callback or not (envelope.id + envelope.source + envelope.subject).isprintable():
         return None
     time = envelope.time and in_utc(envelope.time)
     return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
@@ -123,14 +137,28 @@ def _may_be_deeper(body: bytes, levels: int) -> bool:
 
 def _open(body: bytes, levels: int | None) -> tuple[Envelope, type[Data], Fields]:
     """`levels` is the limit on nesting, if there is one."""
-    envelope = _convert(_tidy(_object(body, "the event", levels)), Envelope, "event")
+    members = _tidy(_object(body, "the event", levels))
+    if isinstance(name := members.get("type"), str) and _without_prefix(name) == Callback.TYPE:
+        members["subject"] = CALLBACKS  # It needs none, and one that it has is ignored.
+    envelope = _convert(members, Envelope, "event")
     return envelope, _kind(envelope.type), _tidy(_data(envelope, levels))
 
 
 def _event(envelope: Envelope, kind: type[Data], data: Fields) -> Event:
     time = envelope.time and in_utc(envelope.time)
-    content = _convert(data, kind, "data")
-    return Event(id=envelope.id, source=envelope.source, subject=envelope.subject, time=time, data=content)
+    subject = envelope.subject
+    if kind is Callback:
+        if (result := data.get("result")) in ("absent", "missing"):
+            raise UnreadableError(
+                f"a callback cannot say `{result}`, since it rules nothing out; for an effect that failed later or "
+                "was returned, say `reversed` (at `data.result`)"
+            )
+        subject = CALLBACKS + sha256(f"{envelope.source}\0{envelope.id}".encode()).hexdigest()[:32]
+    return Event(id=envelope.id, source=envelope.source, subject=subject, time=time, data=_convert(data, kind, "data"))
+
+
+def _without_prefix(type_name: str) -> str:
+    return ".".join(type_name.lower().split(".")[-2:])
 
 
 def _object(body: bytes, what: str, levels: int | None) -> Fields:
@@ -174,7 +202,7 @@ def _data(envelope: Envelope, levels: int | None) -> Fields:
 def _kind(name: str) -> type[Data]:
     if kind := TYPES.get(name):
         return kind
-    tail = ".".join(name.lower().split(".")[-2:])
+    tail = _without_prefix(name)
     if kind := TYPES.get(tail):
         return kind
     hint = "".join(f"; did you mean {match!r}?" for match in get_close_matches(tail, TYPES, 1, 0.7))

@@ -21,6 +21,8 @@ MAX_RECORDS = 50_000
 MAX_OPEN_EXCEPTIONS = 1_000  # Of different kinds. Raising the same exception again does not count.
 MAX_FAILED_RUNS = 5
 
+CALLBACKS = "$callbacks/"  # Each callback has a chain of its own, whose ID starts with this.
+
 NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*(?![\s\S])"
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=NO_CONTROLS)]
@@ -85,6 +87,13 @@ class FromStatement(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     direction: Direction | None = None
     covers_from: Zoned | None = None
     """For what is not there. The statement is complete from then until the record's own time."""
+
+
+class FromCallback(Struct, frozen=True, kw_only=True, gc=False):
+    """The callback that a readback stands for."""
+
+    source: str
+    id: str
 
 
 class StepSpec(Data, frozen=True, kw_only=True):
@@ -232,10 +241,22 @@ class Readback(Data, frozen=True, kw_only=True):
     references: tuple[Name, ...] | None = None
     observed: Fields | None = None
     statement: FromStatement | None = None
+    callback: FromCallback | None = None
 
     @property
     def matches(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*(self.references or ()), *filter(None, [self.reference])]))
+
+
+class Callback(Data, frozen=True, kw_only=True):
+    """What a provider said of its own accord. It has no `subject`: its key or its reference finds the step."""
+
+    TYPE = "callback.received"
+    destination: Name
+    key: Key | None = None
+    reference: Name | None = None
+    result: Literal["found", "pending", "mismatch", "reversed"]
+    observed: Fields | None = None
 
 
 class Raised(Data, frozen=True, kw_only=True):
@@ -321,7 +342,8 @@ class Decision(Timed, frozen=True, kw_only=True):
         """What the person saw at the destination, for the choices that say so."""
         if (result := CHOICES[self.choice].readback) is None:
             return None
-        return Readback(step=self.step_name, result=result, reference=self.reference if result == "found" else None)
+        reference = self.reference if result == "found" else None
+        return Readback(step=self.step_name, result=result, reference=reference, statement=self.statement)
 
 
 class Unreadable(Data, frozen=True, kw_only=True):
@@ -367,6 +389,8 @@ class SharedReference(Own, frozen=True, kw_only=True):
     had_it_first: bool = False
     undone: bool = False
     """The other step had been compensated, or may have been, before the two were known to share an effect."""
+    struck: bool = False
+    """A person has struck it out of the other step, so this takes back the earlier record that says the same."""
 
     @property
     def bars_undoing(self) -> bool:
@@ -402,7 +426,7 @@ class Erased(Own, frozen=True, kw_only=True, omit_defaults=True):
 
 
 _OF_THE_PLAN = (Prepared, StepSpec, Rerun, Sealed, SourceChanged)
-_OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback)
+_OF_A_STEP = (Started, Heartbeat, Succeeded, Failed, Readback, Callback)
 _OF_THE_CASE = (Raised, Provided, Usage, Note, Review, Submitted, RunStarted, RunFailed)
 REQUESTS = (Requested, Decision)
 _OF_THE_LEDGER = (ResourceHolder, OverLimit, SharedReference, Restored, Erased)

@@ -11,7 +11,7 @@ import msgspec
 from ledger.errors import StoreError
 from ledger.records import CONTRACT
 from ledger.rules.events.formats import FORMAT
-from ledger.store import claims_tables, records_table, schema
+from ledger.store import callbacks_table, claims_tables, records_table, schema
 from ledger.store.base import Row, Store, Transaction
 from ledger.store.sqlite.connections import Connection
 from ledger.store.sqlite.store import EVENTS_TABLE, SQLiteTransaction
@@ -40,6 +40,7 @@ class TrialTransaction(SQLiteTransaction):
     def stand_in_for(self, source: Transaction, projections: Mapping[str, str], *, are_ready: bool) -> None:
         """`projections` names the tables that a writer may read, each with its column of streams."""
         self._source, self._uncopied = source, dict.fromkeys(claims_tables.TABLES, "action")
+        self._uncopied[callbacks_table.TABLE] = "stream"
         if are_ready:
             self._uncopied |= projections
         else:

@@ -29,6 +29,7 @@ STEP = {"name": b'"s"'}
 REQUIRED = {
     **STEP,
     "attempt": b'"1"',
+    "destination": b'"d"',
     "result": b'"found"',
     "code": b'"c"',
     "category": b'"policy"',

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ledger.rules.callbacks.names import keys_of, steps_redefined_by
 from ledger.rules.case import Case
 from ledger.rules.claims import digest
 from ledger.rules.contract.model import Contract, ContractVersion, Destination
-from ledger.rules.entry import Entry
 from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO, micros
 from ledger.rules.state.step import Step
@@ -39,7 +39,7 @@ class StepRows:
             self._new += _all_rows(case, contract)
             return
         entries, steps = [each for each in case.entries[-count:] if not each.refused], case.known.plan.steps
-        redefined = {name for entry in entries for name in _redefined_by(entry) if name in steps}
+        redefined = {name for entry in entries for name in steps_redefined_by(entry) if name in steps}
         if _concerns_all(case, count, version) or (redefined and len(steps) <= _FEW_STEPS):
             self.replaced.append(case.action)
             self._new += _all_rows(case, contract)
@@ -87,23 +87,13 @@ def _concerns_all(case: Case, count: int, version: ContractVersion) -> bool:
     return False
 
 
-def _redefined_by(entry: Entry[Any]) -> Sequence[str]:
-    """The steps from which this record may take a key or a reference. Evidence only adds those."""
-    data = entry.data
-    if type(data) is events.StepSpec:
-        return (data.name,)
-    if type(data) is events.Decision:
-        return (data.step_name, *entry.covers.restarted, *([data.with_.name] if data.with_ else ()))
-    return ()
-
-
 def _rows_of(action: str, steps: Iterable[Step], contract: Contract) -> Iterator[Row]:
     for step in steps:
         if step.planned or step.evidence:
             yield _main_row(action, step, contract)
             used = step.evidence.key_first_used if step.evidence else {}
             if step.revisions or len(used) > (step.key in used) or len(step.references) > 1:
-                yield from _other_rows(action, step, {*used, *(each.key for each in step.versions())}, step.references)
+                yield from _other_rows(action, step, keys_of(step), step.references)
 
 
 def _rows_after(action: str, step: Step, facts: list[Any], contract: Contract) -> Iterator[Row]:

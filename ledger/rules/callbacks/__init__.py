@@ -1,0 +1,1 @@
+"""Which step a provider's callback is about, and what it tells that step."""

@@ -1,0 +1,1 @@
+"""The table that finds a step by its keys and references."""
