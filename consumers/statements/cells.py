@@ -64,6 +64,8 @@ def identifier(text: str, what: str, number: int, findings: Findings) -> str | N
 
 def identifier_in_table(cell: str, what: str, number: int, findings: Findings) -> str | None:
     """A table may have been through a spreadsheet, which keeps 15 digits of what it takes for a number."""
+    if cell[0].isalpha() and cell[-1].isalnum():
+        return identifier(cell, what, number, findings)
     too_long = isinstance(cell, Number) and len(cell) > 15
     if too_long or isinstance(cell, Day) or _LOST.fullmatch(cell):
         said = f"a spreadsheet has turned the {what} into {quoted(cell)}"

@@ -17,6 +17,7 @@ from consumers.statements.tables.records import Record
 from consumers.statements.tables.totals import Summary, label_of, summary_of, unlabelled_total
 from ledger.rules.statements.rows import StatementError
 
+_BEGINS_NUMBER = "0123456789-+("
 _PROSE = re.compile(r"[^\W\d]{2}[:,.]?\s+\(?[^\W\d]{2}|^#|^[-=*_ ]+$")
 _NOTE = re.compile(r"\W*(end of|ende de|generated|exported|created|printed|erstellt|page \d|seite \d)", re.I)
 _PAGE = re.compile(r"\b(?:page|seite|p[aá]gina) (\d{1,6}) ?(?:of|von|sur|de|van|/) ?(\d{1,6})\b", re.I)
@@ -93,7 +94,7 @@ class Body:
             self._wrong_width(record.number, len(cells), len(self._header.names))
         else:
             told = "" if lower.isdisjoint(TELLING) else self._telling_word(cells)
-            kept = tuple([_shared(unwrapped(cells[index])) for index in self._kept])
+            kept = tuple([_compact(cells[index]) for index in self._kept])
             self.lines.append(Line(record.number, kept, len(cells), told))
             self.unended = record.unended
 
@@ -107,7 +108,7 @@ class Body:
         cells, roles = record.cells, self._columns.roles
         aligned = len(cells) >= self._width
         identifiers = [cells[index] for index in self._identifying if cells[index]] if aligned else []
-        if any(not label_of(each) and not written(each) for each in identifiers):
+        if any(not label_of(each) and not (each[0] in _BEGINS_NUMBER and written(each)) for each in identifiers):
             return None
         if (summary := summary_of(record, roles if aligned else {})) is None:
             return unlabelled_total(record, roles) if aligned else None
@@ -161,6 +162,8 @@ class Body:
         self._findings.flaw("broken", f"{self._findings.place(number)} is left out: {fault}")
 
 
-def _shared(cell: str) -> str:
+def _compact(cell: str) -> str:
     """Statuses, currencies and dates repeat, so one copy of each will do."""
+    if not cell.isascii() or cell.startswith(("=", "'")):
+        return unwrapped(cell)
     return intern(cell) if len(cell) <= 10 and type(cell) is str else cell
