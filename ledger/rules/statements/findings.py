@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from ledger.rules.assessment.statement_proof import Period
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.types import Decision, Direction, FromStatement, Prepared, Readback
 from ledger.rules.events.values import Fields
 from ledger.rules.statements.comparing import Comparer
 from ledger.rules.statements.matching import Matches
-from ledger.rules.statements.proof import Period
 from ledger.rules.statements.rows import Row, Statement
 from ledger.rules.statements.standing import usual_direction
 

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from msgspec.structs import replace
 
+from ledger.rules.assessment.statement_proof import Period, window
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
 from ledger.rules.claims import digest
@@ -12,7 +13,6 @@ from ledger.rules.events.types import Direction, FromStatement, Readback, Result
 from ledger.rules.events.values import Fields, same, to_json
 from ledger.rules.state.step import Step
 from ledger.rules.statements.findings import Draft, Finding, Reading
-from ledger.rules.statements.proof import Period, window
 from ledger.rules.statements.rows import Row
 from ledger.rules.statements.standing import Sorted, are_apart, sort_rows
 

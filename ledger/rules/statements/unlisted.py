@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from ledger.rules.assessment.statement_proof import Period, why_not_absent, why_not_missing
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
@@ -10,7 +11,6 @@ from ledger.rules.state.step import Step
 from ledger.rules.statements.comparing import Comparer
 from ledger.rules.statements.findings import Draft, Finding, Reading
 from ledger.rules.statements.matching import Matches, Place
-from ledger.rules.statements.proof import Period, why_not_absent, why_not_missing
 from ledger.rules.statements.rows import Row
 
 

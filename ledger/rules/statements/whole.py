@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
+from ledger.rules.assessment.statement_proof import Period
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import TICK, stamp
 from ledger.rules.state.step import Step
 from ledger.rules.statements.comparing import differs_only_in_units
 from ledger.rules.statements.findings import Finding
 from ledger.rules.statements.listed import DAY_BEGINS
-from ledger.rules.statements.proof import Period
 from ledger.rules.statements.rows import Row, Statement, StatementError
 
 # A date with no zone is the destination's own day, which may begin this long after it does in UTC.
