@@ -136,5 +136,12 @@ class BaseAction:
 
     @property
     def to_compensate(self) -> list[str]:
-        """The steps that a person has ordered undone, whether or not that has been done."""
+        """The steps that a person has ordered undone, whether or not that has been done.
+
+        A step of which only a duplicate effect is to be undone is here until that has been done.
+        """
         return list(self._client.orders.compensations)
+
+    def reference_to_undo(self, step: str) -> str | None:
+        """The effect that `compensate(step, …)` is to undo: the duplicate that a person named, or the step's own."""
+        return self._block.reference_to_undo(step)

@@ -30,6 +30,8 @@ class Block:
     ended: bool = False
     replays_all: bool = False
     """Whether the run must come to every recorded step before it may add one."""
+    undoing: dict[str, str] = field(default_factory=dict)
+    """By step: the compensation that is running, or whose reference the caller has been told."""
 
     def enter(self) -> Script[None]:
         if self.client.latest is not None:
@@ -85,7 +87,7 @@ class Block:
         if spec.get("controls"):
             self.client.require_controls()
             runner.spec["controls"] = copy_as_json(spec["controls"], f"same= or key_format= of {name!r}")
-        if runner.name in orders.compensations.values():
+        if runner.name in orders.compensations.values() or runner.name in orders.extra_effects:
             raise Error(f"{name!r} is a compensation; run it with action.compensate(…)")
         if runner.name in orders.steps:
             return (yield from runner.run((yield from runner.fetch_orders())))
@@ -96,12 +98,27 @@ class Block:
         self, undone: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None = None
     ) -> Script[Any]:
         self.may_seal = False
-        orders = yield from self.client.fetch_orders()
-        name = orders.compensations.get(undone) or (undone if undone in orders.compensations.values() else None)
+        if self.client.orders.compensations.get(undone) in self.client.orders.extra_effects:
+            self._compensation_of(undone)  # If another worker has done it since, the next orders no longer list it.
+        yield from self.client.fetch_orders()
+        runner = self._runner(self._compensation_of(undone), call, readback, wait, classify)
+        result = yield from runner.run((yield from runner.fetch_orders()))
+        del self.undoing[undone]
+        return result
+
+    def reference_to_undo(self, undone: str) -> str | None:
+        name, said = self._compensation_of(undone), self.client.steps.get(undone)
+        return self.client.orders.extra_effects.get(name) or (said.reference if said else None)
+
+    def _compensation_of(self, undone: str) -> str:
+        """The same one until it has been run, or a call could undo one effect under the key that is for another."""
+        orders = self.client.orders
+        is_its_own_name = undone in orders.compensations.values() or undone in orders.extra_effects
+        name = self.undoing.get(undone) or orders.compensations.get(undone) or (undone if is_its_own_name else None)
         if name is None:
             raise Error(f"nobody has ordered a compensation of the step {undone!r} of {self.client.id}")
-        runner = self._runner(name, call, readback, wait, classify)
-        return (yield from runner.run((yield from runner.fetch_orders())))
+        self.undoing[undone] = name
+        return name
 
     def _runner(
         self, name: str, call: Function, readback: Function | None, wait: float, classify: Classifier | None

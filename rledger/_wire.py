@@ -96,10 +96,15 @@ class Orders(Struct, frozen=True):
     erased: bool = False
     restored: bool = False
     progress: list[StepProgress] = []
+    extra_effects: dict[str, str] = {}
 
     @property
     def is_closed(self) -> bool:
         return self.verdict is not None and self.verdict.next == "none"
+
+    def undoes_all_of(self, step: str) -> bool:
+        """Whether the step itself is ordered undone, and not only an extra effect of it."""
+        return step in self.compensations and self.compensations[step] not in self.extra_effects
 
 
 class Reply(Struct, frozen=True):

@@ -30,6 +30,8 @@ CONTRACTS = (
 STEPS = ("one", "one", "one", "two", "undo")
 ERRORS = ("timeout", "timeout", "not_sent", "not_sent", "invalid", "permission", "conflict")
 RESULTS = ("found", "absent", "absent", "absent", "pending", "inconclusive", "mismatch")
+CORRECTIONS = ("confirm_done", "confirm_absent", "confirm_absent", "confirm_as_planned", "strike_reference")
+CORRECTIONS += ("compensate", "compensate", "retry", "skip")
 
 
 def _step(chance, name):
@@ -78,6 +80,8 @@ def _request(chance):
         return "attempt.requested", {"step": chance.choice(STEPS), "attempt": chance.randint(1, 6)}
     fields = {"fields": {"n": 3}, "needs": ["order"], "with": _step(chance, "undo"), "to": "x", "cause": "y"}
     decision = {"actor": "ops", "reason": "a test", "choice": chance.choice([*CHOICES]), "step": chance.choice(STEPS)}
+    if decision["choice"] == "strike_reference":
+        fields["reference"] = "R1"
     return "decision.made", decision | fields
 
 
@@ -96,6 +100,26 @@ def _failing_function(seed, action, clock):
     ]
 
 
+def _second_thoughts(seed, action, clock):
+    """Some histories go on: effects are doubled, reversed, missed by a statement, corrected and undone singly."""
+    chance, runs = random.Random(f"{seed} later"), []
+    for place in range(chance.choice([0, 0, 4, 10])):
+        clock += chance.choice([0, 60, 600])
+        step, references = chance.choice(["one", "one", "one", "undo"]), ["R1", "R2", "R3", None]
+        success = {"step": step, "attempt": chance.randint(1, 8), "reference": chance.choice(references)}
+        result = chance.choice(["reversed", "reversed", "missing", "found", "found"])
+        readback = {"step": step, "result": result, "reference": chance.choice(references)}
+        readback["observed"] = chance.choice([None, None, {"n": "1"}])
+        facts = chance.sample([("attempt.succeeded", success), ("readback.recorded", readback)], chance.randint(0, 2))
+        decision = {"actor": "ops", "reason": "a test", "choice": chance.choice(CORRECTIONS), "step": step}
+        decision |= {"reference": chance.choice(references), "new_key": True}
+        decision["with"] = _step(chance, chance.choice(["undo", "undo again"]))
+        for name, run in ("f", facts), ("d", [("decision.made", decision)]):
+            clock += chance.choice([0, 200])
+            runs.append([event(str(clock), *it, action=action, id=f"{name}{place}-{n}") for n, it in enumerate(run)])
+    return runs
+
+
 def history(seed, action):
     """Runs of events. Each run is one request, or facts that may arrive in any order."""
     chance, runs, clock, ids = random.Random(seed), [], 0, iter(range(10**6))
@@ -112,4 +136,5 @@ def history(seed, action):
         seen.add(clock)
         runs += [facts, [made(clock, *_request(chance))]]
         facts = []
-    return [*runs, [made(clock + 10 * chance.randint(0, 2), *_fact(chance)) for _ in range(chance.randint(0, 4))]]
+    runs.append([made(clock + 10 * chance.randint(0, 2), *_fact(chance)) for _ in range(chance.randint(0, 4))])
+    return runs + _second_thoughts(seed, action, clock + 20)

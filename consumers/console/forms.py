@@ -31,6 +31,7 @@ class Input(Struct, frozen=True):
     hint: str = ""
     required: bool = False
     lines: int = 1
+    value: str = ""
 
 
 _LOOKED = Input("looked", "When you looked", "if not just now, as 2026-03-02T09:00:00Z")
@@ -126,9 +127,10 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | Non
         choice, at_hand = CHOICES[offer.choice], offer.step in (None, shown.step) and offer.code in (None, shown.reason)
         if bulk and (not at_hand or "with" in choice.fields):  # Each effect needs a payload of its own to undo it.
             continue
-        # A reference names one effect, so it cannot go with many cases.
-        fields = [name for name in choice.fields if not (bulk and name == "reference")]
-        inputs = [each for name in fields for each in _INPUTS.get(name, ())]
+        if bulk and choice.requires == "reference":  # It names one effect, so it cannot go with many cases.
+            continue
+        inputs = _reference(offer) if "reference" in choice.fields and not bulk else []
+        inputs += [each for name in choice.fields for each in _INPUTS.get(name, ())]
         if "fields" in choice.fields:
             inputs += _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
         if bulk and "controls" in choice.fields:
@@ -136,9 +138,19 @@ def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | Non
         if choice.readback:
             inputs.append(_LOOKED)
         again = sent and sent.choice == offer.choice and (bulk or (sent.step, sent.code) == (offer.step, offer.code))
+        if sent and "with" in choice.fields:
+            again = again and sent.typed.get("reference", "") == (offer.reference or "")
         pressing = offer.choice in suggested or (at_hand and not choice.routine)
         forms.append(Form(offer, inputs, offer.choice in suggested, pressing, sent.typed if sent and again else {}))
     return forms
+
+
+def _reference(offer: Offer) -> list[Input]:
+    if offer.choice == "compensate":
+        return (
+            [Input("reference", "The effect to undo", required=True, value=offer.reference)] if offer.reference else []
+        )
+    return [Input("reference", "Reference", "its ID at the destination", required=offer.needs == "reference")]
 
 
 def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> list[Input]:
@@ -153,7 +165,6 @@ _INPUTS = {
     "new_key": [Input("new_key", "Take a new idempotency key")],
     "controls": [Input("not_before", "Not before", "if not at once, as 2026-03-02T09:00:00Z")],
     "needs": [Input("needs", "Fields needed", "with commas between", required=True)],
-    "reference": [Input("reference", "Reference", "its ID at the destination")],
     "with": [
         Input("with", "Name of the step that undoes it", required=True),
         Input("destination", "Destination", "if not the same as this step's"),

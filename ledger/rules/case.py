@@ -21,7 +21,8 @@ from ledger.rules.owners import Duty, duty
 from ledger.rules.refusals import ERASED, RESTORED
 from ledger.rules.requests import breaches
 from ledger.rules.requests.breaches import Breach
-from ledger.rules.requests.decisions import DecisionContext, judge_decision
+from ledger.rules.requests.context import DecisionContext
+from ledger.rules.requests.decisions import judge_decision
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.action_state import ActionState
 from ledger.rules.timeline import Span
@@ -212,7 +213,7 @@ class Case:
         self._lone_unpermitted = (entry.data.step, facts.name) if entry.time > self._last_unpermitted else None
         self._last_unpermitted = max(self._last_unpermitted, entry.time)
         in_skipped_head = self._span is None and not self._spans_are_whole
-        if self._breaches is None or entry.time < self.latest or in_skipped_head:
+        if self._breaches is None or entry.time < self.latest or in_skipped_head or self.known.has_corrections:
             self._breaches = None
         elif breach := breaches.judge_attempt(self.known, entry.data.step, facts, entry):
             self._breaches.append(breach)

@@ -63,8 +63,19 @@ _TABLE = (
         does="Records that you looked and the effect is not there. If it is, a retry makes a second one.",
     ),
     Choice(
-        name="compensate", fields=("step", "with"), requires="with", one_step=True, taken_when_closed=True,
-        does="Stops the action, and adds a step that undoes this one.",
+        name="confirm_as_planned", fields=("step",), one_step=True, taken_when_closed=True,
+        title="Confirm that it is as planned",
+        does="Records that you looked, and the readbacks that showed another effect were mistaken.",
+    ),
+    Choice(
+        name="compensate", fields=("step", "with", "reference"), requires="with", one_step=True, taken_when_closed=True,
+        does="Stops the action, and adds a step that undoes this one. With a reference, it undoes only that "
+        "duplicate, and the action goes on.",
+    ),
+    Choice(
+        name="strike_reference", fields=("step", "reference"), requires="reference", one_step=True,
+        taken_when_closed=True, title="Strike out a reference",
+        does="Strikes out a reference that names no effect of its own. The step stays done.",
     ),
     Choice(
         name="accept", fields=("step", "code"), does="Acknowledges this as it stands. It no longer holds the action.",

@@ -35,6 +35,10 @@ class Covers(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     lifts_deadline: bool = False
     payload_n: int = 0
     """For `take_payload`, the record that gave the payload."""
+    one_effect: bool = False
+    """For `compensate`: it undoes only the effect that its `reference` names. Without this, that field is ignored."""
+    extra_reversed: bool = False
+    """For `confirm_done`: of the step's several effects, those that were reported as reversed are gone."""
     sources: str | None = None
     """Format 1 only: a digest of the approved source versions. It would survive an erasure, so format 2 omits it."""
 

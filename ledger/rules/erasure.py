@@ -37,11 +37,17 @@ def judge_erasure(
         opened=case.opened,
         closed=span.since,
         breaches=tuple(breach.name for breach in case.breaches()),
-        duplicated=next((each.start for each in case.spans if each.verdict.kind is reasons.DUPLICATE_EFFECT), None),
+        duplicated=_first_duplicate(case),
         resource=keyed(key, digest(resource)) if resource else None,
         references=tuple(sorted(keyed(key, digest(*each)) for each in references)),
         keys=tuple(sorted(keyed(key, digest(*each)) for each in keys)),
     )
+
+
+def _first_duplicate(case: Case) -> datetime | None:
+    """A reversal comes before a duplicate, so the timeline may never show one that was reversed."""
+    shown = [each.start for each in case.spans if each.verdict.kind is reasons.DUPLICATE_EFFECT]
+    return min(shown or [each.time for each in case.entries if each.covers.extra_reversed], default=None)
 
 
 def ruling_after(data: Data) -> Ruling:

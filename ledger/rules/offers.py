@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from msgspec import Struct
@@ -10,13 +10,15 @@ from msgspec.structs import replace
 
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.failed_runs import runner_gave_up
+from ledger.rules.assessment.reversals import effect_reversed, reversal_confirmed
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import Contract, ContractVersion
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision, Started, StepSpec
 from ledger.rules.reasons import SHARED_REFERENCE
-from ledger.rules.requests.decisions import DecisionContext, acceptable_now, judge_decision, retriable_now
+from ledger.rules.requests.context import DecisionContext
+from ledger.rules.requests.decisions import acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.step import Step
@@ -24,6 +26,7 @@ from ledger.rules.state.step import Step
 # No real name has a control character, so this stands for "something new" in a trial decision.
 _NEW = "\0"
 _TAKEN = "taken"  # The destination's answer was no error.
+_MOST_REFERENCES = 10  # Of one step, in offers.
 _TRIAL_VALUES: dict[str, dict[str, Any]] = {
     "fields": {"fields": {_NEW: _NEW}},
     "needs": {"needs": (_NEW,)},
@@ -40,10 +43,12 @@ class Offer(Struct, frozen=True, kw_only=True):
     needs: str | None
     """The field that the decider must fill in."""
     does: str
+    reference: str | None = None
+    """For a compensation of one duplicate, the effect that it would undo."""
 
 
 class Suggestion(Struct, frozen=True, kw_only=True):
-    """The way forward for a step whose destination keeps giving one error for its key."""
+    """The way forward for a step whose destination may keep giving an old answer for its key."""
 
     step: str
     why: str
@@ -64,7 +69,7 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         return []
     context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
     return [
-        Offer(choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=_does(context, choice))
+        _offer(context, choice, trial)
         for choice in CHOICES.values()
         if _somebody_may(version.contract, choice.name)
         for trial in _trials(context, choice)
@@ -72,7 +77,19 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     ]
 
 
-def _does(context: DecisionContext, choice: Choice) -> str:
+def _offer(context: DecisionContext, choice: Choice, trial: Decision) -> Offer:
+    reference = None if choice.requires == "reference" else trial.reference
+    does = _does(context, choice, reference)
+    return Offer(
+        choice=choice.name, step=trial.step, code=trial.code, needs=choice.requires, does=does, reference=reference
+    )
+
+
+def _does(context: DecisionContext, choice: Choice, reference: str | None) -> str:
+    if choice.name == "compensate" and reference:
+        return "Adds a step that undoes this one effect. Another stands, and the action is not stopped."
+    if choice.name == "compensate":
+        return "Stops the action, and adds a step that undoes this one."
     if choice.name == "retry" and runner_gave_up(context.view):
         return "Has the runners run the workflow's function again. It permits no call that is not permitted already."
     return choice.does
@@ -90,7 +107,8 @@ def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
         fields = {"fields": {amendable[0]: _NEW}}
     trial = Decision(actor=actor, choice=choice.name, reason=_NEW, **fields)
     if choice.one_step:
-        yield from (replace(trial, step=step.name) for step in view.known.plan.listed())
+        for step in view.known.plan.listed():
+            yield from (replace(trial, step=step.name, reference=each) for each in _references(view, choice, step))
     elif choice.name == "resolve":
         yield from (replace(trial, code=code) for code in sorted({each.code for each in view.open_exceptions()}))
     elif choice.name == "accept":
@@ -102,14 +120,23 @@ def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
         yield trial
 
 
+def _references(view: Assessment, choice: Choice, step: Step) -> list[str | None]:
+    """The references to try. To strike one out, the decider says which, so one that may be struck is enough."""
+    standing: list[str | None] = list(islice(view.standing_references(step), _MOST_REFERENCES))
+    if choice.name == "strike_reference":
+        return (standing or list(step.references))[:1]
+    return [None, *standing] if choice.name == "compensate" and len(standing) > 1 else [None]
+
+
 def _one_step_each(trial: Decision, steps: list[str]) -> list[Decision]:
     """One trial for each step if there are several. A decision that names no step would cover them all at once."""
     return [replace(trial, step=name) for name in steps] if len(steps) > 1 else [trial]
 
 
 def suggestions(case: Case, version: ContractVersion, now: datetime, actor: str | None = None) -> list[Suggestion]:
-    """Leads to `retry` with `new_key` where a destination seems to replay a stored error, as Stripe does with a 500."""
-    steps = [step for step in case.known.plan.listed() if step.evidence and len(step.evidence.attempts) > 1]
+    """Leads to `retry` with `new_key` where a destination may replay a reversed success, or a stored error."""
+    listed = case.known.plan.listed()
+    steps = [step for step in listed if step.reversals or (step.evidence and len(step.evidence.attempts) > 1)]
     if not steps:
         return []
     trial = Decision(actor=actor or _NEW, choice="retry", new_key=True, reason=_NEW)
@@ -117,7 +144,7 @@ def suggestions(case: Case, version: ContractVersion, now: datetime, actor: str 
     return [
         _suggestion(replace(context, decision=replace(trial, step=step.name)), step, replayed, anyone=actor is None)
         for step in steps
-        if context.view.is_left(step) and (replayed := _replayed_error(context.view, step))
+        if context.view.is_left(step) and (replayed := _replayed_answer(context.view, step))
     ]
 
 
@@ -138,6 +165,14 @@ def _suggestion(context: DecisionContext, step: Step, replayed: str, *, anyone: 
     if _somebody_may(context.authority, "retry") and judge_decision(context, anyone=anyone).granted:
         return Suggestion(step=step.name, why=why, choice="retry", new_key=True)
     return Suggestion(step=step.name, why=f"{why}. That takes a role that may `retry`")
+
+
+def _replayed_answer(view: Assessment, step: Step) -> str | None:
+    if effect_reversed(view, step, view.summary(step)):
+        return None
+    if reversal_confirmed(view, step, view.summary(step)):
+        return f"the destination may answer the old key of the step {step.name!r} with the success that was reversed"
+    return _replayed_error(view, step)
 
 
 def _replayed_error(view: Assessment, step: Step) -> str | None:
@@ -178,7 +213,10 @@ def prohibitions(view: Assessment) -> list[Prohibition]:
 def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
     summary, name = view.summary(step), step.name
     permit = judge_permit(view, Started(step=name, attempt=_NEW))
-    if permit.name == SHARED_REFERENCE.code and summary.done:
+    if effect_reversed(view, step, summary):
+        why = "its effect may have been reversed, and nobody has confirmed what stands"
+        yield Prohibition(step=name, do_not=f"take {name!r} for done, undo it, or run it again", why=why)
+    elif permit.name == SHARED_REFERENCE.code and summary.done:
         why = "its reference is another step's, so it may have had no effect of its own"
         yield Prohibition(step=name, do_not=f"take {name!r} for done, or run it again", why=why)
     elif summary.done:

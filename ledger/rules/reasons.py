@@ -26,37 +26,52 @@ _NO_NEW_ID = "Do not start the same work under a new action ID: the ledger could
 # What a step's own attempts and readbacks show.
 _evidence = partial(Reason, stage="evidence", category="unknown_outcome", halts="its step", by_destination=True)
 
+EFFECT_REVERSED = _evidence(
+    code="effect_reversed", rank=next(_ranks), state="needs_decision", next="decide",
+    halts="all steps", lifted_by=_CONFIRM, deed="Carrying on after a reversal",
+    why="{step} {reversal}; check {destination}, then `confirm_absent` if nothing stands, or else `confirm_done`",
+    alert="Check the destination, and confirm whether an effect stands.",
+    happened="The destination says that the step's effect was reversed or failed later, as when a payment comes back. "
+    "Or, after a person confirmed that, a report of success came which may be about the same effect.",
+    do_not="Do not send it again, and do not refund it: what came back would be given back twice.",
+    do="Look at the destination. If nothing stands, `confirm_absent`, and `reversal_confirmed` then asks how to go on. "
+    "If the effect stands, or one of two duplicates does, `confirm_done`.",
+)
 DUPLICATE_EFFECT = _evidence(
     code="duplicate_effect", rank=next(_ranks), state="needs_decision", next="decide",
-    halts="all steps", urgent=True, lifted_by=("accept",),
-    why="{step} took effect more than once ({references}); undo the extra one, then accept",
-    alert="Undo the extra effect, then accept.",
+    halts="all steps", urgent=True, lifted_by=("accept", "compensate", "strike_reference"),
+    why="{step} took effect more than once ({references}); compensate the extra one by its reference, or accept",
+    alert="Compensate the extra effect by its reference, or accept it.",
     happened="The step took effect twice: the destination gave it two references, or it was undone twice.",
-    do_not="Do not `accept` before the extra effect is undone: it moves no money. " + _NOT_ABSENT,
-    do="Reverse the extra effect with the destination's own tools, or have a workflow do that as a new action. Then "
-    "`accept --code duplicate_effect`. If nobody has counted the effects yet, `possible_duplicate` then asks for that.",
+    do_not="Do not `accept` before the extra effect is undone: it moves no money. Do not undo one before you have "
+    "seen both: two references may be two names for one effect. " + _NOT_ABSENT,
+    do="`compensate --step STEP --reference ID --with NAME --set FIELD=VALUE` has a worker undo that one effect, and "
+    "the action goes on. If you have undone it by other means, or it may stay, `accept --code duplicate_effect`. If a "
+    "reference is mistyped, `strike_reference --reference ID`. If the effects are then still to be counted, "
+    "`possible_duplicate` asks for that.",
 )
 WRONG_EFFECT = _evidence(
     code="wrong_effect", rank=next(_ranks), state="needs_decision", next="decide",
-    halts="all steps", urgent=True, lifted_by=("accept", "compensate"),
+    halts="all steps", urgent=True, lifted_by=("accept", "compensate", "confirm_as_planned"),
     why="{step} took effect, but not as planned; compensate it, or accept it as it is",
     alert="Compensate the effect, or accept it as it is.",
     happened="The step took effect, but not as planned: with another amount, say, or under another key.",
     do_not="Do not send the right one while the wrong one stands. That makes two effects.",
     do="If it can stay, `accept --code wrong_effect`. If not, `compensate --step STEP --with NAME --set FIELD=VALUE` "
-    "undoes it and stops the action. Then do it right in a new action, which must leave out the other done steps.",
+    "undoes it and stops the action. Then do it right in a new action, which must leave out the other done steps. "
+    "If you look, and the readback was mistaken, `confirm_as_planned`.",
 )
 EVIDENCE_CONFLICT = _evidence(
     code="evidence_conflict", rank=next(_ranks), state="needs_decision", next="decide",
     halts="all steps", lifted_by=_CONFIRM, alert=_LOOK,
     why="{step} was reported done, and later denied; check {destination} and confirm which is true",
-    happened="The step was reported done, and a later readback or failure says that it was not.",
+    happened="The step was reported done, and a later readback, statement or failure says that it was not.",
     do_not="Do not believe either report without looking. After `confirm_absent`, a worker may send the step again.",
     do="Look at the destination. If the effect is there, `confirm_done`. If it is not, `confirm_absent`.",
 )
 SHARED_REFERENCE = _evidence(
     code="shared_reference", rank=next(_ranks), state="needs_decision", next="decide",
-    halts="all steps", lifted_by=("accept", "confirm_absent"), labelled=True,
+    halts="all steps", lifted_by=("accept", "confirm_absent", "strike_reference"), labelled=True,
     why="{step} was given {shared}; check {destination}, and accept only if one effect is meant to serve both",
     alert="Check whether the step has an effect of its own. Then accept, or confirm that it has none.",
     deed="Carrying on with another step's reference",
@@ -65,7 +80,7 @@ SHARED_REFERENCE = _evidence(
     do_not="Do not take the step for done, and do not undo the effect: it belongs to the other step.",
     do="Look at the destination. If one effect is meant to serve both, `accept --code shared_reference`. If this step "
     "had none, `hold` the case, and `confirm_absent` once it has settled. Then `cancel`, or `amend` what was replayed "
-    "and `release`.",
+    "and `release`. If the reference is mistyped, `strike_reference --reference ID` on the step that it is wrong for.",
 )
 UNAUTHORIZED_STEP = _evidence(
     code="unauthorized_step", rank=next(_ranks), state="blocked", next="decide", category="policy",
@@ -265,6 +280,15 @@ _ready = partial(
     do="A worker asks for a permit. If the case is in the queue, none has for `stall_after`: see that one is running.",
 )
 
+REVERSAL_CONFIRMED = _failed(
+    code="reversal_confirmed", rank=next(_ranks), deed="Sending again what was reversed",
+    why="the effect of {step} was reversed, and nothing stands; retry it under a new key, amend, skip or cancel",
+    alert="Retry under a new key, amend the payload, skip the step, or cancel.",
+    happened="The step's effect was reversed or failed later, and a person has confirmed that nothing stands.",
+    do_not="Do not retry under the old key. A destination that remembers it answers with the old success.",
+    do="Find out why it came back. If it is still wanted, `retry --new-key`, or `amend --set FIELD=VALUE`, which takes "
+    "a new key too. Otherwise `skip` or `cancel`.",
+)
 PERMISSION_DENIED = _denied(
     code="permission_denied", rank=next(_ranks), deed="Retrying after access was denied",
     why="{destination} denied access for {step}; restore the access, then retry",
@@ -407,7 +431,7 @@ PLAN_OPEN = _ending(
 )
 CONFIRMED = _ending(
     code="confirmed", rank=next(_ranks), state="completed", why="every step is confirmed",
-    happened="Every step took effect once, as planned.",
+    happened="Every step took effect as planned, and one effect of each stands.",
 )
 ACCEPTED = _ending(
     code="accepted", rank=CONFIRMED.rank, state="completed",

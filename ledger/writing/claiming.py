@@ -59,6 +59,8 @@ class Claiming:
         outcome = command()
         version = action.version
         self._note_references(action, claimed)
+        if event and type(event.data) is Decision and event.data.choice == "strike_reference" and not outcome.refused:
+            self._pass_on(action, event.data, claimed)
         self._note_use(action, use)
         self._settle_all()
         if action.version > version and not (event and type(event.data) in REQUESTS and outcome.refused):
@@ -165,6 +167,21 @@ class Claiming:
             for claim, reference in claimed.items():
                 if claim not in before:
                     self._look_for_owner(action, claim.step, reference)
+
+    def _pass_on(self, action: Action, strike: Decision, before: dict[ReferenceClaim, str]) -> None:
+        """A struck reference belongs to the step that had it next, unless its effect may have been undone."""
+        known, name = action.case.known, strike.step_name
+        step, view = known.plan.steps[name], action.case.assess(self._basis.contract_version, self._time)
+        notes = (each.data for each in known.shared_references if each.data.reference == strike.reference)
+        if any(each.undone for each in notes) or view.may_be_undone(step) or any(map(view.is_left, step.compensations)):
+            return
+        for claim, reference in before.items():
+            is_struck = (claim.step, reference) == (name, strike.reference)
+            if is_struck and (heir := self._first_claim(claim.claim, action.id, name)):
+                told = SharedReference(step=heir.step, reference=reference, action=action.id, its_step=name)
+                owner = self._action_named(heir.action)
+                if any(each.data == told for each in owner.case.known.shared_references):
+                    self._tell(owner, replace(told, struck=True))
 
     def _look_for_older_claims(self, action: Action, name: str) -> None:
         """Two steps may have shared a reference before the contract looked. Only the first may undo that effect."""

@@ -48,5 +48,6 @@ def decision_on_changed_payload(case: Case) -> PersonsChoice | None:
 
 
 def _granted(case: Case) -> Iterator[Decision]:
-    """The latest first."""
-    return (each.data for each in reversed(case.entries) if type(each.data) is Decision and each.ruling == GRANTED)
+    """The latest first. Undoing a duplicate stops nothing, so it is left out."""
+    decisions = (each for each in reversed(case.entries) if type(each.data) is Decision)
+    return (each.data for each in decisions if each.ruling == GRANTED and not each.covers.one_effect)

@@ -13,7 +13,7 @@ from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.erasure import explain_erasure
 from ledger.rules.events.times import in_utc
-from ledger.rules.events.types import Decision, Provided, Readback, Unreadable
+from ledger.rules.events.types import Decision, FromStatement, Provided, Readback, Unreadable
 from ledger.rules.events.values import Fields, natural
 from ledger.rules.offers import Offer, Prohibition, Suggestion, offers, prohibitions, suggestions
 from ledger.rules.owners import blocker_id, owners_of
@@ -44,6 +44,7 @@ class Asked(Struct, frozen=True):
     observed: Fields | None
     by: str
     """The event's source, or the person who looked."""
+    statement: FromStatement | None = None
 
 
 class Shared(Struct, frozen=True):
@@ -73,8 +74,12 @@ class StepPacket(Struct, frozen=True, kw_only=True):
     changed_payload: Fields | None
     """The one that a person must keep out or take, where `same` is declared. Of several, the first."""
     undoes: str | None
+    undoes_reference: str | None
+    """For a compensation of one duplicate, the effect that it undoes."""
     attempts: int
     references: list[str]
+    struck_references: list[str]
+    """Those that a person has struck out, and that nothing has given again."""
     shared_references: list[Shared]
     tries: list[Tried]
     readbacks: list[Asked]
@@ -106,6 +111,8 @@ class Packet(Struct, frozen=True, kw_only=True):
     intent: Any
     input: Any
     link: str | None
+    statement: FromStatement | None
+    """The row that the action stands for, if it is one that no step explains."""
     deadline: datetime | None
     resource: str | None
     resource_holder: str | None
@@ -160,6 +167,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
         intent=prepared.intent,
         input=prepared.input,
         link=prepared.link,
+        statement=prepared.statement,
         deadline=prepared.deadline and in_utc(prepared.deadline),
         resource=known.resource,
         resource_holder=known.resource_holder if duty else None,
@@ -212,8 +220,10 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
         other_payloads=unsent_payloads(view.known, step),
         changed_payload=next((each.data.payload for each in open_changes(view, step)), None),
         undoes=step.undoes.name if step.undoes else None,
+        undoes_reference=step.undoes_reference,
         attempts=summary.attempts,
         references=sorted(view.references(step), key=natural),
+        struck_references=sorted(filter(evidence.is_struck, evidence.struck), key=natural) if evidence else [],
         shared_references=[Shared(each.reference, each.action, each.its_step) for each in shared],
         tries=sorted(tries, key=lambda tried: tried.started),
         readbacks=sorted(asked, key=lambda each: each.time),
@@ -241,12 +251,14 @@ def _readbacks(case: Case) -> dict[str, list[Asked]]:
     for entry in case.entries:
         data = entry.data
         if isinstance(data, Readback):
-            readback, by = data, entry.source
+            readback, by = data, data.callback.source if data.callback else entry.source
         elif isinstance(data, Decision) and not entry.refused and data.readback:
             readback, by = data.readback, data.actor
         else:
             continue
-        found = Asked(entry.own_time, readback.result, list(readback.matches), readback.observed, by)
+        found = Asked(
+            entry.own_time, readback.result, list(readback.matches), readback.observed, by, readback.statement
+        )
         asked.setdefault(readback.step, []).append(found)
     return asked
 

@@ -99,7 +99,12 @@ class Orders(Struct, frozen=True, kw_only=True):
     imported: bool = False
     steps: list[str] = []
     compensations: dict[str, str] = {}
-    """Each step that a person has ordered undone, and the step that undoes it."""
+    """Each step that a person has ordered undone, and the step that undoes it.
+
+    One that undoes only an extra effect is here until it has been done or given up.
+    """
+    extra_effects: dict[str, str] = {}
+    """Each compensation that undoes only one of a step's effects, and that effect's reference."""
     exceptions: list[str] = []
     """The codes of those that are open."""
     step: StepOrders | None = None
@@ -147,7 +152,8 @@ def orders(
         stopped=known.stopped is not None,
         imported=known.imported,
         steps=[each.name for each in plan.steps.values() if each.planned and not each.undoes],
-        compensations={each.undoes.name: each.name for each in plan.compensations if each.undoes},
+        compensations=_compensations(view) if plan.compensations else {},
+        extra_effects={each.name: each.undoes_reference for each in plan.compensations if each.undoes_reference},
         exceptions=list(dict.fromkeys(each.code for each in view.open_exceptions())),
         step=_step(case, view, asked_for, version.contract, rerun) if asked_for and asked_for.planned else None,
         input=known.prepared.input if inputs else None,
@@ -157,6 +163,15 @@ def orders(
         erased=case.erased is not None,
         progress=[_progress(view, each) for each in plan.listed() if each.planned] if inputs else [],
     )
+
+
+def _compensations(view: Assessment) -> dict[str, str]:
+    """Of several extra effects of a step, one is given at a time: the one that the action waits for, or the first."""
+    ordered, due = view.known.plan.compensations, view.verdict().step
+    whole = [each for each in ordered if not each.undoes_reference]
+    extras = [each for each in ordered if each.undoes_reference and view.verdict_of(each).next != "none"]
+    extras = sorted(extras, key=lambda each: (each.name == due, -each.defined_n))  # The last one wins.
+    return {each.undoes.name: each.name for each in whole + extras if each.undoes}
 
 
 def _told(case: Case, view: Assessment, verdict: Verdict) -> Told:
@@ -177,7 +192,7 @@ def _sent_under_earlier_key(step: Step) -> Sent | None:
 
 
 def _reference(view: Assessment, step: Step) -> str | None:
-    return min(view.references(step), key=natural, default=None)
+    return min(view.standing_references(step), key=natural, default=None)
 
 
 def _step(case: Case, view: Assessment, step: Step, contract: Contract, rerun: Rerun | None) -> StepOrders:
@@ -220,9 +235,18 @@ def _result(view: Assessment, step: Step) -> Any:
     for facts in evidence.attempts:
         if facts.success and facts.last_success_n > evidence.voided_n:
             success = facts.success.data
+            if success.reference and _is_gone(view, step, success.reference):
+                continue
+            if success.response is None and evidence.is_struck(success.reference):
+                continue
             if success.response is not None or success.reference is not None:
                 return success.reference if success.response is None else success.response
     return _reference(view, step)
+
+
+def _is_gone(view: Assessment, step: Step, reference: str) -> bool:
+    is_reversed = step.reversals is not None and reference in step.reversals.gone and reference not in step.references
+    return is_reversed or reference in view.extras_undone(step)
 
 
 def due(ledger: RecoveryLedger, now: datetime, *, workflow: str | None = None, limit: int | None = None) -> list[Due]:

@@ -18,6 +18,7 @@ from ledger.rules.events.types import Unreadable
 from ledger.rules.events.values import changed_fields, to_json
 from projections.case.packet import Packet
 from projections.case.replay import Replay, Replayed, Shift
+from projections.case.summaries import statement_words
 from projections.metrics.figures import duration
 from projections.render.pages import templates
 
@@ -86,7 +87,7 @@ def _macros() -> Any:
 def case_templates() -> Environment:
     environment = templates().overlay(finalize=_visible)
     environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
-    environment.filters["changed_fields"] = changed_fields
+    environment.filters |= {"changed_fields": changed_fields, "statement": statement_words}
     tests = {"web_address": _WEB_ADDRESS.fullmatch, "record": lambda moment: isinstance(moment, Replayed)}
     environment.tests = environment.tests | tests
     return environment

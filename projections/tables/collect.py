@@ -134,11 +134,8 @@ class Collector:
                     self._define(entry, spec, place)
             case StepSpec():
                 self._define(entry, data)
-            case events.Readback() if data.result == "pending":
-                self._begin_hidden_doubt(entry, data.step)
             case events.Readback():
-                if ending := _ENDINGS.get(data.result):
-                    self._note_result(entry, data.step, ending, data.matches)
+                self._read_back(entry)
             case Decision():
                 self._decided(entry)
                 self._add_new_keys(entry, case)
@@ -162,6 +159,17 @@ class Collector:
                 pass
             case _:
                 raise NotImplementedError(f"the metrics do not fold the event {data.TYPE}")
+
+    def _read_back(self, entry: Entry[events.Readback]) -> None:
+        """`missing` and `reversed` settle no doubt. A person does that."""
+        data = entry.data
+        if data.result == "pending":
+            self._begin_hidden_doubt(entry, data.step)
+        elif ending := _ENDINGS.get(data.result):
+            self._note_result(entry, data.step, ending, data.matches)
+        elif data.result == "reversed":
+            for reference in data.matches:
+                self._add_identifier(REFERENCE + reference)
 
     def _given_again(self, entry: Entry[Any], step: str, place: int = 0) -> None:
         if step not in self.given_again:
@@ -243,12 +251,16 @@ class Collector:
 
     def _carry_out(self, entry: Entry[Decision]) -> None:
         decision = entry.data
+        if entry.covers.extra_reversed:  # The reversal may have kept the duplicate off the timeline.
+            self.fold.harmed, self.fold.duplicated = True, self.fold.duplicated or micros(entry.time)
         if decision.readback:
             self._note_result(entry, decision.step_name, "person", decision.readback.matches)
             if decision.choice == "confirm_absent":
                 self.found.discard(decision.step_name)
         elif decision.choice == "compensate" and decision.with_:
             self._define(entry, self.steps[decision.with_.name].spec or decision.with_)
+        elif decision.choice == "confirm_as_planned":
+            self.fold.take_back_harm(decision.step_name)
         elif decision.choice == "resolve":
             self.recommended.pop(entry.covers.code or "", None)
         elif decision.choice == "classify":

@@ -81,6 +81,7 @@ class EpisodeFold(Struct, gc=False):
     closed: bool = False
     reopened: bool = False
     harmed: bool = False
+    wrong_steps: set[str] = set()
     duplicated: int | None = None
     known_n: int = 0
     """The last record that gave a known result or closed the action."""
@@ -100,6 +101,11 @@ class EpisodeFold(Struct, gc=False):
         elif self.doubts and not reasons.may_hide_doubt(verdict.kind):
             for step in list(self.doubts):
                 self.end_doubt(step, micros(span.start), span.n)
+
+    def take_back_harm(self, step: str) -> None:
+        """The step's wrong effect was a mistaken readback."""
+        self.wrong_steps.discard(step)
+        self.harmed = bool(self.wrong_steps or self.duplicated)
 
     def begin_doubt(self, step: str, time: int) -> None:
         if step not in self.doubts:
@@ -133,6 +139,8 @@ class EpisodeFold(Struct, gc=False):
             self.harmed = True
             if verdict.kind is reasons.DUPLICATE_EFFECT and self.duplicated is None:
                 self.duplicated = time
+            elif verdict.kind is reasons.WRONG_EFFECT:
+                self.wrong_steps.add(verdict.step or "")
 
     def _leave_queue(self, episode: Episode, time: int) -> None:
         self._end_stay(time)

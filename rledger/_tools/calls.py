@@ -142,7 +142,7 @@ class Tool:
         except Halted as halted:
             said, verdict = client.steps.get(STEP), halted.verdict
             if verdict.reason == "payload_changed" and said and encode_sorted(said.payload) != encode_sorted(payload):
-                is_done, is_undone = bool(before and before.state == "confirmed"), STEP in client.orders.compensations
+                is_done, is_undone = bool(before and before.state == "confirmed"), client.orders.undoes_all_of(STEP)
                 text = texts.other_arguments(client.id, verdict, first_is_done=is_done, first_is_to_be_undone=is_undone)
                 raise NoResult(text) from halted
             text = self._text_of(block, halted, has_called=bool(keys_sent))
@@ -222,7 +222,7 @@ def _caveat(block: Block, done: StepOrders, arguments: Payload) -> str | None:
     """The text for a step that is done, where its bare result would mislead."""
     action, orders = block.client.id, block.client.orders
     assert orders.verdict
-    if STEP in orders.compensations:
+    if orders.undoes_all_of(STEP):
         return texts.undone(action, orders.verdict)
     first = _first_arguments(block, arguments)
     amended = _differences(done.payload, first) & _differences(done.payload, arguments)

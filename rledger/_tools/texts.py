@@ -19,6 +19,7 @@ _WHY_A_PERSON_MUST_LOOK = {
     "rejected_input": "the arguments were rejected",
     "conflict": "the service reported a conflict",
     "not_found": "the attempt had no effect",
+    "reversal_confirmed": "it was carried out, and then reversed or failed",
     "budget_exhausted": "every attempt failed",
     "held": "it is on hold",
     "information_requested": "more information has been asked for",
@@ -59,6 +60,8 @@ def halted(action: str, verdict: Verdict, *, error: str | None = None, may_have_
     """
     if verdict.reason in _IN_QUESTION_THOUGH_DONE:
         known = f"This took effect, but perhaps twice or not as asked, and that must be checked. {_NO_WAY_ROUND}"
+    elif verdict.reason == "effect_reversed":
+        known = f"Outcome unknown: it may have been reversed or failed later. {_NO_CLAIM} {_NO_WAY_ROUND} {_ASK_AGAIN}"
     elif (obstacle := _obstacle(verdict)) is None:
         known = _unknown(verdict)
     elif may_have_forgotten:

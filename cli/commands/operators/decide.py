@@ -38,6 +38,7 @@ _QUESTIONS = {
     "set": "FIELD=VALUE",
     "needs": "The fields that you need, with commas between",
     "with": "A name for the step that undoes it",
+    "reference": "The reference",
     "to": "To whom",
     "cause": "The cause",
 }

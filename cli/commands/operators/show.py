@@ -17,6 +17,7 @@ from ledger.rules.events.values import Fields, changed_fields, to_json
 from ledger.rules.offers import Offer, Suggestion
 from ledger.store.base import Store
 from projections.case.packet import Packet, StepPacket, Tried, packet
+from projections.case.summaries import statement_words
 
 # Nearly every open case takes these, so they are listed last and without their consequences.
 _ROUTINE = sorted((name for name, choice in CHOICES.items() if choice.routine), key=lambda name: CHOICES[name].routine)
@@ -104,6 +105,7 @@ def _facts(shown: Packet) -> Iterator[tuple[str, object]]:
             yield "Missing", ", ".join(raised.missing)
         yield "Suggested", raised.recommendation
     yield "Provided", shown.provided
+    yield "Statement", shown.statement and statement_words(shown.statement)
     yield from (("Unread", error) for error in shown.dead_letters[-_MOST_EVIDENCE:])
     yield "Breaches", _tally(shown.breaches)
     yield "Refused", _tally(shown.refusals)
@@ -136,7 +138,8 @@ def _tally(names: list[str]) -> str:
 def _step(step: StepPacket) -> Iterator[str]:
     notes = [
         step.references and f"(reference {', '.join(step.references)})",
-        step.undoes and f"(undoes {step.undoes})",
+        step.struck_references and f"(struck out: {', '.join(step.struck_references[:_MOST_EVIDENCE])})",
+        step.undoes and f"(undoes {' of '.join(filter(None, [step.undoes_reference, step.undoes]))})",
         not step.planned and "(not in the plan)",
     ]
     yield from _field("Step", " ".join([f"{step.name}: {step.state}", *(str(note) for note in notes if note)]))
@@ -162,10 +165,16 @@ def _step(step: StepPacket) -> Iterator[str]:
         which = "another payload" if len(others) == 1 else f"{len(others):,} other payloads, the last ones below"
         yield from wrapped(margin, f"A rerun asked for {which}. None of that is sent.", fg="yellow")
         yield from (margin + clipped(payload) for payload in others[-_MOST_PAYLOADS:])
+    yield from _evidence(step, margin)
+
+
+def _evidence(step: StepPacket, margin: str) -> Iterator[str]:
     evidence = [(tried.started, _attempt(tried, step)) for tried in step.tries]
     for asked in step.readbacks:
         seen = [*asked.references, *([plain(asked.observed)] if asked.observed else [])]
-        evidence.append((asked.time, " ".join([f"readback by {asked.by}: {asked.result}", *seen])))
+        said = " ".join([f"readback by {asked.by}: {asked.result}", *seen])
+        source = f", by the statement {statement_words(asked.statement)}" if asked.statement else ""
+        evidence.append((asked.time, said + source))
     if len(evidence) > _MOST_EVIDENCE:
         yield f"{margin}({len(evidence) - _MOST_EVIDENCE:,} earlier: see `rledger replay`)"
     for time, text in sorted(evidence, key=lambda each: each[0])[-_MOST_EVIDENCE:]:
@@ -193,8 +202,8 @@ def _offers(shown: Packet, store: Store, actor: str | None, explained: bool) -> 
     yield f"{click.style('To decide', bold=True)}, paste one. It asks for --actor, --reason and what else it needs."
 
     def pasted(offer: Offer) -> str:
-        options = {"step": offer.step, "code": offer.code, "seen": shown.seen, "actor": actor}
-        return "  " + command(store, "decide", [shown.action, offer.choice], **options)
+        about = {"step": offer.step, "code": offer.code, "reference": offer.reference}
+        return "  " + command(store, "decide", [shown.action, offer.choice], **about, seen=shown.seen, actor=actor)
 
     for each in _suggestions(shown):
         if each.choice:

@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from ledger.rules import reasons
-from ledger.rules.assessment import controls, failed_runs
+from ledger.rules.assessment import controls, failed_runs, reversals
 from ledger.rules.assessment.conditions import DONE, TRIED, UNTRIED, Check, checks
 from ledger.rules.assessment.view import StepBefore, View
 from ledger.rules.contract.model import Contract
@@ -140,7 +140,7 @@ class Assessment(View):
         return next((own for own in in_doubt if self._or_resend(steps[own.step or ""], own) is own), resend)
 
     def _readiness(self, step: Step) -> Verdict:
-        if step.undoes and (halt := _first(_OF_COMPENSATIONS, self)):
+        if step.undoes and (halt := _first(_OF_COMPENSATIONS, self) or reversals.halt_of(self, step)):
             return halt
         summary = self.summary(step)
         by_progress = _READINESS if self.known.resource_holder or self.contract.has_ask_first else _PLAIN_READINESS

@@ -1,6 +1,6 @@
 """When each reason applies. The checks run in the order of the table in `reasons.py`, and the first verdict wins.
 
-`controls.py` and `failed_runs.py` have more of them.
+`controls.py`, `failed_runs.py` and `reversals.py` have more of them.
 """
 
 from collections.abc import Callable
@@ -72,7 +72,10 @@ def evidence_conflict(view: View, step: Step, summary: StepSummary) -> Verdict |
     if not summary.done or summary.retracted is summary.denied is LONG_AGO:  # Nothing speaks against it.
         return None
     denied = summary.retracted >= summary.last_sign or summary.denied >= summary.last_sign + view.terms(step).settle
-    return reasons.EVIDENCE_CONFLICT.verdict(step.name) if denied and not view.compensation_of(step) else None
+    if denied and (compensation := view.compensation_of(step)):  # Whoever ordered it knew of no later statement.
+        assert step.evidence
+        denied = step.evidence.missing >= summary.last_sign and step.evidence.missing_n > compensation.defined_n
+    return reasons.EVIDENCE_CONFLICT.verdict(step.name) if denied else None
 
 
 @gives(reasons.UNAUTHORIZED_STEP)
@@ -93,9 +96,17 @@ def possible_duplicate(view: View, step: Step, summary: StepSummary) -> Verdict 
         return None
     authoritative = view.terms(step).lookup == "authoritative"
     counted = max(summary.denied, step.evidence.seen_by_person, step.evidence.listed if authoritative else LONG_AGO)
-    if counted >= summary.settles:
+    if counted >= summary.settles or (view.extras_undone(step) and _each_has_a_reference(view, step, summary)):
         return None
     return readback_or_decision(view, step, summary, reasons.POSSIBLE_DUPLICATE, authoritative)
+
+
+def _each_has_a_reference(view: View, step: Step, summary: StepSummary) -> bool:
+    """Whether every possible effect is a success with a reference of its own, so that none is left to count."""
+    assert step.evidence
+    given = {facts.success.data.reference for facts in step.evidence.attempts if facts.success}
+    named = len(given & view.references(step).keys())
+    return named >= summary.possible and not (summary.in_doubt or summary.unexplained)
 
 
 @gives(reasons.ATTEMPT_RUNNING, steps=(TRIED,))
@@ -356,7 +367,7 @@ def _standing_effects(view: View) -> list[Step]:
 def stopped(view: View) -> Verdict | None:
     if not view.known.stopped:
         return None
-    if any(view.summary(step).done for step in view.known.plan.compensations):
+    if any(view.summary(step).done and not step.undoes_reference for step in view.known.plan.compensations):
         return _closed(view, reasons.COMPENSATED)
     return _closed(view, reasons.REJECTED if view.known.stopped == "reject" else reasons.CANCELLED)
 
@@ -367,7 +378,7 @@ def plan_open(view: View) -> Verdict | None:
     plan, unconfirmed = view.known.plan, view.known.cache.unconfirmed
     if plan.open and view.known.not_before is not LONG_AGO and not view.reached(view.known.not_before):
         return reasons.SCHEDULED.verdict(None, view.known.not_before)
-    if plan.open or (unconfirmed and any(step.planned and not step.skipped for step in unconfirmed.values())):
+    if plan.open or (unconfirmed and any(map(view.is_left, unconfirmed.values()))):
         return reasons.PLAN_OPEN.verdict()
     return reasons.PLAN_OPEN.verdict() if plan.names_missing_step() else None
 

@@ -6,6 +6,7 @@ from itertools import islice
 from string import Formatter
 
 from ledger.rules import reasons
+from ledger.rules.assessment import evidence_words
 from ledger.rules.assessment.conditions import field_over
 from ledger.rules.assessment.controls import open_changes, references_of_others
 from ledger.rules.assessment.failed_runs import last_failure, runner_gave_up
@@ -76,7 +77,7 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
         repr(step.destination) if step and step.destination != "default" else "the destination"
     ),
     "settles": lambda view, verdict, step: stamp_rounded_up(view.summary(step).settles) if step else "",
-    "references": lambda view, verdict, step: ", ".join(islice(view.references(step), 10)) if step else "",
+    "references": lambda view, verdict, step: ", ".join(islice(view.standing_references(step), 10)) if step else "",
     "not_before": lambda view, verdict, step: stamp_rounded_up(verdict.not_before) if verdict.not_before else "",
     "when": lambda view, verdict, step: f" from {stamp_rounded_up(verdict.not_before)}" if verdict.not_before else "",
     "resource": lambda view, verdict, step: repr(view.known.resource),
@@ -85,6 +86,7 @@ _WORDS: dict[str, Callable[[View, Verdict, Step | None], str]] = {
     "changed": lambda view, verdict, step: _changed(view, step) if step else "",
     "over_limit": lambda view, verdict, step: _over_limit(view),
     "failure": lambda view, verdict, step: last_failure(view),
+    "reversal": lambda view, verdict, step: evidence_words.reversal(view, step) if step else "",
     "row": lambda view, verdict, step: _row(view),
 }
 
@@ -133,7 +135,8 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     if reason is reasons.PAYLOAD_CHANGED and view.summary(step).done:
         what = f"{name} is done, and was asked for again with another payload ({_changed(view, step)})"
         return f"{what}; accept that the second stays unsent, and give it a new action ID if it is wanted too"
-    if reason is reasons.EFFECTS_STANDING and any(view.summary(each).done for each in step.compensations):
+    whole = (each for each in step.compensations if not each.undoes_reference)
+    if reason is reasons.EFFECTS_STANDING and any(view.summary(each).done for each in whole):
         return f"{name} was undone, but another attempt of it came to light; if it had no effect, accept"
     if reason is reasons.EFFECTS_STANDING and (shared := view.known.bar_to_undoing(step)):
         return f"the action is stopped, and {name} cannot be compensated: {why_not_undone(shared)}; accept that"
@@ -141,14 +144,27 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
         what = f"{name} was given {_shared(view, step)}, and its compensation may have undone that step's effect"
         return f"{what}; check whether that was wanted, and whether it was undone twice, before you accept"
     if reason is reasons.DUPLICATE_EFFECT and step.undoes and len(view.references(step)) < 2:
-        return f"the step {step.undoes.name!r} was undone twice; put that right, then accept"
+        return f"{evidence_words.undone_twice(view, step, step.undoes)}; put that right, then accept"
+    if reason is reasons.DUPLICATE_EFFECT and (step.undoes or view.compensation_of(step)):
+        references = ", ".join(islice(view.standing_references(step), 10))
+        return f"{name} took effect more than once ({references}); undo the extra one by other means, then accept"
+    if reason is reasons.EVIDENCE_CONFLICT and (statement := evidence_words.lacking_statement(view, step)):
+        return f"{name} was reported done, and {statement} lacks it; look for it, and confirm whether it is there"
     if reason is reasons.UNCONFIRMED_ATTEMPT and not view.summary(step).in_doubt:
         what = f"{name} has a new key, and the destination did not say whether an earlier one had an effect"
         return f"{what}; ask again, or have a person look and confirm"
-    if reason is reasons.WRONG_EFFECT and any(not same(sent, step.payload) for sent in step.earlier_keys().values()):
-        what = f"{name} took effect, but not with its present payload"
+    return _wrong_effect(view, step) if reason is reasons.WRONG_EFFECT else None
+
+
+def _wrong_effect(view: View, step: Step) -> str | None:
+    name, observed = f"the step {step.name!r}", evidence_words.observed_differences(step)
+    if any(not same(sent, step.payload) for sent in step.earlier_keys().values()):
+        what = f"{name} took effect, but not with its present payload" + (f" ({observed})" if observed else "")
         return f"{what}; see what was sent under its earlier key, then compensate it, or accept it as it is"
-    return None
+    if not observed:
+        return None
+    clear = "" if view.summary(step).sent_wrong else "; if the readback is mistaken, `confirm_as_planned`"
+    return f"{name} took effect, but not as planned ({observed}); compensate it, or accept it as it is{clear}"
 
 
 def _explain_exception(view: View, verdict: Verdict) -> str:

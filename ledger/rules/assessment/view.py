@@ -76,6 +76,8 @@ class View:
         if step is None or step.undoes is None:
             return self.known.stopped is not None
         # A compensation that was given up may turn out to have worked. Its successor must stop, or it undoes twice.
+        if step.undoes_reference:
+            return step.given_up or self.extras_undone(step.undoes).get(step.undoes_reference) is not step
         return step.given_up or self.compensation_of(step.undoes, or_else=step) is not step
 
     def is_left(self, step: Step) -> bool:
@@ -83,7 +85,7 @@ class View:
         return step.planned and not step.skipped and not self.is_stopped(step) and not self.summary(step).done
 
     def compensation_of(self, step: Step, or_else: Step | None = None) -> Step | None:
-        """The compensation that undoes this step, or is to undo it."""
+        """The compensation that undoes this step as a whole, or is to undo it."""
         for compensation in self._covering(step):
             summary = self.summary(compensation)
             if not compensation.given_up or summary.done or summary.in_doubt:
@@ -91,20 +93,71 @@ class View:
         return or_else
 
     def may_be_undone(self, step: Step) -> bool:
-        return any(summary.done or summary.in_doubt for summary in map(self.summary, step.compensations))
+        return any(map(self.may_have_worked, step.compensations))
+
+    def may_have_worked(self, step: Step) -> bool:
+        summary = self.summary(step)
+        return summary.done or summary.in_doubt
+
+    def extras_undone(self, step: Step) -> dict[str, Step]:
+        """The references that a compensation undoes singly, or is to undo, each with that compensation.
+
+        Those that may have worked come first. One that has not run counts only while it leaves another effect standing.
+        """
+        singly = [(each.undoes_reference, each) for each in step.compensations if each.undoes_reference]
+        undone = {reference: each for reference, each in reversed(singly) if self.may_have_worked(each)}
+        for reference, each in singly:
+            standing = self.references(step).keys() - undone.keys()
+            if not each.given_up and reference in standing and len(standing) > 1:
+                undone[reference] = each
+        return undone
+
+    def standing_references(self, step: Step) -> dict[str, int]:
+        """As `references`, without the extra effects that a compensation undoes."""
+        references, undone = self.references(step), self.extras_undone(step) if step.compensations else ()
+        return {name: n for name, n in references.items() if name not in undone} if undone else references
 
     def _covering(self, step: Step) -> list[Step]:
-        """The compensations that were ordered after the step's last effect was known."""
-        return [each for each in step.compensations if each.defined_n > self.summary(step).effect_n]
+        """The compensations of the whole step that were ordered after its last effect was known."""
+        whole = (each for each in step.compensations if not each.undoes_reference)
+        return [each for each in whole if each.defined_n > self.summary(step).effect_n]
 
     def duplicate_n(self, step: Step) -> int:
         """The number of the last record that showed a duplicate, or 0. Undoing one step twice is a duplicate too."""
-        references = self.references(step)
+        references = self.standing_references(step)
         n = next(reversed(references.values())) if len(references) > 1 else 0
-        if step.undoes:
-            done = [self.summary(each).done_n for each in self._covering(step.undoes) if self.summary(each).done]
-            n = max(n, *done) if len(done) > 1 else n
-        return n
+        return max(n, self._undone_twice_n(step, step.undoes)) if step.undoes else n
+
+    def _undone_twice_n(self, compensation: Step, undone: Step) -> int:
+        reference, own_n = compensation.undoes_reference, self.summary(compensation).done_n
+        if reference:
+            rivals = [each for each in undone.compensations if each.undoes_reference == reference]
+        else:
+            rivals = self._covering(undone)
+        if len(done := [self.summary(each).done_n for each in rivals if self.summary(each).done]) > 1:
+            return max(done)
+        if own_n and (reversed_n := self.reversed_beside(compensation)):
+            return max(own_n, reversed_n)
+        return max(own_n, *self.references(undone).values()) if own_n and self.undid_the_last(compensation) else 0
+
+    def reversed_beside(self, compensation: Step) -> int:
+        """The decision that confirmed as reversed what this compensation undoes, or 0.
+
+        A destination may call our own undoing of an extra effect a reversal, so there it must have come first.
+        """
+        if not (compensation.undoes and (reversals := compensation.undoes.reversals)):
+            return 0
+        if compensation.undoes_reference:
+            n = reversals.gone.get(compensation.undoes_reference, 0)
+            return n if n < self.summary(compensation).done_n else 0
+        return reversals.confirmed_n if reversals.confirmed_n > compensation.defined_n else 0
+
+    def undid_the_last(self, compensation: Step) -> bool:
+        """Whether every effect of its step has been undone singly, as when one that was given up had worked."""
+        assert compensation.undoes
+        references, undone = self.references(compensation.undoes), self.extras_undone(compensation.undoes)
+        is_all = all(name in undone and self.summary(undone[name]).done for name in references)
+        return is_all and compensation.undoes_reference in references
 
     def references(self, step: Step) -> dict[str, int]:
         """Each reference, with the number of the record that first gave it. With `verify`, only readbacks count."""

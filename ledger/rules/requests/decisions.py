@@ -1,52 +1,34 @@
-"""Whether a person's decision is granted. What a granted one does is in `state/action_state.py`."""
+"""Whether a person's decision is granted. What a granted one does is in `state/action_state.py`.
 
-from datetime import datetime
-
-from msgspec import Struct
+`looks.py` and `compensations.py` judge some of the choices.
+"""
 
 from ledger.rules import reasons
 from ledger.rules.assessment import conditions, controls, failed_runs
 from ledger.rules.assessment.assess import Assessment
-from ledger.rules.assessment.explain import why_not_undone
 from ledger.rules.choices import CHOICES
-from ledger.rules.contract.model import Contract
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.times import stamp_rounded_up
-from ledger.rules.events.types import Decision
 from ledger.rules.events.values import changed_fields, same
 from ledger.rules.owners import is_escalated
-from ledger.rules.state.step import Step, as_compensation, key_of
-from ledger.rules.statements.proof import Period, why_not_absent
+from ledger.rules.requests.compensations import compensate
+from ledger.rules.requests.context import (
+    PLAIN_GRANT,
+    DecisionContext,
+    key_taken,
+    no_such_step,
+    nothing,
+    refuse_if_in_doubt,
+    refuse_if_reversed,
+)
+from ledger.rules.requests.looks import confirm_absent, confirm_as_planned, confirm_done, strike_reference
+from ledger.rules.state.step import Step
 from ledger.rules.timeline import Span
 
 _WHEN_CLOSED = sorted((bool(each.routine), each.name) for each in CHOICES.values() if each.taken_when_closed)
 _ACCEPTABLE = [each.code for each in reasons.REASONS if "accept" in each.lifted_by]
 _ACCEPTABLE_OF_A_STEP = conditions.checks("evidence", lambda reason: reason.code in _ACCEPTABLE)
 _ACCEPTABLE_OF_THE_ACTION = conditions.checks("action", lambda reason: reason.code in _ACCEPTABLE)
-_GRANTED = Ruling(GRANTED)
-
-
-class DecisionContext(Struct, frozen=True, kw_only=True):
-    """A decision, and everything that it is judged by."""
-
-    decision: Decision
-    own_time: datetime
-    by_topic: bool = False
-    authority: Contract
-    """The contract in force, which says who may decide. For a closed action, `view` has the one it closed under."""
-    view: Assessment
-    span: Span
-    news_n: int
-    """The last record that the decider must have seen. `news_time` is the latest date of any such record."""
-    news_time: datetime
-
-    @property
-    def step(self) -> Step | None:
-        return self.view.known.plan.steps.get(self.decision.step_name)
-
-    @property
-    def code(self) -> str:
-        return self.decision.code or self.span.verdict.reason
 
 
 def judge_decision(context: DecisionContext, *, anyone: bool = False) -> Ruling:
@@ -56,7 +38,7 @@ def judge_decision(context: DecisionContext, *, anyone: bool = False) -> Ruling:
         return refusal
     ruling = JUDGES[decision.choice](context)
     if ruling.granted and context.span.verdict.closed and not CHOICES[decision.choice].taken_when_closed:
-        return _nothing(f"the action is closed, and takes only {', '.join(name for _, name in _WHEN_CLOSED)}")
+        return nothing(f"the action is closed, and takes only {', '.join(name for _, name in _WHEN_CLOSED)}")
     return ruling
 
 
@@ -121,8 +103,8 @@ def approve(context: DecisionContext) -> Ruling:
     view = context.view
     left = filter(view.is_left, view.known.plan.steps.values())
     if not any(conditions.awaiting_approval(view, step, view.summary(step)) for step in left):
-        return _nothing("no step that is left needs an approval")
-    return _GRANTED
+        return nothing("no step that is left needs an approval")
+    return PLAIN_GRANT
 
 
 def resolve(context: DecisionContext) -> Ruling:
@@ -130,7 +112,7 @@ def resolve(context: DecisionContext) -> Ruling:
     if missing := dict.fromkeys(name for each in raised for name in each.missing):
         return Ruling("condition_unmet", f"provide {', '.join(missing)} first")
     if not raised or context.view.known.stopped:
-        return _nothing(f"no exception {context.code!r} holds the action")
+        return nothing(f"no exception {context.code!r} holds the action")
     return Ruling(GRANTED, covers=Covers(code=context.code))
 
 
@@ -140,9 +122,9 @@ def amend(context: DecisionContext) -> Ruling:
     step, fields = context.step, context.decision.fields or {}
     assert step
     if all(name in step.payload and same(step.payload[name], value) for name, value in fields.items()):
-        return _nothing("the payload already has these values")
+        return nothing("the payload already has these values")
     covers = Covers(restarted=(step.name,), model_calls=context.view.known.model_calls)
-    return _key_taken(context.view, step.new_key(context.view.known.action)) or Ruling(GRANTED, covers=covers)
+    return key_taken(context.view, step.new_key(context.view.known.action)) or Ruling(GRANTED, covers=covers)
 
 
 def take_payload(context: DecisionContext) -> Ruling:
@@ -151,9 +133,9 @@ def take_payload(context: DecisionContext) -> Ruling:
     view, step = context.view, context.step
     assert step
     if not (changes := controls.open_changes(view, step)):
-        return _nothing(f"no changed payload of the step {step.name!r} waits for a decision")
+        return nothing(f"no changed payload of the step {step.name!r} waits for a decision")
     covers = Covers(restarted=(step.name,), model_calls=view.known.model_calls, payload_n=changes[0].n)
-    return _key_taken(view, step.new_key(view.known.action)) or Ruling(GRANTED, covers=covers)
+    return key_taken(view, step.new_key(view.known.action)) or Ruling(GRANTED, covers=covers)
 
 
 def retry(context: DecisionContext) -> Ruling:
@@ -166,20 +148,22 @@ def retry(context: DecisionContext) -> Ruling:
         stays_on = _other_overdue_steps(view, named) if lifts and named else ()
         covers = Covers(restarted=names, model_calls=view.known.model_calls, lifts_deadline=lifts, steps=stays_on)
         keys = [view.known.plan.steps[name].new_key(view.known.action) for name in names if context.decision.new_key]
-        return next(filter(None, (_key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
+        return next(filter(None, (key_taken(view, key) for key in keys)), Ruling(GRANTED, covers=covers))
+    if refusal := next(filter(None, (refuse_if_reversed(view, step) for step in steps)), None):
+        return refusal
     if steps and all(view.summary(step).done for step in steps):
         return Ruling("already_done", "there is nothing left to try")
     for step in steps:
-        if not view.summary(step).done and (refusal := _refuse_if_in_doubt(view, step)):
+        if not view.summary(step).done and (refusal := refuse_if_in_doubt(view, step)):
             return refusal
-    return _nothing("no step is stopped by an error, a budget or the deadline") if steps else _no_such_step(context)
+    return nothing("no step is stopped by an error, a budget or the deadline") if steps else no_such_step(context)
 
 
 def _retry_the_function(context: DecisionContext) -> Ruling:
     """It restarts no step, since the person has not been shown what else may stop one."""
     if context.decision.new_key or (context.decision.controls and context.decision.controls.not_before):
-        return _nothing("the workflow's function has failed, and not a step; retry without a new key or a time")
-    return _GRANTED
+        return nothing("the workflow's function has failed, and not a step; retry without a new key or a time")
+    return PLAIN_GRANT
 
 
 def retriable_now(view: Assessment) -> list[str]:
@@ -211,96 +195,27 @@ def _other_overdue_steps(view: Assessment, name: str) -> tuple[str, ...]:
 
 
 def skip(context: DecisionContext) -> Ruling:
-    stopped = context.view.known.stopped
-    return _refuse_unless_left(context) or (_nothing("the action is stopped") if stopped else _GRANTED)
+    stopped = context.view.known.stopped and not (context.step and context.step.undoes_reference)
+    return _refuse_unless_left(context) or (nothing("the action is stopped") if stopped else PLAIN_GRANT)
 
 
 def request_information(context: DecisionContext) -> Ruling:
     if context.view.known.stopped:
-        return _nothing("the action is stopped")
+        return nothing("the action is stopped")
     awaited = {name for each in context.view.open_exceptions() if each.category == "request" for name in each.missing}
-    return _nothing("that has been asked for already") if awaited.issuperset(context.decision.needs) else _GRANTED
-
-
-def confirm_done(context: DecisionContext) -> Ruling:
-    view, step, reference = context.view, context.step, context.decision.reference
-    if step is None:
-        return _no_such_step(context)
-    summary = view.summary(step)
-    if conditions.possible_duplicate(view, step, summary):
-        return _too_early(summary.settles) if context.own_time < summary.settles else _GRANTED
-    in_question = conditions.evidence_conflict(view, step, summary) or conditions.unverified(view, step, summary)
-    if not summary.done or in_question or (reference is not None and reference not in view.references(step)):
-        return _GRANTED
-    return _nothing(f"the step {step.name!r} is known to be done")
-
-
-def confirm_absent(context: DecisionContext) -> Ruling:
-    view, step = context.view, context.step
-    if step is None:
-        return _no_such_step(context)
-    summary = view.summary(step)
-    if summary.silent and view.in_flight(summary):
-        lease_end = stamp_rounded_up(summary.silent.end)
-        return Ruling("attempt_running", f"an attempt is running, and its lease ends at {lease_end}")
-    if view.verdict_of(step).state == "confirmed":
-        return Ruling("already_done", f"the step {step.name!r} is confirmed; to undo it, `compensate`")
-    if context.own_time < (settles := conditions.settles(view, step, summary)):
-        return _too_early(settles)
-    if (statement := context.decision.statement) and statement.covers_from:
-        why = why_not_absent(view, step, Period(statement.covers_from, context.own_time))
-        return Ruling("condition_unmet", why) if why else _GRANTED
-    must_be_asked = view.is_left(step) and controls.ask_first(view, step, summary)
-    if summary.done or _refuse_if_in_doubt(view, step) or must_be_asked:
-        return _GRANTED
-    return _nothing(f"no attempt of {step.name!r} is in doubt")
-
-
-def compensate(context: DecisionContext) -> Ruling:
-    view, step, new = context.view, context.step, context.decision.with_
-    assert new
-    if step is None or not view.summary(step).done:
-        return Ruling("not_done", f"the step {context.decision.step_name!r} is not known to be done")
-    not_done = (each for each in step.compensations if not view.summary(each).done)
-    unfinished = (each for each in not_done if view.is_left(each) or _refuse_if_in_doubt(view, each))
-    if standing := view.compensation_of(step) or next(unfinished, None):
-        return Ruling("already_compensated", f"the step {standing.name!r} undoes it already")
-    summary, steps = view.summary(step), view.known.plan.steps
-    if conditions.duplicate_effect(view, step, summary) or conditions.possible_duplicate(view, step, summary):
-        return Ruling("outcome_unknown", "it may have had several effects; count them, and undo any extra one first")
-    if shared := view.known.bar_to_undoing(step):
-        return Ruling("shared_reference", why_not_undone(shared))
-    if step.undoes:
-        return _nothing("to undo a compensation, start a new action")
-    if context.authority.destination(step.destination).unique_references and not step.references:
-        why = "with no reference, its effect may be another step's; give that first, with `confirm_done --reference`"
-        return Ruling("condition_unmet", why)
-    if new.name in steps:
-        return _nothing(f"there is a step {new.name!r} already; give the compensation a new name")
-    if never := [name for name in new.after or () if not _will_be_done(view, steps.get(name))]:
-        return _nothing(f"the compensation would wait for {', '.join(never)}, which will not be done")
-    return _key_taken(view, key_of(view.known.action, as_compensation(new, step))) or _GRANTED
-
-
-def _will_be_done(view: Assessment, step: Step | None) -> bool:
-    """Whether the step is done, or will still be carried out once the action is stopped."""
-    return step is not None and step.planned and (view.summary(step).done or bool(step.undoes and view.is_left(step)))
-
-
-def _key_taken(view: Assessment, key: str) -> Ruling | None:
-    return _nothing(f"that needs a key of its own, and {key!r} is taken") if view.known.plan.has_key(key) else None
+    return nothing("that has been asked for already") if awaited.issuperset(context.decision.needs) else PLAIN_GRANT
 
 
 def accept(context: DecisionContext) -> Ruling:
     code, named = context.code, context.decision.step
     if code not in _ACCEPTABLE:
-        return _nothing(f"{code} cannot be accepted; only {', '.join(_ACCEPTABLE)} can")
+        return nothing(f"{code} cannot be accepted; only {', '.join(_ACCEPTABLE)} can")
     steps = acceptable_now(context.view).get(code)
     if steps is None:
-        return _nothing(f"{code} does not hold the action")
+        return nothing(f"{code} does not hold the action")
     if named and steps:
         if named not in steps:
-            return _nothing(f"{code} does not hold the step {named!r}")
+            return nothing(f"{code} does not hold the step {named!r}")
         return Ruling(GRANTED, covers=Covers(code=code, steps=(named,)))
     # `unauthorized_step` is accepted for these steps only, because a later contract may make others unauthorized too.
     return Ruling(GRANTED, covers=Covers(code=code, steps=tuple(steps) if code == "unauthorized_step" else ()))
@@ -324,73 +239,50 @@ def acceptable_now(view: Assessment) -> dict[str, list[str]]:
 def stop(context: DecisionContext) -> Ruling:
     view = context.view
     if view.known.prepared.statement:
-        return _nothing("the statement shows that this has happened, so it cannot be stopped; `accept` it")
+        return nothing("the statement shows that this has happened, so it cannot be stopped; `accept` it")
     given_up = tuple(step.name for step in view.known.plan.compensations if view.is_left(step))
     if view.known.stopped and not given_up:
-        return _nothing("the action is stopped already")
+        return nothing("the action is stopped already")
     return Ruling(GRANTED, covers=Covers(given_up=given_up))
 
 
 def hold(context: DecisionContext) -> Ruling:
-    return _nothing("the action is on hold already") if context.view.known.held else _GRANTED
+    return nothing("the action is on hold already") if context.view.known.held else PLAIN_GRANT
 
 
 def release(context: DecisionContext) -> Ruling:
-    return _GRANTED if context.view.known.held else _nothing("the action is not on hold")
+    return PLAIN_GRANT if context.view.known.held else nothing("the action is not on hold")
 
 
 def assign(context: DecisionContext) -> Ruling:
-    return _GRANTED
+    return PLAIN_GRANT
 
 
 def escalate(context: DecisionContext) -> Ruling:
-    return _nothing("the case has been escalated already") if is_escalated(context.span, context.view.now) else _GRANTED
+    return (
+        nothing("the case has been escalated already") if is_escalated(context.span, context.view.now) else PLAIN_GRANT
+    )
 
 
 def classify(context: DecisionContext) -> Ruling:
     unchanged = context.view.known.cause == context.decision.cause
-    return _nothing("the case has that cause already") if unchanged else _GRANTED
+    return nothing("the case has that cause already") if unchanged else PLAIN_GRANT
 
 
 def _refuse_unless_left(context: DecisionContext) -> Ruling | None:
     view, step = context.view, context.step
     if step is None:
-        return _no_such_step(context)
-    if view.summary(step).done:
+        return no_such_step(context)
+    if view.summary(step).done and not refuse_if_reversed(view, step):
         return Ruling("already_done", f"the step {step.name!r} is done; to undo it, `compensate`")
-    if refusal := _refuse_if_in_doubt(view, step):
+    if refusal := refuse_if_in_doubt(view, step):
         return refusal
-    return None if view.is_left(step) else _nothing(f"the step {step.name!r} is skipped, stopped or not in the plan")
+    return None if view.is_left(step) else nothing(f"the step {step.name!r} is skipped, stopped or not in the plan")
 
 
-def _refuse_if_in_doubt(view: Assessment, step: Step) -> Ruling | None:
-    summary = view.summary(step)
-    if controls.absence_unproven(view, step, summary):
-        why = (
-            f"nobody knows whether the step {step.name!r} has had its effect; `confirm_done` or `confirm_absent` first"
-        )
-        return Ruling("outcome_unknown", why)
-    if not (summary.in_doubt or conditions.earlier_key_unchecked(step, summary)):
-        return None
-    settles = stamp_rounded_up(conditions.settles(view, step, summary))
-    why = f"the step {step.name!r} may have had its effect; `confirm_done`, or rule it out from {settles}"
-    return Ruling("outcome_unknown", why)
-
-
-def _too_early(settles: datetime) -> Ruling:
-    return Ruling("too_early", f"the attempt settles at {stamp_rounded_up(settles)}; look again from then")
-
-
-def _no_such_step(context: DecisionContext) -> Ruling:
-    names = ", ".join(step.name for step in context.view.known.plan.listed()[:20]) or "none"
-    return _nothing(f"there is no step {context.decision.step_name!r}; the steps are: {names}")
-
-
-def _nothing(why: str) -> Ruling:
-    return Ruling("nothing_to_decide", why)
-
-
-_OF_STEPS = (approve, amend, take_payload, retry, skip, confirm_done, confirm_absent, compensate, accept)
+_OF_STEPS = (approve, amend, take_payload, retry, skip, compensate, accept)
+_OF_EVIDENCE = (confirm_done, confirm_absent, confirm_as_planned, strike_reference)
 _OF_THE_ACTION = (resolve, request_information, hold, release, assign, escalate, classify)
 # Each choice is judged by the function of its name.
-JUDGES = {judge.__name__: judge for judge in _OF_STEPS + _OF_THE_ACTION} | {"cancel": stop, "reject": stop}
+JUDGES = {judge.__name__: judge for judge in _OF_STEPS + _OF_EVIDENCE + _OF_THE_ACTION}
+JUDGES |= {"cancel": stop, "reject": stop}

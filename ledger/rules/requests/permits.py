@@ -4,6 +4,7 @@ from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.conditions import unauthorized_step
 from ledger.rules.assessment.controls import open_changes, shared_reference
 from ledger.rules.assessment.explain import differences, explain, why_not_undone
+from ledger.rules.assessment.reversals import effect_reversed
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.types import Started
 from ledger.rules.events.values import Fields
@@ -41,8 +42,8 @@ def judge_permit(view: Assessment, request: Started) -> Ruling:
             refusal := _may_be_for_another_intent(view, step)
         ):
             return refusal
-        if shared := shared_reference(view, step, summary):
-            return Ruling(shared.refusal, explain(view, shared))
+        if doubted := effect_reversed(view, step, summary) or shared_reference(view, step, summary):
+            return Ruling(doubted.refusal, explain(view, doubted))
         return Ruling("already_done", f"the step {step.name!r} is done; go on to the next")
     if step.skipped:
         return Ruling("skipped", f"a person skipped the step {step.name!r}")

@@ -15,6 +15,7 @@ from ledger.rules.events.types import Decision, Prepared
 from ledger.rules.events.values import Fields, to_json
 from ledger.rules.reasons import INFORMATION_REQUESTED, RUNNER_GAVE_UP
 from ledger.rules.state.intents import Given, Intents, compared_in
+from ledger.rules.state.looks import fold_look
 from ledger.rules.state.plan import Plan
 from ledger.rules.state.step import Step
 from ledger.rules.state.verdict_cache import VerdictCache
@@ -65,6 +66,7 @@ class ActionState(Struct, eq=False, gc=False):
     changed_by: str | None = None  # Who made the latest amendment or compensation.
     cause: str | None = None
     held: bool = False
+    has_corrections: bool = False  # A struck or reversed reference counts only if it comes again after the decision.
     deadline_lifted: bool = False
     deadline_stays_on: tuple[str, ...] = ()
     _digest: str | None = None
@@ -109,8 +111,9 @@ class ActionState(Struct, eq=False, gc=False):
 
     def notes_on_references(self, step: Step) -> list[Entry[events.SharedReference]]:
         """Those since the step's references were last struck out."""
-        voided_n = step.evidence.voided_n if step.evidence else 0
-        return [each for each in self.shared_references if each.data.step == step.name and each.n > voided_n]
+        voided_n, struck = (step.evidence.voided_n, step.evidence.struck) if step.evidence else (0, {})
+        notes = (each for each in self.shared_references if each.data.step == step.name)
+        return [each for each in notes if each.n > max(voided_n, struck.get(each.data.reference, 0))]
 
     def references_shared_by(self, step: Step) -> list[Entry[events.SharedReference]]:
         return [each for each in self.notes_on_references(step) if each.data.reference in step.references]
@@ -185,10 +188,7 @@ class ActionState(Struct, eq=False, gc=False):
             case events.OverLimit:
                 self.over_limit = entry
             case events.SharedReference:
-                self.shared_references += (entry,)
-                for compensation in self.invalidate_step(data.step).compensations:
-                    compensation.given_up = compensation.given_up or data.bars_undoing
-                self.cache.invalidate_action_and_readiness()
+                self._share(entry)
             case events.Restored:
                 self.restored_after = max(self.restored_after, data.after)
                 self.invalidate_all()
@@ -196,6 +196,17 @@ class ActionState(Struct, eq=False, gc=False):
                 pass
             case _:
                 raise NotImplementedError(f"nothing folds the event {data.TYPE}")
+
+    def _share(self, entry: Entry[events.SharedReference]) -> None:
+        data, step = entry.data, self.invalidate_step(entry.data.step)
+        if data.struck:
+            ended = replace(data, struck=False)
+            self.shared_references = tuple(each for each in self.shared_references if each.data != ended)
+        else:
+            self.shared_references += (entry,)
+            for compensation in step.compensations:
+                compensation.given_up = compensation.given_up or data.bars_undoing
+        self.cache.invalidate_action_and_readiness()
 
     def prepare(self, entry: Entry[Prepared]) -> None:
         earlier = {name: step.spec for name, step in self.plan.steps.items()} if self.plan.steps else {}
@@ -242,18 +253,14 @@ class ActionState(Struct, eq=False, gc=False):
             case "amend" | "take_payload" | "retry":
                 self._restart(entry)
             case "skip":
-                self.plan.step(decision.step_name).skipped = True
+                self.plan.step(decision.step_name).skip()
             case "request_information":
                 insort(self.exceptions.setdefault((INFORMATION_REQUESTED.code, "request", decision.needs), []), entry)
-            case "confirm_done" | "confirm_absent":
-                assert decision.readback
-                step = self.plan.step(decision.step_name)
-                step.evidence_to_change().add_readback(entry, decision.readback, by_person=True)
-                step.invalidate_summary()
+            case "confirm_done" | "confirm_absent" | "confirm_as_planned" | "strike_reference":
+                fold_look(step := self.plan.step(decision.step_name), entry)
+                self.has_corrections |= bool(step.reversals) or decision.choice == "strike_reference"
             case "compensate":
-                assert decision.with_
-                self.plan.compensate(self.plan.step(decision.step_name), decision.with_, entry.n)
-                self.stopped, self.changed_by = self.stopped or "compensate", decision.actor
+                self._compensate(entry)
             case "accept":
                 self.accepted |= {(covers.code or "", name): entry.n for name in covers.steps or [None]}
             case "cancel" | "reject":
@@ -269,6 +276,15 @@ class ActionState(Struct, eq=False, gc=False):
             case _:
                 raise NotImplementedError(f"nothing folds the choice {decision.choice}")
         self.invalidate_all()
+
+    def _compensate(self, entry: Entry[Decision]) -> None:
+        decision = entry.data
+        assert decision.with_
+        reference = decision.reference if entry.covers.one_effect else None
+        self.plan.compensate(self.plan.step(decision.step_name), decision.with_, entry.n, reference)
+        self.changed_by = decision.actor
+        if reference is None:
+            self.stopped = self.stopped or "compensate"
 
     def _resolve(self, code: str | None, n: int) -> None:
         for kind, raised in list(self.exceptions.items()):

@@ -134,14 +134,20 @@ class AttemptFacts(Struct, eq=False, gc=False):
         if beat.time > self.last_beat:
             self.last_beat = beat.time
 
-    def succeed(self, success: Entry[Succeeded]) -> None:
+    def keys_used(self) -> tuple[str | None, ...]:
+        """None stands for a key that was not stated."""
+        return (self.key, *filter(None, self.stated_keys)) if self.key else self.stated_keys or (None,)
+
+    def succeed(self, success: Entry[Succeeded], *, is_news: bool = True) -> None:
+        """One that is no news does not bring back a success that a person has voided."""
         self._result(success)
         if self.success is None:
-            self.success, self.first_success_n, self.last_success_n = success, success.n, success.n
+            self.success, self.first_success_n = success, success.n
         else:
             self.success = max(self.success, success)
             self.first_success_n = min(self.first_success_n, success.n)
-            self.last_success_n = max(self.last_success_n, success.n)
+        if is_news and success.n > self.last_success_n:
+            self.last_success_n = success.n
 
     def fail(self, failure: Entry[Failed]) -> None:
         self._result(failure)

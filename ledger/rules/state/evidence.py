@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from ledger.rules.entry import Entry
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import AboutAttempt, Data, Failed, Heartbeat, Readback, Requested, Started, Succeeded
-from ledger.rules.events.values import Fields, frozen
+from ledger.rules.events.values import Fields, changed_fields, frozen
 from ledger.rules.state.attempts import AttemptFacts
+from ledger.rules.state.reversals import Reversals
 
 
 class Sighting(Struct, frozen=True, kw_only=True, gc=False):
@@ -25,6 +26,11 @@ class Sighting(Struct, frozen=True, kw_only=True, gc=False):
     last: datetime
     first_n: int
     last_n: int
+
+    def differing(self, payload: Fields) -> list[str]:
+        """The observed fields that the payload has with another value."""
+        both = {name: payload[name] for name in self.observed if name in payload}
+        return changed_fields(both, {name: self.observed[name] for name in both})
 
 
 def _merged(one: Sighting | None, other: Sighting) -> Sighting:
@@ -47,13 +53,22 @@ class Evidence(Struct, eq=False, gc=False):
     pendings: list[datetime] = []  # When each `pending` readback was taken, in order.
     absent: datetime = LONG_AGO  # The latest `absent` whose event stated its own time.
     missing: datetime = LONG_AGO  # The latest `missing`. It can put a success in question, and rules nothing out.
+    missing_from: Entry[Data] | None = None  # Its record.
+    missing_n: int = 0  # The last record that said `missing`.
     reversed_n: int = 0  # The last record that said `reversed`.
+    reversals: Reversals | None = None
+    struck: dict[str, int] = {}  # The references that a person struck out, each with the last record that did.
+    as_planned_n: int = 0  # The last `confirm_as_planned`.
     listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
+    # What the last two are the latest of, since striking out a reference takes back the counts that had it.
+    listings: dict[frozenset[str], datetime] = {}
+    looks: tuple[Entry[Data], ...] = ()
     absent_by_person: datetime = LONG_AGO
     cleared_by: Entry[Data] | None = None  # The last `confirm_absent`.
     voided_n: int = 0  # The record of the last `confirm_absent`, which voids all earlier signs of an effect.
     last_readback: tuple[datetime, Entry[Data]] | None = None
+    """The latest answer to whether the effect is there. `missing` and `reversed` are none."""
     last_result: str = ""
 
     def add_attempt_fact(self, entry: Entry[Any]) -> None:
@@ -70,9 +85,10 @@ class Evidence(Struct, eq=False, gc=False):
         if kind is Heartbeat:
             facts.beat(entry)
         elif kind is Succeeded:
-            facts.succeed(entry)
-            if data.reference is not None:
-                self.references.setdefault(data.reference, entry.n)
+            is_news = self.reversals is None or not self.reversals.is_echo(data, facts)
+            facts.succeed(entry, is_news=is_news)
+            if is_news and data.reference is not None:
+                self._add_reference(data.reference, entry.n)
         elif kind is Failed:
             facts.fail(entry)
         elif kind is Started:
@@ -86,33 +102,80 @@ class Evidence(Struct, eq=False, gc=False):
         self._put_back(facts)
 
     def add_readback(self, entry: Entry[Data], readback: Readback, *, by_person: bool = False) -> None:
+        if readback.result == "missing":
+            self.missing_from = max(self.missing_from or entry, entry)
+            self.missing, self.missing_n = max(self.missing, entry.own_time), max(self.missing_n, entry.n)
+        elif readback.result == "reversed":
+            self.reversed_n, self.reversals = max(self.reversed_n, entry.n), self.reversals or Reversals()
+            self.reversals.report(entry.n, readback.matches)
+        elif self.reversals and readback.result in ("found", "mismatch") and not by_person:
+            readback = self.reversals.without_the_gone(readback)
+            if readback.matches and not readback.statement:  # A statement may have its own name for any effect.
+                self.reversals.other_found_n = max(self.reversals.other_found_n, entry.n)
+            self._add_answer(entry, readback, by_person)
+        else:
+            self._add_answer(entry, readback, by_person)
+
+    def _add_answer(self, entry: Entry[Data], readback: Readback, by_person: bool) -> None:
         time = entry.own_time
         if self.last_readback is None or self.last_readback < (time, entry):
             self.last_readback, self.last_result = (time, entry), readback.result
             if readback.result == "absent" and not (entry.timed or by_person):
                 self.last_result = "inconclusive"
         if by_person:
-            self.seen_by_person = max(self.seen_by_person, time)
+            self.seen_by_person, self.looks = max(self.seen_by_person, time), (*self.looks, entry)
         if readback.result == "pending":
             insort(self.pendings, time)
         elif readback.result in ("found", "mismatch"):
             self._add_sighting(entry.n, time, readback)
             if readback.references and entry.timed:
-                self.listed = max(self.listed, time)
-        elif readback.result == "missing":
-            self.missing = max(self.missing, time)
-        elif readback.result == "reversed":
-            self.reversed_n = max(self.reversed_n, entry.n)
+                self.listed, matches = max(self.listed, time), frozenset(readback.matches)
+                self.listings[matches] = max(self.listings.get(matches, time), time)
         elif readback.result == "absent" and by_person:
             self.cleared_by = entry
             self._void_effects(entry.n, time)
         elif readback.result == "absent" and entry.timed:
             self.absent = max(self.absent, time)
 
+    def _add_reference(self, reference: str, n: int) -> None:
+        self.references.setdefault(reference, n)
+        if reference in self.struck:
+            self.unchanged = 0  # The successes that gave it are one effect again.
+
+    def is_struck(self, reference: str | None) -> bool:
+        return reference in self.struck and reference not in self.references
+
+    def strike(self, reference: str, n: int) -> None:
+        """The signs of an effect stay. A count that may have had this reference no longer says how many there are."""
+        given_n = self.references.get(reference, n)
+        self.struck[reference] = n
+        self.drop_reference(reference)
+        self.listings = {matches: time for matches, time in self.listings.items() if reference not in matches}
+        self.looks = tuple(look for look in self.looks if look.n < given_n)
+        self.listed = max(self.listings.values(), default=LONG_AGO)
+        self.seen_by_person = max((look.own_time for look in self.looks), default=LONG_AGO)
+
+    def drop_reference(self, reference: str) -> None:
+        self.references.pop(reference, None)
+        self.readback_references.pop(reference, None)
+
+    def may_show_reversed_effect(self) -> bool:
+        """Whether there are signs of an effect since a confirmed reversal, and they may all be of the reversed one."""
+        reversals = self.reversals
+        if not (reversals and reversals.confirmed_n) or reversals.stands_n > self.voided_n:
+            return False
+        if succeeded := [facts for facts in self.attempts if facts.last_success_n > self.voided_n]:
+            return not any(map(reversals.is_new_effect, succeeded))
+        if self.seen is None:
+            return False
+        unclear = (facts for facts in self.attempts if facts.n > self.voided_n and (facts.unclear or not facts.ending))
+        has_a_cause = any(facts.begun <= self.seen.first for facts in unclear)
+        return not (has_a_cause and reversals.identified and reversals.other_found_n > self.voided_n)
+
     def _add_sighting(self, n: int, time: datetime, readback: Readback) -> None:
         references = readback.matches
         for reference in references:
-            self.references.setdefault(reference, n)
+            self._add_reference(reference, n)
             self.readback_references.setdefault(reference, n)
         mismatch, observed = readback.result == "mismatch", readback.observed or {}
         new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)

@@ -93,8 +93,9 @@ class Plan(Struct, eq=False, gc=False):
             if self._in_order:
                 self._note_if_plan_changed(self._added[self._in_order[-1].name])
 
-    def compensate(self, undone: Step, spec: StepSpec, n: int) -> None:
+    def compensate(self, undone: Step, spec: StepSpec, n: int, reference: str | None = None) -> None:
         step = self.step(spec.name)
+        step.undoes_reference = reference
         step.define(self.action, as_compensation(spec, undone), n, (COMPENSATION, n), None)
         step.undoes, undone.compensations = undone, (*undone.compensations, step)
         self.compensations.append(step)

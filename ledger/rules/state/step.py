@@ -15,6 +15,7 @@ from ledger.rules.events.times import LONG_AGO
 from ledger.rules.events.types import KeyFormat, StepControls, StepSpec
 from ledger.rules.events.values import Fields
 from ledger.rules.state.evidence import Evidence
+from ledger.rules.state.reversals import Reversals
 from ledger.rules.state.step_summary import NO_EVIDENCE, StepSummary, Summarizer
 
 _VERSION = re.compile(r"(?<![A-Za-z0-9])v([0-9]+)$")
@@ -93,6 +94,7 @@ class Step(Struct, eq=False):
     skipped: bool = False
     given_up: bool = False
     undoes: Step | None = None
+    undoes_reference: str | None = None  # Set if it undoes only this extra effect, and not the whole step.
     compensations: tuple[Step, ...] = ()
     _summarizer: Summarizer | None = None
     _summary: StepSummary | None = None
@@ -118,6 +120,10 @@ class Step(Struct, eq=False):
         return self.evidence.references if self.evidence else {}
 
     @property
+    def reversals(self) -> Reversals | None:
+        return self.evidence.reversals if self.evidence else None
+
+    @property
     def key_format(self) -> KeyFormat | None:
         return self.spec.controls.key_format if self.spec and self.spec.controls else None
 
@@ -132,6 +138,13 @@ class Step(Struct, eq=False):
         self.revisions += (KeyVersion(n, self.key, payload, is_revision=True),)
         self.invalidate_summary()
 
+    def skip(self) -> None:
+        """Skipping the undoing of an extra effect gives that up, and leaves out nothing that was planned."""
+        if self.undoes_reference:
+            self.given_up = True
+        else:
+            self.skipped = True
+
     def restart(self, n: int, model_calls: int) -> None:
         self.restart_n, self.excused_calls = n, model_calls
         self.invalidate_summary()
@@ -144,9 +157,19 @@ class Step(Struct, eq=False):
     def keys_to_ask(self, terms: Destination) -> dict[str, Fields]:
         """The keys besides the current one. With `ask_first`, a forgotten attempt may have used any that it has had."""
         if not terms.ask_first:
-            return self.earlier_keys()
+            return self._without_reversed(self.earlier_keys())
         had = [version for each in self._replaced(terms) for version in each.versions()] + list(self.versions()[:-1])
-        return {each.key: each.payload for each in had} | self.earlier_keys()
+        return self._without_reversed({each.key: each.payload for each in had} | self.earlier_keys())
+
+    def _without_reversed(self, keys: dict[str, Fields]) -> dict[str, Fields]:
+        """Under the keys from before a confirmed reversal, a readback would only find the reversed effect."""
+        if not (self.evidence and (reversals := self.evidence.reversals)):
+            return keys
+        since = {
+            key for facts in self.evidence.attempts if facts.n > reversals.confirmed_n for key in facts.keys_used()
+        }
+        spent = frozenset() if None in since else reversals.keys - since
+        return {key: payload for key, payload in keys.items() if key not in spent}
 
     def _replaced(self, terms: Destination) -> list[Step]:
         """The compensations at this destination that were given up for this one, and are not known to be done."""

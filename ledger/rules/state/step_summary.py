@@ -11,7 +11,7 @@ from ledger.rules.contract.model import Destination
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.values import Fields, same
 from ledger.rules.state.attempts import Attempt, AttemptFacts
-from ledger.rules.state.evidence import Evidence
+from ledger.rules.state.evidence import Evidence, Sighting
 
 
 class StepSummary(Struct, kw_only=True, gc=False):
@@ -46,6 +46,7 @@ class StepSummary(Struct, kw_only=True, gc=False):
     found: bool = False
     last_sign: datetime = LONG_AGO  # The latest success, `found` or `mismatch`.
     wrong_n: int = 0  # The last record that showed an effect other than the planned one.
+    sent_wrong: bool = False  # An attempt's own key or payload shows that, and not only a readback.
     retracted: datetime = LONG_AGO
     """The latest `missing`, or failure without effect that was reported for an attempt after its success."""
     denied: datetime = LONG_AGO  # The latest authoritative `absent`.
@@ -73,6 +74,12 @@ def outcome_of(attempt: Attempt, denied: datetime, success_stands: bool) -> str:
 def states_other_request(key: str | None, payload: Fields | None, step_key: str, step_payload: Fields) -> bool:
     """Whether an attempt states another key or payload than its step's. It need not state either."""
     return (key is not None and key != step_key) or (payload is not None and not same(payload, step_payload))
+
+
+def wrong_sightings(evidence: Evidence, payload: Fields) -> list[Sighting]:
+    """Those that show another effect than the planned one, and that no person has found to be mistaken."""
+    standing = (each for each in evidence.sightings.values() if each.last_n > evidence.as_planned_n)
+    return [each for each in standing if each.mismatch or each.differing(payload)]
 
 
 class Summarizer(Struct, eq=False, gc=False):
@@ -105,7 +112,7 @@ class Summarizer(Struct, eq=False, gc=False):
             totals.append(total)
         evidence.unchanged = len(totals)
         summary = replace(totals[first - 1] if first else NO_EVIDENCE, denied=denied)
-        if evidence.last_readback:
+        if evidence.last_readback or evidence.missing_n:
             self._add_readbacks(summary)
         summary.several = self._may_be_several(summary)
         summary.done, summary.in_doubt = summary.done_n > 0, summary.doubts > 0 or summary.pending
@@ -142,6 +149,9 @@ class Summarizer(Struct, eq=False, gc=False):
             total.retracted = max(total.retracted, attempt.last_clean_failure)
         if self.planned and states_other_request(attempt.key, attempt.payload, self.key, self.payload):
             total.wrong_n = max(total.wrong_n, n, attempt.stated_n)
+            total.sent_wrong = True
+        if self.evidence.struck and self.evidence.is_struck(reference):
+            reference = None
         if reference is not None and reference == total.reference:
             total.settles = max(total.settles, attempt.settles)
         else:
@@ -177,9 +187,11 @@ class Summarizer(Struct, eq=False, gc=False):
     def _last_wrong_sighting(self) -> int:
         """The last record whose readback showed a wrong effect, or 0. Each sighting is compared only once."""
         sightings, payload = self.evidence.sightings, self.payload
+        if cleared_n := self.evidence.as_planned_n:  # Now a repeat counts too, and that is no new sighting.
+            wrong = wrong_sightings(self.evidence, payload)
+            return max((each.first_n if each.first_n > cleared_n else each.last_n for each in wrong), default=0)
         for each in islice(reversed(sightings.values()), len(sightings) - self._sightings_compared):
-            differs = (name in payload and not same(value, payload[name]) for name, value in each.observed.items())
-            if each.mismatch or any(differs):
+            if each.mismatch or (each.observed and each.differing(payload)):
                 self._wrong_sighting_n = max(self._wrong_sighting_n, each.first_n)
         self._sightings_compared = len(sightings)
         return self._wrong_sighting_n

@@ -11,6 +11,7 @@ FIELDS = {
     "amend": {"fields": {"amount": 1}},
     "request_information": {"needs": ["order"]},
     "compensate": REFUND,
+    "strike_reference": {"reference": "R9"},
     "assign": {"to": "someone"},
     "classify": {"cause": "outage"},
 }
@@ -218,10 +219,10 @@ def test_release_ends_a_hold(story):
 
 
 @pytest.mark.parametrize("choice", CHOICES)
-def test_a_closed_action_takes_only_three_choices(story, choice):
-    story.plan().succeeded(None)
-    ruling = story.decide("9:00", choice, reference="R9", **FIELDS.get(choice, {}))
-    assert (ruling == "granted") == (choice in ("compensate", "confirm_done", "classify"))
+def test_a_closed_action_takes_only_a_few_choices(story, choice):
+    story.plan().succeeded("R9")
+    ruling = story.decide("9:00", choice, **(FIELDS | {"confirm_done": {"reference": "R8"}}).get(choice, {}))
+    assert (ruling == "granted") == (choice in ("compensate", "confirm_done", "strike_reference", "classify"))
 
 
 @pytest.mark.parametrize("choice", CHOICES)
@@ -306,7 +307,7 @@ def test_no_decision_hands_out_a_key_that_another_step_has(story):
 
 def test_a_closed_action_is_still_closed_to_decisions_under_a_stricter_contract(story):
     story.plan().succeeded().apply("[destinations.shop]\nverify = true")
-    assert story.show("9:00").choices == ["compensate", "classify"]
+    assert story.show("9:00").choices == ["compensate", "strike_reference", "classify"]
     assert [story.decide("9:00", choice) for choice in ("confirm_absent", "hold")] == [
         "already_done",
         "nothing_to_decide",
