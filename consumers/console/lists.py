@@ -1,13 +1,12 @@
 """The pages that only read: the queue, the search, dead letters and the dashboard."""
 
-from datetime import timedelta
 from typing import Annotated
 
 from litestar import get
 from litestar.params import QueryParameter
 
 from consumers.console.rendering import PAGE_SIZE, Html, page
-from consumers.console.visits import Browser, link
+from consumers.console.visits import Browser
 from consumers.http.problems import ProblemError
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
@@ -16,7 +15,6 @@ from ledger.rules.events.types import MAX_NAME
 from ledger.rules.refusals import RESTORED
 from ledger.rules.verdict import STATES
 from projections.queries import lists
-from projections.render import report
 
 Text = Annotated[str, QueryParameter(max_length=5 * MAX_NAME, pattern=r"^[^\x00]*$")]
 State = Annotated[str, QueryParameter(name="state", pattern=r"^[a-z_]*$")]
@@ -69,12 +67,3 @@ def dead_letter_page(request: Browser, id: Text) -> Html:
     text = kept[:_BYTES_SHOWN].decode(errors="backslashreplace")
     cut = len(kept[:_BYTES_SHOWN]) < letter.size
     return page(request, "dead_letter.html", id=id, header=header, letter=letter, text=text, cut=cut)
-
-
-@get("/dashboard", sync_to_thread=True)
-def dashboard_page(request: Browser, days: Annotated[int, QueryParameter(ge=0, le=3_660)] = 0) -> Html:
-    ledger = service_of(request).ledger
-    now = ledger.clock()
-    start = now - timedelta(days=days) if days else None
-    body = report.dashboard(ledger, now, start=start, case_url=lambda action: link("/case", action=action))
-    return page(request, "dashboard.html", body=body, days=days)

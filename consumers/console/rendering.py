@@ -1,4 +1,4 @@
-"""Turns a template into a response, and serves the one stylesheet and the one script."""
+"""Turns a template into a response, and serves the one stylesheet and the scripts."""
 
 from functools import cache
 from http import HTTPStatus
@@ -19,9 +19,10 @@ Html = Response[str]
 PAGE_SIZE = 100
 
 _OWN, _SHARED = files("consumers.console") / "static", files("projections") / "templates"
+_FILES = sorted([*_OWN.iterdir(), *_SHARED.iterdir()], key=lambda file: (file.name != "console.css", file.name))
 _STATIC = {
-    "console.css": ("text/css", [_OWN / "console.css", *(_SHARED / f"{x}.css" for x in ("case", "brief", "report"))]),
-    "planner.js": ("text/javascript", [_OWN / "planner.js"]),
+    "console.css": ("text/css", [file for file in _FILES if file.name.endswith(".css")]),
+    **{file.name: ("text/javascript", [file]) for file in _FILES if file.name.endswith(".js")},
     "icon.svg": ("image/svg+xml", [_OWN / "icon.svg"]),
 }
 

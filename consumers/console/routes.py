@@ -2,13 +2,14 @@
 
 from litestar import Router
 
-from consumers.console import blockers, cases, lists, planner, signing_in
+from consumers.console import blockers, cases, dashboard, lists, planner, signing_in
 from consumers.console.rendering import error_page, static
 from consumers.console.visits import admit
 
 PAGES = (
     *(signing_in.sign_in_page, signing_in.sign_in, signing_in.sign_out),
-    *(lists.queue_page, lists.search_page, lists.dead_letters_page, lists.dead_letter_page, lists.dashboard_page),
+    *(lists.queue_page, lists.search_page, lists.dead_letters_page, lists.dead_letter_page),
+    dashboard.dashboard_page,
     *(cases.case_page, cases.download_case, cases.decide, cases.provide, cases.note),
     *(blockers.blocker_page, blockers.decide_blocker),
     *(planner.planner_page, planner.plan),
