@@ -128,7 +128,7 @@ def dry_run(location: str) -> Iterator[DryRun]:
             name, source = store.name, stack.enter_context(store.reading())
         if source:
             are_ready = marks.are_full(source.marks(), tables.version)
-            tx.stand_in_for(source, {table: whose(table) for table in CURRENT}, are_ready=are_ready)
+            tx.stand_in_for(store, source, {table: whose(table) for table in CURRENT}, are_ready=are_ready)
         if not _is_newer(tx.marks().get(marks.VERSION, ""), tables.version):  # Otherwise it is refused, as in earnest.
             tx.mark(marks.VERSION, tables.version)
         yield DryRun(RecoveryLedger(TrialStore(name, tx), tables), has_store=source is not None)

@@ -1,5 +1,6 @@
 """`rledger ingest --dry-run` says what the real run then does, and changes nothing."""
 
+import json
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -153,3 +154,33 @@ def test_a_newer_versions_store_is_refused_as_in_earnest(shell):
 def test_only_so_many_causes_are_kept(shell):
     unknown = lines(*(event("0:00", f"action.odd{n}") for n in range(MOST_CAUSES + 5)))
     assert "5 with other causes" in shell("ingest", "-", "--dry-run", input=unknown, status=3).stdout
+
+
+def callback(key, result):
+    data = {"destination": "bank", "key": key, "result": result}
+    return json.dumps({"id": key, "source": "bank", "type": "callback.received", "data": data}).encode()
+
+
+def test_callbacks_find_stored_steps_and_new_ones_or_wait(either):
+    in_doubt(either, 3)
+    either("ingest", "-", input=callback("EARLY:main:v1", "found"))
+    either.tell("LAST", planned())
+    events = lines(
+        event(*planned("bank"), action="EARLY"),
+        event(*planned("bank"), action="NEW"),
+        *(callback(f"{action}:main:v1", "found") for action in ("NEW", "P1", "NOBODY")),
+        callback("P2:main:v1", "reversed"),
+    )
+    assert "1 callback waits" in either("ingest", "-", "--dry-run", input=events).stdout
+    said = tried_and_done(either, "-", input=events)
+    named = {example["action"]: each["closed"] for each in said["endings"] for example in each["examples"]}
+    assert named == {"EARLY": True, "NEW": True, "P1": True, "P2": False}
+
+
+def test_tables_that_an_upgrade_must_fill_are_needed_only_for_a_callback(shell):
+    in_doubt(shell, 1)
+    with closing(open_store(shell.store)) as store, store.writing() as tx:
+        tx.mark("projections", "1")
+        tx.run("DROP TABLE callbacks")
+    assert shell.json("ingest", "-", "--dry-run", input=readback(0, 12.5))["endings"][0]["state"] == "completed"
+    assert "rledger status" in shell("ingest", "-", "--dry-run", input=callback("k", "found"), status=1).stderr

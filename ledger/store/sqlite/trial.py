@@ -37,7 +37,9 @@ class TrialTransaction(SQLiteTransaction):
         claims_tables.create(self)
         self.mark("format", str(FORMAT))
 
-    def stand_in_for(self, source: Transaction, projections: Mapping[str, str], *, are_ready: bool) -> None:
+    def stand_in_for(
+        self, store: Store, source: Transaction, projections: Mapping[str, str], *, are_ready: bool
+    ) -> None:
         """`projections` names the tables that a writer may read, each with its column of streams."""
         self._source, self._uncopied = source, dict.fromkeys(claims_tables.TABLES, "action")
         self._uncopied[callbacks_table.TABLE] = "stream"
@@ -45,6 +47,8 @@ class TrialTransaction(SQLiteTransaction):
             self._uncopied |= projections
         else:
             self._unready = set(projections)
+        for table in self._uncopied.keys() - store.relations(source):  # An upgrade has still to add it, empty.
+            del self._uncopied[table]
         for name, value in source.marks().items():
             self.mark(name, value)
         # New records are numbered after the last one, and the first one's hash is the key of erased actions' digests.
