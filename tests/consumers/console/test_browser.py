@@ -1,11 +1,9 @@
 """People at work in the system's Chromium."""
 
-import shutil
 from decimal import Decimal
 from urllib.parse import urlencode
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.serving import envelope
 
@@ -15,37 +13,6 @@ members = ["ops", "second"]
 may = ["amend", "approve", "confirm_done", "confirm_absent", "retry", "resolve", "reject"]
 amend = ["amount"]
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if program is None:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def sign_in(browser, office):
-    """Gives a person's own browser, signed in by keyboard. Anything that the security policy blocks fails the test."""
-    contexts, blocked = [], []
-
-    def visit(actor, path="/", width=1280):
-        token = office.server.token(actor, "read", "decide")
-        contexts.append(browser.new_context(base_url=office.url, viewport={"width": width, "height": 800}))
-        page = contexts[-1].new_page()
-        page.on("console", lambda line: "Content Security Policy" in line.text and blocked.append(line.text))
-        page.goto(path)
-        page.get_by_label("Token").fill(token)
-        page.keyboard.press("Enter")
-        page.get_by_role("button", name="Sign out").wait_for()
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert blocked == []
 
 
 def fill(page, choice, **fields):
