@@ -32,11 +32,34 @@ _QUESTIONS = {
     "Which other layers retry: the SDK, a queue, a proxy, the trigger?": (),
     "Can automatic retry be turned off, limited or delayed for one kind of error?": ("C1", "C11", "C12"),
     "Does a retry resend the stored input, or build it again with new IDs?": ("C2", "C3", "C4", "C8"),
-    "Can a run resume at the failed step without repeating earlier ones?": ("C2", "C5"),
+    "Can a run resume at the failed step without repeating earlier ones?": ("C2", "C5", "C15"),
     "How long does the destination remember an idempotency key?": ("C4", "C8"),
-    "How soon after a write does a lookup find it?": ("C4", "C9"),
+    "How soon after a write does a lookup find it?": ("C4", "C9", "C16"),
     "How long is execution data kept, and does it include each step's result?": ("C5", "C7", "C14"),
     "Who is told when retries run out, and what may that person do?": ("C6", "C10", "C13"),
+}
+# The answers whose code, with spaces for its underscores, would not be understood.
+_ANSWERS = {
+    "transient": "A passing fault, such as a timeout",
+    "rate_limit": "Too many requests",
+    "invalid_data": "The data was rejected",
+    "permission": "Access was refused",
+    "conflict": "A conflict at the destination",
+    "failed_before": "It failed before its effect",
+    "complete": "It completed",
+    "unknown": "Not known",
+    "none": "No effect",
+    "read": "Only reading",
+    "reversible": "A change that can be undone",
+    "record": "A lasting record",
+    "notification": "A message to someone",
+    "payment": "A payment",
+    "confirmed": "Yes, confirmed",
+    "partial": "In part",
+    "retry_step": "Run this step again",
+    "resume": "Resume from saved progress",
+    "full_rerun": "Run the whole workflow again",
+    "manual": "Hand it to a person",
 }
 _EVIDENCE = (
     "The source ID, the failed step, the error class, the prior result, the attempt count, "
@@ -52,6 +75,8 @@ class Section(Struct, frozen=True):
     heading: str
     text: str = ""
     items: tuple[str, ...] = ()
+    answered: tuple[tuple[str, str], ...] = ()
+    """Questions with their answers in words, which HTML shows in place of `text`."""
 
 
 class Brief(Struct, frozen=True):
@@ -63,11 +88,16 @@ class Brief(Struct, frozen=True):
     sections: tuple[Section, ...]
 
 
+def in_words(answer: object) -> str:
+    return _ANSWERS.get(str(answer)) or str(answer).capitalize()
+
+
 def write_brief(situation: Situation) -> Brief:
     score = assess(situation)
     subject = ", ".join(label for label in (situation.workflow, situation.failed_step) if label)
     controls = tuple(f"{control.level.capitalize()} ({control.rule}): {control.text}" for control in score.controls)
-    entered = (f"{name}={getattr(situation, name)}" for name, each in INPUTS.items() if each.kind != "label")
+    entered = {name: getattr(situation, name) for name, each in INPUTS.items() if each.kind != "label"}
+    answered = tuple((INPUTS[name].question, in_words(value)) for name, value in entered.items())
     return Brief(
         title=f"Retry brief: {subject}" if subject else "Retry brief",
         decision=f"{_PATHS[score.path.value]}; {_GATES[score.gate.value]}.",
@@ -76,7 +106,7 @@ def write_brief(situation: Situation) -> Brief:
             Section("Missing controls", "" if controls else "None.", controls),
             Section("Evidence to retain", _EVIDENCE),
             Section("Questions for the platform", items=_questions(score)),
-            Section("Inputs", ", ".join(entered)),
+            Section("Inputs", ", ".join(f"{name}={value}" for name, value in entered.items()), answered=answered),
             Section("Limits", _LIMITS),
         ),
     )

@@ -66,6 +66,21 @@ def test_a_recorded_case_fills_in_the_inputs():
     assert "there is no action 'B'" in plan("--action", "B").stderr
 
 
+def test_a_retry_of_a_recorded_step_that_is_done_is_held():
+    def retry(*arguments):
+        result = plan("--action", "A", "--scope", "retry_step", "--attempts", "0", "--json", *arguments)
+        return result.exit_code, json.loads(result.stdout)["inputs"]["outcome"]
+
+    story = Story("rledger.db", '[destinations.default]\nlookup = "authoritative"')
+    story.tell("0", "action.prepared", steps=[{"name": "pay", "effect": "payment"}, {"name": "mail"}])
+    story.tell("1", "attempt.requested", step="pay", attempt=1)
+    story.tell("2", "attempt.succeeded", step="pay", attempt=1)
+    assert retry() == (1, "complete")
+    story.tell("3", "attempt.requested", step="mail", attempt=1)
+    story.tell("4", "attempt.failed", step="mail", attempt=1, error="not_sent")
+    assert (retry(), retry("--failed-step", "pay")) == ((0, "failed_before"), (1, "complete"))
+
+
 def test_a_terminal_is_asked_for_what_is_missing_until_it_answers_well():
     typed = {"effect": "refund\nread", "error": "transient", "outcome": "failed before", "attempts": "0"}
     keyboard, terminal = pty.openpty()

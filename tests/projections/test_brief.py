@@ -23,7 +23,7 @@ def test_every_format_gives_the_whole_brief(render):
         "Should (C14)",
         "the prior result",
         "resend the stored input",
-        "scope=full_rerun",
+        "scope=full_rerun" if render in (as_text, as_markdown) else "Run the whole workflow again",
         "A low risk is no permission",
     ):
         assert words in page

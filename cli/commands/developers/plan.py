@@ -65,12 +65,12 @@ def plan(
     if (example and action is not None) or (as_json and form):
         raise click.UsageError("Give only one of --example and --action, and only one of --json and --format.")
     values: dict[str, Any] = asdict(EXAMPLE) if example else {}
-    if action is not None:
-        ledger = settings.open()
-        values |= inputs_of(ledger.case(action), ledger.contract_version(), now or ledger.clock())
     if file:
         values |= _read(file)
     values |= {name: value for name, value in flags.items() if value is not None}
+    if action is not None:
+        ledger, step = settings.open(), values.get("failed_step")
+        values = inputs_of(ledger.case(action), ledger.contract_version(), now or ledger.clock(), step) | values
     if sys.stdin.isatty() and any(field.default is None and name not in values for name, field in INPUTS.items()):
         values |= _ask(values)
     try:

@@ -21,20 +21,25 @@ _ERRORS = {
 }
 
 
-def inputs_of(case: Case, version: ContractVersion, now: datetime) -> dict[str, object]:
-    """An input that the case does not show is left out, and so earns no credit."""
+def inputs_of(case: Case, version: ContractVersion, now: datetime, about: object = None) -> dict[str, object]:
+    """An input that the case does not show is left out, and so earns no credit.
+
+    If `about` names one of the case's steps, the inputs are that step's. Otherwise a retry of a step that is done would
+    be judged by the outcome of another.
+    """
     view, known = case.assess(version, now), case.known
     inputs: dict[str, object] = {"workflow": known.prepared.workflow, "owner": True, "scope": "manual", "attempts": 0}
     # The ledger's own controls count only where the workers go by its permits.
     governed = known.plan.prepared is not None and not known.imported and not case.breaches()
     if governed:
         inputs |= {"stable_id": "yes", "checkpoint": "confirmed", "retained": "yes"}
-    tried = [step for step in known.plan.listed() if step.evidence]
+    tried = [step for step in known.plan.listed() if step.evidence or view.summary(step).done]
     if steps := tried or known.plan.listed():
         named = view.verdict().step
-        at_issue = max(steps, key=lambda step: (step.name == named, view.summary(step).ended))
+        likeliest = max(steps, key=lambda step: (step.name == named, view.summary(step).ended))
+        at_issue = next((step for step in known.plan.listed() if step.name == about), likeliest)
         inputs |= _of_step(view, at_issue, governed)
-        inputs["effect"] = max((step.effect for step in steps), key=EFFECTS.index)
+        inputs["effect"] = max((step.effect for step in (*steps, at_issue)), key=EFFECTS.index)
     if known.plan.compensations:
         inputs["compensation"] = True
     return inputs

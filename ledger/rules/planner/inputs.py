@@ -57,6 +57,15 @@ class Situation(Struct, frozen=True, kw_only=True):
         return self.reaches("reversible") or self.outcome != "failed_before"
 
     @property
+    def repeats_done_step(self) -> bool:
+        return self.outcome == "complete" and self.scope == "retry_step"
+
+    @property
+    def repeats_step_in_doubt(self) -> bool:
+        """A resume does too: no checkpoint was saved after a step whose outcome is unknown."""
+        return self.outcome == "unknown" and self.scope in ("retry_step", "resume")
+
+    @property
     def identified(self) -> bool:
         return self.stable_id == "yes"
 
@@ -102,16 +111,20 @@ class InputField(Struct, frozen=True):
             word = {"true": "yes", "false": "no"}.get(word, word)
             if word in self.choices:
                 return word
-            expected = f"one of {', '.join(self.choices)}"
         elif self.kind == "count":
             if re.fullmatch("[0-9]{1,9}", text) and int(text) <= MAX_ATTEMPTS:
                 return int(text)
-            expected = f"a whole number from 0 to {MAX_ATTEMPTS}"
-        else:
-            if isinstance(value, str | int) and len(text) <= MAX_NAME and not _NOT_TEXT.search(text):
-                return text
-            expected = f"text of at most {MAX_NAME} characters, with no control characters"
-        raise BadInput(self.name, f"{self.name} must be {expected}, not {text[:60]!r}")
+        elif isinstance(value, str | int) and len(text) <= MAX_NAME and not _NOT_TEXT.search(text):
+            return text
+        raise BadInput(self.name, f"{self.name} must be {self.expected}, not {text[:60]!r}")
+
+    @property
+    def expected(self) -> str:
+        return {
+            "choice": f"one of {', '.join(self.choices)}",
+            "count": f"a whole number from 0 to {MAX_ATTEMPTS}",
+            "label": f"text of at most {MAX_NAME} characters, with no control characters",
+        }[self.kind]
 
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

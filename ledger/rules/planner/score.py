@@ -113,6 +113,8 @@ def _musts(s: Situation, retry: RuleResult, rerun: RuleResult) -> list[Control]:
         ("C5", s.wrote and not s.checkpointed, "Save a checkpoint after each effect."),
         ("C6", s.owner == "no", "Assign an owner."),
         ("C7", s.retained == "no", "Retain the input's ID and the prior result."),
+        ("C15", s.repeats_done_step, "Do not retry this step: it has had its effect. Go on from the next one."),
+        ("C16", s.repeats_step_in_doubt, "Find out whether the step had its effect before you run it again."),
     )
     return [Control(rule, "must", text) for rule, holds, text in rows if holds]
 
@@ -139,6 +141,8 @@ def _risk(s: Situation, rerun: RuleResult, controls: tuple[Control, ...]) -> Rul
             "High",
             ("C1" in missing, "automatic retry is on where it is blocked"),
             ("C2" in missing, "a blocked full rerun is proposed"),
+            ("C15" in missing, "the retry would repeat a step that has completed"),
+            ("C16" in missing, "the recovery would repeat a step that may have had its effect"),
             ("C4" in missing, "a write is unprotected"),
             (s.reaches("record") and not s.checkpointed, f"a {s.effect} has no confirmed checkpoint"),
             (s.effect == "payment" and s.outcome == "unknown", "a payment's outcome is unknown"),

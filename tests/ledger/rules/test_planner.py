@@ -18,6 +18,8 @@ EVERY_CONTROL = {name: ladder[-1] for name, ladder in LADDERS.items()}
 SAFE = Situation(
     error="rate_limit", outcome="failed_before", effect="read", scope="retry_step", attempts=3, **EVERY_CONTROL
 )
+BY_HAND = {"scope": "manual", "attempts": 0}
+RERUNS = ["retry_step", "resume", "full_rerun"]
 
 
 def safe(**changes):
@@ -53,12 +55,15 @@ def test_worked_examples(situation, expected):
     ("changes", "rules"),
     [
         ({}, "R3 P9 A3 F3 G3"),
-        ({"outcome": "unknown"}, "R1 P1 A1 F1 G1 C1"),
-        ({"outcome": "unknown", "attempts": 0}, "R2 P1 A1 F1 G2"),
-        ({"outcome": "unknown", "attempts": 0, "effect": "payment"}, "R1 P1 A1 F1 G1"),
-        ({"outcome": "unknown", "attempts": 0, "effect": "notification"}, "R2 P1 A1 F1 G2"),
-        ({"outcome": "complete", "attempts": 0}, "R3 P3 A1 F1 G3"),
-        ({"outcome": "complete", "attempts": 0, "checkpoint": "unknown"}, "R2 P2 A1 F1 G1 C5"),
+        ({"outcome": "unknown"}, "R1 P1 A1 F1 G1 C1 C16"),
+        ({"outcome": "unknown", "attempts": 0}, "R1 P1 A1 F1 G1 C16"),
+        ({"outcome": "unknown", "attempts": 0, "scope": "resume"}, "R1 P1 A1 F1 G1 C16"),
+        ({"outcome": "unknown", **BY_HAND}, "R2 P1 A1 F1 G2"),
+        ({"outcome": "unknown", **BY_HAND, "effect": "payment"}, "R1 P1 A1 F1 G1"),
+        ({"outcome": "unknown", **BY_HAND, "effect": "notification"}, "R2 P1 A1 F1 G2"),
+        ({"outcome": "complete", "attempts": 0}, "R1 P3 A1 F1 G1 C15"),
+        ({"outcome": "complete", "attempts": 0, "scope": "resume"}, "R3 P3 A1 F1 G3"),
+        ({"outcome": "complete", **BY_HAND, "checkpoint": "unknown"}, "R2 P2 A1 F1 G1 C5"),
         ({"effect": "record", "attempts": 0, "checkpoint": "no"}, "R1 P2 A1 F1 G1 C5"),
         ({"checkpoint": "no"}, "R3 P9 A3 F3 G3"),
         ({"error": "permission", "attempts": 0}, "R3 P4 A1 F1 G3"),
@@ -100,6 +105,15 @@ def situations(**fixed):
 def test_an_unknown_outcome_always_blocks_retry_and_rerun(situation):
     found = assess(situation)
     assert (found.automatic_retry.value, found.full_rerun.value) == ("Blocked", "Blocked")
+
+
+@pytest.mark.parametrize("effect", INPUTS["effect"].choices)
+def test_no_control_excuses_running_again_a_step_that_has_or_may_have_completed(effect):
+    def held(outcome):
+        gates = {scope: assess(safe(effect=effect, outcome=outcome, scope=scope, attempts=0)).gate for scope in RERUNS}
+        return [scope for scope, gate in gates.items() if gate.value == "Hold"]
+
+    assert (held("complete"), held("unknown")) == (["retry_step", "full_rerun"], RERUNS)
 
 
 @given(situations(effect=st.sampled_from(["notification", "payment"])))
