@@ -14,7 +14,7 @@ SQL = re.compile(
     r"\b(SELECT\s|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|(CREATE|ALTER|DROP) (TABLE|INDEX|VIEW)|PRAGMA\s"
     r"|FROM \w+ WHERE|ORDER BY)"
 )
-STATEMENT = re.compile(r"(^|[._])tx\.(rows|run|stream|insert|delete|define)$")
+STATEMENT = re.compile(r"(^|[._])tx\.(rows|run|stream|insert|upsert|delete|define)$")
 
 
 def lines_with_sql(source):

@@ -28,10 +28,20 @@ class News(NamedTuple):
     unseen: list[Stored]
 
 
+class Upsert(NamedTuple):
+    """How to write rows of which some may be there already."""
+
+    table: str
+    columns: tuple[str, ...]
+    key: tuple[str, ...]
+    changing: tuple[str, ...]
+    """The cells that a row takes over if one with its `key` is there."""
+
+
 @cache
-def on_conflict(key: tuple[str, ...], changing: tuple[str, ...]) -> str:
-    cells = ", ".join(f"{column} = excluded.{column}" for column in changing)
-    return f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {cells}"
+def on_conflict(how: Upsert) -> str:
+    cells = ", ".join(f"{column} = excluded.{column}" for column in how.changing)
+    return f" ON CONFLICT ({', '.join(how.key)}) DO UPDATE SET {cells}"
 
 
 class Transaction(ABC):
@@ -59,8 +69,8 @@ class Transaction(ABC):
         """Each row has every column, in order."""
 
     @abstractmethod
-    def upsert(self, table: str, rows: Sequence[Row], key: tuple[str, ...], changing: tuple[str, ...]) -> None:
-        """As `insert`, but a row with the same `key` that is there already takes the new `changing` cells."""
+    def upsert(self, how: Upsert, rows: Sequence[Row]) -> None:
+        """As `insert`. No two of the rows may have the same key, and no cell may be bytes."""
 
     @abstractmethod
     def delete(self, table: str, column: str, values: Sequence[str]) -> None: ...

@@ -109,7 +109,7 @@ def test_a_record_rewrites_only_the_rows_of_its_own_steps(location):
 def any_event(draw, time):
     pick, step = draw.choice, draw.choice("abcdefg")
     attempt, deciding = {"step": step, "attempt": pick("123")}, {"actor": "ops", "reason": "r", "step": step}
-    choices = ("retry", "confirm_done", "confirm_absent", "confirm_absent", "accept", "skip")
+    choices = ("retry", "confirm_done", "confirm_absent", "confirm_absent", "accept", "skip", "confirm_as_planned")
     kind, data = pick(
         [
             ("action.prepared", {"open": True, "steps": [{"name": name, "after": []} for name in "abcde"]}),
@@ -121,6 +121,8 @@ def any_event(draw, time):
             ("readback.recorded", {"step": step, "result": pick(["absent", "pending", "reversed", "missing"])}),
             ("readback.recorded", {"step": step, "result": pick(["found", "reversed"]), "reference": pick("xxyz")}),
             *[("decision.made", deciding | {"choice": pick(choices)})] * 3,
+            ("decision.made", deciding | {"choice": "strike_reference", "reference": pick("xy")}),
+            ("decision.made", deciding | {"choice": "compensate", "reference": "y", "with": {"name": pick("fg")}}),
             ("decision.made", deciding | {"choice": "amend", "fields": {"f": time}}),
             ("decision.made", deciding | {"choice": "compensate", "with": {"name": pick("fg")}}),
         ]

@@ -12,7 +12,7 @@ from psycopg import ClientCursor, errors
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
-from ledger.store.base import Row, Transaction, on_conflict
+from ledger.store.base import Row, Transaction, Upsert, on_conflict
 from ledger.store.postgres.waiting import Connection
 
 _KEEP_ALIVE_SECONDS = 0.25
@@ -86,16 +86,16 @@ class PostgresTransaction(Transaction):
                 for row in rows:
                     copy.write_row(row)
         elif rows:
-            self._waiting.append(self._inserting(table, rows))
+            places = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
+            values = [value for row in rows for value in row]
+            self._waiting.append(self._cursor.mogrify(f"INSERT INTO {table} VALUES {places}", values))
 
-    def upsert(self, table: str, rows: Sequence[Row], key: tuple[str, ...], changing: tuple[str, ...]) -> None:
-        self._inserted |= bool(rows)
-        if rows:
-            self._waiting.append(self._inserting(table, rows) + on_conflict(key, changing))
-
-    def _inserting(self, table: str, rows: Sequence[Row]) -> str:
-        places = ",".join([f"({','.join(['%s'] * len(rows[0]))})"] * len(rows))
-        return self._cursor.mogrify(f"INSERT INTO {table} VALUES {places}", [value for row in rows for value in row])
+    def upsert(self, how: Upsert, rows: Sequence[Row]) -> None:
+        if rows:  # COPY cannot do this, and one JSON value is far quicker to quote than each cell.
+            self._inserted = True
+            cells = msgspec.json.encode([dict(zip(how.columns, row, strict=True)) for row in rows]).decode()
+            statement = f"INSERT INTO {how.table} SELECT * FROM json_populate_recordset(NULL::{how.table}, %s)"
+            self._waiting.append(self._cursor.mogrify(statement + on_conflict(how), [cells]))
 
     def delete(self, table: str, column: str, values: Sequence[str]) -> None:
         if values:

@@ -15,7 +15,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder
 
 from ledger.errors import StoreError, StoreUnavailableError
 from ledger.store import schema
-from ledger.store.base import Row, Store, Transaction, on_conflict
+from ledger.store.base import Row, Store, Transaction, Upsert, on_conflict
 from ledger.store.sqlite.connections import READ, WRITE, Connection, Datastore
 
 T = TypeVar("T")
@@ -58,8 +58,8 @@ class SQLiteTransaction(Transaction):
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         self._insert(table, rows, "")
 
-    def upsert(self, table: str, rows: Sequence[Row], key: tuple[str, ...], changing: tuple[str, ...]) -> None:
-        self._insert(table, rows, on_conflict(key, changing))
+    def upsert(self, how: Upsert, rows: Sequence[Row]) -> None:
+        self._insert(how.table, rows, on_conflict(how))
 
     def _insert(self, table: str, rows: Sequence[Row], ending: str) -> None:
         # `executemany` would let go of Python's lock for each row, which is slow when other threads want it.

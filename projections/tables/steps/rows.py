@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ledger.rules.assessment.reversals import open_reversals
 from ledger.rules.callbacks.names import keys_of, steps_redefined_by
 from ledger.rules.case import Case
 from ledger.rules.claims import digest
@@ -11,12 +12,12 @@ from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO, micros
 from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import StepSummary
-from ledger.store.base import Row, Transaction
+from ledger.store.base import Row, Transaction, Upsert
 from ledger.writing.batch import Change
-from projections.tables.ddl import row_maker
+from projections.tables.ddl import columns_of, row_maker
 
-_KEY = ("action", "step", "other")
 _CHANGED_BY_EVIDENCE = ("reference", "reference_count", "state", "tried", "ended")
+_UPSERT = Upsert("steps", tuple(columns_of("steps")), ("action", "step", "other"), _CHANGED_BY_EVIDENCE)
 _FEW_STEPS = 4  # Replacing all their rows is quicker than a statement that picks some.
 _NOTHING = dict.fromkeys(("key", "effect", "undoes", *_CHANGED_BY_EVIDENCE))
 _row = row_maker("steps")
@@ -66,7 +67,7 @@ class StepRows:
         for action, names in self._replaced_steps.items():
             tx.run(f"DELETE FROM steps WHERE action = ? AND step IN ({','.join('?' * len(names))})", [action, *names])
         tx.insert("steps", self._new)
-        tx.upsert("steps", self._updated, _KEY, _CHANGED_BY_EVIDENCE)
+        tx.upsert(_UPSERT, self._updated)
 
 
 def _all_rows(case: Case, contract: Contract) -> Iterable[Row]:
@@ -137,7 +138,7 @@ def _other_rows(action: str, step: Step, keys: Iterable[str], references: Iterab
 
 def _state(step: Step, summary: StepSummary, terms: Destination) -> str:
     """What the step's own evidence shows. It does not depend on the clock, or on what a person has accepted."""
-    if step.evidence and step.evidence.reversed_n > step.evidence.voided_n:
+    if open_reversals(step, summary) or (summary.done and step.evidence and step.evidence.may_show_reversed_effect()):
         return "disputed"
     if not summary.done:
         return "unknown" if summary.in_doubt else "skipped" if step.skipped else "not_done"

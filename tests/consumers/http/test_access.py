@@ -13,6 +13,7 @@ NEEDS = {
     "POST /v1/heartbeats": {"publish"},
     "POST /v1/results": {"publish"},
     "POST /v1/readbacks": {"publish"},
+    "POST /v1/callbacks": {"publish"},
     "POST /v1/decisions": {"decide"},
     "POST /v1/work": {"publish"},
     "GET /v1/due": {"publish", "read"},
