@@ -19,11 +19,11 @@ from ledger.rules.events.values import changed_fields, to_json
 from projections.case.packet import Packet
 from projections.case.replay import Replay, Replayed, Shift
 from projections.case.summaries import statement_words
+from projections.case.words.titles import choice_title, reason_title, state_title
 from projections.metrics.figures import duration
 from projections.render.pages import templates
+from projections.render.readable import payload_html, shortened, time_html, told, visible
 
-# Controls, and the marks that reorder text: with one of those, a payload could be made to read as another.
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WEB_ADDRESS = re.compile(r"https?://[!-~]+", re.IGNORECASE)
 
 
@@ -85,18 +85,14 @@ def _macros() -> Any:
 
 @cache
 def case_templates() -> Environment:
-    environment = templates().overlay(finalize=_visible)
+    environment = templates().overlay(finalize=visible)
     environment.filters = environment.filters | {"json": _json, "duration": duration, "tally": Counter, "stamp": stamp}
     environment.filters |= {"changed_fields": changed_fields, "statement": statement_words}
+    shared = (time_html, payload_html, told, shortened, state_title, reason_title, choice_title)
+    environment.filters |= {each.__name__: each for each in shared}
     tests = {"web_address": _WEB_ADDRESS.fullmatch, "record": lambda moment: isinstance(moment, Replayed)}
     environment.tests = environment.tests | tests
     return environment
-
-
-def _visible(value: object) -> object:
-    if type(value) is not str:
-        return value
-    return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], value)
 
 
 def _json(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Plain words for people who have not read the manual."""
