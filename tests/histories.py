@@ -30,6 +30,7 @@ CONTRACTS = (
 STEPS = ("one", "one", "one", "two", "undo")
 ERRORS = ("timeout", "timeout", "not_sent", "not_sent", "invalid", "permission", "conflict")
 RESULTS = ("found", "absent", "absent", "absent", "pending", "inconclusive", "mismatch")
+STATEMENT = {"file": "march.csv", "sha256": "5f" * 32, "rows": [7]}
 CORRECTIONS = ("confirm_done", "confirm_absent", "confirm_absent", "confirm_as_planned", "strike_reference")
 CORRECTIONS += ("compensate", "compensate", "retry", "skip")
 
@@ -45,6 +46,8 @@ def _step(chance, name):
 
 
 def _plan(chance):
+    if chance.random() < 0.02:
+        return "action.prepared", {"steps": [], "statement": STATEMENT}
     names = ["one", "two"][: chance.randint(1, 2)]
     return "action.prepared", {"steps": [_step(chance, name) for name in names], "open": chance.random() < 0.3}
 
@@ -109,7 +112,7 @@ def _second_thoughts(seed, action, clock):
         success = {"step": step, "attempt": chance.randint(1, 8), "reference": chance.choice(references)}
         result = chance.choice(["reversed", "reversed", "missing", "found", "found"])
         readback = {"step": step, "result": result, "reference": chance.choice(references)}
-        readback["observed"] = chance.choice([None, None, {"n": "1"}])
+        readback |= chance.choice([{}, {"statement": STATEMENT}, {"observed": {"n": "1"}}])
         facts = chance.sample([("attempt.succeeded", success), ("readback.recorded", readback)], chance.randint(0, 2))
         decision = {"actor": "ops", "reason": "a test", "choice": chance.choice(CORRECTIONS), "step": step}
         decision |= {"reference": chance.choice(references), "new_key": True}

@@ -4,6 +4,7 @@ from consumers.alerts import outbox
 from consumers.kafka import positions
 from ledger import restore_hold
 from ledger.audit import erasing
+from ledger.rules.events.values import to_json
 from ledger.store import tokens
 from ledger.writing.batch import Batch
 from tests.story import Story, at, event
@@ -19,7 +20,7 @@ lookup = "none"
 """
 SECOND_CONTRACT = f"""{FIRST_CONTRACT}
 [workflows.payables]
-allowed_destinations = ["bank", "mail", "cards"]
+allowed_destinations = ["bank", "mail", "cards", "giro"]
 max_model_calls = 20
 resource_limit = 2
 resource_period = "1d"
@@ -29,6 +30,10 @@ same = ["amount"]
 unique_references = true
 ask_first = true
 approval_over = {{ amount = 100 }}
+
+[destinations.giro]
+settle = "1m"
+statement_lag = "1m"
 
 [owners.default]
 owner = "operations"
@@ -43,6 +48,7 @@ amend = ["amount"]
 may = [
     "approve", "resolve", "amend", "retry", "skip", "request_information", "confirm_done", "confirm_absent",
     "compensate", "accept", "cancel", "reject", "hold", "release", "assign", "escalate", "classify", "take_payload",
+    "confirm_as_planned", "strike_reference",
 ]
 """
 PAY = {
@@ -81,6 +87,10 @@ PAID = plan(PAY), permit(), attempt("succeeded", reference="TX-1", response={"fe
 ABSENT = fact("readback.recorded", step="pay", result="absent")
 CHARGED = plan(CARD), ABSENT, permit(), attempt("succeeded", reference="CH-1")
 ON_WALLET = plan(PAY, controls={"resource": "wallet/42"})
+STATEMENT = {"file": "march.csv", "sha256": "5f" * 32}
+ROW = STATEMENT | {"rows": [7], "reference": "B-1", "booked": "2026-03-02", "direction": "debit"}
+WHOLE_MONTH = STATEMENT | {"covers_from": "2026-03-01T00:00:00Z"}
+PAID_TWICE = *PAID, fact("readback.recorded", step="pay", result="found", references=["TX-1", "TX-2"])
 WAIT = fact("note.added", actor="ops", text="Still waiting")
 
 # An action's events are two minutes apart. Its reason is the one that stands at the end.
@@ -209,6 +219,47 @@ UNDER_THE_SECOND = {
         decide("accept"),
     ),
     "asked before the restore": ("ask_first", plan(CARD), decide("confirm_absent", step="pay")),
+    "misread": (
+        "confirmed",
+        *PAID,
+        fact("readback.recorded", step="pay", result="found", observed={"amount": "10"}, statement=ROW),
+        decide("confirm_as_planned", step="pay"),
+    ),
+    "missing": (
+        "evidence_conflict",
+        *PAID,
+        fact("readback.recorded", step="pay", result="missing", statement=STATEMENT),
+    ),
+    "not on the statement": (
+        "safe_retry",
+        plan(PAY | {"destination": "giro"}),
+        *TIMEOUT[1:],
+        WAIT,
+        WAIT,
+        decide("confirm_absent", step="pay", statement=WHOLE_MONTH),
+    ),
+    "unexplained": ("accepted", plan(statement=ROW), decide("accept")),
+    "reversed": (
+        "reversal_confirmed",
+        *PAID,
+        fact("readback.recorded", step="pay", result="reversed", reference="TX-1"),
+        decide("confirm_absent", step="pay"),
+        fact("readback.recorded", step="pay", result="found", reference="TX-1"),
+    ),
+    "extra reversed": (
+        "confirmed",
+        *PAID_TWICE,
+        fact("readback.recorded", step="pay", result="reversed", reference="TX-2"),
+        decide("confirm_done", step="pay"),
+    ),
+    "extra undone": (
+        "confirmed",
+        *PAID_TWICE,
+        decide("compensate", step="pay", reference="TX-2", **{"with": REFUND}),
+        permit(step="refund"),
+        attempt("succeeded", step="refund", reference="TX-3"),
+    ),
+    "mistyped": ("confirmed", *PAID_TWICE, decide("strike_reference", step="pay", reference="TX-2")),
     "scheduled": ("scheduled", plan(PAY, controls={"not_before": "2126-01-01T00:00:00Z"})),
     "put off": (
         "scheduled",
@@ -239,6 +290,7 @@ def write(location):
     assert rulings == ["recorded", "duplicate", "dead_letter", "dead_letter"], rulings
     backdated = event("0:00", "attempt.requested", {"attempt": 1}, action="digits", id="2")
     assert story.deliver(backdated).ruling == "granted"
+    _call_back(story)
     erasing.erase(ledger, "erased", actor="privacy", why="erasure request")
     with ledger.store.writing() as tx:
         restore_hold.place(tx, story.now, actor="ops", why="a drill")
@@ -253,6 +305,27 @@ def write(location):
     erasing.scrub(ledger)
     ledger.close()
     return secret
+
+
+def _call_back(story):
+    """One is delivered at once, one after its wait, one is ambiguous, one still waits, and one is erased as it waits."""
+
+    def callback(number, result, **names):
+        data = {"destination": "psp", "result": result, **names}
+        return story.deliver(to_json({"id": number, "source": "psp", "type": "callback.received", "data": data})).action
+
+    def tell(action, kind, **data):
+        story.deliver(event(END, kind, data, action=action, id=kind, source="payables"))
+
+    callback(1, "found", reference="too old")
+    old = erasing.callbacks_waiting_since(story.ledger, at("99:00:00"))
+    assert erasing.erase_waiting_callbacks(story.ledger, old, actor="privacy", why="retention") == (1, 1)
+    for action, key in (("called back", "C-1"), ("twin 1", "C-2"), ("twin 2", "C-2")):
+        tell(action, "action.prepared", steps=[{"name": "main", "destination": "psp", "key": key}])
+    tell("called back", "attempt.requested", attempt=1)
+    assert callback(2, "reversed", reference="PSP-1") is None
+    assert callback(3, "found", key="C-1", reference="PSP-1", observed={"amount": 100}) == "called back"
+    assert [callback(4, "reversed", key="C-2"), callback(5, "pending", key="C-3")] == [None, None]
 
 
 def _tell(story, cases, *, hour):

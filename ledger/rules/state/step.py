@@ -174,7 +174,8 @@ class Step(Struct, eq=False):
     def _replaced(self, terms: Destination) -> list[Step]:
         """The compensations at this destination that were given up for this one, and are not known to be done."""
         older = (each for each in self.undoes.compensations if each.defined_n < self.defined_n) if self.undoes else ()
-        return [each for each in older if each.destination == self.destination and not each.summary(terms).done]
+        replaced = (each for each in older if each.given_up or each.undoes_reference == self.undoes_reference)
+        return [each for each in replaced if each.destination == self.destination and not each.summary(terms).done]
 
     def earlier_keys(self) -> dict[str, Fields]:
         """The keys other than the current one that an attempt has used, each with the payload that went with it."""

@@ -277,3 +277,16 @@ def test_a_blockers_retry_can_be_spread(office):
     assert "spread over: " in person.post(address, reason="back", spread="soon").text.lower()
     person.post(address, reason="back", spread="10m")
     assert [office.state(action) for action in "AB"] == ["ready", "waiting"]
+
+
+def test_a_reference_is_struck_out_and_a_duplicate_is_undone(office):
+    office.tell("A", "action.prepared")
+    office.tell("A", "readback.recorded", result="found", references=["B1", "B2", "TX-1"])
+    ops = Person(office, "ops")
+    assert re.findall(r'name="reference" value="([^"]+)"', ops.get("/case?action=A").text) == ["B1", "B2", "TX-1"]
+    assert "strike_reference" not in ops.get("/blocker?id=duplicate_effect@default").text
+    ops.post("/case?action=A&seen=2&choice=strike_reference&step=main", reason="the API's name", reference="TX-1")
+    ops.post("/case?action=A&seen=3&choice=compensate&step=main", reason="twice", reference="B2", **{"with": "refund"})
+    assert "undoes the effect B2 of main" in ops.get("/case?action=A").text
+    office.tell("A", "attempt.succeeded", step="refund", attempt=1)
+    assert office.state("A") == "completed"

@@ -105,3 +105,16 @@ def test_a_decision_counts_from_when_the_person_looked(api, clock, looked, statu
     decision = {"action": "A", "actor": "ops", "choice": "confirm_absent", "reason": "not on the statement"}
     response = api.post("/v1/decisions", json=decision | {"asked": asked})
     assert (response.status_code, response.json().get("ruling")) == (status, ruling)
+
+
+def test_a_worker_learns_which_duplicate_to_undo(api, clock):
+    api.post("/v1/events", json=envelope("action.prepared"))
+    found = {"action": "A", "result": "found", "references": ["TX-1", "TX-2"], "asked": stamp(clock.now)}
+    api.post("/v1/readbacks", json=found)
+    order = {"action": "A", "actor": "ops", "choice": "compensate", "reason": "twice", "with": {"name": "refund"}}
+    api.post("/v1/decisions", json=order | {"reference": "TX-2"}).raise_for_status()
+    orders = api.post("/v1/work", json={"action": "A"}).json()["orders"]
+    assert (orders["compensations"], orders["extra_effects"]) == ({"main": "refund"}, {"refund": "TX-2"})
+    attempt = api.post("/v1/permits", json={"action": "A", "step": "refund"}).json()["attempt"]
+    done = api.post("/v1/results", json={"action": "A", "step": "refund", "attempt": attempt, "outcome": "succeeded"})
+    assert done.json()["verdict"]["reason"] == "confirmed"

@@ -89,7 +89,7 @@ def test_a_reason_of_the_action_may_read_the_clock(story, monkeypatch):
 def test_stores_work_out_their_queue_again_when_the_reasons_change():
     rows = [(each.code, each.state, each.next, each.category, each.by_destination, each.urgent) for each in OF_ACTIONS]
     digest = sha256(repr(rows).encode()).hexdigest()[:8]
-    assert (Tables.version, digest) == ("7", "e586a7cf"), "raise `Tables.version`, and then put both new values here"
+    assert (Tables.version, digest) == ("8", "a0bcedd9"), "raise `Tables.version`, and then put both new values here"
 
 
 def test_no_rule_tests_the_number_of_a_rank():
