@@ -1,7 +1,7 @@
 """One decision for all the cases of a blocker, each judged and recorded on its own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import TypeVar
@@ -19,7 +19,7 @@ from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.times import instant, micros
-from ledger.rules.events.types import Decision
+from ledger.rules.events.types import Decision, Event
 from ledger.rules.owners import blocker_id
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.timeline import Span
@@ -34,6 +34,29 @@ T = TypeVar("T")
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
 _CHUNK_SIZE = 500
+
+
+Check = Callable[[Action, Event], Outcome | None]
+"""Runs under the commit, before a case's decision is judged. If it gives an outcome, nothing is recorded there."""
+
+
+class Narrowing(Struct, frozen=True, kw_only=True):
+    """The queue's filters. They limit a list of a blocker's cases, and so the decision that is made on it."""
+
+    owner: str | None = None
+    workflow: str | None = None
+    next: str | None = None
+    mine: frozenset[str] | None = None
+    """A person's own name and their roles. The case's owner must be one of these."""
+
+    def admits(self, owner: str | None, workflow: str, next: str) -> bool:
+        is_mine = self.mine is None or owner in self.mine
+        return (
+            is_mine and self.owner in (None, owner) and self.workflow in (None, workflow) and self.next in (None, next)
+        )
+
+
+EVERY_CASE = Narrowing()
 
 
 class BlockerCases(Struct, frozen=True, kw_only=True):
@@ -54,14 +77,19 @@ class BlockerRulings(Struct, frozen=True, kw_only=True):
     """The cases that have joined the blocker since, and were left alone."""
 
 
-def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime) -> BlockerCases:
+def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime, only: Narrowing = EVERY_CASE) -> BlockerCases:
     with ledger.store.reading() as tx:  # Before the list, so that `seen` never covers more than the list does.
         seq = tx.last_seq()
-    cases = lists.queue(ledger, now, blocker=blocker)
+    cases = _members(ledger, blocker, now, only)
     if not cases:
         raise _not_open(ledger, blocker)
     seen = f"{seq}-{micros(now)}"
     return BlockerCases(id=blocker, seen=seen, cases=cases, other_payloads=_with_other_payloads(ledger, cases))
+
+
+def _members(ledger: RecoveryLedger, blocker: str, now: datetime, only: Narrowing) -> list[lists.Listed]:
+    cases = lists.queue(ledger, now, blocker=blocker)
+    return [case for case in cases if only.admits(case.owner, case.workflow, case.next)]
 
 
 def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> list[str]:
@@ -73,42 +101,40 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
     return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
 
 
-def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *, dry_run: bool) -> BlockerRulings:
+def decide_all(
+    ledger: RecoveryLedger,
+    blocker: str,
+    seen: str,
+    draft: Draft,
+    *,
+    dry_run: bool,
+    only: Narrowing = EVERY_CASE,
+    check: Check | None = None,
+) -> BlockerRulings:
     """Decides the cases that were shown under `seen` and are still in the blocker.
 
+    With a `check`, a dry run gives each verdict as it would be after the decision.
     Raises `UnreadableError`, before anything is recorded, if the draft is not a valid decision.
     """
     if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
         raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
     seq, then = int(mark[1]), instant(int(mark[2]))
     now = ledger.clock()
-    members = dict.fromkeys(case.action for case in lists.queue(ledger, now, blocker=blocker))
-    candidates = list(members | dict.fromkeys(released_by(ledger, blocker, seq, then, now)))
-
+    held = lists.queue(ledger, now, blocker=blocker)
+    members = [case.action for case in held if only.admits(case.owner, case.workflow, case.next)]
+    candidates = dict.fromkeys([*(case.action for case in held), *released_by(ledger, blocker, seq, then, now)])
     if draft.choice.readback and not draft.looked:
         # Date the person's check no later than the list. It says nothing about an attempt that settled after that.
         draft = replace(draft, looked=min(then, now))
-
-    def prepare(names: Sequence[str], batch: Batch) -> dict[str, Draft]:
-        """A decision for each case that was in the blocker when the list was shown."""
-        batch.load(names)
-        version = batch.contract_version.in_force_at(then)
-        cases = (_case_as_of(batch.action(name), seq) for name in names)
-        return {
-            case.action: draft.fitted_to(case, len(case.entries), span.verdict.step)
-            for case in cases
-            if (span := _blocked_by(blocker, case, version, then))
-        }
-
     prepared: dict[str, Draft] = {}
-    for part in _chunks(candidates):
-        prepared |= ledger.rehearse(partial(prepare, part))
+    for part in _chunks(list(candidates)):
+        prepared |= ledger.rehearse(partial(_prepare, blocker, only, seq, then, draft, part))
     deliveries = [
         each.in_place(place, len(prepared), now).event(action) for place, (action, each) in enumerate(prepared.items())
     ]
     if not members and not deliveries:
         raise _not_open(ledger, blocker)
-    judge = partial(_decide_chunk, blocker, dry_run)
+    judge = partial(_decide_chunk, blocker, dry_run and not check, check)
     if dry_run:
         outcomes = [each for part in _chunks(deliveries) for each in ledger.rehearse(partial(judge, part))]
     else:
@@ -117,24 +143,42 @@ def decide_all(ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, *,
     return BlockerRulings(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
 
 
+def _prepare(
+    blocker: str, only: Narrowing, seq: int, then: datetime, draft: Draft, names: Sequence[str], batch: Batch
+) -> dict[str, Draft]:
+    """A decision for each case that was in the list when it was shown."""
+    batch.load(names)
+    version = batch.contract_version.in_force_at(then)
+    cases = (_case_as_of(batch.action(name), seq) for name in names)
+    return {
+        case.action: draft.fitted_to(case, len(case.entries), span.verdict.step)
+        for case in cases
+        if (span := _blocked_by(blocker, case, version, then, only))
+    }
+
+
 def preview(case: Case, version: ContractVersion, decision: Decision, now: datetime) -> Outcome:
     """The ruling that a decision would get. The verdict is the one before it, and nothing is recorded."""
     ruling = case.judge(decision, version, now, False)
     return Outcome(ruling.name, case.action, 0, case.standing(version, now).span.verdict, ruling.why)
 
 
-def _decide_chunk(blocker: str, dry_run: bool, deliveries: Sequence[Delivery], batch: Batch) -> list[Outcome]:
+def _decide_chunk(
+    blocker: str, only_judge: bool, check: Check | None, deliveries: Sequence[Delivery], batch: Batch
+) -> list[Outcome]:
     events = [delivery.event or read_event(delivery.body) for delivery in deliveries]
     batch.load(event.subject for event in events)
     outcomes = []
     for delivery, event in zip(deliveries, events, strict=True):
         case = batch.action(event.subject).case
         assert isinstance(event.data, Decision)
+        if check and (outcome := check(batch.action(event.subject), event)):
+            outcomes.append(outcome)
         # Check again on what will be committed. `cancel` is never stale, so it would reach a case that has just left.
-        if why := _why_left_alone(blocker, case, event.data.step, batch):
+        elif why := _why_left_alone(blocker, case, event.data.step, batch):
             verdict = case.standing(batch.contract_version, batch.now).span.verdict
             outcomes.append(Outcome(LEFT, case.action, 0, verdict, why))
-        elif dry_run:
+        elif only_judge:
             outcomes.append(preview(case, batch.contract_version, event.data, event.time or batch.now))
         else:
             outcomes += batch.receive([delivery], [event])
@@ -172,8 +216,13 @@ def _case_as_of(action: Action, seq: int) -> Case:
     return case
 
 
-def _blocked_by(blocker: str, case: Case, version: ContractVersion, now: datetime) -> Span | None:
+def _blocked_by(
+    blocker: str, case: Case, version: ContractVersion, now: datetime, only: Narrowing = EVERY_CASE
+) -> Span | None:
     if not case.entries:
         return None
-    span = case.standing(max(version, case.span.contract_version, key=lambda each: each.number), now).span
-    return span if span.queued and blocker_id(span, case.known.prepared.workflow) == blocker else None
+    standing = case.standing(max(version, case.span.contract_version, key=lambda each: each.number), now)
+    span, duty, workflow = standing.span, standing.duty, case.known.prepared.workflow
+    if not (duty and span.queued and blocker_id(span, workflow) == blocker):
+        return None
+    return span if only.admits(duty.owner(standing.now), workflow, span.verdict.next) else None

@@ -30,6 +30,8 @@ class Draft(Struct, frozen=True):
     not_before: datetime | None = None
     spread: timedelta | None = None
     """For a blocker: the period, from `not_before` or from now, over which its cases' retries begin."""
+    event_id: str | None = None
+    """An ID need be new only within its action, so a blocker's cases can all have the same."""
 
     @property
     def choice(self) -> Choice:
@@ -62,7 +64,15 @@ class Draft(Struct, frozen=True):
     def event(self, action: str) -> Delivery:
         """Raises `UnreadableError` if the draft is not a valid decision."""
         data = self.data | {"controls": {"not_before": self.not_before}} if self.not_before else self.data
-        return compose(action, Decision.TYPE, data, via=self.via, principal=self.principal, time=self.looked)
+        return compose(
+            action,
+            Decision.TYPE,
+            data,
+            via=self.via,
+            principal=self.principal,
+            time=self.looked,
+            event_id=self.event_id,
+        )
 
 
 def names_in(text: str) -> list[str]:

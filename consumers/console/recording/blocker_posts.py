@@ -8,6 +8,7 @@ from litestar.params import FromQuery
 from consumers import blocker_decisions
 from consumers.console.blockers import BlockerId, show_blocker_page
 from consumers.console.recording.forms import SentForm
+from consumers.console.recording.narrowing import filters_of, narrowing_of
 from consumers.console.recording.panels import FormError
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
@@ -31,7 +32,9 @@ def decide_blocker(
     ledger = service_of(request).ledger
     try:
         draft = sent.draft(caller, ledger.clock())
-        decided = blocker_decisions.decide_all(ledger, blocker, seen, draft, dry_run=not confirmed)
+        decided = blocker_decisions.decide_all(
+            ledger, blocker, seen, draft, dry_run=not confirmed, only=narrowing_of(request, filters_of(request))
+        )
     except StoreError:
         raise
     except (UnreadableError, LedgerError) as error:
