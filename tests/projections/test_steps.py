@@ -9,9 +9,11 @@ from ledger.intake import Delivery
 from projections.opening import open_ledger
 from projections.queries import steps
 from projections.queries.steps import Named
+from projections.tables import write
 from projections.tables.reading import reading_tables
 from tests.checking import assert_verifies, tables
 from tests.office import AUTHORITATIVE, Office
+from tests.projections.test_refilling import as_if_older, between_judging_and_writing
 from tests.projections.test_views import select
 from tests.story import at, event
 
@@ -104,6 +106,16 @@ def test_a_record_rewrites_only_the_rows_of_its_own_steps(location):
     )
     office.tell("2:00", "step.added", name="more")
     assert select(location, "SELECT step FROM steps WHERE effect = 'as it was'") == [{"step": "s49"}]
+
+
+def test_a_record_that_comes_while_an_upgrade_fills_its_action_leaves_no_step_out(location, monkeypatch):
+    Office(location).open("A", steps=[at_bank(each) for each in "ab"]).ledger.close()
+    as_if_older(location)
+    monkeypatch.setattr(write, "_QUICKLY_FILLED", 0)
+    office, once = Office(location), [1]
+    between_judging_and_writing(monkeypatch, lambda: once and once.pop() and office.succeed("0:00", step="a"))
+    assert [each.step for each in named(office, ["A:b:v1"], ["ref-A"])] == ["b", "a"]
+    assert_verifies(office.ledger)
 
 
 def any_event(draw, time):

@@ -308,7 +308,7 @@ def write(location):
 
 
 def _call_back(story):
-    """One is delivered at once, one after its wait, one is ambiguous, one still waits, and one is erased as it waits."""
+    """One is delivered at once, one after its wait, one is ambiguous, one still waits, and one is erased."""
 
     def callback(number, result, **names):
         data = {"destination": "psp", "result": result, **names}

@@ -9,6 +9,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from cli.main import main
+from tests.callbacks.provider import callback, payment
 from tests.released.answers import NOW
 from tests.story import event
 
@@ -86,7 +87,9 @@ def _writing(call):
     yield from call("contracts apply", "-", input="[destinations.default]\npaused = true")
     yield from call("contracts apply", "-", input="[destinations.default]")
     yield from call("tokens revoke", call.run("tokens list")[0]["id"]) + call("tokens create", "ops", "--scope", "read")
-    yield from call("rebuild")
+    twins = [event(None, "action.prepared", {"steps": [payment("k")]}, action=name) for name in ("twin 1", "twin 2")]
+    call("ingest", "-", input=b"\n".join([*twins, callback("found", key="k")]))
+    yield from call("callbacks") + call("rebuild")
 
 
 def _without_records(call):

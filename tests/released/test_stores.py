@@ -25,7 +25,7 @@ from tests.story import at
 FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
 ENDS = {"format-1": "24:00:00", "format-2": history.END}  # When each store was last written to.
 OWN_TYPES = ("$contract.applied", "$dead-letter", "$action.erased", "$hold.placed", "$hold.released")
-OWN_TYPES += ("$resource.holder", "$resource.over_limit", "$reference.shared", "$store.restored")
+OWN_TYPES += ("$resource.holder", "$resource.over_limit", "$reference.shared", "$store.restored", "$callback.matched")
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
