@@ -12,7 +12,7 @@ from consumers.submitting import compose
 from ledger.application import RecoveryLedger
 from ledger.intake import Delivery
 from ledger.rules.contract.statement import StatementOptions
-from ledger.rules.statements.whole import Claim
+from ledger.rules.statements.tally import Claim
 
 _BANK = "payroll_bank"
 _OPTIONS = StatementOptions(key="End-to-end ID", reference="Transaction", compare={"amount": "Betrag"})

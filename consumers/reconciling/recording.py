@@ -6,13 +6,15 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from consumers.reconciling.reading import Subject
 from consumers.reconciling.results import Item
 from consumers.reconciling.survey import Survey, Task
 from consumers.submitting import compose
 from ledger.intake import Delivery
 from ledger.loading import ACTIONS_AT_ONCE, Progress
-from ledger.rules.events.types import MAX_NAME
+from ledger.rules.events.types import MAX_NAME, Raised
 from ledger.rules.statements.findings import Draft, Finding
+from ledger.rules.statements.matching import Place
 from ledger.writing.batch import Batch
 from ledger.writing.turns import Pace
 
@@ -46,7 +48,7 @@ def _turn(actor: str, principal: str, tasks: Sequence[Task], batch: Batch) -> li
     done = []
     for task in tasks:
         case = batch.action(task.action).case
-        finding = task.judge(case, batch.contract_version, batch.now)
+        finding = task.judge(Subject(Place(task.action, task.item.step), case, batch.contract_version, batch.now))
         if finding is None or (finding.outcome in ("absent", "missing") and finding.outcome != task.item.outcome):
             finding = _CHANGED  # The actor was not shown this.
         batch.receive([_delivery(task.action, draft, actor, principal) for draft in finding.drafts])
@@ -75,5 +77,6 @@ def _delivery(action: str, draft: Draft, actor: str, principal: str) -> Delivery
     stated = {name: value for name, value in asdict(data).items() if value is not False and value != {}}
     source = f"{VIA}:{actor}"[:MAX_NAME]
     delivery = compose(action, data.TYPE, stated, via=VIA, principal=principal, time=draft.time, source=source)
-    assert data.statement
-    return replace(delivery, origin=":".join([data.statement.file, *map(str, data.statement.rows[:1])]))
+    statement = data.evidence if isinstance(data, Raised) else data.statement
+    assert statement
+    return replace(delivery, origin=":".join([statement.file, *map(str, statement.rows[:1])]))

@@ -1,35 +1,33 @@
 """Judges every step that a statement concerns. It only reads, so it holds up no writer."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from consumers.reconciling.reading import Subject, refuse_if_anothers, require_known, subjects
 from consumers.reconciling.results import MAIN_OUTCOMES, OTHER_OUTCOMES, Item, Reconciliation, item_of
 from ledger import restore_hold
 from ledger.application import RecoveryLedger
-from ledger.loading import ACTIONS_AT_ONCE, Progress, folded
-from ledger.rules.assessment.view import View
-from ledger.rules.case import Case
-from ledger.rules.contract.model import ContractVersion
+from ledger.loading import Progress
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import Prepared
-from ledger.rules.statements import whole
+from ledger.rules.statements import unexplained, whole
 from ledger.rules.statements.findings import Draft, Finding, reading_of
 from ledger.rules.statements.listed import Listed
+from ledger.rules.statements.lookalikes import Lookalikes, Unlisted
 from ledger.rules.statements.matching import Place, match
-from ledger.rules.statements.rows import Row, Statement, StatementError
-from ledger.rules.statements.unexplained import cases_for
-from ledger.rules.statements.unlisted import Lookalikes, is_open_question, judge_unlisted
+from ledger.rules.statements.rows import Row, Statement
+from ledger.rules.statements.tally import Claim, Tally
+from ledger.rules.statements.unlisted import is_open_question, judge_ruled_out, judge_unlisted
 from ledger.store import records_table
 from projections.queries import steps
 from projections.tables.reading import reading_tables
 
-Judge = Callable[[Case, ContractVersion, datetime], Finding | None]
+Judge = Callable[[Subject], Finding | None]
 _ERASED = Finding("undecided", "its action has been erased, so there is nothing to compare it with")
 _NOT_PROVEN = Finding("undecided", "it is in doubt and has no row, but this statement rules nothing out")
 
@@ -42,6 +40,12 @@ class Task(NamedTuple):
     judge: Judge
 
 
+class _Judged(NamedTuple):
+    item: Item
+    finding: Finding
+    judge: Judge
+
+
 class Survey:
     def __init__(
         self,
@@ -49,11 +53,11 @@ class Survey:
         statement: Statement,
         destination: str,
         options: StatementOptions,
-        claim: whole.Claim,
+        claim: Claim,
         actor: str,
     ) -> None:
         self.ledger, self.statement, self.destination, self.actor = ledger, statement, destination, actor
-        self._options, self._claim, self._tally = options, claim, whole.Tally(claim)
+        self._options, self._claim = options, claim
         self.items: list[Item] = []
         self.tasks: list[Task] = []
         self._doubts: list[str] = []
@@ -64,14 +68,21 @@ class Survey:
             self._matches = match(statement.rows, named)
             self._key, self._hold = records_table.digest_key(tx) or b"", restore_hold.read(tx.marks())
         self._reading = reading_of(statement, options, self._matches, claim.period, actor)
+        self._tally = Tally(claim, self._reading.comparer)
 
     def run(self, progress: Progress = lambda _: None) -> None:
         """`progress` is told of each row. Raises `StatementError` if the options seem to be wrong."""
+        if not self._matches.by_step:
+            refuse_if_anothers(self.ledger, self.destination, self.statement.rows)
         self._survey_listed(progress)
         whole.require_plausible(self.statement, self._options, self._claim, self._tally)
+        self._warnings += whole.warnings(self._options, self._matches, self._tally)
         self._survey_unmatched()
         self._find_doubts()
-        self._survey_unlisted()
+        lookalikes = self._lookalikes()
+        self._survey_unlisted(lookalikes)
+        if self._matches.unexplained:
+            self._survey_ruled_out(lookalikes)
 
     def result(self, *, dry_run: bool) -> Reconciliation:
         counts = Counter(item.outcome for item in self.items)
@@ -94,16 +105,14 @@ class Survey:
 
     def _survey_listed(self, progress: Progress) -> None:
         by_step = self._matches.by_step
-        for place, case, version, now in self._cases(by_step):
-            rows, step = by_step[place], case.known.plan.steps.get(place.step or "")
-            if step is None:
-                self.items.append(item_of(_ERASED, place, rows))
+        for subject in subjects(self.ledger, by_step):
+            rows = by_step[subject.place]
+            judge = partial(self._judge_listed, rows)
+            if (step := subject.step) and (finding := judge(subject)):
+                self._tally.add(subject.place.action, step, rows, finding)
+                self._add([_Judged(_item(finding, subject, rows), finding, judge)])
             else:
-                judge = partial(self._judge_listed, step.name, rows)
-                finding = judge(case, version, now)
-                assert finding
-                self._tally.add(place.action, step, finding)
-                self._add(_with_state(item_of(finding, place, rows), case, version, now), finding, judge)
+                self.items.append(item_of(_ERASED, subject.place, rows))
             progress(len(rows))
 
     def _survey_unmatched(self) -> None:
@@ -118,13 +127,12 @@ class Survey:
         too_many = whole.too_many_unexplained(self._options, len(booked), len(self.statement.rows))
         if too_many or self._options.unexplained == "list":
             self.items += (item_of(Finding("unexplained"), None, [row]) for row in booked)
-        else:
-            for row, (action, plan) in zip(
-                booked, cases_for(self._reading, self.destination, booked, self._key), strict=True
-            ):
-                self.items.append(item := item_of(Finding("unexplained"), Place(action, None), [row]))
-                self.tasks.append(Task(action, item, partial(_open_case, plan)))
-        self._warnings += filter(None, [too_many, whole.repeats(matches.repeats)])
+            self._warnings += filter(None, [too_many])
+            return
+        cases = unexplained.cases_for(self._reading, self.destination, booked, self._key)
+        for row, (action, plan) in zip(booked, cases, strict=True):
+            self.items.append(item := item_of(Finding("unexplained"), Place(action, None), [row]))
+            self.tasks.append(Task(action, item, partial(_open_case, plan)))
 
     def _find_doubts(self) -> None:
         if not self._claim.complete:
@@ -137,81 +145,81 @@ class Survey:
         if lag is None:
             self._doubts.append(f"the contract gives {self.destination!r} no `statement_lag`: how late may it book?")
 
-    def _survey_unlisted(self) -> None:
-        matches, period = self._matches, None if self._doubts else self._claim.period
+    def _lookalikes(self) -> Lookalikes:
+        earlier = []
+        if (period := self._claim.period) and not self._doubts:
+            with reading_tables(self.ledger) as tx:
+                actions = steps.opened_since(tx, unexplained.workflow_of(self.destination), period.start)
+            cases = (each.case for each in subjects(self.ledger, (Place(action, None) for action in actions)))
+            earlier = list(unexplained.recorded_rows(cases, period, self._matches))
+        return Lookalikes(self._matches, earlier, self._reading.comparer, amounts_agree=self._tally.amounts_agree)
+
+    def _survey_unlisted(self, lookalikes: Lookalikes) -> None:
+        period = None if self._doubts else self._claim.period
         with reading_tables(self.ledger) as tx:
-            candidates = steps.steps_to_account_for(tx, self.destination, *(period or (None, None)))
-            places = [place for each in candidates if (place := Place(*each)) not in matches.by_step]
-        lookalikes = Lookalikes(matches, self._reading.comparer)
-        judged, unproven = list[tuple[Item, Finding, Judge]](), list[Item]()
-        for place, case, version, now in self._cases(places):
-            if (step := case.known.plan.steps.get(place.step or "")) is None:
-                continue
-            judge = partial(self._judge_unlisted, lookalikes, step.name)
-            if is_open_question(_view(case, version, now), step, self._claim.period):
-                unproven.append(_with_state(item_of(_NOT_PROVEN, place, [], step.key), case, version, now))
-            if period and (finding := judge(case, version, now)):
-                judged.append((_with_state(item_of(finding, place, [], step.key), case, version, now), finding, judge))
-        missing = sum(item.outcome == "missing" for item, _, _ in judged)
-        self._doubts += filter(None, [whole.too_many_missing(self._claim, self._tally, missing)])
+            places = self._without_rows(steps.steps_to_account_for(tx, self.destination, *(period or (None, None))))
+        if period and lookalikes.have_amounts:
+            lookalikes.find_batches(list(_possible_effects(subjects(self.ledger, places))))
+        judge, judged, unproven = partial(self._judge_unlisted, lookalikes), list[_Judged](), list[Item]()
+        for subject in subjects(self.ledger, places):
+            if subject.step and is_open_question(subject.view, subject.step, self._claim.period):
+                unproven.append(_item(_NOT_PROVEN, subject, []))
+            if period and (finding := judge(subject)):
+                judged.append(_Judged(_item(finding, subject, []), finding, judge))
+        outcomes = Counter(each.item.outcome for each in judged)
+        self._doubts += filter(None, [whole.too_many_missing(self._claim, self._tally, outcomes["missing"])])
         if self._doubts:
             self.items += unproven
-        else:
-            for each in judged:
-                self._add(*each)
+            return
+        self._add(judged)
+        if period and outcomes["absent"]:
+            self._warnings += filter(None, [whole.ends_early(self._reading.days, period)])
 
-    def _add(self, item: Item, finding: Finding, judge: Judge) -> None:
-        self.items.append(item)
-        if finding.drafts and item.action:
-            self.tasks.append(Task(item.action, item, judge))
+    def _survey_ruled_out(self, lookalikes: Lookalikes) -> None:
+        with reading_tables(self.ledger) as tx:
+            places = self._without_rows(steps.steps_to_try_again(tx, self.destination))
+        judge = partial(self._judge_ruled_out, lookalikes)
+        found = ((subject, judge(subject)) for subject in subjects(self.ledger, places))
+        self._add(_Judged(_item(finding, subject, []), finding, judge) for subject, finding in found if finding)
 
-    def _judge_listed(
-        self, name: str, rows: list[Row], case: Case, version: ContractVersion, now: datetime
-    ) -> Finding | None:
-        step = case.known.plan.steps.get(name)
-        return Listed(self._reading, case, _view(case, version, now), step).judge(rows) if step else None
+    def _without_rows(self, candidates: Iterable[tuple[str, str]]) -> list[Place]:
+        return [place for each in candidates if (place := Place(*each)) not in self._matches.by_step]
 
-    def _judge_unlisted(
-        self, lookalikes: Lookalikes, name: str, case: Case, version: ContractVersion, now: datetime
-    ) -> Finding | None:
-        step, view = case.known.plan.steps.get(name), _view(case, version, now)
-        return judge_unlisted(self._reading, lookalikes, case, version, view, step) if step else None
+    def _add(self, judged: Iterable[_Judged]) -> None:
+        for item, finding, judge in judged:
+            self.items.append(item)
+            if finding.drafts and item.action:
+                self.tasks.append(Task(item.action, item, judge))
 
-    def _cases(self, places: Iterable[Place]) -> Iterator[tuple[Place, Case, ContractVersion, datetime]]:
-        """A few hundred at a time, each group in a reading of its own."""
-        by_action = defaultdict(list)
-        for place in places:
-            by_action[place.action].append(place)
-        names = sorted(by_action)
-        for start in range(0, len(names), ACTIONS_AT_ONCE):
-            with self.ledger.reading() as (tx, store_state):
-                stored = records_table.whole_streams(tx, names[start : start + ACTIONS_AT_ONCE])
-            now = self.ledger.clock()
-            for change in folded(self.ledger, store_state, stored):
-                for place in by_action[change.action.id]:
-                    yield place, change.action.case, store_state.contract_version, now
+    def _judge_listed(self, rows: list[Row], it: Subject) -> Finding | None:
+        return Listed(self._reading, it.case, it.view, it.step).judge(rows) if it.step else None
+
+    def _judge_unlisted(self, lookalikes: Lookalikes, it: Subject) -> Finding | None:
+        return judge_unlisted(self._reading, lookalikes, it.case, it.version, it.view, it.step) if it.step else None
+
+    def _judge_ruled_out(self, lookalikes: Lookalikes, it: Subject) -> Finding | None:
+        return judge_ruled_out(self._reading, lookalikes, it.case, it.view, it.step) if it.step else None
 
 
 def options_of(ledger: RecoveryLedger, destination: str, stated: dict[str, object]) -> StatementOptions:
     """The contract's options for the destination, overridden by those that are stated. Raises for an unknown one."""
-    contract = ledger.contract_version().contract
-    if destination not in contract.destinations:
-        with reading_tables(ledger) as tx:
-            if not steps.has_destination(tx, destination):
-                known = ", ".join(sorted({*steps.destinations(tx), *contract.destinations})[:20]) or "none"
-                raise StatementError(f"no step goes to {destination!r}; the destinations are: {known}")
-    return replace(contract.destination(destination).statement or StatementOptions(), **stated)
+    require_known(ledger, destination)
+    kept = ledger.contract_version().contract.destination(destination).statement
+    return replace(kept or StatementOptions(), **stated)
 
 
-def _view(case: Case, version: ContractVersion, now: datetime) -> View:
-    return View(case.known, version.contract, max(now, case.latest))
-
-
-def _with_state(item: Item, case: Case, version: ContractVersion, now: datetime) -> Item:
-    verdict = case.span.verdict if case.span.verdict.closed else case.standing(version, now).span.verdict
-    item.state, item.reason = verdict.state, verdict.reason
+def _item(finding: Finding, subject: Subject, rows: list[Row]) -> Item:
+    case, item = subject.case, item_of(finding, subject.place, rows, subject.step.key if subject.step else None)
+    span = case.span if case.span.verdict.closed else case.standing(subject.version, subject.now).span
+    item.state, item.reason = span.verdict.state, span.verdict.reason
     return item
 
 
-def _open_case(plan: Prepared, case: Case, version: ContractVersion, now: datetime) -> Finding:
-    return Finding("unexplained", drafts=() if case.entries else (Draft(plan, now),))
+def _possible_effects(candidates: Iterable[Subject]) -> Iterator[Unlisted]:
+    for each in candidates:
+        if (step := each.step) and (summary := each.view.summary(step)).possible:
+            yield Unlisted(summary.possible_from, each.place, step.payload)
+
+
+def _open_case(plan: Prepared, subject: Subject) -> Finding:
+    return Finding("unexplained", drafts=() if subject.case.entries else (Draft(plan, subject.now),))

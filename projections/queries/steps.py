@@ -7,7 +7,7 @@ from ledger.rules.events.times import micros
 from ledger.store.base import Transaction
 from projections.tables.steps.finding import Named, steps_named
 
-__all__ = ["Named", "destinations", "has_destination", "steps_named", "steps_to_account_for"]
+__all__ = ["Named", "steps_named"]
 
 
 def steps_to_account_for(
@@ -25,6 +25,18 @@ def steps_to_account_for(
         )
     statement = f"SELECT action, step FROM steps WHERE destination = ? AND ({condition}) ORDER BY action, step"
     return tx.stream(statement, [destination, *bounds])
+
+
+def steps_to_try_again(tx: Transaction, destination: str) -> Iterator[tuple[str, str]]:
+    """The action and name of each step there that was tried with no effect, and whose action is still open."""
+    statement = """SELECT action, step FROM steps WHERE destination = ? AND state = 'not_done' AND tried IS NOT NULL
+        AND action IN (SELECT action FROM standings) ORDER BY action, step"""
+    return tx.stream(statement, [destination])
+
+
+def opened_since(tx: Transaction, workflow: str, start: datetime) -> list[str]:
+    statement = "SELECT action FROM actions WHERE workflow = ? AND opened >= ?"
+    return [action for (action,) in tx.rows(statement, [workflow, micros(start)])]
 
 
 def has_destination(tx: Transaction, destination: str) -> bool:

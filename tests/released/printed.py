@@ -14,11 +14,12 @@ from tests.released.answers import NOW
 from tests.story import event
 
 ROOT = Path(__file__).parents[2]
+MONTH_END = ROOT / "examples/month-end"
 STORE = Path(__file__).with_name("format-1")
 
 # The names inside the first are data. Those inside the second are listed elsewhere.
 _DATA = "earlier_keys payload input observed evidence provided sources amended labels breaches permits_refused by_state"
-_OPAQUE = {*_DATA.split(), "event", "packet", "groups", "rules"}
+_OPAQUE = {*_DATA.split(), "event", "packet", "groups", "rules", "read_as"}
 _BY = ("--actor", "ops", "--reason", "checked")
 
 
@@ -90,6 +91,10 @@ def _writing(call):
     twins = [event(None, "action.prepared", {"steps": [payment("k")]}, action=name) for name in ("twin 1", "twin 2")]
     call("ingest", "-", input=b"\n".join([*twins, callback("found", key="k")]))
     yield from call("callbacks") + call("rebuild")
+    yield from call("ingest", "--dry-run", MONTH_END / "events.jsonl")
+    call("ingest", MONTH_END / "events.jsonl")
+    options = ("--destination", "bank", "--key", "End-to-end ID", "--reference", "Transaction")
+    yield from call("reconcile", MONTH_END / "march.csv", *options) + call("show", "INV-2")
 
 
 def _without_records(call):

@@ -12,7 +12,7 @@ from consumers.reconciling import recording
 from consumers.reconciling.survey import Survey
 from consumers.statements.read import read_statement
 from ledger.rules.contract.statement import StatementOptions
-from ledger.rules.statements.whole import Claim
+from ledger.rules.statements.tally import Claim
 from tests.simulation.run import Simulation
 from tests.simulation.world import contract
 from tests.story import START

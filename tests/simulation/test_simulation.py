@@ -1,8 +1,8 @@
 import pytest
 
 from ledger.rules.assessment import conditions
+from ledger.rules.statements.lookalikes import Lookalikes
 from ledger.writing.claiming import Claiming
-from ledger.rules.statements.unlisted import Lookalikes
 from projections.queries import worker
 from rledger import _script
 from rledger._failures import proof

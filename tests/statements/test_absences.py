@@ -226,6 +226,12 @@ def test_a_missing_success_goes_to_a_person_whatever_the_lookup_and_only_once(bo
     assert books.reason("A") == "confirmed"
 
 
+def test_the_case_of_a_missing_payment_names_the_row_that_may_be_it(books):
+    books.paid("A", 5, "TX-1")
+    books.reconcile([USUAL, row("", 6, "B-1", key="")], *MARCH)
+    assert "'march.csv' lacks it, unless it is row 3" in books.case("A")["why"]
+
+
 def test_a_missing_payment_that_a_later_statement_has_is_confirmed_again(books):
     books.paid("A", 5, "TX-1")
     books.reconcile([USUAL], *MARCH)

@@ -38,7 +38,7 @@ def test_a_row_is_matched_by_reference_where_its_key_is_lost(books):
 
 def test_another_destinations_key_does_not_match(books):
     books.timed_out("A", 5, destination="cards")
-    assert books.reconcile([row("A", 6, "B-1")], "--dry-run")["counts"]["unexplained"] == 1
+    assert books.reconcile([USUAL, row("A", 6, "B-1")], "--dry-run")["counts"]["unexplained"] == 1
 
 
 def test_a_batchs_reference_is_no_steps(books):
@@ -181,8 +181,8 @@ def test_an_old_statement_does_not_complete_a_payment_that_has_come_back_since(b
     books.paid("A", 5, "TX-1")
     books.reconcile([row("A", 36, "TX-1", status="reversed")])
     books.decide("A", "confirm_absent")
-    books.reconcile([row("A", 6, "TX-1")])
-    assert books.case("A")["next"] == "decide"
+    assert outcomes(books.reconcile([row("A", 6, "TX-1")])) == {"A": "reversed"}
+    assert books.reason("A") == "reversal_confirmed"
 
 
 def test_a_failed_row_of_a_refused_attempt_is_no_news(books):
@@ -260,3 +260,31 @@ def test_a_slip_in_the_options_is_named(books, options, cause):
 
 def test_a_mistyped_destination_is_refused(books):
     assert "the destinations are: bank" in books.refusal([USUAL], "--destination", "bnak")
+
+
+def test_another_destinations_statement_is_refused(books):
+    books.paid("A", 5, "TX-1", destination="cards")
+    assert "steps that go to 'cards'" in books.refusal([row("A", 6, "TX-1")])
+
+
+def test_equal_numbers_in_two_currencies_do_not_agree(books):
+    books.timed_out("A", 5, payload={"amount": 25, "currency": "usd"})
+    result = books.reconcile(books.write([(*row("A", 6, "B-1"), "EUR")], header=(*HEADER, "Currency")))
+    assert (item_of(result, "A")["observed"], books.reason("A")) == ({"currency": "EUR"}, "wrong_effect")
+
+
+def test_a_credit_that_confirms_a_payment_gets_a_warning_unless_the_direction_is_stated(books):
+    books.timed_out("A", 5)
+    credit = [row("A", 6, "B-1", "25.00")]
+    assert "--direction debit" in books.reconcile(credit, "--dry-run")["warnings"][0]
+    assert books.reconcile(credit, "--dry-run", "--direction", "credit")["warnings"] == []
+
+
+def test_the_wrong_direction_or_a_fee_under_each_key_marks_nothing(books):
+    for action in "ABC":
+        books.paid(action, 5, f"TX-{action}")
+    rows = [row(action, 6, f"TX-{action}") for action in "ABC"]
+    assert "the other way than --direction" in books.refusal(rows, "--direction", "credit")
+    rows += [row(action, 6, f"FEE-{action}", "-0.35") for action in "ABC"]
+    assert "3 of 3 steps have several rows" in books.refusal(rows)
+    assert books.reconcile(rows, "--trust-file")["counts"]["duplicate"] == 3

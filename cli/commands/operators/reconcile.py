@@ -3,13 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import datetime
 from typing import IO, Any, get_args
 
 import click
-from msgspec.structs import astuple
 
-from cli.commands.operators.reconciliation import print_reconciliation, what_follows
+from cli.commands.operators.reconciliation import print_reconciliation
 from cli.output.terminal import Failure, name_of, plain, print_json, progress, warn
 from cli.settings import (
     Bound,
@@ -22,12 +21,12 @@ from cli.settings import (
     system_user,
 )
 from consumers.reconciling import recording
-from consumers.reconciling.results import Item, Reconciliation
+from consumers.reconciling.results import Reconciliation
 from consumers.reconciling.survey import Survey, options_of
+from consumers.reconciling.wording import items_csv, what_follows
 from ledger.rules.contract.statement import RowStatus, StatementOptions
 from ledger.rules.statements.rows import Statement, StatementError
-from ledger.rules.statements.whole import Claim
-from projections.render.csv import to_csv
+from ledger.rules.statements.tally import Claim
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -85,7 +84,7 @@ def _statuses(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
     "direction", ("debit", "credit", "both"), "Which way the steps' money goes. A row the other way is a reversal."
 )
 @_one_of("minor-units", ("payload", "statement", "neither"), "Which side alone counts in cents, or the like.")
-@click.option("--trust-file", is_flag=True, help="Go on although most rows differ, or many payments are missing.")
+@click.option("--trust-file", is_flag=True, help="Go on although many payments differ, are doubled or are missing.")
 @_column("amount", "The amount. This and the next six are usually found by their names.")
 @_column("debit", "The amount of a debit, where credits have another column.")
 @_column("credit", "The amount of a credit.")
@@ -139,7 +138,7 @@ def reconcile(
             survey.run(advance)
     except StatementError as error:
         raise Failure(f"{name_of(file)}: {error}. Nothing was recorded") from None
-    ask = sys.stdin.isatty() and not yes and any(task.item.outcome != "found" for task in survey.tasks)
+    ask = sys.stdin.isatty() and not yes and bool(survey.tasks)
     if dry_run or ask:
         with progress("Rehearsing", len(survey.tasks)) as advance:
             recording.rehearse(survey, system_user(), advance)
@@ -180,13 +179,8 @@ def _report(result: Reconciliation, as_json: bool, as_csv: bool) -> None:
     if as_json:
         print_json(result)
     elif as_csv:
-        rows = ([_joined(cell) for cell in astuple(item)] for item in result.items)
-        click.echo(to_csv(Item.__struct_fields__, rows).encode(), nl=False)
+        click.echo(items_csv(result).encode(), nl=False)
         for line in what_follows(result):
             warn(line)
     else:
         print_reconciliation(result)
-
-
-def _joined(cell: object) -> object:
-    return " ".join(map(str, cell)) if isinstance(cell, tuple) else str(cell) if isinstance(cell, date) else cell

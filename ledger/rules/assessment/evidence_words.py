@@ -27,13 +27,16 @@ def reversal(view: View, step: Step) -> str:
 
 
 def lacking_statement(view: View, step: Step) -> str | None:
-    """The statement that lacks the step, if that is what puts it in question."""
+    """Says which statement lacks the step, if that is what puts it in question."""
     evidence = step.evidence
     if not (evidence and evidence.missing_from and evidence.missing >= view.summary(step).last_sign):
         return None
     readback = evidence.missing_from.data
     assert isinstance(readback, Readback)
-    return f"the statement {readback.statement.file[:255]!r}" if readback.statement else "a complete statement"
+    if (statement := readback.statement) is None:
+        return "a complete statement lacks it"
+    lookalike = f", unless it is row {statement.rows[0]}, which no step explains" if statement.rows else ""
+    return f"the statement {statement.file[:255]!r} lacks it{lookalike}"
 
 
 def observed_differences(step: Step) -> str:

@@ -130,8 +130,21 @@ def _over_limit(view: View) -> str:
     return f"the limit for actions on the resource {view.known.resource!r} is {limit}, and others include {others}"
 
 
+def is_tool_call(view: View, step: Step) -> bool:
+    """Nothing marks the call of an agent's tool, but the guard names its action and its one step in this way."""
+    return step.name == "call" and view.known.action.startswith(f"{view.known.prepared.workflow}/")
+
+
+def _may_be_refused_locally(view: View, step: Step) -> bool:
+    """A tool checks its arguments before it calls the destination. Only a status shows that the call was made."""
+    last = view.summary(step).last
+    return is_tool_call(view, step) and not (last and last.failure and last.failure.data.status)
+
+
 def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     name = f"the step {step.name!r}"
+    if reason is reasons.REJECTED_INPUT and _may_be_refused_locally(view, step):
+        return "the tool's arguments were not accepted; amend them, or skip the step"
     if reason is reasons.PAYLOAD_CHANGED and view.summary(step).done:
         what = f"{name} is done, and was asked for again with another payload ({_changed(view, step)})"
         return f"{what}; accept that the second stays unsent, and give it a new action ID if it is wanted too"
@@ -149,7 +162,7 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
         references = ", ".join(islice(view.standing_references(step), 10))
         return f"{name} took effect more than once ({references}); undo the extra one by other means, then accept"
     if reason is reasons.EVIDENCE_CONFLICT and (statement := evidence_words.lacking_statement(view, step)):
-        return f"{name} was reported done, and {statement} lacks it; look for it, and confirm whether it is there"
+        return f"{name} was reported done, and {statement}; look for it, and confirm whether it is there"
     if reason is reasons.UNCONFIRMED_ATTEMPT and not view.summary(step).in_doubt:
         what = f"{name} has a new key, and the destination did not say whether an earlier one had an effect"
         return f"{what}; ask again, or have a person look and confirm"

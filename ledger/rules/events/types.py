@@ -81,6 +81,7 @@ class FromStatement(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     file: str
     sha256: str
     rows: tuple[int, ...] = ()
+    """For `missing`, an unexplained row that may be the step's after all."""
     reference: str | None = None
     """This and the next two are those of the first row, as the statement gives them."""
     booked: date | None = None

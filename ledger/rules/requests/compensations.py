@@ -17,6 +17,8 @@ def compensate(context: DecisionContext) -> Ruling:
         return Ruling("not_done", f"the step {context.decision.step_name!r} is not known to be done")
     if refusal := refuse_if_reversed(view, step):
         return refusal
+    if len(step.references) < 2 and all(each == reference for each in step.references):
+        reference = None  # To undo a step's only effect is to undo the step.
     if refusal := _refuse_one_effect(view, step, reference) if reference else _refuse_whole_step(view, step):
         return refusal
     if shared := view.known.bar_to_undoing(step):

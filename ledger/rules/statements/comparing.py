@@ -14,6 +14,7 @@ from ledger.rules.statements.rows import Row, Statement, StatementError
 
 _NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _IN_MINOR_UNITS = re.compile(r"(?i:(?<![a-z])(cents?|pence|minor)(?![a-z]))|(?<=[a-z])(Cents|Pence|Minor)")
+_CURRENCY_CODE = re.compile("[A-Z]{3}")
 _SHIFTS = {"payload": 1, "statement": -1, "neither": 0}
 _OTHER_UNITS = (Decimal(100), Decimal("0.01"), Decimal(1000), Decimal("0.001"))
 
@@ -52,22 +53,34 @@ class Comparer:
                 compared.append(name)
                 if _plain(text) != _plain(str(planned)):
                     observed[name] = text
+        if compared and row.currency and "currency" in payload and "currency" not in compared:
+            compared.append("currency")  # Equal numbers in two currencies do not agree.
+            observed |= {"currency": row.currency} if other_currency(row, payload) else {}
         return Comparison(observed, tuple(compared))
 
     def amounts_in(self, payload: Fields) -> set[Decimal]:
         """Every number that the statement could show as this payload's amount."""
-        amounts = set()
-        for name, value in payload.items():
-            for amount in _numbers_in(value):
-                is_known_in_same_units = self._shifts.get(name) == 0
-                amounts |= {amount} if is_known_in_same_units else {amount, *(amount * each for each in _OTHER_UNITS)}
-        return amounts
+        numbers = ((name, number) for name, value in payload.items() for number in _numbers_in(value))
+        return {number * unit for name, number in numbers for unit in self.units_of(name)}
+
+    def units_of(self, field: str) -> tuple[Decimal, ...]:
+        """Each factor that may lead from a payload's field to the statement's amount."""
+        shift = self._shifts.get(field)
+        if shift is None:
+            return Decimal(1), *_OTHER_UNITS
+        return Decimal(1), *(unit for unit in _OTHER_UNITS if shift and (unit < 1) == (shift > 0))
 
     def _in_payloads_units(self, name: str, number: Decimal | None, row: Row, payload: Fields) -> Decimal | None:
         if number is None or not self._shifts[name]:
             return number
         currency = row.currency or str(payload.get("currency", ""))
         return number.scaleb(self._shifts[name] * get_currency_precision(currency.upper()))
+
+
+def other_currency(row: Row, payload: Fields) -> bool:
+    """Only codes such as EUR are compared, since a sign such as $ stands for many."""
+    codes = [str(each).upper() for each in (row.currency, payload.get("currency"))]
+    return all(map(_CURRENCY_CODE.fullmatch, codes)) and codes[0] != codes[1]
 
 
 def differs_only_in_units(observed: Fields, payload: Fields) -> bool:

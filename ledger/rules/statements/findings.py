@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ledger.rules.assessment.statement_proof import Period
 from ledger.rules.contract.statement import StatementOptions
-from ledger.rules.events.types import Decision, Direction, FromStatement, Prepared, Readback
+from ledger.rules.events.types import Decision, Direction, FromStatement, Prepared, Raised, Readback
 from ledger.rules.events.values import Fields
 from ledger.rules.statements.comparing import Comparer
 from ledger.rules.statements.matching import Matches
@@ -22,7 +22,7 @@ Outcome = Literal[
 class Draft(NamedTuple):
     """An event to record."""
 
-    data: Readback | Decision | Prepared
+    data: Readback | Decision | Prepared | Raised
     time: datetime
 
 

@@ -34,12 +34,23 @@ class Listed:
 
     def judge(self, rows: list[Row]) -> Finding:
         by_kind = sort_rows(rows, self._own_direction())
+        if self.step.reversals and (gone := [row for row in by_kind.standing if self._has_come_back(row)]):
+            by_kind = by_kind._replace(standing=[row for row in by_kind.standing if row not in gone])
+            if not any(by_kind):
+                return Finding("reversed", "a person has confirmed that it was taken back since")
         finding = self._of_standing(by_kind) if by_kind.standing else None
         if (reversal := self._of_reversals(by_kind)) and (finding is None or reversal.drafts):
             return replace(reversal, drafts=(*(finding.drafts if finding else ()), *reversal.drafts))
         if finding:
             return finding
         return self._of_pending(by_kind.pending) if by_kind.pending else self._of_failed()
+
+    def _has_come_back(self, row: Row) -> bool:
+        reversals = self.step.reversals
+        if not (row.reference and reversals):
+            return False
+        confirmed = (source for n, data, source in self.told if data.result == "reversed" and n < reversals.confirmed_n)
+        return row.reference in reversals.gone or any(each.reference == row.reference for each in confirmed)
 
     def _own_direction(self) -> Direction | None:
         if self.reading.direction_is_stated and not self.step.undoes:
@@ -133,7 +144,10 @@ class Listed:
             return None
         new = [row for row in rows[:MOST_REFERENCES] if not self._was_told("reversed", [row])]
         drafts = tuple(self._readback("reversed", row) for row in new)
-        return Finding("reversed", f"row {rows[0].number} says that it failed or was taken back", drafts)
+        said = (
+            f"is a {rows[0].direction}, so it takes it back" if rows[0].status == "booked" else f"is {rows[0].status}"
+        )
+        return Finding("reversed", f"row {rows[0].number} {said}", drafts)
 
     def _contradicts(self, failed: Row) -> bool:
         """A failed row is no news if it can be that of an attempt which is known to have had no effect."""

@@ -33,6 +33,11 @@ class Row(Struct, frozen=True, kw_only=True, gc=False):
     numbers: tuple[Decimal | None, ...] = ()
     """The same cells as numbers without their sign, or None where a cell is no number."""
 
+    @property
+    def amounts(self) -> list[Decimal]:
+        """With no column of amounts, any compared number may be the amount."""
+        return [self.amount] if self.amount is not None else [each for each in self.numbers if each is not None]
+
 
 class Statement(Struct, frozen=True, kw_only=True):
     file: str

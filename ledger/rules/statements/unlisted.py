@@ -1,54 +1,18 @@
 """What it shows that a statement has no row for a step. An absence may lead to a second payment, so it needs proof."""
 
-from decimal import Decimal
+from datetime import timedelta
 
 from ledger.rules.assessment.statement_proof import Period, why_not_absent, why_not_missing
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.types import Decision, Readback
+from ledger.rules.events.types import Decision, Raised, Readback
 from ledger.rules.state.step import Step
-from ledger.rules.statements.comparing import Comparer
 from ledger.rules.statements.findings import Draft, Finding, Reading
-from ledger.rules.statements.matching import Matches, Place
-from ledger.rules.statements.rows import Row
+from ledger.rules.statements.lookalikes import Lookalikes
+from ledger.rules.statements.matching import Place
 
-
-class Lookalikes:
-    """The rows that belong to no step for certain. One of them may be a step's effect, with its key lost or altered."""
-
-    def __init__(self, matches: Matches, comparer: Comparer) -> None:
-        self._comparer = comparer
-        self._by_amount: dict[Decimal | None, Row] = {}
-        self._by_key: dict[str, Row] = {}
-        self._by_place = {place: each.row for each in matches.unclear for place in each.places}
-        for row in (*matches.unexplained, *(each.row for each in matches.unclear)):
-            amounts = [row.amount] if row.amount is not None else [each for each in row.numbers if each is not None]
-            for amount in amounts or [None]:
-                self._by_amount.setdefault(amount, row)
-            for name in filter(None, (row.key, row.reference)):
-                self._by_key.setdefault(_letters_and_digits(name), row)
-
-    def names(self, action: str, step: Step) -> bool:
-        """Whether a row has its key or reference, and cannot be given to it only because of some other step."""
-        return Place(action, step.name) in self._by_place
-
-    def of(self, action: str, step: Step) -> str | None:
-        """Says which row may be this step's, and why."""
-        if not self._by_amount:
-            return None
-        if named := self._by_place.get(Place(action, step.name)):
-            return f"row {named.number} has its key or reference"
-        sent = {step.key: step.payload, **{each.key: each.payload for each in step.versions()}, **step.earlier_keys()}
-        if rows := [self._by_key[key] for key in map(_letters_and_digits, sent) if key in self._by_key]:
-            return f"row {rows[0].number} has nearly its key"
-        amounts = {amount for payload in sent.values() for amount in self._comparer.amounts_in(payload)}
-        if rows := [self._by_amount[amount] for amount in amounts if amount in self._by_amount]:
-            return f"row {min(row.number for row in rows)} has its amount, and no step explains that row"
-        if None in self._by_amount or not amounts:
-            row = self._by_amount.get(None) or next(iter(self._by_amount.values()))
-            return f"no step explains row {row.number}, and there are no amounts to tell the two apart"
-        return None
+ABSENCE_IN_QUESTION = "absence_in_question"  # The code of the exception.
 
 
 def judge_unlisted(
@@ -64,7 +28,8 @@ def judge_unlisted(
         return None
     if not reading.statement.has_keys:
         return Finding("undecided", "a step in doubt has no reference, so only matching by --key can rule it out")
-    if why := why_not_absent(view, step, reading.period) or lookalikes.of(case.action, step):
+    lookalike = lookalikes.of(Place(case.action, step.name), step)
+    if why := why_not_absent(view, step, reading.period) or (lookalike and lookalike.why):
         return Finding("undecided", f"it has no row, but is not ruled out: {why}")
     decision = Decision(
         actor=reading.actor,
@@ -85,20 +50,41 @@ def is_open_question(view: View, step: Step, period: Period | None) -> bool:
     return summary.in_doubt and not summary.done and in_time and not view.in_flight(summary)
 
 
+def judge_ruled_out(reading: Reading, lookalikes: Lookalikes, case: Case, view: View, step: Step) -> Finding | None:
+    """Holds a step that an earlier statement ruled out, if this one has a row that would have prevented that."""
+    cleared = step.evidence.cleared_by if step.evidence else None
+    if not (cleared and isinstance(cleared.data, Decision) and (earlier := cleared.data.statement)):
+        return None
+    if not view.is_left(step) or view.summary(step).in_doubt or earlier.covers_from is None:
+        return None
+    days = (earlier.covers_from - timedelta(days=1)).date(), cleared.own_time.date()
+    lookalike = lookalikes.by_key(step) or lookalikes.by_amount(step, days)
+    if lookalike is None or lookalike.stray.file:
+        return None
+    note = f"{earlier.file} ruled it out, but in {reading.statement.file} {lookalike.why}"
+    since = (entry.data for entry in case.entries if entry.n > cleared.n)
+    if any(type(data) is Raised and (data.code, data.step) == (ABSENCE_IN_QUESTION, step.name) for data in since):
+        return Finding("undecided", note)
+    raised = Raised(
+        code=ABSENCE_IN_QUESTION,
+        category="business",
+        step=step.name,
+        message=f"{note}; if that row is this step's, confirm that it happened before you resolve this",
+        evidence=reading.source([lookalike.stray.row]),
+    )
+    return Finding("undecided", note, (Draft(raised, view.now),))
+
+
 def _missing(reading: Reading, period: Period, lookalikes: Lookalikes, view: View, step: Step) -> Finding | None:
-    evidence = step.evidence
+    evidence, place = step.evidence, Place(view.known.action, step.name)
     if not evidence or not (reading.statement.has_keys or step.references) or why_not_missing(view, step, period):
         return None
-    if lookalikes.names(view.known.action, step):
+    if lookalikes.names(place):
         return None
-    lookalike = lookalikes.of(view.known.action, step)
-    note = "it was reported as a success" + (f"; {lookalike}" if lookalike else "")
+    lookalike = lookalikes.of(place, step)
+    note = "it was reported as a success" + (f"; {lookalike.why}" if lookalike else "")
     if evidence.missing >= view.summary(step).last_sign:
         return Finding("missing", note)
-    data = Readback(step=step.name, result="missing", statement=reading.source([], period.start))
+    source = reading.source([lookalike.stray.row] if lookalike and not lookalike.stray.file else [], period.start)
+    data = Readback(step=step.name, result="missing", statement=source)
     return Finding("missing", note, (Draft(data, period.end),))
-
-
-def _letters_and_digits(name: str) -> str:
-    """What is left of a key after a bank has changed its case and punctuation, and a spreadsheet its leading zeros."""
-    return "".join(filter(str.isalnum, name.casefold())).lstrip("0") or name

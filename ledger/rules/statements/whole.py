@@ -1,72 +1,43 @@
 """Checks on the statement as a whole. They catch the slips that would otherwise mark hundreds of cases at once."""
 
-from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-
-from msgspec import Struct
+from datetime import date, datetime, timedelta
 
 from ledger.rules.assessment.statement_proof import Period
 from ledger.rules.contract.statement import StatementOptions
-from ledger.rules.events.times import TICK, stamp
-from ledger.rules.state.step import Step
-from ledger.rules.statements.comparing import differs_only_in_units
-from ledger.rules.statements.findings import Finding
+from ledger.rules.events.times import LONG_AGO, NEVER, TICK, stamp
 from ledger.rules.statements.listed import DAY_BEGINS
+from ledger.rules.statements.matching import Matches
 from ledger.rules.statements.rows import Row, Statement, StatementError
+from ledger.rules.statements.tally import Claim, Tally
 
-# A date with no zone is the destination's own day, which may begin this long after it does in UTC.
-LATEST_MIDNIGHT = timedelta(hours=12)
 _FEW, _HANDFUL = 2, 10
-
-
-class Claim(Struct, frozen=True, kw_only=True):
-    """What the actor says of the statement. The bounds are in the zone in which they were given."""
-
-    start: datetime | None = None
-    end: datetime | None = None
-    start_has_zone: bool = True
-    complete: bool = False
-    trusted: bool = False
-    """They have checked it, so it counts even if most rows differ or many are missing."""
-
-    @property
-    def period(self) -> Period | None:
-        """The time that it covers for certain."""
-        if self.start is None or self.end is None:
-            return None
-        start = self.start if self.start_has_zone else self.start + LATEST_MIDNIGHT
-        return Period(start.astimezone(UTC), self.end.astimezone(UTC))
-
-
-class Tally:
-    """What the steps that the statement lists have in common."""
-
-    def __init__(self, claim: Claim) -> None:
-        self._claim = claim
-        self.steps = self.tried_within = self.tried_after = self.in_other_units = 0
-        self.compared, self.differing = Counter[str](), Counter[str]()
-        self.payload_fields: set[str] = set()
-        self.example: dict[str, str] = {}
-
-    def add(self, action: str, step: Step, finding: Finding) -> None:
-        self.steps += 1
-        self.payload_fields.update(step.payload)
-        self.compared.update(finding.compared)
-        if finding.outcome == "different" and finding.observed:
-            self.differing.update(finding.observed.keys())
-            self.in_other_units += differs_only_in_units(finding.observed, step.payload)
-            for name in finding.observed:
-                self.example.setdefault(name, f"in {action}, {finding.note}")
-        start, end = self._claim.start, self._claim.end
-        if start and end and step.evidence and (attempts := step.evidence.attempts):
-            self.tried_within += any(start <= each.begun < end for each in attempts)
-            self.tried_after += attempts[0].begun + DAY_BEGINS > end
+_QUIET_DAYS = timedelta(days=5)
 
 
 def require_plausible(statement: Statement, options: StatementOptions, claim: Claim, tally: Tally) -> None:
-    """Raises `StatementError` if the differences look like a mistake in the options, and not in the payments."""
-    for name in statement.compared:
+    """Raises `StatementError` if what it shows looks like a mistake in the options, and not in the payments."""
+    _require_plausible_fields(statement, options, claim, tally)
+    if claim.trusted:
+        return
+    if _are_many(tally.duplicates, tally.steps):
+        raise StatementError(
+            f"{tally.duplicates:,} of {tally.steps:,} steps have several rows. Fees under a payment's key, or two "
+            "exports pasted together, look like that. If they really were paid twice, give --trust-file"
+        )
+    if _are_many(tally.reversed_by_direction, tally.steps):
+        raise StatementError(
+            f"{tally.reversed_by_direction:,} of {tally.steps:,} steps have a row that goes the other way than "
+            "--direction says. If they really came back, give --trust-file"
+        )
+
+
+def _are_many(count: int, total: int) -> bool:
+    return (count > _FEW and 2 * count >= total) or count > max(_HANDFUL, total / 10)
+
+
+def _require_plausible_fields(statement: Statement, options: StatementOptions, claim: Claim, tally: Tally) -> None:
+    for name in dict.fromkeys([*statement.compared, *tally.differing]):
         if tally.steps and name not in tally.payload_fields:
             fields = ", ".join(sorted(tally.payload_fields)[:20]) or "none"
             raise StatementError(
@@ -100,9 +71,12 @@ def doubts(statement: Statement, claim: Claim, tally: Tally, restored: datetime,
     if own := statement.period:
         slack = timedelta(0) if claim.start_has_zone else -DAY_BEGINS
         if own[0] > claim.start + slack or own[1] < claim.end - slack - timedelta(seconds=1):
-            yield f"the file says that it covers only {stamp(own[0])} to {stamp(own[1])}"
+            limits = [f"from {stamp(own[0])}"] * (own[0] > LONG_AGO) + [f"until {stamp(own[1])}"] * (own[1] < NEVER)
+            yield f"the file says that it covers only the time {' '.join(limits)}"
     if not tally.tried_within:
         yield "no row matches a step that was tried in the period; check the file, the period and the key's column"
+    elif statement.has_keys and 2 * tally.by_reference_only > tally.steps:
+        yield "most rows match by their reference and not by their key; check the key's column"
     if tally.tried_after:
         yield "it has rows for steps that were first tried after the period; check the period"
     if restored > claim.end:
@@ -112,7 +86,7 @@ def doubts(statement: Statement, claim: Claim, tally: Tally, restored: datetime,
 def too_many_missing(claim: Claim, tally: Tally, missing: int) -> str | None:
     """A file that was cut between two rows, or is another account's, shows only in what it lacks."""
     expected = missing + tally.tried_within
-    if claim.trusted or not ((missing > _FEW and 2 * missing >= expected) or missing > max(_HANDFUL, expected / 10)):
+    if claim.trusted or not _are_many(missing, expected):
         return None
     return (
         f"it lacks {missing:,} of the period's {expected:,} known effects, so it may be cut short or be for only one "
@@ -120,9 +94,21 @@ def too_many_missing(claim: Claim, tally: Tally, missing: int) -> str | None:
     )
 
 
-def repeats(rows: list[Row]) -> str | None:
-    what = f"{_first_of(rows)}: an earlier row has the same key, reference, amount and date" if rows else None
-    return what and f"{what}, so the two count as one payment"
+def warnings(options: StatementOptions, matches: Matches, tally: Tally) -> Iterator[str]:
+    if matches.repeats:
+        what = f"{_first_of(matches.repeats)}: an earlier row has the same key, reference, amount and date"
+        yield f"{what}, so the two count as one payment"
+    if tally.paid_by_credit and options.direction is None:
+        yield (
+            f"rows with a credit, or an amount with no sign, confirm {tally.paid_by_credit:,} of the payments. If this "
+            "file shows payments as debits, those rows are returns: give --direction debit"
+        )
+
+
+def ends_early(days: tuple[date, date] | None, period: Period) -> str | None:
+    if days is None or period.end.date() - days[1] <= _QUIET_DAYS:
+        return None
+    return f"its last row is from {days[1]}; make sure that the file really reaches the period's end"
 
 
 def _first_of(rows: list[Row]) -> str:
