@@ -144,10 +144,9 @@ class Listed:
             return None
         new = [row for row in rows[:MOST_REFERENCES] if not self._was_told("reversed", [row])]
         drafts = tuple(self._readback("reversed", row) for row in new)
-        said = (
-            f"is a {rows[0].direction}, so it takes it back" if rows[0].status == "booked" else f"is {rows[0].status}"
-        )
-        return Finding("reversed", f"row {rows[0].number} {said}", drafts)
+        first = rows[0]
+        said = f"is a {first.direction}, and so takes it back" if first.status == "booked" else f"is {first.status}"
+        return Finding("reversed", f"row {first.number} {said}", drafts)
 
     def _contradicts(self, failed: Row) -> bool:
         """A failed row is no news if it can be that of an attempt which is known to have had no effect."""
