@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from ledger.rules.events.times import LONG_AGO, NEVER
+
 MAX_FLAWS = 6
 
 
@@ -14,6 +16,8 @@ class Findings:
     """What a row's number counts in this kind of file."""
     has_keys: bool = False
     period: tuple[datetime, datetime] | None = None
+    made: datetime | None = None
+    encoding_doubt: str | None = None
     read_as: dict[str, str] = field(default_factory=dict)
     not_numbers: dict[str, str] = field(default_factory=dict)
     _first: dict[str, str] = field(default_factory=dict)
@@ -23,6 +27,12 @@ class Findings:
         """Only the first of each kind is told. The others are counted."""
         self._first.setdefault(kind, sentence)
         self._counts[kind] += 1
+
+    def cover(self, start: datetime, end: datetime, made: datetime) -> None:
+        """`LONG_AGO` and `NEVER` stand for what the file does not say."""
+        self.made = made if made < NEVER else None
+        if (period := (start, min(end, made))) != (LONG_AGO, NEVER):
+            self.period = period
 
     def place(self, number: int) -> str:
         return f"{self.unit} {number}"

@@ -13,7 +13,7 @@ from consumers.statements.tables.header import Header, find_header, stated_names
 from consumers.statements.tables.records import Grid
 from consumers.statements.tables.table import read_table
 from consumers.statements.tables.text import text_grids
-from consumers.statements.tables.workbook import sheet_grids
+from consumers.statements.tables.workbook import check_other_sheets, chosen_sheets, sheet_grids
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.statements.rows import Statement, StatementError
 
@@ -48,6 +48,8 @@ def read_statement(data: bytes, name: str, options: StatementOptions) -> Stateme
         not_numbers=findings.not_numbers,
         flaws=findings.flaws(),
         period=findings.period,
+        made=findings.made,
+        encoding_doubt=findings.encoding_doubt,
         read_as=findings.read_as,
     )
 
@@ -79,13 +81,16 @@ def _header(data: bytes, options: StatementOptions, findings: Findings) -> Itera
         yield header
         return
     findings.unit = "row"
-    with sheet_grids(data, options.sheet) as grids:
+    with sheet_grids(data) as sheets:
+        grids = chosen_sheets(sheets, options.sheet)
         headers = _headers(grids, options)
         fitting = [each.grid.name for each in headers if 0 < each.fit[0] == len(stated_names(options))]
         if len(fitting) > 1:
             raise StatementError(f"the sheets {listed(fitting)} all have these columns; name one with --sheet")
         if len(grids) > 1:
             findings.read_as["sheet"] = headers[0].grid.name
+        if len(sheets) > 1:
+            check_other_sheets(headers[0], sheets, options, findings)
         yield headers[0]
 
 

@@ -71,8 +71,12 @@ class Page:
         return (openings[0], closings[-1]) if openings and closings and openings[0] is not closings[-1] else None
 
     @property
+    def stated_times(self) -> list[str]:
+        return [self.part.get(f"FrToDt/{each}", "") for each in ("FrDtTm", "ToDtTm")]
+
+    @property
     def period(self) -> Period | None:
-        start, end = (time_of(self.part.get(f"FrToDt/{each}", "")) for each in ("FrDtTm", "ToDtTm"))
+        start, end = map(time_of, self.stated_times)
         if start is None or end is None or end < start:
             return None
         if end.second == 59 or (end.hour, end.minute) == (23, 59):
@@ -105,12 +109,11 @@ def _check_balances(page: Page, findings: Findings) -> None:
         findings.flaw("balances", f"{page.name}: {said}, but the closing balance is {closing.amount}")
 
 
-def check_file(pages: list[Page], findings: Findings) -> None:
-    """Also sets the period, to the time for which every account is covered."""
+def check_file(pages: list[Page], findings: Findings) -> list[list[Page]]:
+    """Returns the pages of each account."""
     accounts: dict[tuple[str, str], list[Page]] = defaultdict(list)
     for page in pages:
         accounts[page.account].append(page)
-    spans = []
     for ordered in map(_in_order, accounts.values()):
         _refuse_repeats(ordered)
         for statement in _statements(ordered):
@@ -119,13 +122,7 @@ def check_file(pages: list[Page], findings: Findings) -> None:
         for before, after in pairwise(ordered):
             if gap := _gap(before, after):
                 findings.flaw("gap", f"a statement may be missing between {before.name} and {after.name}: {gap}")
-        if len(periods := [period for page in ordered if (period := page.period)]) == len(ordered):
-            spans.append((min(start for start, _ in periods), max(end for _, end in periods)))
-    if len(spans) == len(accounts):
-        start, end = max(start for start, _ in spans), min(end for _, end in spans)
-        findings.period = (start, end) if start < end else None
-        if start >= end:
-            findings.flaw("accounts", "its accounts' statements are for different periods")
+    return list(accounts.values())
 
 
 def _in_order(pages: list[Page]) -> list[Page]:

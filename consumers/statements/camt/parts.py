@@ -21,8 +21,8 @@ MAX_TAG_BYTES = 2**20
 _CODE = "BkTxCd/Domn/Fmly/Cd BkTxCd/Domn/Fmly/SubFmlyCd"
 _CHARGES = "Chrgs/TtlChrgsAndTaxAmt Chrgs/Amt Chrgs/Rcrd/Amt"
 _PATHS = {
-    "header": "MsgPgntn/PgNb MsgPgntn/LastPgInd",
-    "statement": """Id ElctrncSeqNb FrToDt/FrDtTm FrToDt/ToDtTm Acct/Id/IBAN Acct/Id/Othr/Id Acct/Ccy
+    "header": "CreDtTm MsgPgntn/PgNb MsgPgntn/LastPgInd",
+    "statement": """Id CreDtTm ElctrncSeqNb FrToDt/FrDtTm FrToDt/ToDtTm Acct/Id/IBAN Acct/Id/Othr/Id Acct/Ccy
         StmtPgntn/PgNb StmtPgntn/LastPgInd RptPgntn/PgNb RptPgntn/LastPgInd NtfctnPgntn/PgNb NtfctnPgntn/LastPgInd
         TxsSummry/TtlNtries/NbOfNtries TxsSummry/TtlCdtNtries/NbOfNtries TxsSummry/TtlDbtNtries/NbOfNtries
         TxsSummry/TtlCdtNtries/Sum TxsSummry/TtlDbtNtries/Sum""",

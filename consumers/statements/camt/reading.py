@@ -3,6 +3,7 @@
 from consumers.statements.camt.checks import Page, balance_of, check_file, check_message
 from consumers.statements.camt.entries import Entries
 from consumers.statements.camt.parts import Part, read_parts
+from consumers.statements.camt.periods import set_period
 from consumers.statements.findings import Findings
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.statements.rows import Row, StatementError
@@ -49,6 +50,7 @@ def read_camt(data: bytes, options: StatementOptions, findings: Findings) -> lis
         raise StatementError("it is XML, but no camt.052, camt.053 or camt.054; give one of those, CSV or a workbook")
     if not document.pages:
         raise StatementError(f"it is a {document.kind} message with no statement in it")
-    check_file(document.pages, findings)
+    booked = {row.booked for row in document.entries.rows if row.status != "pending"}
+    set_period(check_file(document.pages, findings), booked, findings)
     findings.has_keys = any(row.key for row in document.entries.rows)
     return document.entries.rows

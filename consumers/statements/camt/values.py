@@ -1,7 +1,7 @@
 """The values of a camt part. The standard says how each is written, so any other way is refused."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 
 from consumers.statements.camt.parts import Part
@@ -50,10 +50,10 @@ def day_of(text: str) -> date | None:
         return None
 
 
-def time_of(text: str) -> datetime | None:
-    """One without a zone is taken as UTC."""
+def time_of(text: str, zone: tzinfo = UTC) -> datetime | None:
+    """One without a zone gets `zone`."""
     try:
         time = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return time.replace(tzinfo=time.tzinfo or UTC) if 1900 < time.year < 2200 else None
+    return time.replace(tzinfo=time.tzinfo or zone) if 1900 < time.year < 2200 else None

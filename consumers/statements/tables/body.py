@@ -13,6 +13,7 @@ from consumers.statements.statuses import TELLING
 from consumers.statements.tables.dates import is_date
 from consumers.statements.tables.header import Columns, Header
 from consumers.statements.tables.numbers import written
+from consumers.statements.tables.periods import MAX_REMARKS, Remark, is_only_period, may_tell_period, text_of
 from consumers.statements.tables.records import Record
 from consumers.statements.tables.totals import Summary, label_of, summary_of, unlabelled_total
 from ledger.rules.statements.rows import StatementError
@@ -37,6 +38,7 @@ class Body:
     def __init__(self, header: Header, columns: Columns, findings: Findings) -> None:
         self.lines: list[Line] = []
         self.summaries: list[Summary] = []
+        self.remarks: list[Remark] = []
         self.unended = False
         self.told_in: str | None = None
         self._header, self._columns, self._findings = header, columns, findings
@@ -66,7 +68,7 @@ class Body:
 
     def _title(self, record: Record) -> None:
         if summary := self._summary(record):
-            self.summaries.append(summary)
+            self._add_summary(record, summary)
         elif len(record.cells) >= self._width and self._looks_like_payment(record.cells):
             self._broken(record.number, "it looks like a payment, but stands above the header")
         else:
@@ -87,8 +89,8 @@ class Body:
         elif 2 * len(lower & self._names) > len(self._names):
             self._require_same_header(record)
         elif summary := self._summary(record):
-            self.summaries.append(summary)
-        elif len(lower) <= 2 and self._is_note(record):
+            self._add_summary(record, summary)
+        elif (len(lower) <= 2 and self._is_note(record)) or (len(lower) <= 5 and is_only_period(cells)):
             self._note(record)
         elif len(cells) < self._width or any(cells[len(self._header.names) :]):
             self._wrong_width(record.number, len(cells), len(self._header.names))
@@ -130,7 +132,20 @@ class Body:
             return True
         return bool(_PROSE.search(filled[0])) and (set_apart or not record.unended or len(filled[0].split()) > 4)
 
+    def _add_summary(self, record: Record, summary: Summary) -> None:
+        self.summaries.append(summary)
+        self._remark(record, summary.kind)
+
+    def _remark(self, record: Record, summary: str = "") -> None:
+        if not may_tell_period(text := text_of(record.cells)):
+            return
+        if len(self.remarks) < MAX_REMARKS:
+            self.remarks.append(Remark(record.number, text, summary))
+        else:
+            self._findings.flaw("remarks", f"over {MAX_REMARKS:,} lines that are no payments may state its period")
+
     def _note(self, record: Record) -> None:
+        self._remark(record)
         text = " ".join(filter(None, record.cells))
         if page := _PAGE.search(text):
             self._pages[int(page[1])] = int(page[2])

@@ -14,6 +14,7 @@ from consumers.statements.tables.dates import read_dates
 from consumers.statements.tables.header import Columns, Header, assign_columns
 from consumers.statements.tables.money import Amount, Money
 from consumers.statements.tables.names import currency_in
+from consumers.statements.tables.periods import set_period
 from consumers.statements.tables.totals import Movement, check_running_balance, check_summaries
 from ledger.rules.contract.statement import RowStatus, StatementOptions
 from ledger.rules.statements.rows import Row, StatementError
@@ -32,6 +33,9 @@ def read_table(header: Header, options: StatementOptions, findings: Findings) ->
     placed = _Rows(body, columns, money, options, findings).rows()
     if not placed and (flaws := findings.flaws()):
         raise StatementError(f"no row can be read: {flaws[0]}")
+    if body.remarks:
+        days = body.column(columns.roles["date"]) if "date" in columns.roles else []
+        set_period(body.remarks, days, options.date_order, findings)
     if money.paying and (doubt := money.doubt(money.paying[0])):
         findings.flaw("decimal", doubt)
     elif body.summaries or "balance" in columns.roles:
@@ -111,15 +115,16 @@ class _Rows:
             index = amount.column
         if "\ufffd" in (cell := self._cells[index][place]):
             where = self._findings.place(self._body.lines[place].number)
-            self._findings.flaw("damaged", f"{where}: {quoted(cell)} has a damaged character, and is not compared")
+            advice = self._findings.encoding_doubt or "check the file's --encoding"
+            said = f"{quoted(cell)} has a damaged character, and is not compared"
+            self._findings.flaw("damaged", f"{where}: {said}; {advice}")
             return "", None
         return str(cell), self._money.size(index, place)
 
     def _check_encoding(self, cell: str, role: str, number: int) -> None:
         """A key that is read in the wrong code page matches no step, which would then seem absent."""
-        guess = self._findings.read_as.get("encoding", "utf")
-        if not cell.isascii() and not guess.startswith("utf"):
-            said = f"the {role} {quoted(cell)} depends on the encoding; if it is right, give --encoding {guess}"
+        if (doubt := self._findings.encoding_doubt) and not cell.isascii():
+            said = f"the {role} {quoted(cell)} may be misread, since {doubt}"
             self._findings.flaw("encoding", f"{self._findings.place(number)}: {said}")
 
     def _dates(self) -> list[date | None] | None:

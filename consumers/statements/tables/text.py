@@ -57,6 +57,9 @@ def _encoding(data: bytes, stated: str | None, findings: Findings) -> str:
         return "utf-8"
     start = max(0, (foreign or 0) - 1024) // 4 * 4
     findings.read_as["encoding"] = guess = _guess(data[start : start + _SAMPLE])
+    if not guess.startswith("utf"):
+        advice = f"give --encoding {guess} if that is right, or else the file's own, such as cp1250 or cp850"
+        findings.encoding_doubt = f"the encoding {guess} is a guess; {advice}"
     return guess
 
 

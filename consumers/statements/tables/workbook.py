@@ -4,9 +4,10 @@ import io
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -14,9 +15,13 @@ from typing import IO
 import msgspec
 
 from consumers.statements.cells import Day, Number, folded
-from consumers.statements.findings import listed, quoted
+from consumers.statements.findings import Findings, listed, quoted
 from consumers.statements.limits import SPLIT_IT
+from consumers.statements.tables.dates import is_date
+from consumers.statements.tables.header import MAX_TITLE_ROWS, Header
+from consumers.statements.tables.numbers import written
 from consumers.statements.tables.records import Grid, Record
+from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.statements.rows import StatementError
 
 MAX_UNPACKED_BYTES = 400 * 2**20
@@ -29,16 +34,58 @@ _FAULTS = {"password": "the workbook has a password; save it without one", "dama
 
 
 @contextmanager
-def sheet_grids(data: bytes, sheet: str | None) -> Iterator[list[Grid]]:
+def sheet_grids(data: bytes) -> Iterator[list[Grid]]:
     if data.startswith(b"PK"):
         _check_archive(data)
     with TemporaryFile() as unpacked:
         starts = _unpack(data, unpacked)
-        chosen = [name for name in starts if name == sheet]
-        chosen = chosen or [name for name in starts if sheet is None or folded(name) == folded(sheet)]
-        if sheet is not None and not chosen:
-            raise StatementError(f"--sheet: there is no sheet {quoted(sheet)}; there are {listed(list(starts))}")
-        yield [Grid(name, partial(_records, unpacked, starts[name])) for name in chosen]
+        yield [Grid(name, partial(_records, unpacked, start)) for name, start in starts.items()]
+
+
+def chosen_sheets(grids: list[Grid], sheet: str | None) -> list[Grid]:
+    chosen = [each for each in grids if each.name == sheet]
+    chosen = chosen or [each for each in grids if sheet is None or folded(each.name) == folded(sheet)]
+    if sheet is not None and not chosen:
+        names = listed([each.name for each in grids])
+        raise StatementError(f"--sheet: there is no sheet {quoted(sheet)}; there are {names}")
+    return chosen
+
+
+def check_other_sheets(header: Header, grids: Sequence[Grid], options: StatementOptions, findings: Findings) -> None:
+    """The table may go on in other sheets. Only one is read, since sheets may also overlap."""
+    names = {folded(name) for name in header.names if name}
+    identifying = {folded(name) for name in (options.key, options.reference) if name}
+    shapes = {_shape(each) for each in _first_records(header.grid) if each.number > header.number}
+    telling = {shape for shape in shapes if len(shape) > 2 and {"date", "number"} <= set(shape)}
+    others = (grid for grid in grids if grid.name != header.grid.name)
+    if like := [grid.name for grid in others if _has_like_rows(grid, names, identifying, telling)]:
+        said = f"only the sheet {quoted(header.grid.name)} is read, and there are like rows in {listed(like)}"
+        findings.flaw("sheets", f"{said}; save all of the period's payments as one sheet, in a file of its own")
+
+
+def _has_like_rows(grid: Grid, names: set[str], identifying: set[str], shapes: set[tuple[str, ...]]) -> bool:
+    """Rows below a like header, or with no header and their dates and numbers in the same places."""
+    below_header = False
+    for record in _first_records(grid):
+        if below_header or _shape(record) in shapes:
+            return True
+        cells = {folded(cell) for cell in record.cells if cell}
+        below_header = bool(cells & identifying) or 2 * len(cells & names) > len(names)
+    return False
+
+
+def _first_records(grid: Grid) -> list[Record]:
+    return list(islice(grid.records(), MAX_TITLE_ROWS + 1))
+
+
+def _shape(record: Record) -> tuple[str, ...]:
+    return tuple(map(_kind, record.cells))
+
+
+def _kind(cell: str) -> str:
+    if isinstance(cell, Number) or not cell:
+        return "number" if cell else "text"
+    return "date" if is_date(cell) else "number" if written(cell) else "text"
 
 
 def _check_archive(data: bytes) -> None:

@@ -33,7 +33,7 @@ class Comparer:
         self._shifts = {name: _shift(statement, options, place) for place, name in enumerate(statement.compared)}
 
     def compare(self, row: Row, payload: Fields) -> Comparison:
-        """Raises `StatementError` if it needs numbers from a column that cannot be read as numbers."""
+        """Raises `StatementError` if it needs numbers from a column that cannot be read so, or the code page."""
         observed, compared = {}, []
         for name, text, number in zip(self._statement.compared, row.texts, row.numbers, strict=True):
             planned = payload.get(name)
@@ -52,11 +52,17 @@ class Comparer:
             elif text:
                 compared.append(name)
                 if _plain(text) != _plain(str(planned)):
+                    self._require_known_encoding(name, row, text, str(planned))
                     observed[name] = text
         if compared and row.currency and "currency" in payload and "currency" not in compared:
             compared.append("currency")  # Equal numbers in two currencies do not agree.
             observed |= {"currency": row.currency} if other_currency(row, payload) else {}
         return Comparison(observed, tuple(compared))
+
+    def _require_known_encoding(self, name: str, row: Row, text: str, planned: str) -> None:
+        """The cell may be plain where the payload is not, since one code page's letter is another's space."""
+        if (doubt := self._statement.encoding_doubt) and not (text.isascii() and planned.isascii()):
+            raise StatementError(f"row {row.number}: {name} reads as {text[:60]!r}, unlike its payload, but {doubt}")
 
     def amounts_in(self, payload: Fields) -> set[Decimal]:
         """Every number that the statement could show as this payload's amount."""

@@ -1,12 +1,15 @@
 """A statement once it has been read, whatever kind of file it came in."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
 from msgspec import Struct
 
 from ledger.rules.contract.statement import RowStatus
 from ledger.rules.events.types import Direction
+
+# Marks a day or a time that a file gives with no zone. It is the destination's own, and sorts as if it were UTC.
+OWN_ZONE = timezone(timedelta(0), "the destination's")
 
 
 class StatementError(ValueError):
@@ -52,6 +55,10 @@ class Statement(Struct, frozen=True, kw_only=True):
     flaws: list[str] = []
     """Each reason to doubt that the rows are all there, such as a broken row. With any, nothing is ruled out."""
     period: tuple[datetime, datetime] | None = None
-    """The time that the file says it covers. The end is not included."""
+    """The time that the file says it covers. The end is not included. An unknown end is `LONG_AGO` or `NEVER`."""
+    made: datetime | None = None
+    """When the file says that it was made. The period ends no later."""
+    encoding_doubt: str | None = None
+    """If its code page is a guess: a sentence that says so, with the option that settles it."""
     read_as: dict[str, str] = {}
     """What was worked out and not stated, such as the date's column, under the name of the option that states it."""

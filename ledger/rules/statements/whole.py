@@ -8,7 +8,7 @@ from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import LONG_AGO, NEVER, TICK, stamp
 from ledger.rules.statements.listed import DAY_BEGINS
 from ledger.rules.statements.matching import Matches
-from ledger.rules.statements.rows import Row, Statement, StatementError
+from ledger.rules.statements.rows import OWN_ZONE, Row, Statement, StatementError
 from ledger.rules.statements.tally import Claim, Tally
 
 _FEW, _HANDFUL = 2, 10
@@ -68,11 +68,7 @@ def doubts(statement: Statement, claim: Claim, tally: Tally, restored: datetime,
     first, last = claim.start.date(), (claim.end - TICK).date()
     if outside := [row for row in statement.rows if row.booked and not first <= row.booked <= last]:
         yield f"{_first_of(outside)}: {outside[0].booked} is outside the period, whose days are {first} to {last}"
-    if own := statement.period:
-        slack = timedelta(0) if claim.start_has_zone else -DAY_BEGINS
-        if own[0] > claim.start + slack or own[1] < claim.end - slack - timedelta(seconds=1):
-            limits = [f"from {stamp(own[0])}"] * (own[0] > LONG_AGO) + [f"until {stamp(own[1])}"] * (own[1] < NEVER)
-            yield f"the file says that it covers only the time {' '.join(limits)}"
+    yield from filter(None, [_shorter_than_claimed(statement, claim)])
     if not tally.tried_within:
         yield "no row matches a step that was tried in the period; check the file, the period and the key's column"
     elif statement.has_keys and 2 * tally.by_reference_only > tally.steps:
@@ -81,6 +77,33 @@ def doubts(statement: Statement, claim: Claim, tally: Tally, restored: datetime,
         yield "it has rows for steps that were first tried after the period; check the period"
     if restored > claim.end:
         yield "the store was restored after the period, and may have forgotten a later attempt; use a newer statement"
+
+
+def _shorter_than_claimed(statement: Statement, claim: Claim) -> str | None:
+    """A time with no zone, on either side, is the destination's own. So it is compared as it is written."""
+    assert claim.start and claim.end
+    if made := statement.made:
+        have_zones = not _is_own(made) and (claim.start_has_zone or claim.end.utcoffset())
+        if (made if have_zones else made.replace(tzinfo=claim.end.tzinfo)) < claim.end:
+            return f"the file was made at {_shown(made)}, before the period's end; export it again, or end --to there"
+    if statement.period is None:
+        return None
+    start, end = statement.period
+    slack = timedelta(0) if claim.start_has_zone else -DAY_BEGINS
+    begins = start.replace(tzinfo=claim.start.tzinfo) if _is_own(start) else max(start, LONG_AGO + slack) - slack
+    ends = end.replace(tzinfo=claim.end.tzinfo) if _is_own(end) else min(end, NEVER - slack) + slack
+    if begins <= claim.start and ends >= claim.end - timedelta(seconds=1):
+        return None
+    limits = [f"from {_shown(start)}"] * (start > LONG_AGO) + [f"until {_shown(end)}"] * (end < NEVER)
+    return f"the file says that it covers only the time {' '.join(limits)}"
+
+
+def _is_own(time: datetime) -> bool:
+    return time.tzname() == OWN_ZONE.tzname(None)
+
+
+def _shown(time: datetime) -> str:
+    return time.replace(tzinfo=None).isoformat() if _is_own(time) else stamp(time)
 
 
 def too_many_missing(claim: Claim, tally: Tally, missing: int) -> str | None:

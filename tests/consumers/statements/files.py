@@ -73,3 +73,15 @@ def camt(*statements, kind="053"):
         f'<?xml version="1.0"?>\n<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.{kind}.001.08">'
         f"<{message}><GrpHdr><MsgId>M</MsgId></GrpHdr>{inner}</{message}></Document>"
     )
+
+
+def balance(code, amount, time):
+    tag = "DtTm" if "T" in time else "Dt"
+    return (
+        f'<Bal><Tp><CdOrPrtry><Cd>{code}</Cd></CdOrPrtry></Tp><Amt Ccy="EUR">{amount}</Amt>'
+        f"<CdtDbtInd>CRDT</CdtDbtInd><Dt><{tag}>{time}</{tag}></Dt></Bal>"
+    )
+
+
+def created(time):
+    return f"<CreDtTm>2026-{time}</CreDtTm>"

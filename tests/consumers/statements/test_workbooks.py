@@ -64,3 +64,28 @@ def test_what_is_no_whole_workbook_is_refused():
     assert "damaged" in refusal(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + b"\xff" * 600)
     assert "ZIP archive" in refusal(zipped(march=[b"Key\nA\n"]))
     assert "unpack to at most" in refusal(zipped(**{"xl/workbook.xml": [bytes(2**20)] * 401}))
+
+
+WEEK = [["Date", "Key", "Reference", "Amount"], [date(2026, 3, 2), "A", "T1", -1.5]]
+
+
+@pytest.mark.parametrize(
+    ("other", "options"),
+    [
+        (WEEK, {"sheet": "One"}),
+        ([["Week 2"], ["Amount", "KEY"], [2, "B"]], {"sheet": "One"}),
+        ([["Key", "Amount"], ["B", 2]], {"reference": "Reference"}),
+        ([["Date", "ID", "Reference", "Amount"], WEEK[1]], {}),
+        ([[date(2026, 3, 9), "B", "T2", -2]], {}),
+    ],
+    ids=["the same", "in another order", "a column less", "a column renamed", "no header"],
+)
+def test_like_rows_on_another_sheet_are_a_flaw(other, options):
+    statement = read(workbook(One=WEEK, Two=other), **options)
+    (said,) = statement.flaws
+    assert len(statement.rows) == 1 and "only the sheet 'One' is read, and there are like rows in 'Two'" in said
+
+
+def test_a_sheet_with_no_like_rows_is_no_flaw():
+    data = workbook(One=WEEK, Two=WEEK[:1], Sums=[["Currency", "Amount"], ["EUR", -1.5]])
+    assert read(data, sheet="One").flaws == []
