@@ -85,7 +85,7 @@ def _shorter_than_claimed(statement: Statement, claim: Claim) -> str | None:
     if made := statement.made:
         have_zones = not _is_own(made) and (claim.start_has_zone or claim.end.utcoffset())
         if (made if have_zones else made.replace(tzinfo=claim.end.tzinfo)) < claim.end:
-            return f"the file was made at {_shown(made)}, before the period's end; export it again, or end --to there"
+            return f"the file was made at {_shown(made)}, so it covers nothing later; end the period there"
     if statement.period is None:
         return None
     start, end = statement.period
