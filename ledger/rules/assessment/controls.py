@@ -82,7 +82,8 @@ def _must_be_asked(view: View, step: Step, summary: StepSummary) -> bool:
     if not view.terms(step).ask_first or summary.done or summary.in_doubt or view.known.imported:
         return False
     evidence = step.evidence
-    if evidence and evidence.cleared_by:
+    # A statement's absence is weeks old, so it says nothing of an attempt that the store may have forgotten since.
+    if evidence and evidence.cleared_by and not getattr(evidence.cleared_by.data, "statement", None):
         return not _counts(view, step, evidence.cleared_by, evidence.absent_by_person, summary)
     return True
 
