@@ -13,6 +13,7 @@ from ledger.errors import DamageError, LedgerError
 from ledger.intake import KAFKA
 from ledger.records import Record
 from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
 from ledger.rules.entry import Entry
 from ledger.rules.events.times import TICK, stamp
 from ledger.rules.events.types import AboutAttempt, Decision, Own, Requested, Unreadable
@@ -22,6 +23,9 @@ from ledger.rules.timeline import Span
 from ledger.rules.verdict import Verdict
 from projections.case.packet import Packet, packet
 from projections.case.summaries import summary
+
+Outline = tuple[str, str, str, str | None]  # A verdict's state, reason, next and step.
+ERASED: Outline = ("erased", "erased", "none", None)
 
 
 class Shift(Struct, frozen=True):
@@ -78,6 +82,9 @@ class Replay(Struct, frozen=True, kw_only=True):
     """How many records the case has today."""
     packet: Packet
     """As it stands now or, with `until`, as it stood then under the contract then in force."""
+    case: Case
+    version: ContractVersion
+    """The contract under which the packet was made."""
 
 
 def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | datetime | None = None) -> Replay:
@@ -98,11 +105,12 @@ def replay(ledger: RecoveryLedger, action: str, now: datetime, until: int | date
     if not case.entries:
         raise DamageError("its body is missing; run `rledger verify`", action=action, n=1)
     _add_shifts(records, case.forecast(version, now + TICK))
-    _mark_breaches(case, records)
+    for n, breaches in breaches_by_record(case).items():
+        records[n - 1].breaches = breaches
     shown = packet(case, version, now)
     if until is not None:
         records[-1].packet = shown
-    return Replay(action=action, records=records, total=len(history), packet=shown)
+    return Replay(action=action, records=records, total=len(history), packet=shown, case=case, version=version)
 
 
 def _events_until(history: list[Action.Event], until: int | datetime) -> list[Action.Event]:
@@ -121,18 +129,27 @@ def _events_until(history: list[Action.Event], until: int | datetime) -> list[Ac
 
 
 def _replay_record(case: Case, record: Record, entry: Entry[Any] | None, records: list[Replayed]) -> Replayed:
-    header, why, late, changed = record.header, None, False, False
-    state: tuple[str, str, str, str | None] = ("erased", "erased", "none", None)
+    header, why, late, changed, state = record.header, None, False, False, ERASED
     if entry is not None:
         why = (case.why_refused(entry, header.via == KAFKA) or None) if entry.refused else None
-        late = entry.time < case.latest and not isinstance(entry.data, Requested | Decision | Unreadable)
+        late = is_late(entry, case.latest)
         known = len(case.spans)
         case.add(entry)
         _add_shifts(records, (span for span in case.spans[known:] if span.by != "record"))
         verdict = (case.standing(entry.contract_version, entry.time).span if entry.refused else case.span).verdict
-        state = _outline(verdict)
-        changed = not records or (not entry.refused and state != _outline((records[-1].then or records)[-1]))
-    event = _event(record, entry)
+        state = outline(verdict)
+        changed = not records or (not entry.refused and state != outline((records[-1].then or records)[-1]))
+    return told_record(record, entry, state, why=why, late=late, changed=changed)
+
+
+def is_late(entry: Entry[Any], latest: datetime) -> bool:
+    return entry.time < latest and not isinstance(entry.data, Requested | Decision | Unreadable)
+
+
+def told_record(
+    record: Record, entry: Entry[Any] | None, state: Outline, *, why: str | None, late: bool, changed: bool
+) -> Replayed:
+    header, event = record.header, _event(record, entry)
     return Replayed(
         n=header.n,
         type=header.type,
@@ -177,15 +194,20 @@ def _add_shifts(records: Sequence[Replayed], spans: Iterable[Span]) -> None:
         place = len(records) - 1
         while place and records[place].ruling not in ("recorded", "granted") and records[place].time >= span.start:
             place -= 1
-        shift = Shift(span.start, span.by, span.contract_version.number, *_outline(span.verdict), span.stalled)
-        records[place].then.append(shift)
+        records[place].then.append(shift_of(span))
 
 
-def _outline(verdict: Verdict | Replayed | Shift) -> tuple[str, str, str, str | None]:
+def shift_of(span: Span) -> Shift:
+    return Shift(span.start, span.by, span.contract_version.number, *outline(span.verdict), span.stalled)
+
+
+def outline(verdict: Verdict | Replayed | Shift) -> Outline:
     return verdict.state, verdict.reason, verdict.next, verdict.step
 
 
-def _mark_breaches(case: Case, records: Sequence[Replayed]) -> None:
+def breaches_by_record(case: Case) -> dict[int, list[str]]:
+    if not (breaches := case.breaches()):
+        return {}
     first: dict[tuple[str, str, datetime], int] = {}
     for entry in case.entries:
         data = entry.data
@@ -193,5 +215,7 @@ def _mark_breaches(case: Case, records: Sequence[Replayed]) -> None:
             first.setdefault((data.step, data.attempt, entry.time), entry.n)
     for step in case.known.plan.steps.values():
         first |= {(step.name, "", entry.time): entry.n for entry in other_payloads(case.known, step)}
-    for breach in case.breaches():
-        records[first[breach.step, breach.attempt, breach.time] - 1].breaches.append(breach.name)
+    found: dict[int, list[str]] = {}
+    for breach in breaches:
+        found.setdefault(first[breach.step, breach.attempt, breach.time], []).append(breach.name)
+    return found

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from itertools import islice
+from os.path import commonprefix
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -19,7 +20,7 @@ _INVISIBLE = re.compile(
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # Quoted text comes first, so that a name which looks like a time stays as it is.
 _TO_RETELL = re.compile(
-    r"""(?<!\w)'(?P<name>[^']{1,300})'(?!\w)|"[^"]{0,300}"|`(?P<code>[^`]{1,80})`"""
+    r"""(?<!\w)'(?P<name>[^']{1,300})'(?!\w)|"[^"]{0,300}"|“[^“”]*”|`(?P<code>[^`]{1,80})`"""
     r"|(?<![^\s(])(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?Z)(?![\w-])"
 )
 _LOOKS_LIKE_NO_TEXT = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false")
@@ -47,9 +48,10 @@ def time_html(time: datetime, earliest: bool = False, seconds: bool = False) -> 
     seconds = seconds or (earliest and shown.second > 0)
     clock = f"{shown:%H:%M:%S}" if seconds else f"{shown:%H:%M}"
     # The `tabindex` lets a tap show the exact time, and adds no stop for the keyboard.
+    day = f"{shown.day} {_MONTHS[shown.month - 1]} {shown.year}"
     return Markup(
         f'<time datetime="{stamp(exact)}" title="{stamp(exact)}" tabindex="-1" '
-        f'data-shown="{shown:%Y-%m-%d}T{clock}Z">{shown.day} {_MONTHS[shown.month - 1]} {shown.year}, {clock} UTC</time>'
+        f'data-shown="{shown:%Y-%m-%d}T{clock}Z">{day}, {clock} UTC</time>'
     )
 
 
@@ -71,6 +73,14 @@ def _retold(match: re.Match[str]) -> str:
         return time_html(parse_time(match["time"]), earliest=True) if match["time"] else match[0]
     except ValueError:
         return match[0]
+
+
+def difference_html(value: Any, other: Any) -> Markup:
+    """As `payload_html`, for a value that is shown beside another. A long text begins near where the two part."""
+    if isinstance(value, str) and isinstance(other, str):
+        alike = len(commonprefix([value, other]))  # noqa: RUF071 (they are texts, not paths)
+        value = f"… {value[alike - 40 :]}" if alike > 200 else value
+    return payload_html(value, 10)
 
 
 def payload_html(value: Any, rows: int = 40) -> Markup:
@@ -108,5 +118,6 @@ class _Payload:
     def _text(self, text: str) -> Markup:
         # One long value, such as the body of an email, is worth reading. Many would make the page too large.
         most = max(80, self.characters_left // 2)
-        self.characters_left -= min(len(text), most)
-        return Markup('<span class="case-text">{}</span>').format(visible(shortened(text, most)))
+        html = Markup('<span class="case-text">{}</span>').format(visible(shortened(text, most)))
+        self.characters_left -= len(html)
+        return html

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from cli.main import main
 from projections.case.replay import replay
-from projections.render.case_file import packet_html, passages, timeline_html
+from projections.render.case_file import file_name, passages
 from tests.story import Story, at
 
 MARKUP = '"><script>alert(1)</script></style>'
@@ -52,7 +52,7 @@ def test_a_window_of_doubt_runs_from_the_lapsed_lease_to_the_readback(story):
     story.tell("0:40", "attempt.failed", attempt="1", error="timeout")
     assert windows(story) == [(at("1:05"), at("7:25"))]
     text = Page(case_file(story).stdout).text
-    for words in ("Window of doubt: 6 min 20 s.", "refused: unconfirmed_attempt", "late received at", 'lease = "1m"'):
+    for words in ("was unknown for 6 min 20 s", "Not allowed: May have happened", "Reported late at", 'lease = "1m"'):
         assert words in text
     assert all(each.record.hash.hex() in text for each in story.ledger.history("A"))
 
@@ -63,7 +63,7 @@ def test_a_blind_retry_does_not_end_the_doubt(story):
     story.tell("0:20", "attempt.started", attempt="2")
     story.tell("0:30", "attempt.succeeded", attempt="2")
     assert windows(story) == [(at("0:10"), None)]
-    assert "breach: blind_retry" in Page(case_file(story).stdout).text
+    assert "Broke a rule Sent again without checking" in Page(case_file(story).stdout).text
 
 
 def test_a_case_file_up_to_a_record_holds_nothing_later(story):
@@ -89,11 +89,15 @@ def test_users_text_stays_text_and_nothing_is_fetched(story, link):
     assert MARKUP in page.text and "pay \\u202e001" in page.text and not re.search("[\u202e\x1b]", html)
     assert not page.tags & {"script", "link", "img", "iframe"} and not re.search(r"url\(|@import", html)
     assert [value for name, value in page.attributes if name in ("href", "src")] == [link] * link.startswith("https")
+    assert html.count("</style>") == 1 and "style" not in dict(page.attributes)
 
-    told = replay(story.ledger, MARKUP, at("1:00"))
-    fragments = Page(packet_html(told.packet) + timeline_html(told, lambda n: f"?until={n}&x"))
-    assert not fragments.tags & {"script", "style"} and "style" not in dict(fragments.attributes)
-    assert ("href", "?until=5&x") in fragments.attributes
+
+def test_any_id_gives_a_safe_file_name_of_its_own():
+    assert (file_name("REF-208", None), file_name("REF-208", 3)) == ("case-REF-208.html", "case-REF-208.record-3.html")
+    names = [
+        file_name(action, None) for action in ("a/b", "a:b", "a-b", '../"x"', "注文", "払戻", "x" * 255, "x" * 254)
+    ]
+    assert len(set(names)) == len(names) and all(re.fullmatch(r"case-[\w-]{1,90}\.html", each, re.A) for each in names)
 
 
 def test_html_and_json_exclude_each_other(story):

@@ -111,7 +111,7 @@ def state_title(state: str) -> str:
 
 
 def reason_title(code: str, state: str | None = None) -> str:
-    """For a reason, a refusal or a breach. Give the `state` too, to tell an exception from a reason of the same code."""
+    """For a reason, a refusal or a breach. With the `state`, an exception is told from a reason of its code."""
     own = BY_CODE.get(code)
     if state in ("blocked", "needs_decision", "awaiting_information") and not (own and own.state == state):
         return as_words(code)
