@@ -10,7 +10,7 @@ from ledger.rules.contract.model import Operations
 from ledger.rules.events.times import micros
 from ledger.rules.events.types import PRIORITIES
 from projections.metrics.figures import duration, number
-from projections.metrics.history import DAY, SECOND, Window, unfinished_episodes
+from projections.metrics.history import DAY, SECOND, Life, Window, unfinished_episodes
 from projections.tables.overlay import Queries
 from projections.tables.reading import reading_metrics
 
@@ -100,5 +100,6 @@ def recent_load(tx: Queries, now: datetime) -> Load:
                 reviews += episode.review is not None
                 timed += episode.minutes is not None
                 minutes, last = minutes + (episode.minutes or 0), max(last, episode.began)
-    days = Window(start if first < start else None).days(first, max(opened, last), clock)
+    last = max(opened, last)
+    days = Window(start if first < start else None).days(Life(first, last, max(clock, last)))
     return load_of(waiting, reviews / days, minutes, timed)

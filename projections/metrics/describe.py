@@ -19,11 +19,11 @@ QUESTIONS = {
     "target_met": "The response target was met",
 }
 CHECKS = {
-    "duplicate_prevention": "Nothing took effect twice",
-    "state_completeness": "Every open action has a plan, an owner who can act and a next time",
-    "bounded_execution": "No attempt went past a budget or deadline",
-    "security_containment": "No attempt went against a permission, policy, approval or plan",
-    "capacity": "The queue is within its limits",
+    "duplicate_prevention": "Nothing took effect twice in this period",
+    "state_completeness": "Every action that is open now has a plan, an owner who can act and a next time",
+    "bounded_execution": "No attempt in this period went past a budget or deadline",
+    "security_containment": "No attempt in this period went against a permission, policy, approval or plan",
+    "capacity": "The queue as it is now, and the new work of this period, are within their limits",
 }
 
 
@@ -34,17 +34,23 @@ class Figure(Struct, frozen=True):
 
 
 def sections(m: Measures) -> dict[str, list[Figure]]:
-    return {"Volume": _volume(m), "Queue": _queue(m), "Reviews": _reviews(m), "Outcomes": _outcomes(m)}
+    """A heading says what its figures are about, where that is not simply the period."""
+    return {
+        "Volume": _volume(m),
+        "Queue, as it is now": _queue(m),
+        "Reviews that began in the period": _reviews(m),
+        "Outcomes": _outcomes(m),
+    }
 
 
 def _volume(m: Measures) -> list[Figure]:
     return [
         Figure("Actions", f"{m.actions:,}", listed(m.by_state)),
         Figure("Exceptions a day", number(m.exceptions_per_day), "stays in the queue"),
-        Figure("Reviews a day", number(m.reviews_per_day), "stays that needed a person"),
+        Figure("Reviews a day", number(m.reviews_per_day), "new stays that needed a person"),
         _ratio("Review rate", m.review_rate, "actions needed a person"),
         Figure("Handling minutes", number(m.handling_minutes), "a review, as decisions reported them"),
-        Figure("Staff hours a day", number(m.staff_hours_per_day)),
+        Figure("Staff hours a day", number(m.staff_hours_per_day), "for the new reviews"),
     ]
 
 
@@ -61,6 +67,7 @@ def _queue(m: Measures) -> list[Figure]:
 
 def _reviews(m: Measures) -> list[Figure]:
     decided, incidents = f"{m.time_to_decision.count:,} decided, {m.undecided:,} not", m.incident_reviews
+    unreviewed = f"{incidents.unreviewed:,} of these reviews ended with none"
     return [
         _spread("Time to decision", m.time_to_decision, decided),
         _ratio("Target met", m.target_met, "were answered in time"),
@@ -68,7 +75,7 @@ def _reviews(m: Measures) -> list[Figure]:
         _ratio("Rerouted", m.rerouted_rate, "were handed on twice or more"),
         _ratio("Complete trail", m.complete_trail_rate, "have an answer and then a known result"),
         _ratio("Acceptance", m.acceptance_rate, "decisions followed the recommendation"),
-        Figure("Incident reviews", f"{incidents.count:,}", f"{incidents.unreviewed:,} ended with none"),
+        Figure("Incident reviews", f"{incidents.count:,}", f"recorded in the period; {unreviewed}"),
     ]
 
 
@@ -80,7 +87,7 @@ def _outcomes(m: Measures) -> list[Figure]:
         _ratio("Recurrence", m.recurrence_rate, "exceptions had a cause that came back"),
         _ratio("Reopened", m.reopened_rate, "closed actions"),
         _ratio("Compensated", m.compensated_rate, "closed actions"),
-        Figure("Attempts a step", number(tries.value), f"{tries.of:,} over {tries.total:,}"),
+        Figure("Attempts a step", number(tries.value), f"{tries.of:,} attempts at {tries.total:,} steps"),
         Figure("Unknown outcomes", f"{unknown.count:,}", listed(endings)),
         _spread("Time in doubt", unknown.seconds),
         Figure("Permits refused", f"{sum(m.permits_refused.values()):,}", listed(m.permits_refused)),

@@ -10,7 +10,7 @@ from ledger.rules.refusals import REFUSALS
 from projections.metrics.capacity import pause_of
 from projections.metrics.figures import duration
 from projections.metrics.history import SECOND, History, Window
-from projections.metrics.measures import duplicated, load_in, reviews_in, start_and_days
+from projections.metrics.measures import duplicated, life_of, load_in, reviews_in
 from projections.tables.metric_rows import StoredBreach
 
 
@@ -89,7 +89,7 @@ def _check_failed_by(breach: StoredBreach) -> str | None:
 
 def _capacity(history: History, window: Window) -> Check:
     limits = history.contract.operations
-    pause = pause_of(load_in(history, reviews_in(history, window), start_and_days(history, window)[1]), limits)
+    pause = pause_of(load_in(history, reviews_in(history, window), window.days(life_of(history))), limits)
     ages = [(history.waited(each) / SECOND, each.action) for each in history.episodes if each.ended is None]
     too_old = [
         CaseAtFault(action, f"it has waited {duration(age)}")

@@ -34,6 +34,16 @@ _RESOLVING = tuple(name for name, choice in CHOICES.items() if choice.resolves)
 _decode_ahead = msgspec.json.Decoder(tuple[list[Episode], list[Stretch]]).decode
 
 
+class Life(Struct, frozen=True):
+    """The time that the ledger knows about."""
+
+    first: int
+    last: int
+    """When the last action or episode began."""
+    now: int
+    """The clock, or the last record's time if that is later."""
+
+
 class Window(Struct, frozen=True):
     """It includes `start` and excludes `end`. Either may be left open."""
 
@@ -49,14 +59,22 @@ class Window(Struct, frozen=True):
     def __contains__(self, time: int) -> bool:
         return (self.start is None or self.start <= time) and (self.end is None or time < self.end)
 
-    def days(self, first: int, last: int, now: int) -> float:
-        """The days that daily rates are divided by. `first` and `last` are the ends of the history.
+    def counted(self, life: Life) -> tuple[int, int]:
+        """The part of the window that daily rates are about. Nothing is known of a day outside the ledger's life."""
+        start = life.first if self.start is None else max(self.start, life.first)
+        end = life.now if self.end is None else min(self.end, life.now)
+        if self.start is None and self.end is None:  # A history that ended long ago is not thinned by the days since.
+            end = min(end, start + ((life.last - start) // DAY + 1) * DAY)
+        return start, max(start, end)
 
-        With an open end it is at least one day, so that ten busy minutes are not scaled up to a whole day.
+    def days(self, life: Life) -> float:
+        """The days that daily rates are divided by.
+
+        It is at least one, so that ten busy minutes are not scaled up to a whole day, unless less was asked for.
         """
-        if self.start is None:
-            return float(max(-((first - (last if self.end is None else self.end)) // DAY), 1))
-        return (max(now - self.start, DAY) if self.end is None else self.end - self.start) / DAY
+        start, end = self.counted(life)
+        least = DAY if self.start is None or self.end is None else min(self.end - self.start, DAY)
+        return max(end - start, least) / DAY
 
 
 class ActionSummary(Struct, gc=False):

@@ -12,7 +12,7 @@ from ledger.application import RecoveryLedger
 from ledger.rules.events.times import instant
 from projections.metrics.capacity import Backlog, Load, load_of, pause_of
 from projections.metrics.figures import Ratio, Spread
-from projections.metrics.history import DAY, SECOND, History, Window, read_history
+from projections.metrics.history import DAY, SECOND, History, Life, Window, read_history
 from projections.metrics.patterns import IncidentReviews, Pattern, counted, incident_reviews, patterns
 from projections.tables.collect import REFUSAL
 from projections.tables.episodes import Episode, Stretch
@@ -85,13 +85,13 @@ def measure(
 
 
 def metrics_of(history: History, window: Window, by: str | None = None) -> Metrics:
-    first, days = start_and_days(history, window)
-    latest = max(history.now, max((each.latest for each in history.actions.values()), default=0))
-    end = max(latest, window.start or 0) if window.end is None else window.end
+    life = life_of(history)
+    days = window.days(life)
+    end = max(life.now, window.start or 0) if window.end is None else window.end
     groups = history.split(by) if by else {}
     return Metrics(
         **_measures(history, window, days),
-        start=instant(min(first, end) if window.start is None else window.start),
+        start=instant(min(life.first, end) if window.start is None else window.start),
         end=instant(end),
         days=days,
         now=instant(history.now),
@@ -100,11 +100,11 @@ def metrics_of(history: History, window: Window, by: str | None = None) -> Metri
     )
 
 
-def start_and_days(history: History, window: Window) -> tuple[int, float]:
-    """When the history begins, and how many days the window has."""
+def life_of(history: History) -> Life:
     opened = [each.opened for each in history.actions.values()] or [history.now]
     last = max(max(opened), max((each.began for each in history.episodes), default=0))
-    return min(opened), window.days(min(opened), last, history.now)
+    latest = max((each.latest for each in history.actions.values()), default=0)
+    return Life(min(opened), last, max(history.now, latest))
 
 
 def reviews_in(history: History, window: Window) -> list[Episode]:

@@ -1,9 +1,14 @@
 """Each metric on a history that is small enough to work out on paper."""
 
+from datetime import timedelta
+
 import pytest
 
 from projections.metrics.capacity import pause_expansion
 from projections.metrics.figures import Ratio, Spread, duration, number, percent
+from projections.metrics.gate import gate
+from projections.metrics.history import Window, read_history
+from projections.metrics.measures import measure
 from tests.office import AUTHORITATIVE, Office, ratio
 from tests.story import at
 
@@ -69,6 +74,19 @@ def test_an_open_window_counts_whole_days_of_history(office):
     assert office.measure("900:00:00")["days"] == 2
     assert office.measure("96:00:00", start="24:00:00")["reviews_per_day"] == 1 / 3
     assert office.measure("96:00:00", end="24:00:00")["reviews_per_day"] == 1
+
+
+@pytest.mark.parametrize(("start", "end"), [(None, None), (-4, None), (-4, 3), (0, 30), (None, 30), (-30, 30)])
+def test_no_rate_is_divided_by_days_before_the_first_record_or_still_to_come(tmp_path, start, end):
+    office = Office(tmp_path / "ledger.db", "[operations]\nstaff_hours_per_day = 1")
+    for hour in 0, 24, 48:
+        office.open(f"A{hour}", f"{hour}:00:00").flag(f"{hour}:00:00").choose(f"{hour}:30:00", "cancel", minutes=120)
+    start, end = (None if day is None else at("0:00") + timedelta(days=day) for day in (start, end))
+    now = at("72:00:00")
+    measured = measure(office.ledger, now, start=start, end=end)
+    assert (measured.days, measured.exceptions_per_day, measured.staff_hours_per_day) == (3, 1, 2)
+    assert not gate(read_history(office.ledger, now), Window.between(start, end)).passed
+    assert pause_expansion(office.ledger, now).reasons == measured.pause_reasons
 
 
 def test_handling_minutes_are_reported_work_and_never_elapsed_time(office):

@@ -8,14 +8,15 @@ import click
 from cli.output.saving import save
 from cli.output.terminal import plain, print_json, print_table, print_wrapped, warn
 from cli.settings import Bound, Command, Settings, csv_option, json_option, now_option, pass_settings
+from projections.metrics.causes import Cause, Causes, causes_to_show
 from projections.metrics.describe import flattened, listed, sections
 from projections.metrics.figures import duration, number, percent
 from projections.metrics.gate import Check, gate
 from projections.metrics.history import GROUPINGS, Window, read_history
 from projections.metrics.measures import Measures, Metrics, measure
+from projections.queries.lists import blockers
 from projections.render.csv import to_csv
 
-_CAUSES_SHOWN = 10
 _CASES_SHOWN = 20
 
 
@@ -53,37 +54,39 @@ def metrics(
         raise click.UsageError("Give --json or --csv, not both.")
     _checked_window(start, end)
     ledger = settings.open()
-    measured = measure(ledger, now or ledger.clock(), start=start, end=end, by=by)
+    now = now or ledger.clock()
+    measured = measure(ledger, now, start=start, end=end, by=by)
     if as_json:
         print_json(measured)
     elif as_csv:
         click.echo(to_csv(("group", "metric", "value"), flattened(measured)).encode(), nl=False)
     else:
-        _print_metrics(measured)
+        _print_metrics(measured, causes_to_show(blockers(ledger, now), measured.patterns))
 
 
-def _print_metrics(measured: Metrics) -> None:
+def _print_metrics(measured: Metrics, causes: Causes) -> None:
     days = f"{number(measured.days)} day{'' if measured.days == 1 else 's'}"
     click.echo(f"{plain(measured.start)} to {plain(measured.end)}; rates are over {days}")
     for heading, rows in sections(measured).items():
         click.secho(f"\n{heading}", bold=True)
         for row in rows:
             print_wrapped(f"  {row.name:<18}{row.value:>12}{'  ' if row.detail else ''}", row.detail, dim=True)
-    if causes := measured.patterns[:_CAUSES_SHOWN]:
-        more = f" (the first {len(causes)} of {len(measured.patterns):,})" if causes != measured.patterns else ""
-        click.secho(f"\nCauses{more}", bold=True)
-        print_table(
-            ("cause", "episodes", "open", "waited", "effect", "labels", "amended"),
-            (
-                (it.cause, it.episodes, it.open, duration(it.seconds), it.effect, *map(_top, (it.labels, it.amended)))
-                for it in causes
-            ),
-            spare=("amended", "labels", "effect"),
-        )
+    if causes.shown:
+        left_out = causes.more_open + causes.more_cleared
+        more = f" ({left_out:,} more are not shown, of which {causes.more_open:,} are open)" if left_out else ""
+        click.secho(f"\nCauses, the most pressing first{more}", bold=True)
+        headings = ("cause", "episodes", "open now", "waited", "effect", "labels", "amended")
+        print_table(headings, map(_cause_row, causes.shown), spare=("amended", "labels", "effect"))
     if measured.by:
         click.secho(f"\nBy {measured.by}", bold=True)
-        headings = (measured.by, "actions", "reviewed", "reviews/day", "hours/day", "backlog", "oldest", "to decide")
-        print_table(headings, ((name, *_group_row(group)) for name, group in measured.groups.items()))
+        columns = (measured.by, "actions", "reviewed", "reviews/day", "hours/day", "backlog", "oldest", "to decide")
+        print_table(columns, ((name, *_group_row(group)) for name, group in measured.groups.items()))
+
+
+def _cause_row(cause: Cause) -> tuple[object, ...]:
+    if (it := cause.pattern) is None:
+        return (cause.id, 0, cause.waiting, None, None, None, None)
+    return (cause.id, it.episodes, cause.waiting, duration(it.seconds), it.effect, _top(it.labels), _top(it.amended))
 
 
 def _top(counts: dict[str, int]) -> str | None:

@@ -53,9 +53,16 @@ def test_a_thousand_actions_a_day_with_six_percent_reviewed_for_eight_minutes_ta
 
 def test_text_is_inert_and_has_a_line_for_each_group(office):
     text = run("metrics", "--by", "workflow", "--now", stamp(at("10:00"))).stdout
-    assert re.search(r"Staff hours a day +0\.1\n", text)
+    assert re.search(r"Staff hours a day +0\.1 ", text)
     assert re.search(r"^=1\+1 +1 +100% +1 +0\.1 +1 +10 min", text, re.MULTILINE)
     assert "limit\\u202e@=1+1" in text
+
+
+def test_the_causes_begin_with_those_that_hold_cases_now(office):
+    for n in range(24):
+        office.open(f"B{n}", "2:00").flag("2:00", f"cleared{n // 2}").choose("3:00", "cancel")
+    text = run("metrics", "--from", stamp(at("2:00")), "--now", stamp(at("10:00"))).stdout
+    assert re.search(r"\(2 more are not shown, of which 0 are open\)\n.*\nlimit\S+ +0 +1 ", text)
 
 
 def test_csv_has_a_row_for_each_figure_and_no_formula(office):
