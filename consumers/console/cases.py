@@ -1,61 +1,80 @@
-"""A case's page."""
+"""A case's page, and its file."""
 
+from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from litestar import Response, get
 from litestar.params import QueryParameter
 
-from consumers.console.recording.panels import FormError, case_panel
+from consumers.console.case_parts import RECORDS_A_PAGE, Place, timeline, upper_half
+from consumers.console.recording.panels import case_panel
 from consumers.console.rendering import Html, page
-from consumers.console.visits import Browser, link
+from consumers.console.visits import Browser
 from consumers.http.problems import ProblemError
 from consumers.http.reports import ActionId
 from consumers.http.service import service_of
+from ledger.application import RecoveryLedger
+from ledger.rules.case import Case
+from ledger.rules.contract.model import ContractVersion
+from projections.case.excerpt import stored
 from projections.case.packet import packet
 from projections.case.replay import replay
-from projections.render.case_file import case_file, packet_html, timeline_html
+from projections.render.case_file import case_file, file_name
 
 Number = Annotated[int | None, QueryParameter(ge=1)]
+Offset = Annotated[int, QueryParameter(ge=0)]
 
 
 @get("/case", sync_to_thread=True)
-def case_page(request: Browser, action: ActionId, until: Number = None) -> Html:
-    return show_case(request, action, until=until)
+def case_page(
+    request: Browser, action: ActionId, until: Number = None, records: Number = None, steps: Offset = 0
+) -> Html:
+    # The whole page is made from one reading of the case, so a form's `seen` is the last record that it tells of.
+    return service_of(request).ledger.ask(action, partial(_show, request, Place(action, until, records, steps)))
 
 
 @get("/case-file", sync_to_thread=True)
-def download_case(request: Browser, action: ActionId) -> Html:
+def download_case(request: Browser, action: ActionId, until: Number = None) -> Html:
     ledger = service_of(request).ledger
-    text = case_file(replay(ledger, action, ledger.clock()), ledger.contract_version)
-    return Response(text, media_type="text/html", headers={"Content-Disposition": 'attachment; filename="case.html"'})
+    if until:
+        ledger.ask(action, lambda case, _: _check_record(case, until))
+    text = case_file(replay(ledger, action, ledger.clock(), until), ledger.contract_version)
+    saved_as = f'attachment; filename="{file_name(action, until)}"'
+    return Response(text, media_type="text/html", headers={"Content-Disposition": saved_as})
 
 
-def show_case(
-    request: Browser,
-    action: str,
-    status: int = 200,
-    *,
-    until: int | None = None,
-    problem: FormError | None = None,
-) -> Html:
-    ledger, visit = service_of(request).ledger, request.auth
-    # The timeline is read last, so `seen` never covers a record that the page does not show.
-    case, version, now = ledger.case(action), ledger.contract_version(), ledger.clock()
-    shown = packet(case, version, now, visit.actor)
-    if until is not None and until > shown.seen:
-        raise ProblemError(404, "not_found", f"this case has only {shown.seen} records")
-    replayed = replay(ledger, action, now, until)
-    may_act = visit.may_decide and until is None and not case.erased
+def _show(request: Browser, place: Place, case: Case, version: ContractVersion) -> Html:
+    ledger, visit, total = service_of(request).ledger, request.auth, case.entries[-1].n
+    now, acting = ledger.clock(), visit.may_decide and not place.as_of and not case.erased
+    if place.as_of:
+        case, version, now = _as_it_stood(ledger, case, place.as_of)
+    shown = packet(case, version, now, None if place.as_of else visit.actor)
     return page(
         request,
         "one_case.html",
-        status,
         shown=shown,
-        until=until,
-        acting=may_act,
-        packet=packet_html(
-            replayed.packet if until else shown, choices=not may_act, case_url=lambda name: link("/case", action=name)
-        ),
-        timeline=timeline_html(replayed, lambda n: link("/case", action=action, until=n)),
-        panel=case_panel(request, case, shown, replayed.records, problem),
+        total=total,
+        until=place.as_of,
+        place=place,
+        acting=acting,
+        reading=upper_half(ledger, case, version, shown, place, choices=not acting),
+        timeline=timeline(ledger, case, version, shown.now, place),
+        RECORDS_A_PAGE=RECORDS_A_PAGE,
+        panel=case_panel(request, case, shown),
     )
+
+
+def _as_it_stood(ledger: RecoveryLedger, case: Case, n: int) -> tuple[Case, ContractVersion, datetime]:
+    _check_record(case, n)
+    header, then = stored(ledger, case.action, n, n)[0].record.header, Case(case.action)
+    for entry in case.entries[:n]:
+        then.add(entry)
+    return then, ledger.contract_version(header.contract), header.judged or header.time
+
+
+def _check_record(case: Case, n: int) -> None:
+    if n > (total := case.entries[-1].n):
+        raise ProblemError(404, "not_found", f"this case has only {total} records")
+    if case.erased and n < total:
+        raise ProblemError(404, "not_found", "this case was erased, so what was known at that record is gone")

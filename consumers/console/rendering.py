@@ -1,4 +1,4 @@
-"""Turns a template into a response, and serves the one stylesheet and the scripts."""
+"""Turns a template into a response, and serves the stylesheet and the scripts."""
 
 from functools import cache
 from http import HTTPStatus
@@ -13,6 +13,7 @@ from consumers.console.visits import COOKIE, Browser, address_of, link, set_cook
 from consumers.http.problems import ProblemError, as_problem
 from consumers.http.service import service_of
 from ledger.rules.choices import CHOICES
+from projections.case.words.records import line
 from projections.render.case_file import case_templates
 
 Html = Response[str]
@@ -59,9 +60,10 @@ def _sentence(text: str) -> str:
 def _templates() -> Environment:
     loader = ChoiceLoader([PackageLoader("consumers.console"), PackageLoader("projections")])
     environment = case_templates().overlay(loader=loader)
-    environment.globals = environment.globals | {"link": link, "PAGE_SIZE": PAGE_SIZE, "CHOICES": CHOICES}
+    environment.globals = environment.globals | {"link": link, "CHOICES": CHOICES}
     environment.filters = environment.filters | {
         "sentence": _sentence,
+        "record_line": line,
         "words": lambda name: _sentence(name.replace("_", " ")),
         "number": "{:,}".format,
     }

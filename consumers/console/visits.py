@@ -33,6 +33,9 @@ class Visit(Struct, frozen=True):
     def csrf(self) -> str:
         return hmac.new(self.secret.encode(errors="replace"), b"form", "sha256").hexdigest()
 
+    def has_csrf(self, token: str) -> bool:
+        return hmac.compare_digest(token.encode(errors="replace"), self.csrf.encode())
+
     @property
     def actor(self) -> str | None:
         return self.caller.actor if self.caller else None
@@ -48,6 +51,16 @@ class Visit(Struct, frozen=True):
         return self.caller
 
 
+class LapsedFormError(ProblemError):
+    """One of our own pages sent the form, under a sign-in that has ended. It may be shown again, but not recorded."""
+
+    def __init__(self, form: dict[str, str]) -> None:
+        super().__init__(
+            403, "unauthenticated", "your sign-in has ended, and nothing was recorded; load the page again"
+        )
+        self.form = form
+
+
 Browser = Request[Any, Visit, Any]
 
 
@@ -59,6 +72,8 @@ async def admit(request: Browser) -> Response[Any] | None:
     if not needs_token:
         check_local(request.headers)
     visit = request.scope["auth"] = Visit(caller, needs_token, secret, {})
+    if request.method == "POST" and _is_from_own_page(request) and not request.route_handler.opt.get("takes_file"):
+        await _refuse_if_lapsed(request, visit)
     if caller is None and not request.route_handler.opt.get("before_sign_in"):
         if request.method == "GET":
             return Redirect(link("/sign-in", then=address_of(request)), status_code=303)
@@ -76,12 +91,33 @@ def _identify(service: Service, secret: str, name: str | None) -> tuple[Caller |
     return caller_of(token) if token else None, True
 
 
+def _is_from_own_page(request: Browser) -> bool:
+    """Only if the browser itself says so. Over plain HTTP it sends no `Sec-Fetch-Site`, except to this machine."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    return request.headers.get("origin") == f"{request.scope['scheme']}://{request.headers.get('host')}"
+
+
+async def _refuse_if_lapsed(request: Browser, visit: Visit) -> None:
+    form = await _fields(request)
+    has_right_token = visit.has_csrf(form.pop("csrf", ""))
+    # Only a form that records says whose it is. The planner's needs no name.
+    lacks_sign_in = visit.caller is None or ("by" in form and form["by"] != visit.actor)
+    if not has_right_token or (lacks_sign_in and not request.route_handler.opt.get("before_sign_in")):
+        raise LapsedFormError(form)
+
+
+async def _fields(request: Browser) -> dict[str, str]:
+    kind = "multipart/form-data" if request.route_handler.opt.get("takes_file") else "application/x-www-form-urlencoded"
+    sent = await request.form() if request.content_type[0] == kind else {}
+    return {name: str(value).replace("\r\n", "\n") for name, value in sent.items()}
+
+
 async def _form(request: Browser, visit: Visit) -> dict[str, str]:
-    sent = await request.form() if request.content_type[0] == "application/x-www-form-urlencoded" else {}
-    form = {name: str(value).replace("\r\n", "\n") for name, value in sent.items()}
+    form = await _fields(request)
     # The CSRF token is not enough: a page on another port of this host can set our cookie. It cannot fake this header.
     own_page = request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
-    if not (own_page and hmac.compare_digest(form.pop("csrf", "").encode(errors="replace"), visit.csrf.encode())):
+    if not (own_page and visit.has_csrf(form.pop("csrf", ""))):
         detail = "this form is from another site or an earlier sign-in, and nothing was recorded; load the page again"
         raise ProblemError(403, "forged_form", detail)
     return form

@@ -119,6 +119,8 @@ class Store(ApplicationRecorder):
 
     name: str
     """The store's location without its password, for messages and for commands that a user may paste."""
+    location: str
+    """With its password, so that a child process can open the store. Never print it."""
     created = False
     lock_timeout: float = LOCK_TIMEOUT
     """For how many seconds a write may wait for the write lock."""

@@ -1,6 +1,6 @@
 """Current state, the queue, blockers and dead letters, read from the projections."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from itertools import islice
@@ -12,6 +12,7 @@ from ledger.application import RecoveryLedger
 from ledger.records import Header, read_dead_letter, reading_body
 from ledger.rules.events.times import instant, micros
 from ledger.rules.events.types import PRIORITIES, Unreadable
+from ledger.rules.reasons import SCHEDULED
 from ledger.store.base import Row, Transaction
 from projections.queries.payloads import FieldFilter, with_fields
 from projections.queries.search import matching, with_destination, with_key, with_reference
@@ -21,10 +22,13 @@ from projections.tables.sql_views import BLOCKER_ORDER, QUEUE_ORDER, blockers_no
 
 Period = tuple[datetime | None, datetime | None]
 """It includes its start, and excludes its end."""
+Filter = str | tuple[str, ...] | None
+"""The value that a column must have, or the several that it may have."""
+Filters = Mapping[str, Filter]
 
 _NO_LIMIT = 2**62
 _SEARCHES = {"reference": with_reference, "key": with_key, "destination": with_destination, "search": matching}
-_OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
+OPEN_COLUMNS = "action, workflow, priority, state, reason, next, step, not_before, owner, due, since, blocker"
 
 
 class Listed(Struct, frozen=True):
@@ -54,9 +58,9 @@ class Blocker(Struct, frozen=True):
     count: int
 
 
-class Group(Struct, frozen=True):
-    count: int
-    oldest: list[Listed]
+class Found(Struct, frozen=True):
+    actions: list[Listed]
+    total: int
 
 
 class DeadLetterRow(Struct, frozen=True):
@@ -85,36 +89,55 @@ def list_actions(
 
     An action is in a `period` if the time from its first record to its last overlaps it.
     """
-    where, values = _conditions(equal)
+    statement, values = _actions(now, period, opened, equal)
+    statement += " ORDER BY action"
+    if among is None and not fields:
+        return list(map(listed, page_of(ledger, statement, values, limit, offset)))
+    ledger.contract_version()  # Loads the contracts now, so that folding a case needs no second connection.
+    with _reading_for(ledger, statement) as tx:
+        rows = (row for row in tx.stream(statement, values) if among is None or row[0] in among)
+        found = with_fields(ledger, tx, rows, fields) if fields else rows
+        return list(map(listed, islice(found, offset, None if limit is None else offset + limit)))
+
+
+def find_actions(
+    ledger: RecoveryLedger, now: datetime, limit: int, offset: int, opened: Period, equal: Filters
+) -> Found:
+    """A page of `list_actions`, and how many there are in all. Scheduled actions come in the order of their start."""
+    statement, values = _actions(now, (None, None), opened, equal)
+    order = "not_before, action" if equal.get("reason") == SCHEDULED.code else "action"
+    rows = page_of(ledger, f"{statement} ORDER BY {order}", values, limit, offset)
+    if 0 < len(rows) < limit or not (rows or offset):
+        return Found(list(map(listed, rows)), offset + len(rows))
+    [(total,)] = page_of(ledger, f"SELECT COUNT(*) FROM ({statement}) AS found", values, 1, 0)
+    return Found(list(map(listed, rows)), total)
+
+
+def _actions(now: datetime, period: Period, opened: Period, equal: Filters) -> tuple[str, list[str]]:
+    where, values = conditions(equal)
     bounds = zip((*period, *opened), ("latest >=", "opened <", "opened >=", "opened <"), strict=True)
     if tests := [f"{test} {micros(bound)}" for bound, test in bounds if bound]:
         where += f" AND action IN (SELECT action FROM actions WHERE {' AND '.join(tests)})"
     closed = "action, workflow, priority, state, reason, 'none', NULL, NULL, NULL, NULL, NULL, NULL"
     statement = f"""SELECT * FROM (
-            SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+            SELECT {OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
-        ) AS listed WHERE {where} ORDER BY action"""
-    if among is None and not fields:
-        return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
-    ledger.contract_version()  # Loads the contracts now, so that folding a case needs no second connection.
-    with _reading_for(ledger, statement) as tx:
-        rows = (row for row in tx.stream(statement, values) if among is None or row[0] in among)
-        found = with_fields(ledger, tx, rows, fields) if fields else rows
-        return list(map(_listed, islice(found, offset, None if limit is None else offset + limit)))
+        ) AS listed WHERE {where}"""
+    return statement, values
 
 
 def queue(
-    ledger: RecoveryLedger, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: str | None
+    ledger: RecoveryLedger, now: datetime, *, limit: int | None = None, offset: int = 0, **equal: Filter
 ) -> list[Listed]:
     """The actions that someone must act on, most pressing first."""
-    where, values = _conditions(equal)
-    statement = f"""SELECT {_OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
+    where, values = conditions(equal)
+    statement = f"""SELECT {OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
         WHERE blocker IS NOT NULL AND {where} ORDER BY {QUEUE_ORDER}"""
-    return list(map(_listed, page_of(ledger, statement, values, limit, offset)))
+    return list(map(listed, page_of(ledger, statement, values, limit, offset)))
 
 
 def blockers(ledger: RecoveryLedger, now: datetime, *, limit: int | None = None, **equal: str | None) -> list[Blocker]:
-    where, values = _conditions(equal)
+    where, values = conditions(equal)
     statement = f"""SELECT id, reason, state, next, owner, due, oldest, count
         FROM ({blockers_now(str(micros(now)))}) AS causes
         WHERE {where} ORDER BY {BLOCKER_ORDER}"""
@@ -122,26 +145,6 @@ def blockers(ledger: RecoveryLedger, now: datetime, *, limit: int | None = None,
         Blocker(name, reason, state, then, owner, instant(due), instant(oldest), count)
         for name, reason, state, then, owner, due, oldest, count in page_of(ledger, statement, values, limit, 0)
     ]
-
-
-def grouped_queue(ledger: RecoveryLedger, now: datetime, each: int, equal: dict[str, str | None]) -> list[Group]:
-    """The matching cases of the queue, grouped by blocker in the blockers' order. A group lists its `each` oldest."""
-    where, values = _conditions(equal)
-    queued = f"({open_now(str(micros(now)))}) AS open WHERE blocker IS NOT NULL AND {where}"
-    # For speed, the inner queries sort only a few columns. Whole rows are fetched just for the cases that are shown.
-    statement = f"""SELECT {_OPEN_COLUMNS}, count FROM ({open_now(str(micros(now)))}) AS open JOIN (
-            SELECT blocker AS id, COUNT(*) AS count, MAX(urgent) AS any_urgent, MAX(raised) AS top, MIN(since) AS oldest
-            FROM {queued} GROUP BY blocker
-        ) AS causes ON id = blocker WHERE action IN (
-            SELECT action FROM (
-                SELECT action, ROW_NUMBER() OVER (PARTITION BY blocker ORDER BY since, action) AS place FROM {queued}
-            ) AS placed WHERE place <= ?
-        ) ORDER BY {BLOCKER_ORDER}, since, action"""
-    groups: dict[str | None, Group] = {}
-    for row in page_of(ledger, statement, [*values, *values, each], None, 0):
-        case = _listed(row[:-1])
-        groups.setdefault(case.blocker, Group(row[-1], [])).oldest.append(case)
-    return list(groups.values())
 
 
 def dead_letters(
@@ -167,7 +170,7 @@ def dead_letter(ledger: RecoveryLedger, name: str) -> tuple[Header, Unreadable, 
 
 def closed_before(ledger: RecoveryLedger, time: datetime, workflow: str | None) -> list[tuple[str, str]]:
     """The ID and workflow of each action that closed before this time, and has not been erased."""
-    where, values = _conditions({"workflow": workflow})
+    where, values = conditions({"workflow": workflow})
     statement = f"SELECT action, workflow FROM actions WHERE closed < ? AND erased = 0 AND {where} ORDER BY action"
     return page_of(ledger, statement, [micros(time), *values], None, 0)
 
@@ -182,11 +185,14 @@ def totals(tx: Transaction) -> dict[str, int]:
     return {"actions": actions, "open_actions": actions - closed, "dead_letters": letters}
 
 
-def _conditions(equal: dict[str, str | None]) -> tuple[str, list[str]]:
-    tests, values = ["1 = 1"], []
+def conditions(equal: Filters) -> tuple[str, list[str]]:
+    tests, values = ["1 = 1"], list[str]()
     for name, value in equal.items():
         assert name.isidentifier()
-        if value is not None and name in _SEARCHES:
+        if isinstance(value, tuple):
+            tests.append(f"{name} IN ({','.join('?' * len(value))})")
+            values += value
+        elif value is not None and name in _SEARCHES:
             query, parameters = _SEARCHES[name](value)
             tests.append(f"action IN ({query})")
             values += parameters
@@ -205,7 +211,7 @@ def _reading_for(ledger: RecoveryLedger, statement: str) -> AbstractContextManag
     return reading_metrics(ledger) if "FROM summaries" in statement else reading_tables(ledger)
 
 
-def _listed(row: Row) -> Listed:
+def listed(row: Row) -> Listed:
     action, workflow, priority, state, reason, then, step, not_before, owner, due, since, blocker = row
     when = (_instant(not_before), owner, _instant(due), _instant(since))
     return Listed(action, workflow, PRIORITIES[priority], state, reason, then, step, *when, blocker)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice, takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -14,9 +14,11 @@ from ledger.mapper import fold
 from ledger.rules.events.times import EPOCH
 from ledger.rules.events.values import to_json
 from ledger.store.base import Row, Stored
+from projections.queries.held_cases import weights
 from projections.tables.overlay import Queries
 
 _ACTIONS_AT_ONCE = 200
+_MOST_WEIGHT = 15_000_000
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _HAS_SHORT_ESCAPE = re.compile(r'["\\/\x00-\x1f]')
 
@@ -61,6 +63,15 @@ def with_fields(
         by_action = groupby(tx.rows(statement, [row[0] for row in group]), itemgetter(0))
         found = {name for name, stored in by_action if _has_fields(ledger, name, list(stored), fields)}
         yield from (row for row in group if row[0] in found)
+
+
+def having_fields(ledger: RecoveryLedger, actions: Sequence[str], field: FieldFilter) -> tuple[set[str], int]:
+    """Searches as many of the first actions as a page has time for. Gives those found, and how many it searched."""
+    ledger.contract_version()  # Loads the contracts now, so that folding a case needs no second connection.
+    with ledger.store.reading() as tx:
+        spent = accumulate(weight for _, weight in weights(tx, actions))
+        count = max(1, sum(1 for _ in takewhile(lambda weight: weight <= _MOST_WEIGHT, spent)))
+        return {row[0] for row in with_fields(ledger, tx, [(name,) for name in actions[:count]], [field])}, count
 
 
 def _has_fields(ledger: RecoveryLedger, name: str, stored: list[Stored], fields: Sequence[FieldFilter]) -> bool:

@@ -1,5 +1,7 @@
 """Finds actions by ID, key, reference, destination or breach. It scans `summaries`: an index would slow writes."""
 
+import re
+
 import msgspec
 
 from ledger.application import RecoveryLedger
@@ -10,6 +12,8 @@ from projections.tables.reading import reading_metrics
 
 _EXACT = """SELECT action FROM summaries WHERE replace(identifiers, ?, '') <> identifiers
     UNION SELECT action FROM identifiers WHERE identifier = ?"""
+_STRAY = re.compile(r"[\s\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_MOST_LETTERS = 15  # Each nests one more call, and SQLite parses only so many.
 
 
 def with_reference(reference: str) -> tuple[str, list[str]]:
@@ -29,11 +33,31 @@ def with_destination(name: str) -> tuple[str, list[str]]:
     return statement, ["\n", "\n", f"\n{name}\n"]
 
 
+def as_searched(text: str) -> str:
+    """In lower case, and without the spaces and invisible marks that come along when text is pasted."""
+    return _STRAY.sub("", text).lower()
+
+
 def matching(text: str) -> tuple[str, list[str]]:
-    """Like `with_reference`, for part of an action's ID (ignoring ASCII case), or a whole reference or key."""
-    part = "SELECT action FROM actions WHERE replace(lower(action), ?, '') <> lower(action)"
-    lowered = "".join(letter.lower() if letter.isascii() else letter for letter in text)  # As both stores do it.
-    return f"{part} UNION {_EXACT} UNION {_EXACT}", [lowered, *with_reference(text)[1], *with_key(text)[1]]
+    """Like `with_reference`, for part of an action's ID, or a whole reference or key. Case and spaces do not count."""
+    wanted = as_searched(text)
+    # Both stores lower only ASCII letters. Of the others, only those that are searched for need lowering.
+    others = [each for each in dict.fromkeys(wanted) if not each.isascii() and each.upper() != each]
+    pairs = [each for letter in others[:_MOST_LETTERS] for each in (letter.upper(), letter) if len(letter.upper()) == 1]
+
+    def has(column: str) -> str:
+        folded = f"replace(lower({column}), ' ', '')"
+        for _ in pairs[::2]:
+            folded = f"replace({folded}, ?, ?)"
+        return f"replace({folded}, ?, '') <> {folded}"
+
+    part = [*pairs, wanted, *pairs]
+    whole = [each for kind in (REFERENCE, KEY) for each in (*pairs, f"\n{kind}{wanted}\n", *pairs)]
+    inline, further = has("identifiers"), has("'\n' || identifier || '\n'")
+    statement = f"""SELECT action FROM actions WHERE {has("action")}
+        UNION SELECT action FROM summaries WHERE {inline} OR {inline}
+        UNION SELECT action FROM identifiers WHERE {further} OR {further}"""
+    return statement, [*part, *whole, *whole]
 
 
 def with_breach(ledger: RecoveryLedger, name: str | None = None) -> set[str]:

@@ -1,75 +1,55 @@
-"""What a person records from a case's page."""
+"""What a person records from a case's page. Every answer is a redirect, so Back and reload send nothing."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 from litestar import Response, post
 from litestar.params import FromQuery, QueryParameter
 from litestar.response import Redirect
+from msgspec.structs import replace
 
-from consumers.console.cases import show_case
-from consumers.console.recording.forms import FormValues, SentForm, read_fields
-from consumers.console.recording.panels import FormError
-from consumers.console.visits import VIA, Browser, link
+from consumers.console.recording import kept, weighing
+from consumers.console.recording.drafts import decider_of
+from consumers.console.recording.sent import FOUND, UNDO_EXTRA, sent_in
+from consumers.console.visits import Browser, LapsedFormError, link
 from consumers.http.problems import ProblemError
 from consumers.http.reports import ActionId, Filter
-from consumers.http.service import service_of
-from consumers.submitting import Answer, compose, submit
-from ledger.rules.entry import GRANTED
-from ledger.rules.events.types import Note, Provided
-from ledger.rules.events.values import Fields
+from ledger.errors import StoreError
+from ledger.rules.choices import CHOICES
 
 Seen = Annotated[int, QueryParameter(ge=0, le=10**12)]
+SeenIfGiven = Annotated[int | None, QueryParameter(ge=0, le=10**12)]
+KEEP_IF_LAPSED: Any = {LapsedFormError: kept.keep_for_later}
 
 
-@post("/case", sync_to_thread=True)
+# The parameters are declared so that they are checked. `sent_in` reads them.
+@post("/case", sync_to_thread=True, exception_handlers=KEEP_IF_LAPSED)
 def decide(
     request: Browser, action: ActionId, seen: Seen, choice: FromQuery[str], step: Filter = None, code: Filter = None
 ) -> Response[Any]:
-    sent = SentForm(choice, step, code, request.auth.form)
-    caller, ledger = request.auth.decider(), service_of(request).ledger
-    case = ledger.case(action)
+    if choice not in (*CHOICES, FOUND, UNDO_EXTRA):
+        raise ProblemError(400, "invalid_request", "there is no such choice")
+    return _receive(request, action)
+
+
+@post("/information", sync_to_thread=True, exception_handlers=KEEP_IF_LAPSED)
+def provide(request: Browser, action: ActionId, seen: SeenIfGiven = None) -> Response[Any]:
+    return _receive(request, action)
+
+
+@post("/note", sync_to_thread=True, exception_handlers=KEEP_IF_LAPSED)
+def note(request: Browser, action: ActionId, seen: SeenIfGiven = None) -> Response[Any]:
+    return _receive(request, action)
+
+
+def _receive(request: Browser, action: str) -> Response[Any]:
+    decider = decider_of(request)
+    sent = replace(sent_in(request, request.auth.form), by=request.auth.actor or "")
     try:
-        answer = submit(ledger, sent.draft(caller, ledger.clock()).fitted_to(case, seen).event(action))
-    except ValueError as error:
-        # The page comes back with a new `seen`. Passing the old one makes it point out the records that came since.
-        return show_case(request, action, 400, problem=FormError("Nothing was recorded", str(error), sent, seen))
-    if answer.ruling == GRANTED:
-        return _redirect_to_case(action, answer)
-    if answer.ruling == "stale":
-        why = "your decision was not made; read what is new, then decide again"
-        return show_case(request, action, 409, problem=FormError("This case has changed", why, sent, seen))
-    return show_case(request, action, 409, problem=FormError(f"Refused: {answer.ruling}", answer.why or "", sent, seen))
-
-
-@post("/information", sync_to_thread=True)
-def provide(request: Browser, action: ActionId) -> Response[Any]:
-    return _add(request, action, "information", Provided.TYPE, lambda form: {"fields": read_fields(form, {})})
-
-
-@post("/note", sync_to_thread=True)
-def note(request: Browser, action: ActionId) -> Response[Any]:
-    return _add(request, action, "note", Note.TYPE, _read_note)
-
-
-def _read_note(form: FormValues) -> Fields:
-    if not (text := form.get("text", "").strip()):
-        raise ValueError("a note may not be blank")
-    return {"text": text}
-
-
-def _add(request: Browser, action: str, form: str, kind: str, read: Callable[[FormValues], Fields]) -> Response[Any]:
-    """Records an event that is not a decision. If the form cannot be read, the page shows it again with the error."""
-    sent = SentForm(form, None, None, request.auth.form)
-    try:
-        data, caller, ledger = read(sent.typed), request.auth.decider(), service_of(request).ledger
-        if ledger.case(action).erased:
-            raise ProblemError(409, "refused", "this action is erased, and takes no more records")
-        delivery = compose(action, kind, data | {"actor": caller.actor}, via=VIA, principal=caller.principal)
-        return _redirect_to_case(action, submit(ledger, delivery))
-    except ValueError as error:
-        return show_case(request, action, 400, problem=FormError("Nothing was recorded", str(error), sent))
-
-
-def _redirect_to_case(action: str, answer: Answer) -> Redirect:
-    return Redirect(link("/case", action=action, recorded=answer.n), status_code=303)
+        first = weighing.record(decider, sent)
+    except StoreError:  # The next page says whether it was recorded, or that the store is still out of reach.
+        first = None
+    if first is None:
+        return kept.show_again(request, sent)
+    response = Redirect(link("/case", action=action, recorded=first), status_code=303)
+    response.delete_cookie(kept.FORM_COOKIE)
+    return response

@@ -1,175 +1,182 @@
-"""A decision's form: the inputs that a choice has, and the decision that a filled-in form stands for."""
+"""The forms that a case offers, and the inputs of each."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from datetime import datetime
-from urllib.parse import quote, unquote
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from consumers.console.visits import VIA
-from consumers.deciding import Draft, is_still_to_come, names_in
-from consumers.form_values import json_value, typed
-from consumers.http.access import Caller
+from consumers.console.recording.drafts import owners_in
+from consumers.console.recording.found import Search, search_for
+from consumers.console.recording.reading import field_input
+from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, UNDO_EXTRA
+from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
-from ledger.rules.contract.parse import parse_duration
-from ledger.rules.events.decode import UnreadableError
-from ledger.rules.events.times import parse_time
 from ledger.rules.events.values import Fields, to_json
 from ledger.rules.offers import Offer
+from ledger.rules.state.step import Step
 from projections.case.packet import Packet
+from projections.case.words.titles import choice_title
 
-FormValues = Mapping[str, str]
-
-_FIELD = "field:"
+_MOST_FIELDS = 50
+_LONGEST_PREFILLED = 1000
+_SPREADS = {"": "All at once", "5m": "5 minutes", "10m": "10 minutes", "30m": "30 minutes", "1h": "1 hour"}
+_SPREADS |= {"4h": "4 hours", "12h": "12 hours", "1d": "1 day"}
+_OWN_FORMS = {
+    FOUND: ("Say what you found", "Look at the destination, and enter every match."),
+    UNDO_EXTRA: ("Undo the extra one", "Adds a step that undoes one effect. The other stands, and the case goes on."),
+    INFORMATION: ("Provide information", "Gives the case what it is waiting for."),
+    NOTE: ("Add a note", "It is kept with the case, and changes nothing."),
+}
 
 
 class Input(Struct, frozen=True):
     name: str
     label: str
     hint: str = ""
+    kind: Literal["text", "lines", "tick", "time", "select", "radio", "fixed", "heading", "found"] = "text"
     required: bool = False
-    lines: int = 1
     value: str = ""
+    options: dict[str, str] = {}
+    """For text, these are only suggestions."""
 
 
-_LOOKED = Input("looked", "When you looked", "if not just now, as 2026-03-02T09:00:00Z")
-
-
-class Form(Struct, frozen=True):
-    offer: Offer
-    inputs: list[Input]
-    suggested: bool
-    pressing: bool
-    """Whether it bears on what blocks the case now."""
-    typed: FormValues
-    """What the person had typed, if this form is being shown to them again."""
-
-
-class SentForm(Struct, frozen=True):
-    """A submitted form. The choice, step and code come from its URL, where any name arrives unchanged."""
-
+class Form(Struct, frozen=True, kw_only=True):
     choice: str
     step: str | None
     code: str | None
-    typed: FormValues
-
-    def draft(self, caller: Caller, now: datetime) -> Draft:
-        """Raises `UnreadableError`, which names the input at fault."""
-        given = {name: text.strip() for name, text in self.typed.items() if text.strip()}
-        looked = _looked(given[_LOOKED.name], now) if _LOOKED.name in given else None
-        if "reason" not in given:
-            raise UnreadableError("give a reason; it is kept with the decision")
-        data: Fields = {"actor": caller.actor, "choice": self.choice, "step": self.step, "code": self.code}
-        data |= {name: given.get(name) for name in ("reason", "reference", "to", "cause")}
-        data |= {"needs": names_in(given.get("needs", "")) or None, "new_key": "new_key" in given or None}
-        if self.choice in CHOICES and "with" in CHOICES[self.choice].fields:
-            data["with"] = {"name": given.get("with"), "destination": given.get("destination")}
-        with _as_unreadable():
-            data["minutes"] = typed("the time spent", given["minutes"], 0) if "minutes" in given else None
-
-        with _as_unreadable("not before: "):
-            start = parse_time(given["not_before"]) if "not_before" in given else None
-        with _as_unreadable("spread over: "):
-            spread = parse_duration(given["spread"]) if "spread" in given else None
-
-        @_as_unreadable()
-        def read_payload(old: Fields) -> Fields:
-            return json_value(given.get("payload", "{}")) if "with" in data else read_fields(given, old)
-
-        return Draft(data, VIA, caller.principal, looked, read_payload, not_before=start, spread=spread)
+    title: str
+    does: str
+    inputs: list[Input]
+    search: Search | None
+    suggested: bool
 
 
-@contextmanager
-def _as_unreadable(prefix: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise UnreadableError(f"{prefix}{error}") from None
+class Setting(Struct, frozen=True):
+    """All that forms are drawn from. With `bulk` they are for a whole blocker, and `shown` is its first case."""
+
+    shown: Packet
+    view: Assessment
+    contract: Contract
+    actor: str
+    bulk: bool = False
+
+    def step(self, name: str | None) -> Step | None:
+        return self.view.known.plan.steps.get(name or (self.bulk and self.shown.step) or "main")
 
 
-def _looked(text: str, now: datetime) -> datetime:
-    with _as_unreadable("when you looked: "):
-        time = parse_time(text)
-    if is_still_to_come(time, now):
-        raise UnreadableError("the time when you looked is still to come; check its zone")
-    return time
+def form_name(offer: Offer) -> str:
+    if CHOICES[offer.choice].readback:
+        return FOUND
+    return UNDO_EXTRA if offer.choice == "compensate" and offer.reference else offer.choice
 
 
-def read_fields(given: FormValues, old: Fields) -> Fields:
-    """A blank input leaves its field alone. So an old form cannot undo a change that someone else has made since."""
-    texts = {
-        unquote(name.removeprefix(_FIELD)): text.strip() for name, text in given.items() if name.startswith(_FIELD)
-    }
-    if given.get("new_name") or given.get("new_value"):
-        if not (given.get("new_name") and given.get("new_value")):
-            raise ValueError("a new field needs both a name and a value")
-        texts[given["new_name"]] = given["new_value"]
-    if not any(texts.values()):
-        raise ValueError("fill in at least one field")
-    return {name: typed(name, text, old.get(name)) for name, text in texts.items() if text}
+def title_of(choice: str) -> str:
+    return _OWN_FORMS[choice][0] if choice in _OWN_FORMS else choice_title(choice)
 
 
-def field_inputs(names: Iterable[str], old: Fields) -> list[Input]:
-    return [
-        Input(_FIELD + quote(name, safe=""), name, f"now {to_json(old[name]).decode()[:200]}" if name in old else "")
-        for name in dict.fromkeys(names)
-    ]
+def form_for(setting: Setting, choice: str, step: str | None, code: str | None, fields: Iterable[str] = ()) -> Form:
+    """Whether or not it is on offer, so that what was typed can always be shown. `fields` are those that were typed."""
+    shown, about = setting.shown, setting.step(step)
+    offered = (each.does for each in shown.offers if (each.choice, each.step) == (choice, step) and not each.reference)
+    does = _OWN_FORMS[choice][1] if choice in _OWN_FORMS else next(offered, CHOICES[choice].does)
+    inputs = list(_inputs(setting, choice, about, list(fields)))
+    if choice not in (NOTE, INFORMATION):
+        inputs.append(Input("reason", "Reason", "kept with the decision", "lines", required=True))
+        inputs.append(Input("minutes", "Minutes a case" if setting.bulk else "Minutes spent", "optional"))
+    recommended = {each.recommendation for each in shown.exceptions}
+    return Form(
+        choice=choice,
+        step=step,
+        code=code,
+        title=title_of(choice),
+        does=does,
+        inputs=inputs,
+        search=search_for(setting.view, about) if choice == FOUND and about else None,
+        suggested=choice in recommended,
+    )
 
 
-def forms_of(shown: Packet, contract: Contract, actor: str, sent: SentForm | None, *, bulk: bool = False) -> list[Form]:
-    """A form for each offer. With `bulk` they are for a whole blocker, and `shown` is its first case."""
-    suggested = {each.recommendation for each in shown.exceptions}
-    payloads = {step.name: step.payload for step in shown.steps}
-    forms = []
-    for offer in shown.offers:
-        choice, at_hand = CHOICES[offer.choice], offer.step in (None, shown.step) and offer.code in (None, shown.reason)
-        if bulk and (not at_hand or "with" in choice.fields):  # Each effect needs a payload of its own to undo it.
-            continue
-        if bulk and choice.requires == "reference":  # It names one effect, so it cannot go with many cases.
-            continue
-        inputs = _reference(offer) if "reference" in choice.fields and not bulk else []
-        inputs += [each for name in choice.fields for each in _INPUTS.get(name, ())]
-        if "fields" in choice.fields:
-            inputs += _amendable(payloads.get(offer.step or "", {}), contract, actor, bulk)
-        if bulk and "controls" in choice.fields:
-            inputs.append(Input("spread", "Spread over", "so that the cases begin one by one, as 10m"))
-        if choice.readback:
-            inputs.append(_LOOKED)
-        again = sent and sent.choice == offer.choice and (bulk or (sent.step, sent.code) == (offer.step, offer.code))
-        if sent and "with" in choice.fields:
-            again = again and sent.typed.get("reference", "") == (offer.reference or "")
-        pressing = offer.choice in suggested or (at_hand and not choice.routine)
-        forms.append(Form(offer, inputs, offer.choice in suggested, pressing, sent.typed if sent and again else {}))
-    return forms
+def _inputs(setting: Setting, choice: str, step: Step | None, typed_fields: list[str]) -> Iterator[Input]:
+    if choice == NOTE:
+        yield Input("text", "Note", kind="lines", required=True)
+    elif choice == INFORMATION:
+        missing = [name for each in setting.shown.exceptions for name in each.missing]
+        yield Input("fields", "What is needed", kind="heading")
+        yield from (Input(field_input(name), name) for name in dict.fromkeys([*missing[:_MOST_FIELDS], *typed_fields]))
+    elif choice == FOUND:
+        yield Input("found", "What did you find?", kind="found")
+    elif choice in ("compensate", UNDO_EXTRA) and step:
+        yield from _compensation(setting, choice, step)
+    elif choice == "amend":
+        yield from _amendment(setting, step.payload if step else {}, typed_fields)
+    elif choice == "retry":
+        yield from _retry(setting, step)
+    elif choice == "strike_reference" and step:
+        options = {each: each for each in islice(step.references, _MOST_FIELDS)}
+        yield Input("reference", "Which reference?", kind="radio", required=True, options=options)
+    elif choice == "assign":
+        names = sorted(owners_in(setting.contract))[:200]
+        yield Input("to", "To", "a person or a role", required=True, options={each: each for each in names})
+    elif choice == "request_information":
+        yield Input("needs", "Fields needed", "with commas between", required=True)
+    elif choice == "classify":
+        yield Input("cause", "Cause", "a short label", required=True)
+    if choice == FOUND or (choice in CHOICES and CHOICES[choice].readback):
+        yield Input("looked", "When you looked", "if not just now", "time")
 
 
-def _reference(offer: Offer) -> list[Input]:
-    if offer.choice == "compensate":
-        return (
-            [Input("reference", "The effect to undo", required=True, value=offer.reference)] if offer.reference else []
-        )
-    return [Input("reference", "Reference", "its ID at the destination", required=offer.needs == "reference")]
+def _retry(setting: Setting, step: Step | None) -> Iterator[Input]:
+    name = step.name if step else setting.shown.step
+    suggested = any(each.new_key and name in (None, each.step) for each in setting.shown.suggestions)
+    hint = "suggested: the destination may only repeat its old answer to the old key" if suggested else ""
+    yield Input("new_key", "Send it under a new key", hint, "tick", value="on" if suggested else "")
+    yield Input("not_before", "Not before", "if not at once", "time")
+    if setting.bulk:
+        yield Input("spread", "Spread over", "so that the cases begin one by one", "select", options=_SPREADS)
 
 
-def _amendable(payload: Fields, contract: Contract, actor: str, bulk: bool) -> list[Input]:
-    old = {} if bulk else payload
-    if contract.roles:
-        return field_inputs(contract.amendable_by(actor), old)
-    return [*field_inputs(payload, old), Input("new_name", "A new field", "its name"), Input("new_value", "Its value")]
+def _amendment(setting: Setting, payload: Fields, typed_fields: list[str]) -> Iterator[Input]:
+    contract = setting.contract
+    allowed = contract.amendable_by(setting.actor) if contract.roles else list(payload)
+    yield Input("fields", "New values", "a field left empty stays as it is", "heading")
+    for name in dict.fromkeys([*sorted(payload, key=lambda each: each not in allowed)[:_MOST_FIELDS], *typed_fields]):
+        now = f"now {_as_typed(payload[name])[:200]}" if name in payload and not setting.bulk else ""
+        if name in allowed or name in typed_fields:
+            yield Input(field_input(name), name, now)
+        else:
+            yield Input(field_input(name), name, f"{now}; your role may not change it".removeprefix("; "), "fixed")
+    if not contract.roles or set(allowed) - set(payload) or len(payload) > _MOST_FIELDS:
+        yield from _NEW_FIELD
 
 
-# The inputs for each field of a decision. Its step and code come with the offer.
-_INPUTS = {
-    "new_key": [Input("new_key", "Take a new idempotency key")],
-    "controls": [Input("not_before", "Not before", "if not at once, as 2026-03-02T09:00:00Z")],
-    "needs": [Input("needs", "Fields needed", "with commas between", required=True)],
-    "with": [
-        Input("with", "Name of the step that undoes it", required=True),
-        Input("destination", "Destination", "if not the same as this step's"),
-        Input("payload", "Payload", "a JSON object", lines=3),
-    ],
-    "to": [Input("to", "To", "a person or a role", required=True)],
-    "cause": [Input("cause", "Cause", "a short label", required=True)],
-}
+def _compensation(setting: Setting, choice: str, step: Step) -> Iterator[Input]:
+    if choice == UNDO_EXTRA:
+        standing = setting.view.standing_references(step)
+        offered = [each.reference for each in setting.shown.offers if each.step == step.name and each.reference]
+        # The one that the ledger learned of last is the least likely to be in anyone's books.
+        last = max(offered, key=lambda each: (standing.get(each, 0), each), default="")
+        options = {each: each for each in offered}
+        yield Input("reference", "Which one is to be undone?", kind="radio", required=True, value=last, options=options)
+    who = f"otherwise the workflow “{setting.shown.workflow}” must do it: the ledger itself sends nothing"
+    yield Input("by_hand", "It has already been undone by hand", who, "tick")
+    yield Input("undone_as", "Reference of the undoing", "if it was done by hand")
+    names = (f"undo_{step.name[:200]}" + (f"_{number}" if number > 1 else "") for number in count(1))
+    free = next(name for name in names if name not in setting.view.known.plan.steps)
+    yield Input("with", "Name of the step that undoes it", required=True, value=free)
+    destinations = {each: each for each in islice(setting.contract.destinations, 200)}
+    yield Input("destination", "Destination", required=True, value=step.destination, options=destinations)
+    yield Input("fields", "Details for the worker", "copied from the step; an empty one is left out", "heading")
+    for name, value in islice(step.payload.items(), _MOST_FIELDS):
+        text = _as_typed(value)
+        fits = len(text) <= _LONGEST_PREFILLED and text == text.strip() and "\n" not in text
+        yield Input(field_input(name), name, "" if fits else "could not be copied", value=text if fits else "")
+    yield from _NEW_FIELD
+
+
+def _as_typed(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value).decode()
+
+
+_NEW_FIELD = (Input("new_name", "A new field", "its name"), Input("new_value", "Its value"))

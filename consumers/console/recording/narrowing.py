@@ -1,11 +1,16 @@
-"""The queue's filters, as a blocker's page and its forms carry them in their addresses."""
+"""A blocker's ID and the queue's filters, as the blocker's page and its forms carry them in their addresses."""
 
 from collections.abc import Mapping
+from typing import Annotated
+
+from litestar.params import QueryParameter
 
 from consumers.blocker_decisions import Narrowing
 from consumers.console.visits import Browser
 from consumers.http.service import service_of
+from ledger.rules.events.types import MAX_NAME, NO_CONTROLS
 
+BlockerId = Annotated[str, QueryParameter(name="id", min_length=1, max_length=3 * MAX_NAME, pattern=NO_CONTROLS)]
 FILTERS = ("owner", "workflow", "next", "mine")
 
 

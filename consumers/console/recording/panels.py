@@ -1,48 +1,175 @@
 """What the pages of a case and of a blocker need in order to show their forms."""
 
-from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from consumers.console.recording.forms import SentForm, field_inputs, forms_of
+from consumers.blocker_decisions import BlockerCases
+from consumers.console.recording import kept, news
+from consumers.console.recording.drafts import decider_of
+from consumers.console.recording.forms import Form, Setting, form_for, form_name, title_of
+from consumers.console.recording.narrowing import filters_of
+from consumers.console.recording.reading import FIELD
+from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, Sent, new_nonce, recorded_under
+from consumers.console.recording.weighing import Weighed, weigh
 from consumers.console.visits import Browser
 from consumers.http.service import service_of
-from ledger.rules.entry import NOT_REFUSALS
+from ledger.rules import reasons
+from ledger.rules.case import Case
+from ledger.rules.choices import CHOICES
+from ledger.rules.contract.model import ContractVersion
+from ledger.rules.entry import Entry
+from ledger.rules.events.types import Decision
+from ledger.rules.offers import Offer, offers
+from ledger.rules.requests.decisions import judge_decision
 from projections.case.packet import Packet
 
-
-class FormError(Struct, frozen=True):
-    """Why a form is being shown again."""
-
-    title: str
-    why: str
-    sent: SentForm
-    seen: int | None = None
+_MOST_STEPS = 6
+_MOST_NAMED = 8
+About = tuple[str, str | None, str | None]
+"""A form's choice, step and code."""
 
 
-def case_panel(request: Browser, case: Any, shown: Packet, records: Sequence[Any], problem: FormError | None) -> Any:
-    visit, contract = request.auth, service_of(request).ledger.contract_version().contract
-    counted = [each for each in records if each.ruling in NOT_REFUSALS]
-    sent = problem.sent if problem else None
-    return {
-        "forms": forms_of(shown, contract, visit.actor or "", sent) if visit.may_decide and not case.erased else [],
-        "wanted": field_inputs([name for each in shown.exceptions for name in each.missing], {}),
-        "has_roles": bool(contract.roles),
-        "recorded": next((each for each in counted if str(each.n) == request.query_params.get("recorded")), None),
-        "problem": problem,
-        "news": [each for each in counted if each.n > problem.seen] if problem and problem.seen is not None else [],
-    }
+class Panel(Struct, kw_only=True):
+    address: dict[str, Any]
+    nonce: str
+    has_roles: bool
+    pressing: list[Form] = []
+    others: list[Form] = []
+    for_others: dict[str, str] = {}
+    """The title of each choice that this person lacks, and who may make it."""
+    more_steps: bool = False
+    count: int = 1
+    recorded: list[Entry[Any]] = []
+    afterwards: list[Entry[Any]] = []
+    weighed: Weighed | None = None
+    sent_form: Form | None = None
+    lost: bool = False
+    """The page's address names a form that is no longer kept."""
 
 
-def blocker_panel(request: Browser, shown: Any, first: Packet, problem: FormError | None) -> Any:
-    visit, contract = request.auth, service_of(request).ledger.contract_version().contract
-    sent = problem.sent if problem else None
-    return {
-        "forms": forms_of(first, contract, visit.actor or "", sent, bulk=True) if visit.may_decide else [],
-        "has_roles": bool(contract.roles),
-        "problem": problem,
-        "count": len(shown.cases),
-        "news": [],
-        "recorded": None,
-    }
+def case_panel(request: Browser, case: Case, shown: Packet) -> Panel:
+    visit, version = request.auth, service_of(request).ledger.contract_version()
+    address = {"action": shown.action, "seen": shown.seen}
+    panel = Panel(address=address, nonce=new_nonce(), has_roles=bool(version.contract.roles))
+    number = request.query_params.get("recorded", "")
+    if first := next((each for each in case.entries if str(each.n) == number and not each.refused), None):
+        panel.recorded = recorded_under(case, first.id.rpartition(".")[0]) or [first]
+    if visit.may_decide and not case.erased:
+        panel.for_others = _for_others(case, version, shown, visit.actor or "")
+        setting = setting_of(request, case, shown)
+        _add_forms(panel, setting, request.query_params.get("about"))
+        _add_sent_form(panel, setting, request)
+    if panel.recorded:
+        panel.afterwards = [each for each in news.since(case, panel.recorded[-1].n) if type(each.data) is Decision]
+    return panel
+
+
+def blocker_panel(request: Browser, shown: BlockerCases, first: Packet) -> Panel:
+    ledger, visit = service_of(request).ledger, request.auth
+    version, address = ledger.contract_version(), {"id": shown.id, "seen": shown.seen, **filters_of(request)}
+    panel = Panel(address=address, nonce=new_nonce(), has_roles=bool(version.contract.roles), count=len(shown.cases))
+    if not visit.may_decide:
+        return panel
+    case = ledger.case(first.action)
+    panel.for_others = _for_others(case, version, first, visit.actor or "")
+    setting = setting_of(request, case, first, bulk=True)
+    for choice in dict.fromkeys(each.choice for each in first.offers if _is_at_hand(each.step, each.code, first)):
+        if suits_many(choice):
+            form = form_for(setting, choice, None, None)
+            (panel.pressing if form.suggested or not CHOICES[choice].routine else panel.others).append(form)
+    return panel
+
+
+def suits_many(choice: str) -> bool:
+    """A compensation needs a payload of its own, and a reference names one effect."""
+    return choice in CHOICES and CHOICES[choice].requires not in ("with", "reference")
+
+
+def setting_of(request: Browser, case: Case, shown: Packet, *, bulk: bool = False) -> Setting:
+    version = service_of(request).ledger.contract_version()
+    return Setting(shown, case.assess(version, shown.now), version.contract, request.auth.actor or "", bulk)
+
+
+def form_as_sent(setting: Setting, sent: Sent) -> Form:
+    fields = [unquote(name.removeprefix(FIELD)) for name in sent.typed if name.startswith(FIELD)]
+    return form_for(setting, sent.choice, sent.step, sent.code, fields)
+
+
+def _add_forms(panel: Panel, setting: Setting, wanted_step: str | None) -> None:
+    shown = setting.shown
+    abouts = _on_offer(setting)
+    steps = sorted(
+        dict.fromkeys(step for _, step, _ in abouts if step), key=lambda s: s not in (wanted_step, shown.step)
+    )
+    panel.more_steps = len(steps) > _MOST_STEPS
+    for choice, step, code in abouts:
+        if step is None or step in steps[:_MOST_STEPS]:
+            form = form_for(setting, choice, step, code)
+            is_pressing = form.suggested or _is_pressing(form, shown) or (step is not None and step == wanted_step)
+            (panel.pressing if is_pressing else panel.others).append(form)
+
+
+def _on_offer(setting: Setting) -> list[About]:
+    shown = setting.shown
+    abouts: list[About] = [(INFORMATION, None, None)] if any(each.missing for each in shown.exceptions) else []
+    abouts += [(form_name(each), each.step, each.code) for each in shown.offers]
+    if setting.contract.allows(setting.actor, "confirm_done"):  # A further match can always come to light.
+        abouts += [(FOUND, step.name, None) for step in shown.steps if step.attempts or step.readbacks]
+    return [*dict.fromkeys(abouts), (NOTE, None, None)]
+
+
+def _is_pressing(form: Form, shown: Packet) -> bool:
+    if form.choice == NOTE or shown.next == "none" or not _is_at_hand(form.step, form.code, shown):
+        return False
+    if form.choice == FOUND:
+        kind = reasons.BY_CODE.get(shown.reason)
+        is_asked_for = kind is not None and (kind.in_doubt or "confirm_done" in kind.lifted_by)
+        return is_asked_for or shown.next == "reconcile" or shown.state == "outcome_unknown"
+    return form.choice not in CHOICES or not CHOICES[form.choice].routine
+
+
+def _is_at_hand(step: str | None, code: str | None, shown: Packet) -> bool:
+    return step in (None, shown.step) and code in (None, shown.reason)
+
+
+def _add_sent_form(panel: Panel, setting: Setting, request: Browser) -> None:
+    if "form" not in request.query_params:
+        return
+    sent = kept.recall(request)
+    if sent is None or sent.address.get("action") != setting.shown.action:
+        panel.lost = True
+    elif (weighed := weigh(decider_of(request), sent)).recorded:
+        panel.recorded = weighed.recorded
+    else:
+        panel.weighed, panel.sent_form = weighed, form_as_sent(setting, sent)
+
+
+def _for_others(case: Case, version: ContractVersion, shown: Packet, actor: str) -> dict[str, str]:
+    contract = version.contract
+    if not contract.roles:
+        return {}
+    own = {(form_name(each), each.step, each.code) for each in shown.offers}
+    lacking: dict[str, str] = {}
+    for offer in offers(case, version, shown.now):
+        name = form_name(offer)
+        if (name, offer.step, offer.code) not in own and title_of(name) not in lacking:
+            lacking[title_of(name)] = _who_may(case, version, shown, offer, actor)
+    for choice in getattr(reasons.BY_CODE.get(shown.reason), "lifted_by", ()):
+        if not any(choice in role.may for role in contract.roles.values()):
+            lacking[title_of(choice)] = "nobody: no role in the contract may"
+    return lacking
+
+
+def _who_may(case: Case, version: ContractVersion, shown: Packet, offer: Offer, actor: str) -> str:
+    roles = {name: role.members for name, role in version.contract.roles.items() if offer.choice in role.may}
+    people = {member: name for name, members in roles.items() for member in members[:100] if member != actor}
+    if offer.choice in ("approve", "resolve", "take_payload"):  # For these, the role is not enough.
+        trial = Decision(actor=actor, choice=offer.choice, reason="-", step=offer.step, code=offer.code)
+        context = case.decision_context(trial, version, shown.now)
+        trials = {member: replace(context, decision=replace(trial, actor=member)) for member in people}
+        people = {member: role for member, role in people.items() if judge_decision(trials[member]).granted}
+    named = [f"{member} ({role})" for member, role in people.items()]
+    return ", ".join(named[:_MOST_NAMED]) + (" and others" if named[_MOST_NAMED:] else "") or "nobody at present"

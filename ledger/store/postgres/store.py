@@ -72,7 +72,7 @@ class PostgresStore(Store, PostgresApplicationRecorder):
 
     def __init__(self, url: str, *, create: bool, lock_timeout: int, server_timeout: float) -> None:
         self.datastore, self.server_timeout = Datastore(url, server_timeout), server_timeout
-        self.name = self.datastore.name
+        self.name, self.location = self.datastore.name, url
         try:
             self._read_server_settings(lock_timeout)
             PostgresApplicationRecorder.__init__(self, self.datastore)

@@ -104,6 +104,7 @@ class SQLiteStore(Store, SQLiteApplicationRecorder):
 
     def __init__(self, path: str, *, create: bool, lock_timeout: int) -> None:
         self.name, self.lock_timeout, self._closing = path, lock_timeout, Event()
+        self.location = path
         if not create and not Path(path).exists():
             raise schema.missing(path)
         SQLiteApplicationRecorder.__init__(self, Datastore(path, create=create, lock_timeout=lock_timeout))

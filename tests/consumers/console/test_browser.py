@@ -1,10 +1,10 @@
 """People at work in the system's Chromium."""
 
-from decimal import Decimal
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from tests.consumers.console.filling import decide, fill, offered, opened, send, submit
 from tests.serving import envelope
 
 ROLES = """
@@ -15,58 +15,21 @@ amend = ["amount"]
 """
 
 
-def fill(page, choice, **fields):
-    form = page.locator(f"[data-choice={choice}]")
-    form.locator("summary").press("Enter")
-    for label, text in fields.items():
-        form.get_by_label(label).fill(text)
-    return form
-
-
-def decide(page, choice, **fields):
-    fill(page, choice, **fields).get_by_role("button").press("Enter")
-
-
-def offered(page):
-    return page.locator("[data-choice]").evaluate_all("all => all.map(each => each.dataset.choice)")
-
-
 def test_an_unknown_outcome_is_found_from_the_queue_and_resolved(office, sign_in):
     office.fail(["R/184 b"], "timeout")
     office.wait(hours=1)
     page = sign_in("ops")
     page.get_by_role("link", name="R/184 b").click()
-    expect(page.locator(".case-window")).to_contain_text("Window of doubt: 1 h so far")
-    assert {"confirm_done", "confirm_absent"} <= set(offered(page)) and "retry" not in offered(page)
+    expect(page.locator(".case-window")).to_contain_text("The outcome has been unknown for 1 h")
+    assert "found" in offered(page) and "retry" not in offered(page)
 
-    decide(page, "confirm_done", Reference="RMA-77")
-    assert office.state("R/184 b") == "outcome_unknown"  # It had no reason.
-    page.locator("[data-choice=confirm_done]").get_by_label("Reason").fill("seen in the portal")
-    page.get_by_role("button", name="Record decision").click()
-    expect(page.get_by_role("status")).to_contain_text("decision by ops")
+    decide(page, "found", One=True, Match_1="RMA-77", Reason="seen in the portal")
     assert office.state("R/184 b") == "completed"
     assert office.ledger.case("R/184 b").entries[-1].data.reference == "RMA-77"
     assert page.evaluate("document.cookie") == ""
 
 
-def test_one_person_amends_and_another_approves(office, sign_in):
-    office.apply(ROLES)
-    steps = [{"name": "pay", "approval": True, "payload": {"amount": 100, "to": "001"}}]
-    office.tell("P", "action.prepared", steps=steps)
-    first = sign_in("ops", "/case?action=P")
-    expect(first.locator("[name^='field:']")).to_have_count(1)
-    decide(first, "amend", amount="12.50", Reason="the invoice says so")
-    expect(first.get_by_role("status")).to_contain_text("amend")
-    assert "approve" not in offered(first)
-
-    second = sign_in("second", "/case?action=P")
-    decide(second, "approve", Reason="checked")
-    expect(second.get_by_role("status")).to_contain_text("decision by second")
-    permit = office.tell("P", "attempt.requested", step="pay", attempt=1).permit
-    assert (permit.key, repr(permit.payload)) == ("P:pay:v2", repr({"amount": Decimal("12.50"), "to": "001"}))
-
-
-def test_a_stale_page_is_refused_and_shown_afresh_with_what_was_typed(office, sign_in):
+def test_a_recommendation_is_marked_and_a_stale_page_comes_back_with_what_was_typed(office, sign_in):
     office.apply(ROLES)
     office.tell("A", "action.prepared")
     office.tell("A", "exception.raised", code="late", category="business", recommendation="resolve")
@@ -74,16 +37,15 @@ def test_a_stale_page_is_refused_and_shown_afresh_with_what_was_typed(office, si
     expect(page.locator("[data-choice=resolve]")).to_contain_text("suggested by the workflow")
     expect(page.locator(".choice[open]")).to_have_count(0)
 
-    form = fill(page, "resolve", Reason='a "good"\ncustomer')
+    form = fill(opened(page, "resolve"), Reason='a "good"\ncustomer')
     office.tell("A", "information.provided", fields={"fraud": True})
-    form.get_by_role("button").click()
+    form = send(form)
     expect(page.get_by_role("alert")).to_contain_text("This case has changed")
     expect(page.get_by_role("alert")).to_contain_text("fraud")
     expect(form.get_by_label("Reason")).to_have_value('a "good"\ncustomer')
     assert office.state("A") == "needs_decision"
 
-    form.get_by_role("button").click()
-    expect(page.get_by_role("status")).to_contain_text("resolve")
+    send(form)
     assert (office.state("A"), office.ledger.case("A").entries[-1].data.reason) == ("ready", 'a "good"\ncustomer')
 
 
@@ -91,16 +53,16 @@ def test_one_decision_clears_200_cases_and_none_that_came_later(office, sign_in)
     actions = [f"INV-{number}" for number in range(200)]
     office.fail(actions, "permission")
     page = sign_in("ops")
-    page.get_by_role("link", name="Permission denied at erp").click()
-    expect(page.locator("tbody tr")).to_have_count(200)
+    page.locator("a[href^='/blocker']").first.click()
+    expect(page.get_by_role("heading", name="Decide all 200 cases")).to_be_visible()
     office.fail(["later"], "permission")
 
     before = office.count()
-    decide(page, "retry", Reason="the credential is renewed")
-    expect(page.get_by_role("status")).to_contain_text("200 of 200 cases would be granted")
+    form = submit(page, "retry", Reason="the credential is renewed")
+    expect(page.get_by_role("status")).to_contain_text("would be recorded for 200 of 200 cases")
     assert office.count() == before
-    page.get_by_role("button", name="Record for 200 cases").click()
-    expect(page.get_by_role("status")).to_contain_text("200 of 200 cases granted")
+    send(form)
+    expect(page.get_by_role("status")).to_contain_text("Recorded for 200 of 200 cases")
     assert {office.state(action) for action in actions} == {"ready"}
     assert (office.state("later"), office.count()) == ("blocked", before + 200)
 
@@ -117,7 +79,7 @@ def test_script_tags_in_every_field_show_as_text_and_no_page_is_wider_than_a_pho
 
     office.apply(f"[owners.default]\nowner = '''{f('owner')}'''")
     step = {"name": f("step"), "destination": f("destination"), "key": f("key"), "payload": {f("field"): f("value")}}
-    about = {name: f(name) for name in ("workflow", "workflow_version", "intent", "input", "execution")}
+    about = {name: f(name) for name in ("workflow", "workflow_version", "intent", "input")} | {"execution": x("run")}
     attempt = {"step": x("step"), "attempt": f("attempt")}
     raised = {name: f(name) for name in ("code", "message", "evidence", "impact")}
     office.send(
@@ -167,7 +129,7 @@ def test_script_tags_in_every_field_show_as_text_and_no_page_is_wider_than_a_pho
     ]:
         assert page.goto(f"{path}?{urlencode(query)}").ok
         look()
-    decide(page, "resolve", Reason=f("typed"))
+    submit(page, "resolve", Reason=f("typed"))
     page.get_by_role("button", name="Record for 1 case").wait_for()
     look()
     page.goto("/dead-letters")
@@ -189,7 +151,7 @@ def test_the_planner_writes_copies_prints_and_resets_a_brief_and_stores_nothing(
     page.get_by_label("Which recovery").select_option("full_rerun")
     page.get_by_label("How many").fill("many")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("must be a whole number")
+    expect(page.get_by_role("alert")).to_contain_text("Enter a whole number")
     page.get_by_label("How many").fill("3")
     page.keyboard.press("Enter")
     expect(page.locator(".brief h2")).to_have_text("Retry brief: <script>x</script>")

@@ -11,7 +11,7 @@ from ledger.store import tokens
 ROUTES = sorted((method, path) for page in PAGES for method in page.http_methods for path in page.paths)
 WRITES = {
     "/case?action=A&seen=3&choice=retry": {"reason": "why"},
-    "/blocker?id=permission_denied@erp&seen=3-99999999999999999&choice=retry&confirmed=true": {"reason": "why"},
+    "/blocker?id=permission_denied@erp&seen=3-99999999999999999&choice=retry": {"reason": "why"},
     "/note?action=A": {"text": "hello"},
     "/information?action=A": {"field:a": "1"},
 }
@@ -31,6 +31,15 @@ class Person:
 
     def post(self, path, /, headers=None, **form):
         return self.http.post(path, data={"csrf": self.csrf()} | form, headers=headers)
+
+    def send(self, path, /, **form):
+        """The text of the page that the form leads to."""
+        return html.unescape(self.get(self.post(path, **form).headers["location"]).text)
+
+    def confirm(self, path, /, **form):
+        """Sends the form, and then agrees to what the next page says will follow."""
+        hidden = re.findall(r'name="(nonce|agreed|first_sent)" value="([^"]*)"', self.send(path, **form))
+        return self.send(path, **form, **dict(reversed(hidden)))
 
     def cases(self, path, **query):
         return re.findall(r'href="/case\?action=[^"]*"><bdi>(.*?)</bdi>', self.get(path, params=query).text)
@@ -60,7 +69,7 @@ def test_nothing_is_recorded_without_the_scope_and_a_form_of_ones_own(office, pa
     assert ([each.status_code for each in refused], office.count()) == ([403] * 4, 3)
     assert "data-choice" not in reader.get("/case?action=A").text
 
-    ops.post(path, **WRITES[path], actor="another")
+    ops.confirm(path, **WRITES[path], actor="another")
     last = office.ledger.history("A")[-1].record
     assert (office.count(), last.header.via) == (4, "console")
     assert b'"actor":"ops"' in last.body
@@ -93,8 +102,10 @@ def test_a_sign_in_ends(office_on_each_store, ending):
 
 
 def test_a_token_that_may_not_read_does_not_sign_in(office):
-    assert Person(office, "bot", "publish", "decide").signed_in.status_code == 403
-    assert Person(office).post("/sign-in", token="wrong").status_code == 403
+    person = Person(office)
+    assert "with the scope read" in person.send("/sign-in", token=office.server.token("bot", "publish", "decide"))
+    assert "no token of this ledger" in person.send("/sign-in", token="wrong")
+    assert person.get("/").status_code == 303
 
 
 @pytest.mark.parametrize(
@@ -113,7 +124,7 @@ def test_with_no_tokens_a_decision_needs_a_name_and_a_local_page(office):
     assert Person(office).post(path, reason="why").status_code == 403
     assert ops.post(path, reason="why", headers={"Origin": "https://pages.example"}).status_code == 403
     assert ops.get("/", headers={"Host": "pages.example"}).status_code == 403
-    assert ops.post(path, reason="why").status_code == 303
+    ops.confirm(path, reason="why")
     assert (office.count(), office.ledger.case("A").entries[-1].data.actor) == (4, "équipe; nuit")
 
 
@@ -121,12 +132,12 @@ def test_with_no_tokens_a_decision_needs_a_name_and_a_local_page(office):
     ("choice", "form", "says"),
     [
         ("retry", {"reason": " "}, "Give a reason"),
-        ("retry", {"minutes": "1,5"}, "The time spent is a number"),
+        ("retry", {"minutes": "1,5"}, "Give a number of minutes"),
         ("amend", {"field:amount": "12,50"}, "is a number such as 1250.50, and '12,50' is not"),
         ("amend", {"field:amount": ""}, "Fill in at least one field"),
-        ("amend", {"new_name": "a"}, "both a name and a value"),
-        ("amend", {"new_name": "a", "new_value": "[" * 500 + "]" * 500}, "nested more than"),
-        ("compensate", {"with": "undo", "payload": "{"}, "is not JSON"),
+        ("amend", {"new_name": "a"}, "Give the new field a value"),
+        ("amend", {"new_name": "a", "new_value": "[" * 500 + "]" * 500}, "too deeply nested"),
+        ("retry", {"not_before": "soon"}, "Give a date and a time of day"),
     ],
 )
 @pytest.mark.parametrize(
@@ -135,20 +146,17 @@ def test_with_no_tokens_a_decision_needs_a_name_and_a_local_page(office):
 def test_a_slip_is_named_keeps_what_was_typed_and_records_nothing(office, path, choice, form, says):
     office.fail(["A"], "permission")
     form = {"reason": "my long reason"} | form
-    response = Person(office, "ops").post(f"{path}&choice={choice}", **form)
-    assert (response.status_code, office.count()) == (400, 3)
-    assert says in html.unescape(response.text) and form["reason"] in response.text
+    text = Person(office, "ops").confirm(f"{path}&choice={choice}", **form)
+    assert says in re.sub("[“”]", "'", text) and form["reason"] in text and office.count() == 3
 
 
 def test_what_was_typed_survives_a_choice_that_is_gone(office):
     office.fail(["A"], "timeout")
     office.wait(hours=1)
     office.tell("A", "readback.recorded", result="found", reference="RMA-1")
-    response = Person(office, "ops").post(
-        "/case?action=A&seen=3&choice=confirm_absent&step=main", reason="not in the list"
-    )
-    assert "RMA-1" in response.text and "<blockquote>not in the list</blockquote>" in response.text
-    assert (response.status_code, office.state("A")) == (409, "completed")
+    text = Person(office, "ops").confirm("/case?action=A&seen=3&choice=found&step=main", found="nothing", reason="none")
+    assert "This case has changed" in text and "RMA-1" in text and ">none</textarea>" in text
+    assert office.state("A") == "completed"
 
 
 def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_drawn(office):
@@ -159,8 +167,8 @@ def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_dr
     listed = ops.get("/blocker?id=unconfirmed_attempt@erp").text
     form = html.unescape(re.search(r'action="([^"]*confirm_absent[^"]*)"', listed)[1])
     office.wait(minutes=30)  # The person looks at the destination at once, and comes back later.
-    assert "1 of 2 cases would be granted" in ops.post(form, reason="neither is there").text
-    assert "too_early" in ops.post(f"{form}&confirmed=true", reason="neither is there").text
+    assert "would be recorded for 1 of 2 cases" in ops.send(form, reason="neither is there")
+    assert "Not possible for 1 case" in ops.confirm(form, reason="neither is there")
     assert office.state("fresh") == "outcome_unknown" != office.state("settled")
 
 
@@ -169,9 +177,9 @@ def test_a_case_that_left_the_blocker_is_listed_and_not_counted_as_refused(offic
     ops = Person(office, "ops")
     listed = ops.get("/blocker?id=permission_denied@erp").text
     form = html.unescape(re.search(r'action="([^"]*choice=cancel[^"]*)"', listed)[1])
-    ops.post("/case?action=leaves&seen=3&choice=retry", reason="renewed")
-    text = ops.post(f"{form}&confirmed=true", reason="withdrawn").text
-    assert "no longer in this blocker: 1 case" in text and "<bdi>leaves</bdi>" in text and "refused" not in text
+    ops.confirm("/case?action=leaves&seen=3&choice=retry", reason="renewed")
+    text = ops.confirm(form, reason="withdrawn")
+    assert "changed after you opened the list: 1 case" in text and "<bdi>leaves</bdi>" in text and "refused" not in text
     assert (office.state("stays"), office.state("leaves")) == ("cancelled", "ready")
 
 
@@ -182,10 +190,11 @@ def test_information_and_a_compensation_reach_the_worker(office):
     office.tell("B", "exception.raised", code="bad", category="invalid", needs=["tax id"])
     ops = Person(office, "ops")
     assert 'name="field:tax%20id"' in ops.get("/case?action=B").text
-    ops.post("/information?action=B", **{"field:tax%20id": "007"})
+    ops.confirm("/information?action=B&seen=2", **{"field:tax%20id": "007"})
     assert (office.state("B"), office.ledger.case("B").entries[-1].data.fields) == ("ready", {"tax id": "007"})
-    ops.post("/case?action=A&seen=4&choice=compensate&step=main", reason="why", payload='{"a": 1}', **{"with": "undo"})
-    assert office.tell("A", "attempt.requested", step="undo", attempt=1).permit.payload == {"a": 1}
+    undoing = {"with": "undo", "field:amount": "40", "field:to": "002"}
+    ops.confirm("/case?action=A&seen=4&choice=compensate&step=main", reason="why", **undoing)
+    assert office.tell("A", "attempt.requested", step="undo", attempt=1).permit.payload == {"amount": 40, "to": "002"}
 
 
 def test_the_queue_groups_filters_and_searches(office_on_each_store):
@@ -220,10 +229,13 @@ def test_an_empty_store_and_a_wrong_address_get_a_page(office, path, status):
 def test_the_case_file_is_a_download(office):
     office.fail(["A"], "timeout")
     response = Person(office).get("/case-file?action=A")
-    assert response.headers["content-disposition"].startswith("attachment") and "Window of doubt" in response.text
+    assert (
+        response.headers["content-disposition"].startswith("attachment")
+        and "The outcome has been unknown" in response.text
+    )
 
 
-@pytest.mark.parametrize("page", ["/case?action=A&seen=9", "/blocker?id=cannot_verify@erp&confirmed=true&seen={seen}"])
+@pytest.mark.parametrize("page", ["/case?action=A&seen=3&step=main", "/blocker?id=cannot_verify@erp&seen={seen}"])
 def test_an_absence_counts_from_when_the_person_says_they_looked(office, page):
     office.apply('[destinations.erp]\nlookup = "none"')
     office.fail(["A"], "timeout")
@@ -233,13 +245,13 @@ def test_an_absence_counts_from_when_the_person_says_they_looked(office, page):
     assert 'name="looked"' in shown
     path = page.format(seen=re.search(r"seen=([0-9-]+)", shown)[1]) + "&choice=confirm_absent"
     for looked, says in (
-        ("noon", "RFC 3339"),
+        ("noon", "give a date"),
         ("2024-03-05T09:00:00Z", "to come"),
-        ("2024-03-04T09:01:00Z", "too_early"),
+        ("2024-03-04T09:01:00Z", "too early"),
     ):
-        assert says in ops.post(path, reason="not there", looked=looked).text
+        assert says in ops.confirm(path, reason="not there", looked=looked).lower()
         assert office.state("A") == "outcome_unknown"
-    ops.post(path, reason="not there", looked="2024-03-04T09:30:00Z")
+    ops.confirm(path, reason="not there", looked="2024-03-04T09:30:00Z")
     assert office.state("A") == "ready"
 
 
@@ -248,7 +260,7 @@ def test_whoever_approves_is_shown_what_a_rerun_asked_for(office):
     office.tell("A", "step.rerun", payload={"to": "<b>002"})
     ops = Person(office, "ops")
     for path in ("/case?action=A", "/blocker?id=approval_required@default"):
-        assert "a rerun asked for another payload" in ops.get(path).text
+        assert "asked for again with other details" in ops.get(path).text
     assert "&lt;b&gt;002" in ops.get("/case?action=A").text
 
 
@@ -263,19 +275,16 @@ def test_a_case_links_to_its_resources_holder_and_shows_a_changed_payload_as_tex
     assert person.cases("/").count("&lt;holder&gt;") == 2
     office.tell("waiter", "step.rerun", payload={"payee": "<b>Acme Ltd"})
     page = person.get("/case", params={"action": "waiter"}).text
-    assert (
-        '<td><code>"Acme"</code></td><td><code>"<b>Acme Ltd"</code></td>' in html.unescape(page)
-        and "<b>Acme" not in page
-    )
+    assert "&lt;b&gt;Acme Ltd" in page and "<b>Acme" not in page
     assert 'data-choice="take_payload"' in page
 
 
 def test_a_blockers_retry_can_be_spread(office):
     office.fail("AB", "permission")
-    address = "/blocker?id=permission_denied@erp&seen=6-99999999999999999&choice=retry&confirmed=true"
+    address = "/blocker?id=permission_denied@erp&seen=6-99999999999999999&choice=retry"
     person = Person(office, "ops")
-    assert "spread over: " in person.post(address, reason="back", spread="soon").text.lower()
-    person.post(address, reason="back", spread="10m")
+    assert "Choose one of the periods" in person.confirm(address, reason="back", spread="soon")
+    person.confirm(address, reason="back", spread="10m")
     assert [office.state(action) for action in "AB"] == ["ready", "waiting"]
 
 
@@ -283,10 +292,16 @@ def test_a_reference_is_struck_out_and_a_duplicate_is_undone(office):
     office.tell("A", "action.prepared")
     office.tell("A", "readback.recorded", result="found", references=["B1", "B2", "TX-1"])
     ops = Person(office, "ops")
-    assert re.findall(r'name="reference" value="([^"]+)"', ops.get("/case?action=A").text) == ["B1", "B2", "TX-1"]
+    assert set(re.findall(r'name="reference"[^>]* value="([^"]+)"', ops.get("/case?action=A").text)) == {
+        "B1",
+        "B2",
+        "TX-1",
+    }
     assert "strike_reference" not in ops.get("/blocker?id=duplicate_effect@default").text
-    ops.post("/case?action=A&seen=2&choice=strike_reference&step=main", reason="the API's name", reference="TX-1")
-    ops.post("/case?action=A&seen=3&choice=compensate&step=main", reason="twice", reference="B2", **{"with": "refund"})
-    assert "undoes the effect B2 of main" in ops.get("/case?action=A").text
+    ops.confirm("/case?action=A&seen=2&choice=strike_reference&step=main", reason="the API's name", reference="TX-1")
+    undoing = {"reference": "B2", "with": "refund", "new_name": "why", "new_value": "twice"}
+    assert "“refund” undoes B2" in ops.confirm(
+        "/case?action=A&seen=3&choice=undo_extra&step=main", reason="2", **undoing
+    )
     office.tell("A", "attempt.succeeded", step="refund", attempt=1)
     assert office.state("A") == "completed"
