@@ -2,7 +2,7 @@
 
 from litestar import post
 
-from consumers.http.calls import _as_invalid, _fields, _invalid, _require_known
+from consumers.http.bodies import as_invalid, invalid, read_fields, require_known
 from consumers.http.events import VIA, record_one
 from consumers.http.service import Call
 from consumers.submitting import Answer, enveloped
@@ -24,15 +24,15 @@ class CallbackCall(Callback, frozen=True, kw_only=True):
 @post("/v1/callbacks", status_code=200, scopes=("publish",), takes=(CallbackCall,))
 async def report_callback(request: Call) -> Answer:
     """Passes on a provider's callback. The answer's `action` is null if it matched no one step, and is kept."""
-    fields = await _fields(request)
-    _require_known(CallbackCall, fields, "this call")
+    fields = await read_fields(request)
+    require_known(CallbackCall, fields, "this call")
     for name in ("id", "destination"):
         if fields.get(name, "") == "":
-            raise _invalid(f"`{name}` is missing")
+            raise invalid(f"`{name}` is missing")
     envelope = {"source": fields["destination"]} | {
         name: fields.pop(name) for name in ("id", "source", "time") if name in fields
     }
-    with _as_invalid():
+    with as_invalid():
         delivery = enveloped(
             envelope | {"type": Callback.TYPE, "data": fields}, via=VIA, principal=request.user.principal
         )

@@ -1,11 +1,8 @@
 """HTTP calls that stand for events, with no envelope. A mistake gets a 400, and is not kept as a dead letter."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
-from decimal import InvalidOperation
-from difflib import get_close_matches
 from functools import partial
 from typing import Any, Literal
 from uuid import uuid4
@@ -15,17 +12,17 @@ from litestar import post
 from msgspec.structs import asdict, replace
 
 from consumers.deciding import Draft, is_still_to_come
-from consumers.http.events import VIA, read_body, record_one, require_json
+from consumers.http.bodies import as_invalid, invalid, read_fields, require_known
+from consumers.http.events import VIA, record_one
 from consumers.http.permits import StepRequest, Timed, record_timed
 from consumers.http.problems import ProblemError
 from consumers.http.service import Call, service_of
 from consumers.submitting import Answer, answer, compose
 from ledger.intake import Delivery
 from ledger.rules.entry import GRANTED
-from ledger.rules.events.decode import UnreadableError, read_event
+from ledger.rules.events.decode import read_event
 from ledger.rules.events.times import Zoned, parse_time
 from ledger.rules.events.types import (
-    MAX_DEPTH,
     ActionControls,
     Data,
     Decision,
@@ -39,7 +36,7 @@ from ledger.rules.events.types import (
     StepSpec,
     Succeeded,
 )
-from ledger.rules.events.values import Fields, depth, from_json
+from ledger.rules.events.values import Fields
 from ledger.writing.batch import Batch
 
 
@@ -128,13 +125,13 @@ async def request_permit(request: Call) -> Permit:
 
     Count those from before you sent this request. If `step` is a definition, what the plan lacks is recorded first.
     """
-    fields = await _fields(request)
+    fields = await read_fields(request)
     attempt = fields.setdefault("attempt", str(uuid4()))
     work: Callable[[Batch], Timed | str]
     if isinstance(fields.get("step"), dict):
         delivery, work = _with_step(request, fields)
     elif fields.keys() & {"plan", "seal"}:
-        raise _invalid("`plan` and `seal` go with a step's definition; give `step` as an object, with its `name`")
+        raise invalid("`plan` and `seal` go with a step's definition; give `step` as an object, with its `name`")
     else:
         delivery = _event(request, PermitCall, fields)
         work = partial(record_timed, delivery=delivery)
@@ -148,7 +145,7 @@ async def request_permit(request: Call) -> Permit:
 @post("/v1/heartbeats", status_code=200, scopes=("publish",), takes=(HeartbeatCall,))
 async def report_heartbeat(request: Call) -> Renewal:
     """Reports that a call still runs. Its permit holds for `lease` seconds from before you sent this; at 0, stop."""
-    delivery = _event(request, HeartbeatCall, await _fields(request))
+    delivery = _event(request, HeartbeatCall, await read_fields(request))
     timed = await _write(request, delivery, partial(record_timed, delivery=delivery))
     given = replace(answer(timed.outcome), expires=timed.expires)
     return Renewal(**asdict(given), now=timed.now, lease=timed.lease)
@@ -157,19 +154,19 @@ async def report_heartbeat(request: Call) -> Renewal:
 @post("/v1/results", status_code=200, scopes=("publish",), takes=(SuccessCall, FailureCall))
 async def report_result(request: Call) -> Answer:
     """Reports how an attempt ended. Sending it again does no harm."""
-    fields = await _fields(request)
+    fields = await read_fields(request)
     shape = _OUTCOMES.get(str(fields.pop("outcome", "")).lower())
     if shape is None:
-        raise _invalid("`outcome` must be succeeded or failed; a timeout is failed, with the `error` timeout")
+        raise invalid("`outcome` must be succeeded or failed; a timeout is failed, with the `error` timeout")
     return await record_one(request, _event(request, shape, fields))
 
 
 @post("/v1/readbacks", status_code=200, scopes=("publish",), takes=(ReadbackCall,))
 async def report_readback(request: Call) -> Answer:
     """Reports what the destination said when asked whether the effect exists."""
-    fields = await _fields(request)
+    fields = await read_fields(request)
     if "asked" not in fields:
-        raise _invalid("a readback needs `asked`, the RFC 3339 time taken just before the destination was asked")
+        raise invalid("a readback needs `asked`, the RFC 3339 time taken just before the destination was asked")
     asked = _time_asked(fields.pop("asked"))
     return await record_one(request, _event(request, ReadbackCall, fields, asked))
 
@@ -177,11 +174,11 @@ async def report_readback(request: Call) -> Answer:
 @post("/v1/decisions", status_code=200, scopes=("decide",), takes=(DecisionCall,))
 async def make_decision(request: Call) -> Answer:
     """Makes a decision as the token's actor. With the case's `seen`, it is refused if the case has changed since."""
-    fields = {"actor": request.user.actor} | await _fields(request)
+    fields = {"actor": request.user.actor} | await read_fields(request)
     asked = _time_asked(fields.pop("asked")) if "asked" in fields else None
     ledger = service_of(request).ledger
     if is_still_to_come(asked, ledger.clock(), other_clock=True):
-        raise _invalid("`asked` is still to come; check its zone, and the clock")
+        raise invalid("`asked` is still to come; check its zone, and the clock")
     # A program states every field, as it would on Kafka, so nothing is filled in from the case.
     delivery = _checked_event(DecisionCall, fields, Draft(fields, VIA, request.user.principal, asked).event)
     # A mistyped ID must not open a case of its own.
@@ -193,20 +190,20 @@ def _with_step(request: Call, fields: Fields) -> tuple[Delivery, Callable[[Batch
     """Every event is checked here, whether or not it proves to be needed, so a mistake shows on any run."""
     step, plan, seal = fields.pop("step"), fields.pop("plan", {}), fields.pop("seal", True)
     if misplaced := sorted(fields.keys() & {"key", "payload"}):
-        raise _invalid(f"with a step's definition, `{misplaced[0]}` goes inside `step`")
+        raise invalid(f"with a step's definition, `{misplaced[0]}` goes inside `step`")
     if not isinstance(plan, dict):
-        raise _invalid("`plan` must be an object, such as one with the action's `workflow`")
+        raise invalid("`plan` must be an object, such as one with the action's `workflow`")
     if not isinstance(seal, bool):
-        raise _invalid("`seal` must be true or false")
-    _require_known(StepSpec, step, "`step`")
-    _require_known(PlanDetails, plan, "`plan`")
+        raise invalid("`seal` must be true or false")
+    require_known(StepSpec, step, "`step`")
+    require_known(PlanDetails, plan, "`plan`")
     if step.get("name") is None:
-        raise _invalid("a step's definition needs its `name`")
+        raise invalid("a step's definition needs its `name`")
     delivery = _event(request, PermitCall, fields | {"step": step["name"]})
     part = partial(compose, fields["action"], via=VIA, principal=request.user.principal)
-    with _as_invalid("plan"):
+    with as_invalid("plan"):
         prepared = part(Prepared.TYPE, plan | {"open": True})
-    with _as_invalid("step"):
+    with as_invalid("step"):
         return delivery, StepRequest(delivery, prepared, part(StepSpec.TYPE, step), step, seal=seal).record
 
 
@@ -218,7 +215,7 @@ async def _write(request: Call, delivery: Delivery, work: Callable[[Batch], Time
     await service.let_heartbeats_go_first([delivery])
     result: Timed | str = (await service.write([(delivery.event.subject, work)]))[0]
     if isinstance(result, str):
-        raise _invalid(result)
+        raise invalid(result)
     return result
 
 
@@ -226,20 +223,7 @@ def _time_asked(stated: object) -> datetime:
     try:
         return parse_time(str(stated))
     except ValueError as error:
-        raise _invalid(f"`asked`: {error}") from None
-
-
-async def _fields(request: Call) -> Fields:
-    require_json(request)
-    try:
-        fields = from_json((await read_body(request)).decode("utf-8-sig"))
-    except InvalidOperation:
-        raise _invalid("the body holds a number with too large an exponent") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise _invalid(f"the body cannot be read as JSON: {error}") from None
-    if not isinstance(fields, dict) or depth(fields) >= MAX_DEPTH:
-        raise _invalid(f"the body must be a JSON object, nested less than {MAX_DEPTH} levels deep")
-    return {name: value for name, value in fields.items() if value is not None}
+        raise invalid(f"`asked`: {error}") from None
 
 
 def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | None = None) -> Delivery:
@@ -249,33 +233,8 @@ def _event(request: Call, shape: type[Data], fields: Fields, time: datetime | No
 
 def _checked_event(shape: type[Data], fields: Fields, build: Callable[[str], Delivery]) -> Delivery:
     """Takes the action's ID out of `fields`, for `build`. Errors use the call's names: `action`, and not `subject`."""
-    _require_known(shape, fields, "this call")
+    require_known(shape, fields, "this call")
     if "action" not in fields:
-        raise _invalid("`action`, the action's ID, is missing")
-    with _as_invalid():
+        raise invalid("`action`, the action's ID, is missing")
+    with as_invalid():
         return build(fields.pop("action"))
-
-
-def _require_known(shape: type[msgspec.Struct], fields: Fields, taker: str) -> None:
-    """An event may have unknown fields, but here a misspelt `step` would silently mean `main`."""
-    known = shape.__struct_encode_fields__
-    for name in fields:
-        if name not in known:
-            nearest = "".join(f"; did you mean `{match}`?" for match in get_close_matches(name[:100], known, 1))
-            raise _invalid(f"{taker} takes no `{name[:100]}`{nearest}")
-
-
-@contextmanager
-def _as_invalid(member: str = "") -> Iterator[None]:
-    """Refuses an unreadable event. `member` is where the body has the event's data, unless that is its top level."""
-    try:
-        yield
-    except UnreadableError as error:
-        cause = str(error).replace("`event.subject`", "`action`").replace("`subject`", "`action`")
-        if member:
-            raise _invalid(cause.replace("(at `data", f"(at `{member}")) from None
-        raise _invalid(cause.replace(" (at `data`)", "").replace("(at `data.", "(at `")) from None
-
-
-def _invalid(detail: str) -> ProblemError:
-    return ProblemError(400, "invalid_request", detail)
