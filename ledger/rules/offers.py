@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.failed_runs import runner_gave_up
-from ledger.rules.assessment.reversals import effect_reversed, reversal_confirmed
+from ledger.rules.assessment.reversals import effect_reversed, must_say_which, reversal_confirmed
 from ledger.rules.case import Case
 from ledger.rules.choices import CHOICES, Choice, ChoiceName
 from ledger.rules.contract.model import Contract, ContractVersion
@@ -44,7 +44,7 @@ class Offer(Struct, frozen=True, kw_only=True):
     """The field that the decider must fill in."""
     does: str
     reference: str | None = None
-    """For a compensation of one duplicate, the effect that it would undo."""
+    """The one duplicate that a compensation would undo, or the effect that `confirm_done` would say stands."""
 
 
 class Suggestion(Struct, frozen=True, kw_only=True):
@@ -88,6 +88,8 @@ def _offer(context: DecisionContext, choice: Choice, trial: Decision) -> Offer:
 def _does(context: DecisionContext, choice: Choice, reference: str | None) -> str:
     if choice.name == "compensate" and reference:
         return "Adds a step that undoes this one effect. Another stands, and the action is not stopped."
+    if choice.name == "confirm_done" and reference:
+        return "Records that you saw this effect standing. The one that came back then no longer counts."
     if choice.name == "compensate":
         return "Stops the action, and adds a step that undoes this one."
     if choice.name == "retry" and runner_gave_up(context.view):
@@ -125,6 +127,8 @@ def _references(view: Assessment, choice: Choice, step: Step) -> list[str | None
     standing: list[str | None] = list(islice(view.standing_references(step), _MOST_REFERENCES))
     if choice.name == "strike_reference":
         return (standing or list(step.references))[:1]
+    if choice.name == "confirm_done" and must_say_which(view, step):
+        return list(islice(view.references(step), _MOST_REFERENCES))
     return [None, *standing] if choice.name == "compensate" and len(standing) > 1 else [None]
 
 

@@ -35,7 +35,7 @@ EFFECT_REVERSED = _evidence(
     "Or, after a person confirmed that, a report of success came which may be about the same effect.",
     do_not="Do not send it again, and do not refund it: what came back would be given back twice.",
     do="Look at the destination. If nothing stands, `confirm_absent`, and `reversal_confirmed` then asks how to go on. "
-    "If the effect stands, or one of two duplicates does, `confirm_done`.",
+    "If the effect stands, `confirm_done`. If one of two duplicates does, `confirm_done --reference ID` says which.",
 )
 DUPLICATE_EFFECT = _evidence(
     code="duplicate_effect", rank=next(_ranks), state="needs_decision", next="decide",

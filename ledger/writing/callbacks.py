@@ -84,7 +84,7 @@ class Callbacks:
         chains, delivered = map(self._batch.action, streams), list[str]()
         for chain in sorted(chains, key=_order_of_arrival):
             stored = stored_callback(chain)  # Only now, since delivering one callback may deliver another.
-            if stored and not stored.matches and (matches := matching.matches_in(action.case, stored.data)):
+            if stored and not stored.matches and (matches := matching.matches_in([action.case], stored.data)):
                 outcome = self._conclude(stored, matches[:_MOST_MATCHES])
                 delivered += [] if outcome.waits else [chain.id, *outcome.delivered]
         return tuple(delivered)
@@ -110,8 +110,8 @@ class Callbacks:
         actions = set(list(dict.fromkeys(each.action for each in stored if each.step))[:_MOST_MATCHES])
         actions.update(*(self._named.get(name, ()) for name in names_asked(callback)))
         self._batch.load(actions)
-        cases = (self._batch.action(name).case for name in sorted(actions))
-        return [*(each for case in cases for each in matching.matches_in(case, callback)), *erased][:_MOST_MATCHES]
+        cases = [self._batch.action(name).case for name in sorted(actions)]
+        return matching.matches_in(cases, callback, erased)[:_MOST_MATCHES]
 
     def _conclude(self, stored: StoredCallback, matches: Sequence[Match]) -> Outcome:
         header, basis = stored.record.header, self._batch.basis

@@ -163,6 +163,8 @@ class Collector:
     def _read_back(self, entry: Entry[events.Readback]) -> None:
         """`missing` and `reversed` settle no doubt. A person does that."""
         data = entry.data
+        if data.callback and data.callback.already_reversed:
+            return
         if data.result == "pending":
             self._begin_hidden_doubt(entry, data.step)
         elif ending := _ENDINGS.get(data.result):

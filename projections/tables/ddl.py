@@ -22,9 +22,9 @@ CURRENT = {
         holder0 TEXT NOT NULL, holder1 TEXT NOT NULL, holder2 TEXT NOT NULL, escalated BIGINT NOT NULL,
         by_exception BIGINT NOT NULL, records BIGINT NOT NULL, run_change BIGINT, run_due BIGINT, run_free BIGINT,
         PRIMARY KEY (action, starts)""",
-    # For each step a main row, whose `other` is empty, with its current key and its first reference. Each further key
-    # or reference has a row of its own, whose `other` is a digest of it. An erased action has only such rows: they have
-    # its keyed digests, and an empty step and destination.
+    # For each step a main row, whose `other` is empty, with its current key and the first reference that stands. Each
+    # further key or reference, and each former reference, has a row of its own, whose `other` is a digest of it. An
+    # erased action has only such rows: they have its keyed digests, and an empty step and destination.
     "steps": """action TEXT NOT NULL, step TEXT NOT NULL, other TEXT NOT NULL, destination TEXT NOT NULL,
         key TEXT, reference TEXT, reference_count BIGINT, effect TEXT, undoes TEXT, state TEXT,
         tried BIGINT, ended BIGINT, PRIMARY KEY (action, step, other)""",

@@ -23,7 +23,7 @@ from projections.tables.ddl import TABLES, whose
 from projections.tables.following import BRIEF_WAIT, HandOver
 from projections.tables.metric_rows import metric_rows, write_metric_rows
 from projections.tables.refilling import Refill, next_open_actions
-from projections.tables.steps.finding import steps_named
+from projections.tables.steps.finding import as_former, steps_named
 
 log = logging.getLogger("rledger")
 
@@ -68,7 +68,10 @@ class Tables:
         if not self.are_full(tx.marks()):
             raise ListsNotReadyError
         keys, references = filter(None, [callback.key]), filter(None, [callback.reference])
-        return [Match(each.action, each.step) for each in steps_named(tx, callback.destination, keys, references)]
+        named = list(steps_named(tx, callback.destination, keys, references))
+        if callback.reference and not named:
+            named += steps_named(tx, callback.destination, (), [as_former(callback.reference)])
+        return [Match(each.action, each.step) for each in named]
 
     def follow(self, ledger: Writer, batch: Batch) -> None:
         self._hand_over.add(ledger, batch)

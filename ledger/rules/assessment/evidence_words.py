@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ledger.rules.assessment.reversals import open_reversals, reversed_extras
+from ledger.rules.assessment.reversals import must_say_which, open_reversals
 from ledger.rules.assessment.view import View
 from ledger.rules.events.types import Readback
 from ledger.rules.events.values import to_json
+from ledger.rules.state.remains import remains_of
 from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import wrong_sightings
 
@@ -16,14 +17,55 @@ def reversal(view: View, step: Step) -> str:
     """What follows the step's name in the sentence about `effect_reversed`."""
     if not (reported := open_reversals(step, view.summary(step))):
         return "was reversed, and what has been reported of it since may be that same effect"
-    named = ", ".join(sorted(filter(None, reported))[:_MOST_NAMED])
+    named, remains = _some(sorted(filter(None, reported))), remains_of(step, view.contract)
     what = "was reversed or failed later" + (f" ({named})" if named else "")
-    if extras := reversed_extras(view, step):
-        others = [name for name in view.references(step) if name not in extras]
-        what += f", but has another effect that may stand ({', '.join(others[:_MOST_NAMED])})"
-    if undoing := next(filter(view.may_have_worked, step.compensations), None):
-        what += f", and if that was only the work of its compensation {undoing.name!r}, it counts as done"
+    if remains.others and (named or (step.reversals and step.reversals.confirmed_n)):
+        which = "an effect" if remains.unplaced else "another effect"
+        what += f", but has {which} that may stand ({_some(remains.others)}), which `confirm_absent` would void too"
+    elif len(remains.others) > 1:
+        what += f", and has several effects ({_some(remains.others)}), all of which `confirm_absent` would void"
+    elif remains.named and remains.undone:
+        what += f", and {_some(remains.undone)} has been undone or may have been, so nothing is known to stand"
+    for each in filter(view.may_have_worked, step.compensations):
+        is_its_work = not remains.named and (remains.unplaced or each.undoes_reference in reported)
+        if is_its_work or not each.undoes_reference:
+            return f"{what}, and if that was only the work of its compensation {each.name!r}, it counts as done"
     return what
+
+
+def which_stands(view: View, step: Step) -> str | None:
+    """The whole sentence about `effect_reversed`, where a bare `confirm_done` would be refused."""
+    if not (step.reversals and must_say_which(view, step)):
+        return None
+    name, remains, vouched = f"the step {step.name!r}", remains_of(step, view.contract), step.reversals.vouched
+    if vouched:
+        unseen = _some([each for each in remains.others if each not in vouched])
+        what = f"{name} has {_some(list(vouched))} standing, and it is still open which of {unseen} came back"
+        return f"{what}; `confirm_done --reference` each that stands, or {vouched[0]} again if no other does"
+    then = "`confirm_absent` if nothing stands, or else `confirm_done --reference` for each effect that does"
+    return f"{name} {reversal(view, step)}; check the destination, then {then}"
+
+
+def beside_a_duplicate(view: View, step: Step) -> str:
+    """What follows the sentence about `duplicate_effect`."""
+    said = ""
+    if step.reversals and step.reversals.unplaced:
+        said += "; a reversal was reported earlier, so one of them may be the one that came back: look before you undo"
+    if waiting := next(filter(view.is_left, view.extras_undone(step).values()), None):
+        said += f"; {waiting.name!r} is not due until the rest are decided"
+    return said
+
+
+def under_earlier_key(step: Step) -> str | None:
+    """Says so if a callback's key, and nothing that it observed, made the effect a wrong one."""
+    sightings = wrong_sightings(step.evidence, step.payload) if step.evidence else []
+    key = next((each.earlier_key for each in sightings if each.mismatch and each.earlier_key), None)
+    return key and f"a callback reported an effect under its earlier key {key[:255]!r}"
+
+
+def _some(references: list[str]) -> str:
+    more = len(references) - _MOST_NAMED
+    return ", ".join(references[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def lacking_statement(view: View, step: Step) -> str | None:

@@ -53,6 +53,8 @@ def _explain(view: View, verdict: Verdict) -> str:
     for name in _names_in(reason.why):
         words[name] = _WORDS[name](view, verdict, step)
     why = reason.why.format_map(words)
+    if step and reason is reasons.DUPLICATE_EFFECT:
+        return why + evidence_words.beside_a_duplicate(view, step)
     # Whatever it is asked for, one approval also lets the amount through.
     return why + _amount_over(view, step) if step and verdict.state == "awaiting_approval" else why
 
@@ -143,6 +145,8 @@ def _may_be_refused_locally(view: View, step: Step) -> bool:
 
 def _special_case(view: View, reason: Reason, step: Step) -> str | None:
     name = f"the step {step.name!r}"
+    if reason is reasons.EFFECT_REVERSED:
+        return evidence_words.which_stands(view, step)
     if reason is reasons.REJECTED_INPUT and _may_be_refused_locally(view, step):
         return "the tool's arguments were not accepted; amend them, or skip the step"
     if reason is reasons.PAYLOAD_CHANGED and view.summary(step).done:
@@ -171,9 +175,14 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
 
 def _wrong_effect(view: View, step: Step) -> str | None:
     name, observed = f"the step {step.name!r}", evidence_words.observed_differences(step)
+    callback = evidence_words.under_earlier_key(step)
     if any(not same(sent, step.payload) for sent in step.earlier_keys().values()):
-        what = f"{name} took effect, but not with its present payload" + (f" ({observed})" if observed else "")
+        shown = observed or callback
+        what = f"{name} took effect, but not with its present payload" + (f" ({shown})" if shown else "")
         return f"{what}; see what was sent under its earlier key, then compensate it, or accept it as it is"
+    if callback and not observed:
+        what = f"{name} has a new key, and {callback}, so it may have two; look under both keys"
+        return f"{what}, then `confirm_as_planned` if just the planned one is there, or `confirm_done` each reference"
     if not observed:
         return None
     clear = "" if view.summary(step).sent_wrong else "; if the readback is mistaken, `confirm_as_planned`"

@@ -3,6 +3,7 @@
 from ledger.rules import reasons
 from ledger.rules.assessment.conditions import DONE, TRIED, evidence_conflict, gives
 from ledger.rules.assessment.view import View
+from ledger.rules.state.remains import remains_of
 from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import StepSummary
 from ledger.rules.verdict import Verdict
@@ -28,6 +29,13 @@ def reversed_extras(view: View, step: Step) -> list[str]:
     named = sorted(references.keys() & open_reversals(step, view.summary(step)))
     undone = (name for name, each in view.extras_undone(step).items() if view.may_have_worked(each))
     return named if references.keys() - {*named, *undone} else []
+
+
+def must_say_which(view: View, step: Step) -> bool:
+    """Whether `confirm_done` needs a reference. Once the whole step has been undone, nothing is left to refund."""
+    if step.reversals is None or ((whole := view.compensation_of(step)) and view.summary(whole).done):
+        return False
+    return bool(step.reversals.vouched) or remains_of(step, view.contract).needs_a_reference
 
 
 @gives(reasons.REVERSAL_CONFIRMED, steps=(TRIED,))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ledger.rules.callbacks.names import keys_of
+from ledger.rules.callbacks.names import former_references, keys_of
 from ledger.rules.case import Case
 from ledger.rules.events.types import Callback, FromCallback, Readback
 from ledger.rules.events.values import same
@@ -20,19 +21,43 @@ class Match(Struct, frozen=True):
         return f"the step {self.step!r} of {self.action!r}" if self.step else f"the erased {self.action!r}"
 
 
-def matches_in(case: Case, callback: Callback) -> list[Match]:
-    """Each step at the callback's destination that has its key or its reference."""
-    there = (step for step in case.known.plan.steps.values() if step.destination == callback.destination)
-    named = (step for step in there if callback.reference in step.references or callback.key in keys_of(step))
-    return [Match(case.action, step.name) for step in named]
+def matches_in(cases: Sequence[Case], callback: Callback, erased: Sequence[Match] = ()) -> list[Match]:
+    """Each step at the callback's destination that has its key or its reference, or else each that had the reference.
+
+    A reference may have been struck from one step just because it is another's.
+    """
+    steps = ((case.action, step) for case in cases for step in case.known.plan.steps.values())
+    there = [(Match(action, step.name), step) for action, step in steps if step.destination == callback.destination]
+    named = (match for match, step in there if callback.reference in step.references or callback.key in keys_of(step))
+    return [*named, *erased] or [match for match, step in there if callback.reference in former_references(step)]
 
 
 def as_readback(callback: Callback, step: Step, sender: FromCallback) -> Readback:
     """It never has `references`: a callback speaks of one effect, and cannot say that there are no others."""
-    result = "mismatch" if callback.result == "found" and _is_superseded(callback.key, step) else callback.result
-    return Readback(
-        step=step.name, result=result, reference=callback.reference, observed=callback.observed, callback=sender
-    )
+    result, reference = callback.result, callback.reference
+    if callback.key != step.key and callback.key in keys_of(step):
+        sender = replace(sender, earlier_key=callback.key, already_reversed=_is_already_reversed(callback, step))
+    if result == "found" and not sender.already_reversed and _is_superseded(callback.key, step):
+        result = "mismatch"
+    if result == "reversed" and _only_seems_a_repeat(callback, step):
+        reference = None
+    return Readback(step=step.name, result=result, reference=reference, observed=callback.observed, callback=sender)
+
+
+def _is_already_reversed(callback: Callback, step: Step) -> bool:
+    """Whether its key had only the effect that a person has confirmed as reversed, and it names no other."""
+    reversals = step.reversals
+    if reversals is None or reversals.revived or callback.key not in step.spent_keys():
+        return False
+    return callback.reference is None or reversals.is_repeat(callback.reference)
+
+
+def _only_seems_a_repeat(callback: Callback, step: Step) -> bool:
+    """Whether it gives a reference that is gone with a key that came later, as if the provider used it again."""
+    reversals = step.reversals
+    if not (reversals and reversals.confirmed_n and reversals.is_repeat(callback.reference or "")):
+        return False
+    return callback.key in keys_of(step) - reversals.keys
 
 
 def _is_superseded(key: str | None, step: Step) -> bool:
@@ -53,7 +78,7 @@ def explain_second_reference(callback: Callback, step: Step) -> str:
     """Empty unless the callback is about to show one more effect than the step is known to have."""
     if callback.result not in ("found", "mismatch") or not (callback.reference and step.references):
         return ""
-    if callback.reference in step.references:
+    if callback.reference in step.references or (step.reversals and callback.reference in step.reversals.gone):
         return ""
     return (
         f"the step already has the reference {next(iter(step.references))!r}, so {callback.reference!r} counts as a "

@@ -15,6 +15,13 @@ def keys_of(step: Step) -> set[str]:
     return {*(each.key for each in step.versions()), *(step.evidence.key_first_used if step.evidence else ())}
 
 
+def former_references(step: Step) -> frozenset[str]:
+    """Those that were struck, voided or reversed. Only a decision changes them, and the step may have one again."""
+    if step.evidence is None:
+        return frozenset()
+    return step.evidence.former.union(step.reversals.gone) if step.reversals else step.evidence.former
+
+
 def steps_redefined_by(entry: Entry[Any]) -> Sequence[str]:
     """Those whose names this record may change in any way. Evidence only adds the names that it states."""
     data = entry.data
@@ -43,7 +50,7 @@ def names_given(case: Case, entries: Iterable[Entry[Any]]) -> set[str]:
             names.update(_digests(steps[data.step].destination, (), data.matches))
         for name in steps if type(data) is events.Prepared else steps_redefined_by(entry):
             if step := steps.get(name):
-                names.update(_digests(step.destination, keys_of(step), step.references))
+                names.update(_digests(step.destination, keys_of(step), [*step.references, *former_references(step)]))
     return names
 
 

@@ -153,6 +153,10 @@ def _event(envelope: Envelope, kind: type[Data], data: Fields) -> Event:
                 f"a callback cannot say `{result}`, since it rules nothing out; for an effect that failed later or "
                 "was returned, say `reversed` (at `data.result`)"
             )
+        if isinstance(result, str) and result not in ("found", "pending", "mismatch", "reversed"):
+            raise UnreadableError(
+                f"a callback's result is found, pending, mismatch or reversed, not {result[:60]!r} (at `data.result`)"
+            )
         subject = CALLBACKS + sha256(f"{envelope.source}\0{envelope.id}".encode()).hexdigest()[:32]
     return Event(id=envelope.id, source=envelope.source, subject=subject, time=time, data=_convert(data, kind, "data"))
 

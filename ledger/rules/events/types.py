@@ -90,11 +90,15 @@ class FromStatement(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     """For what is not there. The statement is complete from then until the record's own time."""
 
 
-class FromCallback(Struct, frozen=True, kw_only=True, gc=False):
+class FromCallback(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """The callback that a readback stands for."""
 
     source: str
     id: str
+    earlier_key: str | None = None
+    """The key that it gave, if the step had got another by then."""
+    already_reversed: bool = False
+    """That key's effect had been confirmed as reversed, so this readback changes nothing."""
 
 
 class StepSpec(Data, frozen=True, kw_only=True):

@@ -56,6 +56,9 @@ def _refuse_one_effect(view: Assessment, step: Step, reference: str) -> Ruling |
     for each in step.compensations:
         if each.undoes_reference in (None, reference) and (view.summary(each).done or _is_unfinished(view, each)):
             return _undone_by(each)
+    if step.reversals and (gone := [each for each in view.standing_references(step) if each in step.reversals.gone]):
+        why = f"{gone[0]!r} was reversed, and a later attempt may only have been answered with it again"
+        return Ruling("outcome_unknown", f"{why}; if so, `strike_reference`")
     if view.standing_references(step).keys() <= {reference}:
         why = f"{reference!r} is the one effect that stands; to undo the step itself, give no reference"
         return Ruling("condition_unmet", why)

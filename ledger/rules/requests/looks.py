@@ -3,8 +3,9 @@
 from itertools import islice
 
 from ledger.rules.assessment import conditions, controls
-from ledger.rules.assessment.reversals import effect_reversed, reversed_extras
+from ledger.rules.assessment.reversals import effect_reversed, must_say_which, reversed_extras
 from ledger.rules.assessment.statement_proof import Period, why_not_absent
+from ledger.rules.assessment.view import View
 from ledger.rules.entry import GRANTED, Covers, Ruling
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.values import same
@@ -16,6 +17,7 @@ from ledger.rules.requests.context import (
     refuse_if_in_doubt,
     too_early,
 )
+from ledger.rules.state.remains import remains_of
 from ledger.rules.state.step import Step
 
 
@@ -28,11 +30,25 @@ def confirm_done(context: DecisionContext) -> Ruling:
     if is_uncounted and context.own_time < summary.settles:
         return too_early(summary.settles)
     if is_uncounted or effect_reversed(view, step, summary):
-        return Ruling(GRANTED, covers=Covers(extra_reversed=bool(reversed_extras(view, step))))
+        return _answer_to_reversals(view, step, reference)
     in_question = conditions.evidence_conflict(view, step, summary) or conditions.unverified(view, step, summary)
     if not summary.done or in_question or (reference is not None and reference not in view.references(step)):
         return PLAIN_GRANT
     return nothing(f"the step {step.name!r} is known to be done")
+
+
+def _answer_to_reversals(view: View, step: Step, reference: str | None) -> Ruling:
+    """No answer may leave an effect on the books that came back, since a compensation would return it again."""
+    remains = remains_of(step, view.contract)
+    if reference in remains.undone:
+        why = f"the step {view.extras_undone(step)[reference].name!r} has undone {reference!r}, or may have"
+        return Ruling("already_compensated", f"{why}; if no other effect stands, `confirm_absent`")
+    if reference is None and must_say_which(view, step):
+        known = ", ".join((remains.others or remains.named)[:10])
+        why = f"{known} may have come back; give the one that you saw standing as `--reference`"
+        return Ruling("condition_unmet", f"{why}, or `confirm_absent` if none does")
+    is_one_of_several = reference is not None and len(remains.named + remains.others) > 1
+    return Ruling(GRANTED, covers=Covers(extra_reversed=is_one_of_several or bool(reversed_extras(view, step))))
 
 
 def confirm_absent(context: DecisionContext) -> Ruling:

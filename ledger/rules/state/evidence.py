@@ -22,6 +22,7 @@ class Sighting(Struct, frozen=True, kw_only=True, gc=False):
 
     mismatch: bool
     observed: Fields
+    earlier_key: str | None = None  # The key that a callback gave, if that is not the step's present one.
     first: datetime
     last: datetime
     first_n: int
@@ -58,6 +59,7 @@ class Evidence(Struct, eq=False, gc=False):
     reversed_n: int = 0  # The last record that said `reversed`.
     reversals: Reversals | None = None
     struck: dict[str, int] = {}  # The references that a person struck out, each with the last record that did.
+    former: frozenset[str] = frozenset()  # Every reference that a decision has ever taken from the step.
     as_planned_n: int = 0  # The last `confirm_as_planned`.
     listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
@@ -102,12 +104,13 @@ class Evidence(Struct, eq=False, gc=False):
         self._put_back(facts)
 
     def add_readback(self, entry: Entry[Data], readback: Readback, *, by_person: bool = False) -> None:
+        if readback.callback and readback.callback.already_reversed:
+            return
         if readback.result == "missing":
             self.missing_from = max(self.missing_from or entry, entry)
             self.missing, self.missing_n = max(self.missing, entry.own_time), max(self.missing_n, entry.n)
         elif readback.result == "reversed":
-            self.reversed_n, self.reversals = max(self.reversed_n, entry.n), self.reversals or Reversals()
-            self.reversals.report(entry.n, readback.matches)
+            self._add_reversal(entry.n, readback.matches)
         elif self.reversals and readback.result in ("found", "mismatch") and not by_person:
             readback = self.reversals.without_the_gone(readback)
             if readback.matches and not readback.statement:  # A statement may have its own name for any effect.
@@ -115,6 +118,12 @@ class Evidence(Struct, eq=False, gc=False):
             self._add_answer(entry, readback, by_person)
         else:
             self._add_answer(entry, readback, by_person)
+
+    def _add_reversal(self, n: int, references: tuple[str, ...]) -> None:
+        reversals = self.reversals = self.reversals or Reversals()
+        if (news := [each for each in references if not reversals.is_repeat(each)]) or not references:
+            self.reversed_n = max(self.reversed_n, n)
+            reversals.report(n, news)
 
     def _add_answer(self, entry: Entry[Data], readback: Readback, by_person: bool) -> None:
         time = entry.own_time
@@ -156,8 +165,14 @@ class Evidence(Struct, eq=False, gc=False):
         self.seen_by_person = max((look.own_time for look in self.looks), default=LONG_AGO)
 
     def drop_reference(self, reference: str) -> None:
-        self.references.pop(reference, None)
+        if self.references.pop(reference, None) is not None:
+            self.former |= {reference}
         self.readback_references.pop(reference, None)
+
+    def has_lost(self, reference: str) -> bool:
+        """Whether it counted as an effect of its own until that was reversed. A struck one may be a second name."""
+        is_gone = self.reversals is not None and reference in self.reversals.gone
+        return is_gone and reference in self.former and reference not in self.struck
 
     def may_show_reversed_effect(self) -> bool:
         """Whether there are signs of an effect since a confirmed reversal, and they may all be of the reversed one."""
@@ -178,13 +193,17 @@ class Evidence(Struct, eq=False, gc=False):
             self._add_reference(reference, n)
             self.readback_references.setdefault(reference, n)
         mismatch, observed = readback.result == "mismatch", readback.observed or {}
-        new = Sighting(mismatch=mismatch, observed=observed, first=time, last=time, first_n=n, last_n=n)
-        content = (mismatch, frozenset(references), frozen(observed))
+        key = readback.callback.earlier_key if readback.callback else None
+        new = Sighting(
+            mismatch=mismatch, observed=observed, earlier_key=key, first=time, last=time, first_n=n, last_n=n
+        )
+        content = (mismatch, frozenset(references), frozen(observed), key)
         self.sightings[content] = _merged(self.sightings.get(content), new)
         self.seen = _merged(self.seen, new)
 
     def _void_effects(self, n: int, time: datetime) -> None:
         self.voided_n, self.absent_by_person, self.unchanged = n, max(self.absent_by_person, time), 0
+        self.former |= {name for name, first in self.references.items() if first <= n}
         self.references = {name: first for name, first in self.references.items() if first > n}
         self.readback_references = {name: first for name, first in self.readback_references.items() if first > n}
         self.sightings = {same: sighting for same, sighting in self.sightings.items() if sighting.last_n > n}

@@ -15,38 +15,43 @@ class Reversals(Struct, eq=False, gc=False):
     """A field that ends in `_n`, and each value of the dictionaries, is the number of a record."""
 
     reported: dict[str, int] = {}  # By reference: the last report, until a person has answered it.
-    answered: dict[str, int] = {}  # By reference: the decision that last answered a report.
+    answered: dict[str, int] = {}  # By reference: the decision since which a report is only a repeat.
     gone: dict[str, int] = {}  # The references of the effects that a person has confirmed as reversed.
-    stands_n: int = 0  # The last `confirm_done`.
+    stands_n: int = 0  # The last `confirm_done` that answered the reports.
+    vouched: tuple[str, ...] = ()  # Seen to stand since the last report, while it is open which effect that meant.
+    unplaced: bool = False  # A report was answered with "it stands", and no effect was found for it.
     # From the last `confirm_absent` that confirmed a reversal.
     confirmed_n: int = 0
     keys: frozenset[str] = frozenset()  # Those that the step had had. The destination may still answer for them.
     identified: bool = False  # A success gave the reversed effect's reference, so another reference is another effect.
     other_found_n: int = 0  # The last look-up since then that found another reference.
+    revived: bool = False  # What a person has seen standing since then may be the very effect that was confirmed gone.
 
     def report(self, n: int, references: Iterable[str]) -> None:
+        self.vouched = ()
         for reference in references or (UNNAMED,):
             self.reported[reference] = max(self.reported.get(reference, 0), n)
+
+    def is_repeat(self, reference: str) -> bool:
+        """Whether a report of this reference is about an effect that is gone, and cannot be about one that stands."""
+        return reference in self.answered and reference in self.gone
 
     def unanswered(self, newest_attempt_n: int, restart_n: int) -> list[str]:
         """The references of the reports that a person must look at.
 
-        A repeat of an answered one counts only if it may be about a newer attempt. It cannot be if it came before
-        the restart that allowed that attempt.
+        One with no reference, after `confirm_absent`, counts only if it may be about a newer attempt. It cannot be if
+        it came before the restart that allowed that attempt.
         """
+        answered_n = self.answered.get(UNNAMED)
         return [
             reference
             for reference, n in self.reported.items()
-            if reference not in self.answered or (newest_attempt_n > self.answered[reference] and n > restart_n)
+            if reference or answered_n is None or (newest_attempt_n > answered_n and n > restart_n)
         ]
 
-    def answer(self, n: int, *, stands: bool) -> None:
-        for reference in [reference for reference, report_n in self.reported.items() if report_n < n]:
-            del self.reported[reference]
-            self.answered[reference] = n
-        if stands:
-            self.stands_n = n
-            self.answered.pop(UNNAMED, None)  # With no reference, nobody can tell a repeat from a new reversal.
+    def answer(self, n: int) -> None:
+        self.reported = {reference: report_n for reference, report_n in self.reported.items() if report_n > n}
+        self.vouched = ()
 
     def is_echo(self, success: Succeeded, facts: AttemptFacts) -> bool:
         """Whether it only reports again the success that was reversed."""

@@ -162,14 +162,17 @@ class Step(Struct, eq=False):
         return self._without_reversed({each.key: each.payload for each in had} | self.earlier_keys())
 
     def _without_reversed(self, keys: dict[str, Fields]) -> dict[str, Fields]:
-        """Under the keys from before a confirmed reversal, a readback would only find the reversed effect."""
+        spent = self.spent_keys()
+        return {key: payload for key, payload in keys.items() if key not in spent} if spent else keys
+
+    def spent_keys(self) -> frozenset[str]:
+        """Those from before a confirmed reversal, under which the destination has only the reversed effect."""
         if not (self.evidence and (reversals := self.evidence.reversals)):
-            return keys
+            return frozenset()
         since = {
             key for facts in self.evidence.attempts if facts.n > reversals.confirmed_n for key in facts.keys_used()
         }
-        spent = frozenset() if None in since else reversals.keys - since
-        return {key: payload for key, payload in keys.items() if key not in spent}
+        return frozenset() if None in since else reversals.keys - since
 
     def _replaced(self, terms: Destination) -> list[Step]:
         """The compensations at this destination that were given up for this one, and are not known to be done."""

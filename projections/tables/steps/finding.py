@@ -35,6 +35,11 @@ class Named(NamedTuple):
     """Whether the step is a compensation."""
 
 
+def as_former(reference: str) -> str:
+    """What the table has for a reference that a step once had. So only those who ask for that find it."""
+    return digest("former", reference)
+
+
 def steps_named(tx: Transaction, destination: str, keys: Iterable[str], references: Iterable[str]) -> Iterator[Named]:
     """Every step there that has or had one of the keys, or has one of the references now. Each match comes once."""
     digest_key = records_table.digest_key(tx) or b""

@@ -1,20 +1,21 @@
 """The rows that find a step by its keys and references. A record rewrites only those of the steps that it concerns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from ledger.rules.assessment.reversals import open_reversals
-from ledger.rules.callbacks.names import keys_of, steps_redefined_by
+from ledger.rules.callbacks.names import former_references, keys_of, steps_redefined_by
 from ledger.rules.case import Case
 from ledger.rules.claims import digest
-from ledger.rules.contract.model import Contract, ContractVersion, Destination
+from ledger.rules.contract.model import Contract, ContractVersion
+from ledger.rules.entry import Entry
 from ledger.rules.events import types as events
 from ledger.rules.events.times import LONG_AGO, micros
 from ledger.rules.state.step import Step
-from ledger.rules.state.step_summary import StepSummary
 from ledger.store.base import Row, Transaction, Upsert
 from ledger.writing.batch import Change
 from projections.tables.ddl import columns_of, row_maker
+from projections.tables.steps.finding import as_former
 
 _CHANGED_BY_EVIDENCE = ("reference", "reference_count", "state", "tried", "ended")
 _UPSERT = Upsert("steps", tuple(columns_of("steps")), ("action", "step", "other"), _CHANGED_BY_EVIDENCE)
@@ -41,6 +42,8 @@ class StepRows:
             return
         entries, steps = [each for each in case.entries[-count:] if not each.refused], case.known.plan.steps
         redefined = {name for entry in entries for name in steps_redefined_by(entry) if name in steps}
+        if case.known.plan.compensations:
+            redefined |= _with_duplicates_undone(case, entries)
         if _concerns_all(case, count, version) or (redefined and len(steps) <= _FEW_STEPS):
             self.replaced.append(case.action)
             self._new += _all_rows(case, contract)
@@ -70,11 +73,18 @@ class StepRows:
         tx.upsert(_UPSERT, self._updated)
 
 
+def _with_duplicates_undone(case: Case, entries: Iterable[Entry[Any]]) -> set[str]:
+    """The steps for which these records may change which reference stands."""
+    named = {getattr(each.data, "step", None) or "main" for each in entries}
+    singly = (each for each in case.known.plan.compensations if each.undoes_reference)
+    return {each.undoes.name for each in singly if each.undoes and named & {each.name, each.undoes.name}}
+
+
 def _all_rows(case: Case, contract: Contract) -> Iterable[Row]:
     if case.erased is None:
         return _rows_of(case.action, case.known.plan.steps.values(), contract)
     kept = case.erased.data
-    return _other_rows(case.action, Step("", destination=""), kept.keys, kept.references)
+    return _other_rows(case.action, Step("", destination=""), kept.keys, kept.references, None)
 
 
 def _concerns_all(case: Case, count: int, version: ContractVersion) -> bool:
@@ -93,8 +103,10 @@ def _rows_of(action: str, steps: Iterable[Step], contract: Contract) -> Iterator
         if step.planned or step.evidence:
             yield _main_row(action, step, contract)
             used = step.evidence.key_first_used if step.evidence else {}
-            if step.revisions or len(used) > (step.key in used) or len(step.references) > 1:
-                yield from _other_rows(action, step, keys_of(step), step.references)
+            former = former_references(step)
+            if step.revisions or len(used) > (step.key in used) or len(step.references) > 1 or former:
+                references = [*step.references, *map(as_former, former)]
+                yield from _other_rows(action, step, keys_of(step), references, _main_reference(step, contract))
 
 
 def _rows_after(action: str, step: Step, facts: list[Any], contract: Contract) -> Iterator[Row]:
@@ -104,12 +116,27 @@ def _rows_after(action: str, step: Step, facts: list[Any], contract: Contract) -
     if keys or len(step.references) > 1:
         given = {each.reference for each in facts if type(each) is events.Succeeded and each.reference}
         given.update(*(each.matches for each in facts if type(each) is events.Readback))
-        yield from _other_rows(action, step, keys, given & step.references.keys())
+        yield from _other_rows(action, step, keys, given & step.references.keys(), _main_reference(step, contract))
+
+
+def _undone(step: Step, contract: Contract) -> set[str]:
+    """The duplicates whose compensation is done, and not in dispute itself."""
+    singly = (each for each in step.compensations if each.undoes_reference in step.references)
+    return {each.undoes_reference or "" for each in singly if _state(each, contract) == "done"}
+
+
+def _main_reference(step: Step, contract: Contract) -> str | None:
+    """The first that stands. If all have been undone, the first of those."""
+    first = next(iter(step.references), None)
+    if not step.compensations:
+        return first
+    undone = _undone(step, contract)
+    return next((each for each in step.references if each not in undone), first)
 
 
 def _main_row(action: str, step: Step, contract: Contract) -> Row:
-    terms = contract.destination(step.destination)
-    summary, references = step.summary(terms), step.references
+    summary = step.summary(contract.destination(step.destination))
+    undone = _undone(step, contract) if step.compensations else ()
     attempts = step.evidence.attempts if step.evidence else ()
     cells = {
         "action": action,
@@ -117,32 +144,37 @@ def _main_row(action: str, step: Step, contract: Contract) -> Row:
         "other": "",
         "destination": step.destination,
         "key": step.key or None,
-        "reference": next(iter(references), None),
-        "reference_count": len(references),
+        "reference": _main_reference(step, contract),
+        "reference_count": len(step.references) - len(undone),
         "effect": step.effect,
         "undoes": step.undoes and step.undoes.name,
-        "state": _state(step, summary, terms),
+        "state": _state(step, contract, undone),
         "tried": micros(attempts[0].begun) if attempts else None,
         "ended": micros(summary.ended) if attempts else None,
     }
     return _row(cells)
 
 
-def _other_rows(action: str, step: Step, keys: Iterable[str], references: Iterable[str]) -> Iterator[Row]:
+def _other_rows(
+    action: str, step: Step, keys: Iterable[str], references: Iterable[str], main_reference: str | None
+) -> Iterator[Row]:
     """One for each that the step's main row does not have."""
     cells = _NOTHING | {"action": action, "step": step.name, "destination": step.destination}
     cells["undoes"] = step.undoes and step.undoes.name
-    for column, values, main in (("key", keys, step.key), ("reference", references, next(iter(step.references), None))):
+    for column, values, main in (("key", keys, step.key), ("reference", references, main_reference)):
         yield from (_row(cells | {"other": digest(column, each), column: each}) for each in values if each != main)
 
 
-def _state(step: Step, summary: StepSummary, terms: Destination) -> str:
+def _state(step: Step, contract: Contract, undone: Collection[str] = ()) -> str:
     """What the step's own evidence shows. It does not depend on the clock, or on what a person has accepted."""
+    terms = contract.destination(step.destination)
+    summary = step.summary(terms)
     if open_reversals(step, summary) or (summary.done and step.evidence and step.evidence.may_show_reversed_effect()):
         return "disputed"
     if not summary.done:
         return "unknown" if summary.in_doubt else "skipped" if step.skipped else "not_done"
-    if summary.wrong_n or len(step.references) > 1:
+    counted = step.evidence.readback_references if terms.verify and summary.found and step.evidence else step.references
+    if summary.wrong_n or (len(counted) > 1 and sum(each not in undone for each in counted) != 1):
         return "disputed"
     if summary.retracted is summary.denied is LONG_AGO:
         return "done"
