@@ -15,12 +15,15 @@ from ledger.aggregate import Action
 from ledger.application import RecoveryLedger
 from ledger.errors import LedgerError
 from ledger.intake import Delivery, Outcome
+from ledger.loading import load_in_groups
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from ledger.rules.events.decode import read_event
 from ledger.rules.events.times import instant, micros
 from ledger.rules.events.types import Decision, Event
 from ledger.rules.owners import blocker_id
+from ledger.rules.reasons import WRONG_EFFECT
+from ledger.rules.state.differences import Difference, differences_of
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.timeline import Span
 from ledger.writing.batch import Batch
@@ -66,6 +69,8 @@ class BlockerCases(Struct, frozen=True, kw_only=True):
     cases: list[lists.Listed]
     other_payloads: list[str]
     """The cases that wait for an approval, and in which a rerun asked for another payload than the recorded one."""
+    differences: list[Difference] = []
+    """Only `with_differences` fills this in, since that reads every case."""
 
 
 class BlockerRulings(Struct, frozen=True, kw_only=True):
@@ -75,6 +80,8 @@ class BlockerRulings(Struct, frozen=True, kw_only=True):
     """One for each case that was shown."""
     not_shown: list[str]
     """The cases that have joined the blocker since, and were left alone."""
+    differences: list[Difference] = []
+    """What the cases of a `wrong_effect` differ in. The command fills this in for a dry run."""
 
 
 def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime, only: Narrowing = EVERY_CASE) -> BlockerCases:
@@ -85,6 +92,10 @@ def show_blocker(ledger: RecoveryLedger, blocker: str, now: datetime, only: Narr
         raise _not_open(ledger, blocker)
     seen = f"{seq}-{micros(now)}"
     return BlockerCases(id=blocker, seen=seen, cases=cases, other_payloads=_with_other_payloads(ledger, cases))
+
+
+def with_differences(ledger: RecoveryLedger, shown: BlockerCases) -> BlockerCases:
+    return replace(shown, differences=differences_in(ledger, shown.id, [case.action for case in shown.cases]))
 
 
 def _members(ledger: RecoveryLedger, blocker: str, now: datetime, only: Narrowing) -> list[lists.Listed]:
@@ -99,6 +110,17 @@ def _with_other_payloads(ledger: RecoveryLedger, cases: list[lists.Listed]) -> l
     waiting = [case.action for case in cases if case.state == "awaiting_approval"]
     candidates = with_step_given_again(ledger) if waiting else set()
     return [action for action in waiting if action in candidates and ledger.ask(action, has_any)]
+
+
+def differences_in(ledger: RecoveryLedger, blocker: str, names: Sequence[str]) -> list[Difference]:
+    """For these cases of a `wrong_effect` blocker, and none for any other. Values that truly differ come first."""
+    if not blocker.startswith(f"{WRONG_EFFECT.code}@"):
+        return []
+    with ledger.reading() as (tx, store_state):
+        cases = (each.action.case for group in load_in_groups(ledger, store_state, tx, names) for each in group)
+        steps = ((case.action, step) for case in cases for step in case.known.plan.listed())
+        found = [each for action, step in steps for each in differences_of(action, step)]
+    return sorted(found, key=lambda each: (each.same_number, each.action))
 
 
 def decide_all(

@@ -26,7 +26,7 @@ from ledger.rules.events.formats import FORMAT
 from ledger.rules.events.types import Data, Decision, Erased, Own, Requested, Rerun, Restored, Unreadable
 from ledger.rules.events.values import to_json
 from ledger.rules.reasons import RESOURCE_BUSY
-from ledger.rules.refusals import RESTORED
+from ledger.rules.refusals import DROPPED_AGAIN, RESTORED
 from ledger.rules.state.reruns import is_unrecorded_change, record_with_payload, stated_in
 
 _RECORDED = Ruling(RECORDED)
@@ -156,8 +156,8 @@ class Action(BaseAggregate[str]):
 
     def answer_when_erased(self, data: Data) -> Outcome:
         ruling = ruling_after(data)
-        if not self.case.erased:  # An erased dead letter that came again.
-            return Outcome(ruling.name, None, 0, None, ruling.why)
+        if not self.case.erased:  # An erased dead letter or callback that came again.
+            return Outcome(ruling.name, None, 0, None, DROPPED_AGAIN.why)
         return Outcome(ruling.name, self.id, 0, self.case.span.verdict, ruling.why)
 
     def replay(self, stored: Sequence[Record], entries: Sequence[Entry[Any]]) -> None:

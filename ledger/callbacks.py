@@ -11,7 +11,7 @@ from ledger.rules.callbacks.names import names_asked
 from ledger.rules.events.decode import read_stored_event
 from ledger.rules.events.times import micros
 from ledger.rules.events.types import CALLBACKS, Callback
-from ledger.store.callbacks_table import AMBIGUOUS, DELIVERED, WAITING, CallbackRow
+from ledger.store.callbacks_table import AMBIGUOUS, DELIVERED, WAITING, CallbackRow, reversal_link
 
 MATCHED = "$callback.matched"
 
@@ -50,4 +50,6 @@ def callback_rows(chain: Action) -> list[CallbackRow]:
     if (stored := stored_callback(chain)) is None:
         return []
     links = {each.action for each in stored.matches} or names_asked(stored.data)
+    if stored.state == WAITING and stored.data.result == "reversed":
+        links |= {reversal_link(), reversal_link(stored.data.destination)}
     return [CallbackRow(chain.id, link, stored.state, micros(stored.record.header.received)) for link in links]

@@ -28,3 +28,4 @@ RESTORED = Ruling(
 )
 ERASED = Ruling("erased", "this action was erased, and its ID stays used; new work needs a new ID")
 DROPPED_AFTER_ERASURE = Ruling(DROPPED, "this action was erased, so nothing more is kept about it")
+DROPPED_AGAIN = Ruling(DROPPED, "this came before and was erased, so it is not kept again")

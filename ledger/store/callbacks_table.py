@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from ledger.rules.claims import digest
 from ledger.store.base import Transaction
 
 TABLE = "callbacks"
@@ -28,9 +29,14 @@ _NO_LIMIT = 2**62
 class CallbackRow(NamedTuple):
     stream: str
     link: str
-    """While it waits, the digest of a name that it waits for. After that, an action that it names."""
+    """While it waits, the digest of a name that it waits for, or a `reversal_link`. After that, an action it names."""
     state: str
     received: int
+
+
+def reversal_link(destination: str | None = None) -> str:
+    """A waiting reversal has a row with each of the two, by which it is counted. No action's ID starts with $."""
+    return "$reversal" if destination is None else f"$reversal/{digest(destination)}"
 
 
 def replace(tx: Transaction, streams: Sequence[str], rows: Sequence[CallbackRow]) -> None:
@@ -66,6 +72,15 @@ def undelivered(tx: Transaction, before: int | None = None, most: int | None = N
 
 def count_undelivered(tx: Transaction) -> int:
     return int(tx.rows(f"SELECT COUNT(DISTINCT stream) {_UNDELIVERED}")[0][0])
+
+
+def count_reversals(tx: Transaction, destination: str | None = None) -> int:
+    """Those that wait, at this destination or at any."""
+    return int(tx.rows("SELECT COUNT(*) FROM callbacks WHERE link = ?", [reversal_link(destination)])[0][0])
+
+
+def waiting_reversals(tx: Transaction) -> set[str]:
+    return waiting_for(tx, [reversal_link()])
 
 
 def _linked(tx: Transaction, links: Collection[str]) -> Iterator[tuple[str, str, str]]:

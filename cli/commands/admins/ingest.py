@@ -31,7 +31,7 @@ def report_counts(counts: Counts, as_json: bool) -> None:
 
 
 def counts_text(counts: Counts) -> str:
-    dropped = f", {counts.dropped:,} dropped because their action is erased" if counts.dropped else ""
+    dropped = f", {counts.dropped:,} dropped because of an erasure" if counts.dropped else ""
     waiting = f"; {counts.waiting:,} callback{'s wait' if counts.waiting != 1 else ' waits'}" if counts.waiting else ""
     return (
         f"{counts.recorded:,} recorded ({counts.refused:,} refused), "

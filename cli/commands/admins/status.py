@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from cli.kafka_settings import cluster_of
+from cli.output.evidence import warn_of_waiting_reversals
 from cli.output.terminal import Failure, plain, print_json, print_table
 from cli.settings import Settings, json_option, pass_settings
 from ledger import restore_hold
@@ -38,6 +39,7 @@ def status(settings: Settings, as_json: bool) -> None:
         print_json(report)
     else:
         _print(report)
+        warn_of_waiting_reversals(report["reversals_waiting"] or 0)
     if problem:
         raise Failure(problem)
 
@@ -46,7 +48,7 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
     contract = ledger.contract_version().number
     with reading_tables(ledger) as tx:
         marks, records, counts = tx.marks(), tx.last_seq(), totals(tx)
-        callbacks = callbacks_table.count_undelivered(tx)
+        callbacks, reversals = callbacks_table.count_undelivered(tx), callbacks_table.count_reversals(tx)
     return {
         "store": ledger.store.name,
         "format": int(marks["format"]),
@@ -57,6 +59,7 @@ def _of_store(ledger: RecoveryLedger) -> dict[str, Any]:
         "duplicates": int(marks.get("duplicates", 0)),
         "dead_letters": counts["dead_letters"],
         "callbacks_waiting": callbacks,
+        "reversals_waiting": reversals,
         "permits_held_since": restore_hold.held_since(marks),
     }
 

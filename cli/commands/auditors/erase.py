@@ -14,6 +14,7 @@ from ledger.application import RecoveryLedger
 from ledger.audit import erasing
 from ledger.rules.events.times import stamp
 from projections.queries import lists
+from projections.queries.waiting_reversals import reversals_among
 
 _LONGEST_REASON = 2_000
 _COPIES = "Copies in Kafka, backups, exports and ingested files are not touched."
@@ -32,6 +33,10 @@ class Retention(Struct, frozen=True, kw_only=True):
     ids: list[str]
     callbacks: int
     """How many that no step had got were erased, or would be. They belong to no workflow."""
+    reversals: int
+    """How many of the callbacks that were chosen for that are reversals that match no step."""
+    reversals_kept: int
+    """How many more such reversals stay, because a step at their destination is in doubt."""
 
 
 @click.command()
@@ -101,7 +106,11 @@ class _Due:
     def __init__(self, ledger: RecoveryLedger, before: datetime, workflow: str | None) -> None:
         self._ledger, self._before, self._workflow = ledger, before, workflow
         self.actions = dict(lists.closed_before(ledger, before, workflow))
-        self._callbacks = erasing.callbacks_waiting_since(ledger, before) if workflow is None else []
+        waiting = erasing.callbacks_waiting_since(ledger, before) if workflow is None else []
+        is_kept = reversals_among(ledger, waiting)
+        self._callbacks = [stream for stream in waiting if not is_kept.get(stream)]
+        self._kept = sum(is_kept.values())
+        self._reversals = len(is_kept) - self._kept
         self.which = f"closed before {stamp(before)}" + ("" if workflow is None else f" in the workflow {workflow!r}")
 
     def preview(self) -> Retention:
@@ -110,6 +119,7 @@ class _Due:
     def erase(self, actor: str, why: str, *, ask: bool) -> Retention:
         if ask and (self.actions or self._callbacks):
             also = f", and {plural(len(self._callbacks), 'waiting callback')}" if self._callbacks else ""
+            also += f" ({plural(self._reversals, 'reversal')} among them)" if self._reversals else ""
             what = f"{plural(len(self.actions), 'action')} {plain(self.which)}{also}"
             click.confirm(f"Erase the events of {what}? It cannot be undone.", abort=True, err=True)
         ledger, ids, by = self._ledger, list(self.actions), {"actor": actor, "why": why, "principal": system_user()}
@@ -128,6 +138,8 @@ class _Due:
             records=records,
             ids=ids,
             callbacks=callbacks,
+            reversals=self._reversals,
+            reversals_kept=self._kept,
         )
 
 
@@ -171,6 +183,13 @@ def _print_retention(result: Retention, which: str, by_workflow: Counter[str], *
     if result.callbacks:
         callbacks = f"{plural(result.callbacks, 'callback')} that had waited since before {stamp(result.closed_before)}"
         print_wrapped("", f"{'This would erase' if result.dry_run else 'Erased'} {callbacks}.")
+    if result.reversals:
+        what = f"They include {plural(result.reversals, 'reversal')} that no step has got"
+        look = " See `rledger callbacks` first." if result.dry_run else ""
+        print_wrapped("", f"{what}, so a payment that counts as done may have come back.{look}", fg="yellow")
+    if result.reversals_kept:
+        what = f"Kept: {plural(result.reversals_kept, 'reversal')} that no step has got"
+        print_wrapped("", f"{what}, because a step at the same destination is in doubt.")
     if result.dry_run:
         click.echo("Nothing was erased.")
     elif scrubbed:

@@ -8,15 +8,24 @@ from functools import partial
 from typing import Any
 
 import click
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from cli.commands.admins.contracts import NO_ROLES
 from cli.commands.operators.annotate import actor_option, minutes_option, read_fields, stated
 from cli.commands.operators.lists import print_cases, warn_of_other_payloads
+from cli.output.evidence import print_differences, warn_of_waiting_reversals
 from cli.output.pasting import command
 from cli.output.terminal import can_show_and_ask, plain, print_json, print_table, print_wrapped, sentence, warn
 from cli.settings import Duration, Settings, Time, json_option, only_one, pass_settings, system_user
-from consumers.blocker_decisions import LEFT, BlockerRulings, decide_all, preview, show_blocker
+from consumers.blocker_decisions import (
+    LEFT,
+    BlockerRulings,
+    decide_all,
+    differences_in,
+    preview,
+    show_blocker,
+    with_differences,
+)
 from consumers.deciding import Draft, is_still_to_come, names_in
 from consumers.submitting import Answer, answer, submit
 from ledger.application import RecoveryLedger
@@ -27,6 +36,7 @@ from ledger.rules.events.decode import read_event
 from ledger.rules.events.types import EFFECTS, Decision
 from ledger.rules.reasons import SCHEDULED
 from projections.case.packet import packet
+from projections.queries.waiting_reversals import count_waiting_reversals
 
 # Most fields of a decision come from the option of the same name. These are the exceptions.
 _OPTIONS_OF = {
@@ -114,7 +124,7 @@ def decide(
         granted = _decide_one(ledger, case, draft, dry_run, as_json)
     else:
         seen = seen or _show_first(ledger, blocker, dry_run)
-        granted = _report_all(decide_all(ledger, blocker, seen, _draft(choice, options, now), dry_run=dry_run), as_json)
+        granted = _decide_blocker(ledger, blocker, seen, _draft(choice, options, now), dry_run, as_json)
     if not ledger.contract_version().contract.roles:
         warn(NO_ROLES)
     if not granted:
@@ -186,6 +196,8 @@ def _decide_one(ledger: RecoveryLedger, case: Case, draft: Draft, dry_run: bool,
         print_wrapped("", sentence(after.why))
         if after.blocker:
             print_wrapped("", f"It is with {after.owner}, due {plain(after.due)}.")
+    if draft.choice.name == "confirm_done" and (step := case.known.plan.steps.get(draft.data.get("step") or "main")):
+        warn_of_waiting_reversals(count_waiting_reversals(ledger, step.destination), step.destination)
     return result.ruling == GRANTED
 
 
@@ -201,7 +213,7 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     if dry_run:
         warn_of_other_payloads(shown)
     elif can_show_and_ask():
-        print_cases(shown)
+        print_cases(with_differences(ledger, shown))
         click.confirm(f"Decide these {len(shown.cases):,}?", abort=True)
     else:
         how = "Give --seen, which --dry-run prints, and so does: " + command(ledger.store, "blockers show", [blocker])
@@ -209,8 +221,16 @@ def _show_first(ledger: RecoveryLedger, blocker: str, dry_run: bool) -> str:
     return shown.seen
 
 
-def _report_all(decided: BlockerRulings, as_json: bool) -> bool:
+def _decide_blocker(
+    ledger: RecoveryLedger, blocker: str, seen: str, draft: Draft, dry_run: bool, as_json: bool
+) -> bool:
     """Prints the rulings. Returns True if at least one case granted the decision and none refused it."""
+    decided = decide_all(ledger, blocker, seen, draft, dry_run=dry_run)
+    if dry_run:
+        held = [each.action for each in decided.results if each.action and each.ruling != LEFT]
+        decided = replace(decided, differences=differences_in(ledger, blocker, held))
+    if draft.choice.name == "confirm_done":
+        warn_of_waiting_reversals(count_waiting_reversals(ledger))
     counts = Counter(result.ruling for result in decided.results)
     if as_json:
         print_json(decided)
@@ -224,6 +244,7 @@ def _print_results(decided: BlockerRulings, counts: Counter[str]) -> None:
         rows = ((each.action, each.verdict and each.verdict.state, _ruling(each)) for each in decided.results)
         print_table(("action", "state now", "would be" if decided.dry_run else "ruling"), rows)
         click.echo(plain(", ".join(f"{count:,} {ruling}" for ruling, count in counts.most_common()) + "."))
+    print_differences(decided.differences)
     if decided.not_shown:
         click.echo(f"Left alone, because they joined after the list was shown: {len(decided.not_shown):,}.")
     if decided.dry_run:

@@ -35,6 +35,20 @@ def test_one_decision_clears_a_slip_in_all_its_cases(shell):
     assert re.search(r"Successful return.*100", shell("metrics", "--from", "2026-03-01").stdout)
 
 
+def test_a_true_wrong_amount_stands_out_among_the_slips_before_all_are_cleared(shell):
+    for action, amount in (("A", "1200"), ("B", 1300), ("C", "1200")):
+        shell.tell(action, *PAID, read(observed={"amount": amount}))
+    shell.tell("D", *PAID, read("mismatch"))
+    trial = "decide", "confirm_as_planned", "--blocker", "wrong_effect@default", "--dry-run", *WHO
+    listing = "blockers", "show", "wrong_effect@default"
+    for words in (trial, (*trial, "--seen", shell.json(*listing)["seen"]), listing):
+        said = " ".join(shell(*words).output.split())
+        assert 'B main amount 1300 1200 D main - - - A main amount "1200" 1200 C main amount "1200" 1200' in said
+        assert "2 of 4 cases differ in more than a number written as text" in said
+        first = shell.json(*words)["differences"][0]
+        assert [first[name] for name in ("action", "field", "observed", "planned")] == ["B", "amount", 1300, 1200]
+
+
 def test_a_struck_reference_is_shown(shell):
     shell.tell("A", *PAID, read(reference="TX-l"))
     assert shell.json("decide", "A", "strike_reference", "--reference", "TX-l", *WHO)["reason"] == "confirmed"
