@@ -25,10 +25,10 @@ class WaitingCallback(Struct, frozen=True):
     """Empty while it waits for a step. Otherwise the several steps that it names."""
 
 
-def waiting_callbacks(ledger: RecoveryLedger, limit: int | None = None) -> list[WaitingCallback]:
+def waiting_callbacks(ledger: RecoveryLedger, limit: int | None = None, offset: int = 0) -> list[WaitingCallback]:
     """The oldest is first."""
     with ledger.reading() as (tx, store_state):
-        streams = callbacks_table.undelivered(tx, most=limit)
+        streams = callbacks_table.undelivered(tx, most=None if limit is None else offset + limit)[offset:]
         changes = (change for group in load_in_groups(ledger, store_state, tx, streams) for change in group)
         rows = {each.action.id: _row(stored) for each in changes if (stored := stored_callback(each.action))}
     return [rows[stream] for stream in streams if stream in rows]

@@ -9,6 +9,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from cli.output.evidence import print_differences
 from cli.output.pasting import command
 from cli.output.terminal import Failure, plain, print_json, print_table, print_wrapped, warn
 from cli.settings import (
@@ -23,15 +24,18 @@ from cli.settings import (
     only_one,
     pass_settings,
 )
-from consumers.blocker_decisions import BlockerCases, show_blocker
+from consumers.blocker_decisions import BlockerCases, show_blocker, with_differences
 from ledger.application import RecoveryLedger
 from ledger.rules.verdict import STATES
 from projections.case.packet import packet
 from projections.queries import lists
+from projections.queries.held_cases import HeldCase, common_errors, held_cases
 from projections.queries.lists import Blocker, DeadLetterRow, Listed
 from projections.queries.payloads import FieldFilter
 from projections.queries.search import with_breach
 from projections.render.csv import to_csv
+
+_MOST_ERRORS = 5
 
 owner_option = click.option("--owner", metavar="NAME", help="Only what this person or role holds now.")
 workflow_option = click.option("--workflow", metavar="NAME", help="Only this workflow's.")
@@ -152,7 +156,7 @@ def blocker_cases(settings: Settings, blocker: str, now: datetime | None, as_jso
     """List a blocker's cases, and the commands that decide them all."""
     ledger = settings.open()
     now = now or ledger.clock()
-    shown = show_blocker(ledger, blocker, now)
+    shown = with_differences(ledger, show_blocker(ledger, blocker, now))
     if as_json and not as_csv:
         print_json(shown)
         return
@@ -163,6 +167,8 @@ def blocker_cases(settings: Settings, blocker: str, now: datetime | None, as_jso
 
 def print_cases(shown: BlockerCases, as_json: bool = False, as_csv: bool = False) -> None:
     _print_rows(shown.cases, Listed, "action step owner since? due", "", as_json, as_csv)
+    if not as_csv:
+        print_differences(shown.differences)
     warn_of_other_payloads(shown)
 
 
@@ -175,11 +181,32 @@ def _print_advice(ledger: RecoveryLedger, shown: BlockerCases, now: datetime) ->
     first = packet(ledger.case(shown.cases[0].action), ledger.contract_version(), now)
     click.echo()
     print_wrapped("", f"Cases: {len(shown.cases):,}. In the first, {first.why}.")
+    held = held_cases(ledger, [case.action for case in shown.cases], now)
+    _print_errors(list(held.values()), len(shown.cases))
     if first.state == "awaiting_approval":
         print_wrapped("", "An approval covers every step that a case has left, not only the one listed.", fg="yellow")
     click.secho("To decide them all, paste one. Add --dry-run to see each ruling first.", bold=True)
+    if sum(case.suggests_new_key for case in held.values()) == len(shown.cases):
+        click.secho("  # Suggested above:", dim=True)
+        click.echo(
+            "  " + command(ledger.store, "decide", ["retry"], **{"new-key": True}, blocker=shown.id, seen=shown.seen)
+        )
     for choice in dict.fromkeys(offer.choice for offer in first.offers if offer.step in (None, first.step)):
         click.echo("  " + command(ledger.store, "decide", [choice], blocker=shown.id, seen=shown.seen))
+
+
+def _print_errors(held: Sequence[HeldCase], count: int) -> None:
+    errors = common_errors(held)
+    if errors:
+        click.secho("Errors" + (f", in {len(held):,} of the cases:" if len(held) < count else ":"), bold=True)
+    for error, times in errors[:_MOST_ERRORS]:
+        print_wrapped(f"  {times:,} x ", error if len(error) <= 300 else f"{error[:300]}...")
+    if len(errors) > _MOST_ERRORS:
+        click.echo(f"  and {len(errors) - _MOST_ERRORS:,} more")
+    if new_keys := sum(case.suggests_new_key for case in held):
+        why = "once the cause is mended, retry with --new-key. The destination may replay its answer to the old key."
+        which = "" if new_keys == count else " `rledger show` says so in each such case."
+        print_wrapped("", f"Suggested for {new_keys:,} of {count:,}: {why}{which}", fg="yellow")
 
 
 @click.group("dead-letters", invoke_without_command=True, subcommand_metavar="[show ID]")

@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from projections.render.case_file import packet_html
+from projections.case.replay import replay
+from projections.render.case_file import case_file
 from tests.cli.running import Shell
 from tests.story import Story, at
 
@@ -133,6 +134,10 @@ def test_only_someone_who_may_retry_gets_the_decision(story):
     assert [suggested(story, actor=actor) for actor in (None, "ops", "guest")] == [NEW_KEY, NEW_KEY, LATER]
 
 
+def page(story, time):
+    return case_file(replay(story.ledger, story.action, at(time)), story.ledger.contract_version)
+
+
 def test_the_pasted_command_gives_a_new_key_to_that_step_alone(story, tmp_path):
     shell = Shell(tmp_path / "ledger.db")
     answered(story, 500, 500, others=[{"name": "book", "after": []}])
@@ -140,10 +145,10 @@ def test_the_pasted_command_gives_a_new_key_to_that_step_alone(story, tmp_path):
     story.tell("20:01", "attempt.failed", step="book", attempt=1, status=403)
     text = shell("show", "A").stdout
     assert "replaying a stored answer" in " ".join(text.split()) and "--new-key" not in text
-    assert "--new-key" not in packet_html(story.show("30:00"))
+    assert "--new-key" not in page(story, "30:00")
 
     absent(story)
-    assert "--new-key" in packet_html(story.show("1:00:01"))
+    assert "--new-key" in page(story, "1:00:01")
     assert shell.json("show", "A")["suggestions"][0]["new_key"] is True
     (line,) = [line for line in shell("show", "A").stdout.splitlines() if "--new-key" in line]
     shell(*shlex.split(line)[3:], "--actor", "ops", "--reason", "as suggested")
