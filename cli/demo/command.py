@@ -15,17 +15,22 @@ from cli.commands.operators.lists import print_blockers
 from cli.commands.operators.reconciliation import print_reconciliation
 from cli.demo.history import history
 from cli.demo.month_end import month_end
+from cli.demo.open_work import open_work
 from cli.output.pasting import command
 from cli.output.terminal import Failure, print_wrapped, progress
 from cli.settings import Settings, pass_settings
 from consumers.files.read import batches
 from ledger.application import RecoveryLedger
 from ledger.intake import Counts
+from projections.case.opening import opening
+from projections.case.packet import packet
 from projections.case.replay import replay
 from projections.queries import lists
 
 _HERE = Path(__file__).parent
 _ORIGIN = "rledger-demo"
+_EXPIRED = "permission_denied@erp"
+_NAME_WIDTH = 16
 _DATE_IN_FILE, _LAST_EVENT_BY = b"2026-03-02", timedelta(hours=11)
 _SCENES = {
     "R-184": (
@@ -70,18 +75,21 @@ def demo(settings: Settings, serve: bool, port: int) -> None:
         raise Failure(f"{ledger.store.name} holds other data; give the demo its own: rledger --store demo.db demo")
     # The file's events are moved to the latest day that leaves them all in the past, so that their ages look real.
     day = (datetime.now(UTC) - _LAST_EVENT_BY).date()
-    print_wrapped("", f"The demo's event file: {counts_text(_load(ledger, day))}.")
+    counts = _load(ledger, day)
+    ledger.record(open_work(day, _ORIGIN))
+    statement = month_end(ledger, day, _ORIGIN)
     if serve:
         from cli.commands.admins.serve import run_server
 
         add_history(ledger, day)
-        month_end(ledger, day, _ORIGIN)
         run_server(ledger, port=port, browse=True)
-    else:
-        _walk(ledger)
-        _heading(*_MONTH_END)
-        print_reconciliation(month_end(ledger, day, _ORIGIN))
-        _suggest(ledger)
+        return
+    _print_what_waits(ledger)
+    _heading("How cases get there", f"The demo's event file: {counts_text(counts)}.", then="")
+    _walk(ledger)
+    _heading(*_MONTH_END)
+    print_reconciliation(statement)
+    _suggest(ledger)
 
 
 def _load(ledger: RecoveryLedger, day: date) -> Counts:
@@ -101,10 +109,24 @@ def add_history(ledger: RecoveryLedger, before: date) -> Counts:
     return counts
 
 
-def _heading(title: str, text: str) -> None:
+def _heading(title: str, text: str, then: str = "\n") -> None:
     click.secho(f"\n{title}", bold=True)
     print_wrapped("", text)
-    click.echo()
+    click.echo(then, nl=False)
+
+
+def _print_what_waits(ledger: RecoveryLedger) -> None:
+    """The first case of each blocker, in the words with which the console opens it."""
+    click.secho("Recovery Ledger says what may safely happen next, and who must act.", bold=True)
+    click.echo("In this sample, these wait for a person, the most pressing first:\n")
+    now, version = ledger.clock(), ledger.contract_version()
+    for blocker in lists.blockers(ledger, now):
+        case = ledger.case(lists.queue(ledger, now, limit=1, blocker=blocker.id)[0].action)
+        words, _ = opening(case.standing(version, now), packet(case, version, now))
+        name = case.action if len(case.action) <= _NAME_WIDTH else f"{case.action[: _NAME_WIDTH - 1]}…"
+        more = f" (and {blocker.count - 1:,} like it)" if blocker.count > 1 else ""
+        print_wrapped(f"  {name:{_NAME_WIDTH}}  ", words.headline + more)
+    click.echo(f"\nTo clear them in a browser: {command(ledger.store, 'demo')} --serve")
 
 
 def _walk(ledger: RecoveryLedger) -> None:
@@ -112,13 +134,13 @@ def _walk(ledger: RecoveryLedger) -> None:
         _heading(f"{action}: {title}", text)
         print_story(replay(ledger, action, ledger.clock()).records)
     _heading("One expired credential stops 200 invoices", "They are one blocker, with one owner and one decision.")
-    print_blockers(lists.blockers(ledger, ledger.clock()))
+    print_blockers([each for each in lists.blockers(ledger, ledger.clock()) if each.id == _EXPIRED])
 
 
 def _suggest(ledger: RecoveryLedger) -> None:
     store = ledger.store
     _heading("Try next", f"The cases are in {store.name}. Use another store for real work.")
-    retry = command(store, "decide", ["retry"], blocker="permission_denied@erp", actor="ops", reason="renewed")
+    retry = command(store, "decide", ["retry"], blocker=_EXPIRED, actor="ops", reason="renewed")
     for line in (
         command(store, "show", ["REF-208"]),
         command(store, "replay", ["PAY-1042"], until=5),

@@ -30,6 +30,15 @@ def test_the_cases_are_what_the_narration_says(demo):
     assert {each["id"]: each["count"] for each in demo.json("blockers")}["permission_denied@erp"] == 200
 
 
+def test_the_first_screen_says_what_waits_for_a_person(shell):
+    screen = "\n".join(shell("demo").stdout.splitlines()[:24])
+    assert re.search("REF-208 +This refund may have been paid twice", screen)
+    for words in ("An AI agent asks for approval", "asked for again, with other details", "199 like it", "--serve"):
+        assert words in screen
+    reasons = [shell.json("show", action)["reason"] for action in ("PAYOUT-31", "PAYOUT-32", "RENT-12")]
+    assert reasons == ["unconfirmed_attempt", "resource_busy", "scheduled"]
+
+
 def test_the_month_end_is_what_the_narration_says(demo):
     reasons = [demo.json("show", f"SAL-{number}")["reason"] for number in range(1, 7)]
     assert reasons == ["confirmed", "confirmed", "not_found", "duplicate_effect", "wrong_effect", "evidence_conflict"]
@@ -78,7 +87,7 @@ def test_serve_opens_the_demos_store(shell):
         try:
             url = next(match[0] for line in process.stderr if (match := re.search(r"http://127[0-9.:]+", line)))
             with build_opener(ProxyHandler({})).open(f"{url}/v1/blockers", timeout=30) as response:
-                assert sum(each["count"] for each in json.load(response)["items"]) == 207
+                assert sum(each["count"] for each in json.load(response)["items"]) == 211
         finally:
             process.terminate()
     assert len(shell.actions("list", "--state", "completed")) > 2_000

@@ -148,5 +148,5 @@ def test_a_list_as_csv_is_safe_in_a_spreadsheet(shell):
 
 def test_rebuild_makes_the_same_lists(demo):
     before = [demo.json(words) for words in ("list", "blockers")]
-    assert demo.json("rebuild") == {"records": 656}
+    assert demo.json("rebuild") == {"records": 667}
     assert [demo.json(words) for words in ("list", "blockers")] == before
