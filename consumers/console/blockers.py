@@ -4,7 +4,7 @@ from litestar import get
 
 from consumers import blocker_decisions
 from consumers.console.lists.held import look_at
-from consumers.console.recording.narrowing import BlockerId, filters_of, narrowing_of
+from consumers.console.lists.narrowing import BlockerId, filters_of, narrowing_of
 from consumers.console.recording.panels import blocker_panel
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
@@ -35,6 +35,7 @@ def blocker_page(request: Browser, blocker: BlockerId, offset: Offset = 0) -> Ht
         first=first,
         held=look_at(ledger, shown.cases, offset, now),
         whole=whole,
+        differences=blocker_decisions.differences_in(ledger, blocker, [case.action for case in shown.cases]),
         filters=filters,
         panel=blocker_panel(request, shown, first),
     )

@@ -18,8 +18,9 @@ from ledger.application import RecoveryLedger
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
 from projections.case.excerpt import stored
-from projections.case.packet import packet
+from projections.case.packet import Packet, packet
 from projections.case.replay import replay
+from projections.queries.waiting_reversals import count_waiting_reversals
 from projections.render.case_file import case_file, file_name
 
 Number = Annotated[int | None, QueryParameter(ge=1)]
@@ -61,8 +62,15 @@ def _show(request: Browser, place: Place, case: Case, version: ContractVersion) 
         reading=upper_half(ledger, case, version, shown, place, choices=not acting),
         timeline=timeline(ledger, case, version, shown.now, place),
         RECORDS_A_PAGE=RECORDS_A_PAGE,
+        reversals=_waiting_reversals(ledger, shown) if acting else 0,
         panel=case_panel(request, case, shown),
     )
+
+
+def _waiting_reversals(ledger: RecoveryLedger, shown: Packet) -> int:
+    """At the destination of the step at hand. Any of them may be about this case."""
+    step = next((each for each in shown.steps if each.name == shown.step and each.attempts), None)
+    return count_waiting_reversals(ledger, step.destination) if step else 0
 
 
 def _as_it_stood(ledger: RecoveryLedger, case: Case, n: int) -> tuple[Case, ContractVersion, datetime]:

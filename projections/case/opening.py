@@ -69,7 +69,8 @@ def _subject(view: View, step: Step | None) -> tuple[str, str]:
         return "this action", "carried out"
     is_tool = is_tool_call(view, step)
     name = view.known.prepared.workflow.rpartition("/")[2] if is_tool else step.name
-    found = subject(name, step.effect, alone=is_tool or (name == "main" and len(view.known.plan.steps) == 1))
+    name_adds_nothing = name == "main" or step.effect in ("payment", "notification")
+    found = subject(name, step.effect, alone=is_tool or (name_adds_nothing and len(view.known.plan.steps) == 1))
     return found.it, found.done
 
 

@@ -54,7 +54,7 @@ def test_the_report_tells_the_story_in_words_and_four_charts(office):
         "All are far below the limit of 8 hours.",
         "Refused: 1 attempt",
         "Not prevented: 1 attempt",
-        f"Rejected input · {MARKUP}",
+        f"Details not accepted · {MARKUP}",
         f"Put down to: {MARKUP} (1)",
         f"Corrected: {MARKUP} (1)",
         f"Fix {MARKUP}",

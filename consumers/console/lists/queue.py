@@ -3,8 +3,8 @@
 from litestar import get
 
 from consumers.blocker_decisions import Narrowing
+from consumers.console.lists.narrowing import filters_of, narrowing_of
 from consumers.console.lists.paging import Paging, Text
-from consumers.console.recording.narrowing import filters_of, narrowing_of
 from consumers.console.rendering import Html, page
 from consumers.console.visits import Browser
 from consumers.http.reports import Offset

@@ -11,12 +11,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from consumers import blocker_decisions
+from consumers.console.lists.narrowing import FILTERS, BlockerId, narrowing_of
 from consumers.console.lists.paging import Paging
 from consumers.console.recording import kept, news
 from consumers.console.recording.case_posts import KEEP_IF_LAPSED
 from consumers.console.recording.drafts import decider_of, read_draft
 from consumers.console.recording.forms import Setting
-from consumers.console.recording.narrowing import FILTERS, BlockerId, narrowing_of
 from consumers.console.recording.panels import form_as_sent, setting_of, suits_many
 from consumers.console.recording.reading import Reading
 from consumers.console.recording.sent import Sent, digest, recorded_under, sent_in

@@ -24,7 +24,7 @@ _LONGEST_PREFILLED = 1000
 _SPREADS = {"": "All at once", "5m": "5 minutes", "10m": "10 minutes", "30m": "30 minutes", "1h": "1 hour"}
 _SPREADS |= {"4h": "4 hours", "12h": "12 hours", "1d": "1 day"}
 _OWN_FORMS = {
-    FOUND: ("Say what you found", "Look at the destination, and enter every match."),
+    FOUND: ("What did you find?", "Look at the destination, and enter every match."),
     UNDO_EXTRA: ("Undo the extra one", "Adds a step that undoes one effect. The other stands, and the case goes on."),
     INFORMATION: ("Provide information", "Gives the case what it is waiting for."),
     NOTE: ("Add a note", "It is kept with the case, and changes nothing."),
@@ -51,6 +51,8 @@ class Form(Struct, frozen=True, kw_only=True):
     inputs: list[Input]
     search: Search | None
     suggested: bool
+    names_step: bool
+    """The case has several steps, so the title must say which one the form is about."""
 
 
 class Setting(Struct, frozen=True):
@@ -95,6 +97,7 @@ def form_for(setting: Setting, choice: str, step: str | None, code: str | None, 
         inputs=inputs,
         search=search_for(setting.view, about) if choice == FOUND and about else None,
         suggested=choice in recommended,
+        names_step=step is not None and len(shown.steps) > 1,
     )
 
 
@@ -106,7 +109,7 @@ def _inputs(setting: Setting, choice: str, step: Step | None, typed_fields: list
         yield Input("fields", "What is needed", kind="heading")
         yield from (Input(field_input(name), name) for name in dict.fromkeys([*missing[:_MOST_FIELDS], *typed_fields]))
     elif choice == FOUND:
-        yield Input("found", "What did you find?", kind="found")
+        yield Input("found", "At the destination, I found", kind="found")
     elif choice in ("compensate", UNDO_EXTRA) and step:
         yield from _compensation(setting, choice, step)
     elif choice == "amend":
@@ -154,7 +157,8 @@ def _amendment(setting: Setting, payload: Fields, typed_fields: list[str]) -> It
 def _compensation(setting: Setting, choice: str, step: Step) -> Iterator[Input]:
     if choice == UNDO_EXTRA:
         standing = setting.view.standing_references(step)
-        offered = [each.reference for each in setting.shown.offers if each.step == step.name and each.reference]
+        offers = (each for each in setting.shown.offers if (each.choice, each.step) == ("compensate", step.name))
+        offered = [each.reference for each in offers if each.reference]
         # The one that the ledger learned of last is the least likely to be in anyone's books.
         last = max(offered, key=lambda each: (standing.get(each, 0), each), default="")
         options = {each: each for each in offered}

@@ -11,12 +11,13 @@ from consumers.console.recording.reading import Reading
 from consumers.deciding import Draft
 from ledger.rules.assessment import conditions
 from ledger.rules.assessment.assess import Assessment
-from ledger.rules.assessment.reversals import open_reversals
 from ledger.rules.events.times import LONG_AGO
+from ledger.rules.state.remains import remains_of
 from ledger.rules.state.step import Step
 
 MOST_MATCHES = 50
 _MATCH = re.compile(r"match([0-9]{1,3})")
+Answers = dict[str, str | None]
 
 
 class Search(Struct, frozen=True):
@@ -58,11 +59,14 @@ def read_found(reading: Reading, decider: Decider, view: Assessment, step: Step,
         _check_count(reading, inputs, matches, search)
     if not reading.is_settled:
         return []
-    reversed_ = open_reversals(step, view.summary(step))
-    struck = _settle_unlisted(reading, matches, [each for each in search.known if each not in reversed_])
+    remains = remains_of(step, view.contract)
+    known = [each for each in search.known if each not in remains.named]
+    unlisted = _settle_unlisted(reading, matches, known, may_be_back=remains.unplaced)
     # Striking out comes first, or the metrics would count a duplicate that never was.
-    parts = [("strike_reference", each) for each in struck]
+    parts = [("strike_reference", each) for each, answer in unlisted.items() if answer == "strike"]
     parts += [("confirm_done", each) for each in sorted(matches, key=search.known.__contains__)]
+    if list(unlisted.values()).count("back") > 1:  # The rules drop several only once a standing one is repeated.
+        parts.append(parts[-1])
     # The first decision becomes the case's latest news, and would make the others stale if they were dated before it.
     later = max(looked, latest) if looked >= (search.counts_from or looked) else looked
     drafts = [
@@ -128,13 +132,14 @@ def _check_count(reading: Reading, inputs: dict[str, str], matches: dict[str, st
         reading.fail("match1", "Say which one you found.")
 
 
-def _settle_unlisted(reading: Reading, matches: dict[str, str], known: list[str]) -> list[str]:
-    """Asks about each known reference that is not among the matches. Returns those to strike out.
+def _settle_unlisted(reading: Reading, matches: dict[str, str], known: list[str], *, may_be_back: bool) -> Answers:
+    """Asks about each known reference that is not among the matches.
 
-    If a match was only mistyped, it is corrected in `matches`.
+    One that stands too is added to `matches`, and a match that was only mistyped is corrected there.
     """
-    struck, new = [], [each for each in matches if each not in known]
+    answers, new = Answers(), [each for each in matches if each not in known]
     unlisted = [each for each in known if each not in matches][:MOST_MATCHES] if matches else []
+    beside, entered = next(reversed(matches.values()), ""), list(matches)
     for reference in unlisted:
         doubt = f"The ledger also knows {reference}, which you did not enter. It still counts as an effect."
         options = {"stands": f"{reference} is there too"}
@@ -142,10 +147,11 @@ def _settle_unlisted(reading: Reading, matches: dict[str, str], known: list[str]
             nth = "a second" if len(known) == 1 else "another"
             doubt = f"The ledger knows {reference}, and you entered {new[0]}. That records {nth} effect."
             options = {"meant": f"I meant {reference}", "stands": f"Both are there: {reference} and {new[0]}"}
+        if may_be_back:
+            doubt = f"The ledger also knows {reference}, which you did not enter. A reversal may have been about it."
+            options["back"] = f"{reference} came back"
         options["strike"] = f"{reference} is wrong, or another name for what I found: strike it out"
-        answer = reading.ask(next(reversed(matches.values())), (reference, list(matches)), doubt, options)
-        if answer == "meant":
-            matches[reference] = matches.pop(new[0])
-        elif answer == "strike":
-            struck.append(reference)
-    return struck
+        answers[reference] = reading.ask(beside, (reference, entered), doubt, options)
+        if answers[reference] in ("meant", "stands"):
+            matches[reference] = matches.pop(new[0]) if answers[reference] == "meant" else beside
+    return answers

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from consumers.blocker_decisions import BlockerCases
+from consumers.console.lists.narrowing import filters_of
 from consumers.console.recording import kept, news
 from consumers.console.recording.drafts import decider_of
 from consumers.console.recording.forms import Form, Setting, form_for, form_name, title_of
-from consumers.console.recording.narrowing import filters_of
 from consumers.console.recording.reading import FIELD
 from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, Sent, new_nonce, recorded_under
 from consumers.console.recording.weighing import Weighed, weigh
@@ -124,8 +124,10 @@ def _on_offer(setting: Setting) -> list[About]:
 def _is_pressing(form: Form, shown: Packet) -> bool:
     if form.choice == NOTE or shown.next == "none" or not _is_at_hand(form.step, form.code, shown):
         return False
+    kind = reasons.BY_CODE.get(shown.reason)
+    if form.choice == "strike_reference":
+        return kind is not None and form.choice in kind.lifted_by
     if form.choice == FOUND:
-        kind = reasons.BY_CODE.get(shown.reason)
         is_asked_for = kind is not None and (kind.in_doubt or "confirm_done" in kind.lifted_by)
         return is_asked_for or shown.next == "reconcile" or shown.state == "outcome_unknown"
     return form.choice not in CHOICES or not CHOICES[form.choice].routine

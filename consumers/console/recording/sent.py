@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from consumers.console.recording.narrowing import FILTERS
+from consumers.console.lists.narrowing import FILTERS
 from consumers.console.visits import VIA, Browser
 from consumers.http.service import service_of
 from ledger.rules.case import Case

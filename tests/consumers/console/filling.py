@@ -9,7 +9,8 @@ def opened(page, choice):
     form = page.locator(f"[data-choice={choice}]").first
     if not form.is_visible():
         page.get_by_text("Other choices").press("Enter")
-    form.locator("summary").first.press("Enter")
+    if form.get_attribute("open") is None:
+        form.locator("summary").first.press("Enter")
     return form
 
 

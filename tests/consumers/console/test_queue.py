@@ -151,3 +151,15 @@ def test_huge_payloads_leave_a_blockers_page_small_and_say_what_is_left_out(offi
     assert len(response.content) < 100_000
     assert "cover only 6 of the 8 cases" in response.text and "total" not in response.text
     assert response.text.count("Too large to show here") == 2
+
+
+def test_a_true_difference_stands_out_among_numbers_that_were_given_as_text(office, sign_in, assert_accessible):
+    actions = [f"P{number:02}" for number in range(40)]
+    office.fail(actions, "timeout")
+    for action in actions:
+        seen = 900 if action == "P39" else "100"
+        office.tell(action, "readback.recorded", result="found", reference=action, observed={"amount": seen})
+    page = sign_in("ops", "/blocker?id=wrong_effect@erp")
+    expect(page.get_by_text("In 1 case, it is more than a number written as text")).to_be_visible()
+    expect(page.locator(".case-changed > *")).to_have_text(["P39", "amount", "900", "100"])
+    assert_accessible(page)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import rledger
 from tests.consumers.console.filling import decide, fill, opened, send, submit
+from tests.serving import envelope
 
 CASE, KEY, KNOWN = "/case?action=REF-208", "REF-208:refund:v1", "TX-77402"
 PAYLOAD = {"order": "4417", "cents": 12990}
@@ -116,3 +117,28 @@ def test_if_one_of_the_decisions_is_refused_none_is_recorded(office, sign_in):
     expect(sent).to_contain_text("This cannot be recorded")
     send(sent)
     assert office.count() == before
+
+
+@pytest.mark.parametrize(
+    ("answers", "reason", "left"),
+    [
+        ({"A came back": True, "B came back": True}, "confirmed", [KNOWN]),
+        ({"A came back": True, "B is there too": True}, "duplicate_effect", ["B", KNOWN]),
+        ({"A is there too": True, "B is there too": True}, "duplicate_effect", ["A", "B", KNOWN]),
+    ],
+)
+def test_after_a_reversal_that_names_nothing_only_what_came_back_is_dropped(office, sign_in, answers, reason, left):
+    office.tell("REF-208", "readback.recorded", step="refund", result="found", references=["A", "B", KNOWN])
+    office.tell("REF-208", "readback.recorded", step="refund", result="reversed")
+    office.wait(minutes=1)
+    sent = submit(sign_in("ops", CASE), "found", One=True, Match_1=KNOWN, Reason="the statement")
+    send(send(fill(sent, **answers)))
+    assert standing(office) == (reason, left)
+
+
+def test_a_reversal_that_matches_nothing_is_a_warning_on_its_destinations_cases(office, sign_in):
+    page = sign_in("ops", CASE)
+    expect(page.get_by_text("that no case has claimed")).to_have_count(0)
+    office.send(envelope("callback.received", destination="bank", reference="TX-77401", result="reversed"))
+    page.reload()
+    expect(page.get_by_text("1 reversal that no case has claimed")).to_be_visible()
