@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from bench import beside, gateway, group, load, lock, resources, runner, statement, targets
+from bench import beside, console, gateway, group, load, lock, resources, runner, statement, targets
 from bench.rig import Rig
 
 BENCHMARKS = {
@@ -14,7 +14,7 @@ BENCHMARKS = {
     for each in (
         *(targets.ingest, lock.lock, targets.consume, group.consumers, targets.guard, targets.long_case),
         *(targets.start_up, targets.million, targets.reads, targets.scans, targets.exports),
-        *(load.permits, resources.resources, runner.runner, gateway.gateway, statement.statement),
+        *(load.permits, resources.resources, runner.runner, gateway.gateway, statement.statement, console.console),
         beside.beside,  # Last, since it uses up the large store that the others share.
     )
 }

@@ -1,9 +1,7 @@
 """Many clients of one server at once. This has no target."""
 
 import json
-import socket
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,8 +9,9 @@ from functools import partial
 from http.client import HTTPConnection
 
 from bench import workload
-from bench.rig import KINDS, RLEDGER, Rig, rledger
+from bench.rig import KINDS, Rig, rledger
 from bench.rows import Row
+from bench.serving import serving
 
 CLIENTS = 16
 
@@ -22,37 +21,17 @@ def permits(rig: Rig) -> Iterator[Row]:
     plans = (workload.event(f"P-{n}", 1, workload.START, ("action.prepared", {})) for n in range(count))
     file = workload.write(rig.folder / "plans.jsonl", plans)
     for kind in KINDS:
-        store, port = rig.store(kind), _free_port()
-        rledger(store, "ingest", file)
-        serve = [RLEDGER, "--store", store, "serve", "--port", str(port)]
-        with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-            try:
-                _wait_for(port)
-                start = time.perf_counter()
-                with ThreadPoolExecutor(CLIENTS) as clients:
-                    shares = (range(first, count, CLIENTS) for first in range(CLIENTS))
-                    waits = [wait for share in clients.map(partial(_ask, port), shares) for wait in share]
-                seconds = time.perf_counter() - start
-            finally:
-                server.terminate()
+        rledger(store := rig.store(kind), "ingest", file)
+        with serving(store) as port:
+            start = time.perf_counter()
+            with ThreadPoolExecutor(CLIENTS) as clients:
+                shares = (range(first, count, CLIENTS) for first in range(CLIENTS))
+                waits = [wait for share in clients.map(partial(_ask, port), shares) for wait in share]
+            seconds = time.perf_counter() - start
         p99 = statistics.quantiles(waits, n=100)[-1]
         yield Row(
             f"permits over HTTP, {CLIENTS} clients, {kind}", f"{count / seconds:,.0f}/s, p99 {p99 * 1000:.0f} ms", ""
         )
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
-def _wait_for(port: int) -> None:
-    for _ in range(300):
-        with socket.socket() as probe:
-            if not probe.connect_ex(("127.0.0.1", port)):
-                return
-        time.sleep(0.1)
-    raise TimeoutError("the server did not start")
 
 
 def _ask(port: int, actions: range) -> list[float]:
