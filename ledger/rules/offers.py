@@ -17,20 +17,18 @@ from ledger.rules.contract.model import Contract, ContractVersion
 from ledger.rules.events.times import stamp_rounded_up
 from ledger.rules.events.types import Decision, Started, StepSpec
 from ledger.rules.reasons import SHARED_REFERENCE
-from ledger.rules.requests.context import DecisionContext
+from ledger.rules.requests.context import NEW, DecisionContext
 from ledger.rules.requests.decisions import acceptable_now, judge_decision, retriable_now
 from ledger.rules.requests.permits import judge_permit
 from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.step import Step
 
-# No real name has a control character, so this stands for "something new" in a trial decision.
-_NEW = "\0"
 _TAKEN = "taken"  # The destination's answer was no error.
 _MOST_REFERENCES = 10  # Of one step, in offers.
 _TRIAL_VALUES: dict[str, dict[str, Any]] = {
-    "fields": {"fields": {_NEW: _NEW}},
-    "needs": {"needs": (_NEW,)},
-    "with": {"with_": StepSpec(name=_NEW)},
+    "fields": {"fields": {NEW: NEW}},
+    "needs": {"needs": (NEW,)},
+    "with": {"with_": StepSpec(name=NEW)},
 }
 
 
@@ -67,7 +65,7 @@ def offers(case: Case, version: ContractVersion, now: datetime, actor: str | Non
     """For `actor`, or for anyone whom the contract authorises."""
     if case.erased:
         return []
-    context = case.decision_context(Decision(actor=actor or _NEW, choice="hold", reason=_NEW), version, now)
+    context = case.decision_context(Decision(actor=actor or NEW, choice="hold", reason=NEW), version, now)
     return [
         _offer(context, choice, trial)
         for choice in CHOICES.values()
@@ -104,10 +102,10 @@ def _somebody_may(contract: Contract, choice: str) -> bool:
 def _trials(context: DecisionContext, choice: Choice) -> Iterator[Decision]:
     """A decision for each step or code that the choice could be about."""
     view, actor = context.view, context.decision.actor
-    fields = _TRIAL_VALUES.get(choice.requires, {choice.requires: _NEW}) if choice.requires else {}
+    fields = _TRIAL_VALUES.get(choice.requires, {choice.requires: NEW}) if choice.requires else {}
     if choice.name == "amend" and (amendable := context.authority.amendable_by(actor)):
-        fields = {"fields": {amendable[0]: _NEW}}
-    trial = Decision(actor=actor, choice=choice.name, reason=_NEW, **fields)
+        fields = {"fields": {amendable[0]: NEW}}
+    trial = Decision(actor=actor, choice=choice.name, reason=NEW, **fields)
     if choice.one_step:
         for step in view.known.plan.listed():
             yield from (replace(trial, step=step.name, reference=each) for each in _references(view, choice, step))
@@ -143,7 +141,7 @@ def suggestions(case: Case, version: ContractVersion, now: datetime, actor: str 
     steps = [step for step in listed if step.reversals or (step.evidence and len(step.evidence.attempts) > 1)]
     if not steps:
         return []
-    trial = Decision(actor=actor or _NEW, choice="retry", new_key=True, reason=_NEW)
+    trial = Decision(actor=actor or NEW, choice="retry", new_key=True, reason=NEW)
     context = case.decision_context(trial, version, now)
     return [
         _suggestion(replace(context, decision=replace(trial, step=step.name)), step, replayed, anyone=actor is None)
@@ -216,7 +214,7 @@ def prohibitions(view: Assessment) -> list[Prohibition]:
 
 def _prohibited(view: Assessment, step: Step) -> Iterator[Prohibition]:
     summary, name = view.summary(step), step.name
-    permit = judge_permit(view, Started(step=name, attempt=_NEW))
+    permit = judge_permit(view, Started(step=name, attempt=NEW))
     if effect_reversed(view, step, summary):
         why = "its effect may have been reversed, and nobody has confirmed what stands"
         yield Prohibition(step=name, do_not=f"take {name!r} for done, undo it, or run it again", why=why)

@@ -123,6 +123,9 @@ def _actions(now: datetime, period: Period, opened: Period, equal: Filters) -> t
             SELECT {OPEN_COLUMNS} FROM ({open_now(str(micros(now)))}) AS open
             UNION ALL SELECT {closed} FROM actions WHERE state IS NOT NULL
         ) AS listed WHERE {where}"""
+    if "action IN (" in where:
+        # The inner limit has PostgreSQL find every match first. Hoping to stop early, it would compare all pairs.
+        statement = f"SELECT * FROM ({statement} LIMIT {_NO_LIMIT}) AS matches"
     return statement, values
 
 

@@ -14,6 +14,8 @@ from ledger.rules.events.types import Decision
 from ledger.rules.state.step import Step
 from ledger.rules.timeline import Span
 
+# No real name has a control character, so this stands for "something new" in a trial decision.
+NEW = "\0"
 PLAIN_GRANT = Ruling(GRANTED)
 
 
@@ -77,4 +79,6 @@ def nothing(why: str) -> Ruling:
 
 
 def key_taken(view: Assessment, key: str) -> Ruling | None:
-    return nothing(f"that needs a key of its own, and {key!r} is taken") if view.known.plan.has_key(key) else None
+    if NEW in key or not view.known.plan.has_key(key):  # Searching the plan for every step's trial would be slow.
+        return None
+    return nothing(f"that needs a key of its own, and {key!r} is taken")
