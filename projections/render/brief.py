@@ -14,7 +14,7 @@ _WIDTH = 100
 
 _PATHS = {
     "Reconcile first": "Ask the destination what happened before anything is sent again",
-    "Resume after the step": "Record the step as done and go on from the next one",
+    "Resume after the step": "Do not run the step again. Record it as done and go on from the next one",
     "Restore access": "Restore access before the step runs again",
     "Correct the input": "Correct the input before the step runs again",
     "Business decision": "Have the owner settle the conflict before the step runs again",

@@ -48,8 +48,8 @@ def test_the_report_tells_the_story_in_words_and_four_charts(office):
     page = Page(report(office.ledger, at("2:00:00")))
     assert len(page.values("aria-label")) == 4
     for words in (
-        "Pause before automating more The backlog is 1, and the limit is 0",
-        "2 of the 5 release checks fail.",
+        "Pause before automating more Right now, the backlog is 1, and the limit is 0",
+        "2 of the 5 safety checks fail.",
         "0.4 staff hours, of 8 available",
         "All are far below the limit of 8 hours.",
         "Refused: 1 attempt",
@@ -106,7 +106,7 @@ def test_a_past_period_is_not_judged_by_the_queue_of_today(tmp_path):
     for action in "AB":
         office.open(action).flag("0:00").choose("1:00:00", "cancel")
     text = Page(report(office.ledger, at("90:00:00"), at("0:00"), at("24:00:00"))).text
-    assert "A limit was passed in this period The queue reached 2 cases, and the limit is 1." in text
+    assert "A limit was exceeded in this period The queue reached 2 cases, and the limit is 1." in text
 
 
 def test_a_share_names_its_own_total(tmp_path):

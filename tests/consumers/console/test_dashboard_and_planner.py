@@ -31,11 +31,24 @@ def test_three_days_at_twice_the_limit_are_not_thinned_to_a_week(office, sign_in
         office.wait(days=1)
     page = sign_in("ops", "/dashboard", width=320)
     page.get_by_role("link", name="Past 7 days").click()
-    expect(page.locator(".report-verdict")).to_contain_text("Reviews take 2 staff hours a day, and the limit is 1.")
+    expect(page.locator(".report-verdict")).to_contain_text("reviews take 2 staff hours a day, and the limit is 1.")
     expect(page.get_by_text("averages over 3 days, because the first record is from")).to_be_visible()
     assert page.get_by_role("list", name="New work a day").aria_snapshot().count("2 hours, over the limit") == 3
     assert page.locator(".report").evaluate(BROKEN_WORDS) == []
     assert_accessible(page)
+
+
+def test_the_headline_names_busy_days_that_an_average_hides_and_a_week_with_no_decision(office, sign_in):
+    office.apply("[operations]\nstaff_hours_per_day = 1")
+    review(office, "waits")
+    office.wait(days=20)
+    page = sign_in("ops", "/dashboard?days=7")
+    office.fail(["new"], "permission")
+    office.tell("new", "decision.made", actor="ops", choice="cancel", reason="not wanted", minutes=120)
+    page.reload()
+    expect(page.locator(".report-verdict")).to_contain_text("At its busiest, new work came to 2 staff hours a day")
+    page.get_by_role("link", name="Last week").click()
+    expect(page.locator(".report-verdict h2")).to_have_text("Cases waited, and none was decided")
 
 
 def test_a_period_includes_its_last_day_and_a_bad_date_is_named_at_its_field(office, sign_in, assert_accessible):
