@@ -31,12 +31,12 @@ class Choice(Struct, frozen=True, kw_only=True):
 _TABLE = (
     Choice(
         name="approve",
-        does="Lets every step that is left run, with the payload, key and source versions that it has now.",
+        does="Lets every step that is left be sent, exactly as it is now. If anything in it changes, it asks again.",
     ),
     Choice(name="resolve", fields=("code",), does="Closes the exception, and the action goes on."),
     Choice(
         name="amend", fields=("step", "fields"), requires="fields", one_step=True,
-        does="Changes the payload. The step is then tried afresh, under a new key.",
+        does="Changes the step's details. It is then tried afresh, under a new key.",
     ),
     Choice(
         name="take_payload", fields=("step",), one_step=True, title="Take the changed payload",
@@ -45,7 +45,7 @@ _TABLE = (
     ),
     Choice(
         name="retry", fields=("step", "new_key", "controls"),
-        does="Gives the step a new budget, and a worker may try it again.",
+        does="Lets the step be tried again, with its tries and its time counted afresh.",
     ),
     Choice(name="skip", fields=("step",), one_step=True, does="The action goes on without this step."),
     Choice(
@@ -75,10 +75,11 @@ _TABLE = (
     Choice(
         name="strike_reference", fields=("step", "reference"), requires="reference", one_step=True,
         taken_when_closed=True, title="Strike out a reference",
-        does="Strikes out a reference that names no effect of its own. The step stays done.",
+        does="Strikes out a reference that was mistyped, or is only a second name. The step stays done.",
     ),
     Choice(
-        name="accept", fields=("step", "code"), does="Acknowledges this as it stands. It no longer holds the action.",
+        name="accept", fields=("step", "code"),
+        does="Leaves this as it stands, and undoes nothing. It no longer holds the action.",
     ),
     Choice(
         name="cancel", can_be_stale=False, routine=6,

@@ -72,7 +72,7 @@ the same name. These need more care:
   bank's, and a refund in doubt could be ruled out too early. The command takes `--with NAME` and `--set FIELD=VALUE`.
   There and in the console, the destination defaults to that of the step that is undone.
 
-A compensation's payload starts empty, and nothing is copied from the step that it undoes.
+A compensation's payload starts empty. Only the console's form offers the details of the step that it undoes.
 """
 
 

@@ -1,13 +1,12 @@
 """The decisions that a filled-in form stands for."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from consumers.console.recording.reading import Reading
-from consumers.console.recording.sent import UNDO_EXTRA
 from consumers.console.visits import VIA, Browser
 from consumers.deciding import Draft, names_in
 from consumers.http.access import Caller
@@ -60,10 +59,18 @@ def read_draft(reading: Reading, decider: Decider, payload: Fields | None) -> Dr
             reading.fail("needs", "Name at least one field.")
     if "controls" in choice.fields:
         data["new_key"] = "new_key" in reading.typed or None
-        draft = replace(draft, not_before=reading.time("not_before"), spread=_spread(reading))
+        draft = replace(draft, not_before=_not_before(reading), spread=_spread(reading))
     if "fields" in choice.fields:
         draft = replace(draft, read_payload=_amendment(reading, decider, payload))
     return replace(draft, looked=reading.looked()) if choice.readback else draft
+
+
+def _not_before(reading: Reading) -> datetime | None:
+    time = reading.time("not_before")
+    if time and time + timedelta(minutes=1) <= reading.sent.at:  # The input has no seconds.
+        doubt = "That time has passed, so nothing would wait. Check the date and the time zone."
+        reading.ask("not_before", reading.typed["not_before"], doubt, {"now": "Send at once"})
+    return time
 
 
 def _spread(reading: Reading) -> timedelta | None:
@@ -83,7 +90,7 @@ def _amendment(reading: Reading, decider: Decider, payload: Fields | None) -> Ca
         if decider.contract.roles and field not in allowed and all(each.answer for each in reading.questions):
             error = f"You may not change “{field}”. You may change {', '.join(allowed) or 'no field'}."
             reading.fail("new_name" if name == "new_value" else name, error)
-    reading.field_values(texts, payload or {})
+    reading.ask_about_numbers(texts, reading.field_values(texts, payload or {}), payload or {}, undoing=False)
 
     def read_payload(old: Fields) -> Fields:
         values = reading.field_values(texts, old)
@@ -92,29 +99,6 @@ def _amendment(reading: Reading, decider: Decider, payload: Fields | None) -> Ca
         return values
 
     return read_payload
-
-
-def read_compensation(reading: Reading, decider: Decider, step: Step, taken: set[str]) -> list[Draft]:
-    """If the effect was undone by hand, the same commit records that, so no worker can undo it again."""
-    draft = plain_draft(reading, decider, "compensate")
-    name = reading.name("with", "Give the new step a name.")
-    if name in taken:
-        reading.fail("with", "This case has a step of that name already. Choose another.")
-    destination = _destination(reading, decider, reading.name("destination") or step.destination, step)
-    payload, by_hand = reading.field_values(reading.field_texts(), step.payload), "by_hand" in reading.typed
-    if not payload and not by_hand:
-        doubt = "Every detail is empty, so a worker would be told nothing about what to send."
-        reading.ask("fields", None, doubt, {"empty": "It needs no details"})
-    reference = reading.name("reference", "Choose the one to undo." if reading.sent.choice == UNDO_EXTRA else None)
-    new_step = {"name": name, "destination": destination, "payload": payload}
-    drafts = [replace(draft, data=draft.data | {"reference": reference, "with": new_step})]
-    undone_as = reading.name("undone_as")
-    if by_hand:
-        done = {"choice": "confirm_done", "step": name, "reference": undone_as, "minutes": None}
-        drafts.append(replace(draft, data=draft.data | done))
-    elif undone_as:
-        reading.fail("undone_as", "Tick the box if it was undone by hand, or empty this field.")
-    return drafts
 
 
 def owners_in(contract: Contract) -> set[str]:
@@ -132,7 +116,7 @@ def _owner(reading: Reading, decider: Decider, name: str) -> str:
     return reading.known_name("to", name, known, f"No person or role is called “{name}”, so nobody may see the case.")
 
 
-def _destination(reading: Reading, decider: Decider, name: str, step: Step) -> str:
+def read_destination(reading: Reading, decider: Decider, name: str, step: Step) -> str:
     known = {step.destination, *decider.contract.destinations}
     if name not in known and lists.list_actions(decider.ledger, reading.now, limit=1, destination=name):
         return name

@@ -11,6 +11,7 @@ from projections.case.packet import Packet, StepPacket
 from projections.case.words.titles import reason_title, state_title
 
 _MOST_STEPS = 20
+_UNWANTED = (reasons.DUPLICATE_EFFECT.code, reasons.WRONG_EFFECT.code, reasons.EFFECTS_STANDING.code)
 
 
 class Consequence(Struct, frozen=True):
@@ -22,14 +23,28 @@ class Consequence(Struct, frozen=True):
     payload: Fields | None = None
 
 
-def consequences(before: Packet, after: Packet) -> list[Consequence]:
+def consequences(choice: str, before: Packet, after: Packet) -> list[Consequence]:
     old = {step.name: step for step in before.steps}
     goes_on = any(_is_let_go(old.get(step.name), step) for step in after.steps)
     told = [lines for step in after.steps if (lines := list(_of_step(old.get(step.name), step, after, goes_on)))]
     lines = [line for each in told[:_MOST_STEPS] for line in each]
     if more := len(told[_MOST_STEPS:]):
         lines.append(Consequence(f"It also changes or lets go {more:,} more steps.", grave=True))
-    return [*lines, _of_case(before, after)]
+    return [*_of_choice(choice, before, lines), *lines, _of_case(before, after)]
+
+
+def _of_choice(choice: str, before: Packet, told: list[Consequence]) -> Iterator[Consequence]:
+    """What a choice settles without changing any step."""
+    step = next((each for each in before.steps if each.name == before.step), None)
+    if choice == "accept" and before.reason == reasons.UNREADABLE_EVENT.code:
+        text = "The unread message is disregarded. If it reported that something was done, that may be done again."
+        yield Consequence(text, grave=True)
+    elif choice == "accept" and step and before.reason in _UNWANTED:
+        what = f"{len(step.references)} effects stay: {_listed(step.references)}" if step.references[1:] else "it stays"
+        yield Consequence(f"Nothing is undone, so {what}.", grave=True, payload=step.payload)
+    elif choice == "approve" and not any(each.payload for each in told):
+        for each in [each for each in before.steps if each.state != "confirmed"][:_MOST_STEPS]:
+            yield Consequence(f"You approve {each.name!r}, with these details.", grave=True, payload=each.payload)
 
 
 def _of_step(old: StepPacket | None, new: StepPacket, after: Packet, goes_on: bool) -> Iterator[Consequence]:
@@ -60,7 +75,9 @@ def _of_evidence(old: StepPacket, new: StepPacket) -> Iterator[Consequence]:
         yield Consequence(f"{text} sending {new.name!r} again makes it happen twice.", grave=True)
     named_already = {*new.references, *(each.reference for each in voided)}
     if lost := [each for each in old.references if each not in named_already]:
-        yield Consequence(f"This strikes out {_listed(lost)}, which will no longer count as an effect.", grave=True)
+        text = f"This strikes out {_listed(lost)}, which will no longer count as an effect."
+        twice = f" If that does stand, sending {new.name!r} again makes it happen twice."
+        yield Consequence(text if new.references or new.state == "confirmed" else text + twice, grave=True)
     if len(new.references) > 1 and new.references != old.references:
         text = f"The ledger will know {len(new.references)} effects of {new.name!r}: {_listed(new.references)}."
         yield Consequence(f"{text} Recording that undoes none of them.", grave=True)

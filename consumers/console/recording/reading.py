@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from decimal import Decimal
 from difflib import get_close_matches
 from urllib.parse import quote, unquote
 
@@ -125,6 +126,19 @@ class Reading:
             except ValueError as error:
                 self.fail(name, f"The field {error}.")
         return values
+
+    def ask_about_numbers(
+        self, texts: Mapping[str, tuple[str, str]], new: Fields, old: Fields, *, undoing: bool
+    ) -> None:
+        """Asks where a point or a sign may have slipped, and where more is undone than was done."""
+        for field, value in new.items():
+            was = old.get(field)
+            if not was or not all(type(each) in (int, Decimal) for each in (value, was)):
+                continue
+            is_odd = abs(value) > abs(was) if undoing else (value < 0) != (was < 0)
+            if is_odd or not abs(was) < abs(value) * 10 < abs(was) * 100:
+                name, text = texts[field]
+                self.ask(name, text, f"“{field}” was {was}. Is {text} right?", {"right": f"Yes, {text} is right"})
 
 
 def field_input(field: str) -> str:

@@ -8,11 +8,12 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from consumers.console.recording import news
-from consumers.console.recording.drafts import Decider, read_compensation, read_draft
+from consumers.console.recording.drafts import Decider, read_draft
 from consumers.console.recording.follows import Consequence, consequences
 from consumers.console.recording.found import read_found
 from consumers.console.recording.reading import Reading
 from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, UNDO_EXTRA, Sent, digest, recorded_under
+from consumers.console.recording.undoing import read_compensation
 from consumers.console.visits import VIA
 from consumers.deciding import Draft
 from consumers.http.problems import ProblemError
@@ -127,7 +128,7 @@ def _try(weighed: Weighed, deliveries: list[Delivery], case: Case, batch: Batch)
     if not taken:
         weighed.refusal = "the ledger knows all of that already, so there is nothing to record"
     elif sent.choice != NOTE:
-        weighed.follows = consequences(before, packet(case, version, now, sent.by))
+        weighed.follows = consequences(sent.choice, before, packet(case, version, now, sent.by))
     weighed.deliveries = taken
 
 
@@ -135,12 +136,15 @@ def _refuse(weighed: Weighed, outcome: Outcome, case: Case, batch: Batch) -> Non
     weighed.look_again = weighed.reading.sent.choice == FOUND and outcome.ruling in ("too_early", "stale")
     if not weighed.look_again:
         weighed.refusal = outcome.why
-    elif outcome.ruling == "stale":
-        error = f"The case has a record of {stamp_rounded_up(case.latest)}, after you looked. Look again."
+        return
+    # The answer is cleared, so that sending the form again cannot pass for a new look.
+    weighed.reading.typed = {name: text for name, text in weighed.reading.typed.items() if name != "found"}
+    if outcome.ruling == "stale":
+        error = f"The case has a record of {stamp_rounded_up(case.latest)}, after you looked. Look, and answer, again."
         weighed.reading.fail("looked", error)
     else:
         weighed.reading.fail(
-            "looked", "You looked too early: an attempt could still arrive. Look again once it counts."
+            "looked", "You looked too early: an attempt could still arrive. Look, and answer, again once it counts."
         )
 
 
@@ -173,12 +177,13 @@ def _fact(reading: Reading, case: Case) -> tuple[str, dict[str, Any]]:
 
 
 def _drafts(decider: Decider, reading: Reading, case: Case, batch: Batch) -> list[Draft]:
-    sent, steps = reading.sent, case.known.plan.steps
-    step = steps.get(sent.step or "main")
+    sent = reading.sent
+    step = case.known.plan.steps.get(sent.step or "main")
     if sent.choice in CHOICES and sent.choice != "compensate":
         return [read_draft(reading, decider, step.payload if step else None)]
     if step is None:
         raise ProblemError(404, "not_found", "this case has no such step")
+    view = case.assess(batch.contract_version, batch.now)
     if sent.choice in (UNDO_EXTRA, "compensate"):
-        return read_compensation(reading, decider, step, set(steps))
-    return read_found(reading, decider, case.assess(batch.contract_version, batch.now), step, case.latest)
+        return read_compensation(reading, decider, view, step)
+    return read_found(reading, decider, view, step, case.latest)

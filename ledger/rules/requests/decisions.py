@@ -38,7 +38,7 @@ def judge_decision(context: DecisionContext, *, anyone: bool = False) -> Ruling:
         return refusal
     ruling = JUDGES[decision.choice](context)
     if ruling.granted and context.span.verdict.closed and not CHOICES[decision.choice].taken_when_closed:
-        return nothing(f"the action is closed, and takes only {', '.join(name for _, name in _WHEN_CLOSED)}")
+        return nothing(f"the action is closed, and takes only {', '.join(f'`{name}`' for _, name in _WHEN_CLOSED)}")
     return ruling
 
 

@@ -29,7 +29,7 @@ _WORKER = "Nothing. A worker will pick it up."
 OPENINGS = {
     "effect_reversed": Opening(
         "{it} may have been reversed", "Do not send it again, and do not undo it: it may have come back already.",
-        f"{{look}}. Then say what still stands, {_FOUND}", detailed=True,
+        f"{{look}}. Leave out what has come back, and enter what still stands {_FOUND}", detailed=True,
     ),
     "duplicate_effect": Opening(
         "{it} was {done} more than once", "Do not choose `accept` unless the extra one may stay: that undoes nothing.",
@@ -85,7 +85,8 @@ OPENINGS = {
     ),
     "plan_missing": Opening(
         "Reports have come for this action, but not its plan", _NO_NEW_ID,
-        "Ask whoever runs the workflow to send the plan. If none will come, choose `cancel`.",
+        "Check whether its ID is a slip for another action's. If so, choose `hold` there at once, since that one lacks "
+        "these reports. If not, have the plan sent. If none will come, choose `cancel`.",
     ),
     "plan_changed": Opening(
         "This action was given a second plan, or a step that its plan did not allow for",
@@ -204,7 +205,8 @@ OPENINGS = {
 
 # These take the place of a reason's own words where those would mislead.
 BEING_UNDONE = Opening(
-    "{it} was {done} more than once, and the extra one is being undone", "Do not undo it by hand as well.",
+    "{it} was {done} more than once, and the extra one is being undone",
+    "Do not undo it by hand as well. If someone has, record that at once under “Undo the extra one”.",
 )
 UNDO_ELSEWHERE = Opening(
     "{it} was {done} more than once", "Do not choose `accept` before it is put right: that undoes nothing.",

@@ -155,8 +155,9 @@ def _attempt(data: events.AboutAttempt) -> str:
 
 def _decision(data: events.Decision) -> str:
     begins = data.controls and data.controls.not_before
+    title = "Undo the extra one" if data.choice == "compensate" and data.reference else choice_title(data.choice)
     parts = [
-        f"{data.actor} chose “{choice_title(data.choice)}”{_of(data.step, 'for')}",
+        f"{data.actor} chose “{title}”{_of(data.step, 'for')}",
         data.reference and f"with the reference “{data.reference}”",
         data.with_ and f"by the step “{data.with_.name}”",
         data.to and f"to “{data.to}”",

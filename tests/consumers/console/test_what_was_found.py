@@ -74,7 +74,7 @@ def test_without_a_script_three_are_entered_and_what_was_undone_by_hand_is_not_u
     decide(page, "undo_extra", B=True, It_has_already=True, Reference_of="BACK-1", Reason="the bank recalled it")
     run_worker(office, bank)
     assert bank == ["A", KNOWN]
-    assert opened(page, "undo_extra").get_by_role("radio").count() == 2
+    assert opened(page, "undo_extra").get_by_role("radio").count() == 3
 
 
 def test_slips_in_a_reference_are_asked_about_and_a_closed_case_takes_another_match(office, sign_in, assert_accessible):
@@ -101,7 +101,8 @@ def test_nothing_names_the_success_that_it_strikes_out_and_a_look_counts_in_the_
     sent = submit(page, "found", Nothing=True, When_you_looked="2024-03-04T18:01", Reason="not there")
     expect(sent.get_by_label("When you looked")).to_have_accessible_description(re.compile("too early"))
     expect(sent).to_contain_text("Asia/Tokyo")
-    sent = send(fill(sent, When_you_looked="2024-03-04T18:30"))
+    expect(sent.locator("[name=found]:checked")).to_have_count(0)
+    sent = send(fill(sent, Nothing=True, When_you_looked="2024-03-04T18:30"))
     expect(sent).to_contain_text("strikes out the success of attempt 2, with the reference “TX-77402”")
     expect(sent).to_contain_text("A worker may send “refund” to “bank” again")
     assert standing(office) == ("possible_duplicate", [KNOWN])
@@ -132,6 +133,7 @@ def test_after_a_reversal_that_names_nothing_only_what_came_back_is_dropped(offi
     office.tell("REF-208", "readback.recorded", step="refund", result="reversed")
     office.wait(minutes=1)
     sent = submit(sign_in("ops", CASE), "found", One=True, Match_1=KNOWN, Reason="the statement")
+    sent = send(fill(sent, I_have_checked=True))
     send(send(fill(sent, **answers)))
     assert standing(office) == (reason, left)
 
@@ -142,3 +144,65 @@ def test_a_reversal_that_matches_nothing_is_a_warning_on_its_destinations_cases(
     office.send(envelope("callback.received", destination="bank", reference="TX-77401", result="reversed"))
     page.reload()
     expect(page.get_by_text("1 reversal that no case has claimed")).to_be_visible()
+
+
+def paid_twice(office):
+    seen = {"actor": "kim", "choice": "confirm_done", "reason": "counted"}
+    office.tell("REF-208", "decision.made", step="refund", reference="TX-1", **seen)
+
+
+def came_back(office, reference):
+    office.send(envelope("callback.received", destination="bank", reference=reference, result="reversed"))
+    office.wait(minutes=1)
+
+
+def test_a_payment_that_came_back_is_not_counted_unasked(office, sign_in):
+    came_back(office, KNOWN)
+    page = sign_in("ops", CASE)
+    expect(opened(page, "found").locator(".where")).not_to_contain_text("Known so far")
+    sent = submit(page, "found", Several=True, Match_1="TX-1", Match_2=KNOWN, Reason="both are listed")
+    expect(sent.get_by_role("group", name=f"has reported that {KNOWN} came back")).to_be_visible()
+    send(send(fill(sent, **{f"{KNOWN} came back": True})))
+    assert standing(office) == ("confirmed", ["TX-1"])
+
+
+def test_an_undoing_that_was_never_sent_leaves_its_payment_to_be_counted(office, sign_in):
+    paid_twice(office)
+    page = sign_in("ops", CASE)
+    decide(page, "undo_extra", **{"TX-1": True}, Reason="twice")
+    came_back(office, KNOWN)
+    page.goto(CASE)
+    expect(opened(page, "found").locator(".where")).to_contain_text(re.compile(r"Known so far\s*TX-1"))
+    expect(submit(page, "found", Nothing=True, Reason="none")).to_contain_text("If that does stand, sending")
+    page.goto(CASE)
+    decide(page, "found", One=True, Match_1="TX-1", Reason="it stands")
+    run_worker(office, bank := ["TX-1"])
+    assert (bank, office.state("REF-208")) == (["TX-1"], "completed")
+
+
+@pytest.mark.parametrize("opened_first", [True, False])
+def test_an_undoing_by_hand_stops_the_one_that_a_colleague_has_ordered(office, sign_in, opened_first):
+    paid_twice(office)
+    page = sign_in("ops", CASE)
+    decide(sign_in("kim", CASE), "undo_extra", **{"TX-1": True}, Reason="twice")
+    if not opened_first:
+        page.reload()
+    decide(page, "undo_extra", **{"TX-1": True}, It_has_already=True, Reason="the bank recalled it")
+    run_worker(office, bank := ["TX-1", KNOWN])  # The bank goes on listing what it has recalled.
+    assert (bank, office.state("REF-208")) == (["TX-1", KNOWN], "completed")
+
+
+@pytest.mark.parametrize("typed", [KEY, "ref-208", "n/a", "-"])
+def test_what_is_no_reference_is_not_recorded_as_one(office, sign_in, typed):
+    sent = submit(sign_in("ops", CASE), "found", One=True, Match_1=typed, Reason="seen")
+    send(send(fill(sent, I_saw_no_other=True)))
+    assert standing(office) == ("confirmed", [KNOWN])
+
+
+def test_undoing_more_than_was_paid_is_asked_about_and_accepting_says_what_stays(office, sign_in):
+    paid_twice(office)
+    page = sign_in("ops", CASE)
+    sent = submit(page, "undo_extra", cents="12999", Reason="twice")
+    expect(sent.get_by_role("group", name="“cents” was 12990. Is 12999 right?")).to_be_visible()
+    page.goto(CASE)
+    expect(submit(page, "accept", Reason="fine")).to_contain_text("Nothing is undone, so 2 effects stay")
