@@ -83,6 +83,12 @@ def workload(ledger: RecoveryLedger, now: datetime) -> Workload:
     return Workload(queued, count, None if start is None else instant(start))
 
 
+def workflows(ledger: RecoveryLedger, now: datetime) -> set[str]:
+    """Those that have a case in the queue."""
+    statement = f"SELECT DISTINCT workflow FROM {_open(now)} WHERE blocker IS NOT NULL"
+    return {name for (name,) in page_of(ledger, statement, [], None, 0)}
+
+
 def _counts(ledger: RecoveryLedger, now: datetime, among: Filters, equal: Filters) -> list[Row]:
     (where, values), (matches, wanted) = conditions(among), conditions(equal)
     statement = f"""SELECT blocker, owner, COUNT(*), SUM(CASE WHEN {matches} THEN 1 ELSE 0 END)

@@ -1,6 +1,11 @@
 """The queue: one row for each blocker, most pressing first."""
 
+from collections.abc import Iterable
+from datetime import datetime
+from difflib import get_close_matches
+
 from litestar import get
+from msgspec.structs import replace
 
 from consumers.blocker_decisions import Narrowing
 from consumers.console.lists.narrowing import filters_of, narrowing_of
@@ -10,6 +15,7 @@ from consumers.console.visits import Browser
 from consumers.http.reports import Offset
 from consumers.http.service import service_of
 from ledger import restore_hold
+from ledger.application import RecoveryLedger
 from ledger.rules.refusals import RESTORED
 from ledger.store import callbacks_table
 from projections.queries import grouped_queue
@@ -34,7 +40,8 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
     with ledger.store.reading() as tx:
         restored = restore_hold.held_since(tx.marks()) is not None
         callbacks = callbacks_table.count_undelivered(tx)
-    workflows = {*contract.workflows, *(case.workflow for group in groups for case in group.oldest)}
+    queued = {case.workflow for group in groups for case in group.oldest}
+    queued = queued if ranks else grouped_queue.workflows(ledger, now)
     return page(
         request,
         "lists/queue.html",
@@ -42,15 +49,31 @@ def queue_page(request: Browser, owner: Text = "", workflow: Text = "", next: Te
         paging=paging,
         cases=sum(rank.count for rank in ranks),
         workload=workload,
-        mine=sum(workload.queued[name] for name in mine) if mine else None,
+        anyones=_count(ledger, now, replace(only, mine=None), workload) if mine else None,
+        mine=_count(ledger, now, replace(only, mine=mine, owner=None), workload) if mine else None,
+        alike={} if ranks else {"owner": _like(only.owner, workload.queued), "workflow": _like(only.workflow, queued)},
         roles=[role for role in contract.roles_of(only.owner or "") if workload.queued[role] and role != only.owner],
         only=only,
         callbacks=callbacks,
         restored=RESTORED.why if restored else None,
         filters=filters,
         owners=sorted(name for name, _ in workload.queued.most_common(_MOST_SUGGESTED)),
-        workflows=sorted(workflows)[:_MOST_SUGGESTED],
+        workflows=sorted({*contract.workflows, *queued})[:_MOST_SUGGESTED],
     )
+
+
+def _count(ledger: RecoveryLedger, now: datetime, only: Narrowing, workload: grouped_queue.Workload) -> int:
+    if only.workflow or only.next:
+        return sum(rank.count for rank in grouped_queue.ranks(ledger, now, _conditions(only)))
+    return sum(count for owner, count in workload.queued.items() if only.admits(owner, "", ""))
+
+
+def _like(typed: str | None, known: Iterable[str]) -> list[str]:
+    """The names that may have been meant, if no case has the one that was typed."""
+    if not typed or typed in (names := sorted(known)):
+        return []
+    close = get_close_matches(typed.lower(), {name.lower() for name in names})
+    return [name for each in close for name in names if name.lower() == each]
 
 
 def _conditions(only: Narrowing) -> Filters:
