@@ -36,6 +36,7 @@ T = TypeVar("T")
 
 LEFT = "left_blocker"
 """In place of a ruling, for a case that was shown and is no longer in the blocker. Nothing is recorded."""
+SEEN = r"([0-9]{1,18})-([0-9]{1,17})"
 _CHUNK_SIZE = 500
 
 
@@ -138,9 +139,7 @@ def decide_all(
     With a `check`, a dry run gives each verdict as it would be after the decision.
     Raises `UnreadableError`, before anything is recorded, if the draft is not a valid decision.
     """
-    if not (mark := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,17})", seen)):
-        raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
-    seq, then = int(mark[1]), instant(int(mark[2]))
+    seq, then = _read_seen(seen)
     now = ledger.clock()
     held = lists.queue(ledger, now, blocker=blocker)
     members = [case.action for case in held if only.admits(case.owner, case.workflow, case.next)]
@@ -163,6 +162,21 @@ def decide_all(
         outcomes = [each for turn in ledger.write_in_turns(deliveries, judge, Pace(_CHUNK_SIZE)) for each in turn]
     not_shown = [action for action in members if action not in prepared]
     return BlockerRulings(dry_run=dry_run, seen=seen, results=list(map(answer, outcomes)), not_shown=not_shown)
+
+
+def joined_since(ledger: RecoveryLedger, shown: BlockerCases, seen: str, only: Narrowing) -> set[str]:
+    """Those of these cases that an earlier list, which was shown under `seen`, did not have."""
+    seq, then = _read_seen(seen)
+    touched = set(released_by(ledger, shown.id, seq, then, ledger.clock()))
+    names = [case.action for case in shown.cases if case.action in touched or (case.since and case.since >= then)]
+    find = partial(_prepare, shown.id, only, seq, then, Draft({"choice": "hold"}, "", ""))
+    return set(names).difference(*(ledger.rehearse(partial(find, part)) for part in _chunks(names)))
+
+
+def _read_seen(seen: str) -> tuple[int, datetime]:
+    if not (mark := re.fullmatch(SEEN, seen)):
+        raise LedgerError(f"{seen!r} names no list of cases; `rledger blockers show` gives the value for --seen")
+    return int(mark[1]), instant(int(mark[2]))
 
 
 def _prepare(

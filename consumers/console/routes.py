@@ -3,8 +3,9 @@
 from litestar import Router
 
 from consumers.console import blockers, cases, dashboard, planner, signing_in
+from consumers.console.bulk import posts as blocker_posts
 from consumers.console.lists import actions, callbacks, dead_letters, queue
-from consumers.console.recording import blocker_posts, case_posts
+from consumers.console.recording import case_posts
 from consumers.console.rendering import error_page, static
 from consumers.console.statements import pages as statements
 from consumers.console.visits import admit

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import islice
 
 from msgspec import Struct
 
@@ -11,12 +13,14 @@ from ledger.loading import ACTIONS_AT_ONCE, load_in_groups
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
-from ledger.rules.events.types import Raised, RunFailed, Unreadable
+from ledger.rules.events.types import Failed, Note, Raised, RunFailed, Unreadable
 from ledger.rules.events.values import Fields
 from ledger.rules.offers import suggestions
 from ledger.rules.reasons import RUNNER_GAVE_UP, UNREADABLE_EVENT
 from ledger.rules.state.attempts import error_of
+from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.state.step import Step
+from ledger.rules.state.step_summary import NO_EVIDENCE
 from ledger.rules.verdict import Verdict
 from ledger.store.base import Transaction
 
@@ -24,6 +28,8 @@ from ledger.store.base import Transaction
 MOST_CASES = 2000
 _RECORD_WEIGHT = 400
 _MOST_WEIGHT = 6_000_000
+_FEW = 3  # So few cases are taken from the cache, however long they are.
+_MOST_NAMED = 3
 
 
 class HeldStep(Struct, frozen=True):
@@ -32,8 +38,31 @@ class HeldStep(Struct, frozen=True):
     payload: Fields
 
 
+class Signs(Struct, frozen=True, kw_only=True):
+    """What sets a case apart from the others of its blocker, and may speak against deciding them alike."""
+
+    note: Note | None = None
+    """The latest one."""
+    pending: bool = False
+    """The destination has said that the stopped step is under way."""
+    done: bool = False
+    """The stopped step has been reported as done, or found."""
+    references: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    """The IDs of the newest dead letters that nobody has accepted."""
+    asked_again: bool = False
+    """A rerun asked for another payload than the one that waits for approval."""
+
+
 class HeldCase(Struct, frozen=True, kw_only=True):
     error: str | None
+    bare_error: str | None
+    """The kind of the last attempt's failure, if `error` has only that, for want of a message."""
+    is_unread: bool
+    """`error` says what is wrong with a dead letter."""
+    signs: Signs
+    settles: datetime | None
+    """From when a look at the destination counts, if the stopped step is in doubt."""
     steps: list[HeldStep]
     """The step that is stopped, first. Where a decision covers the whole action, the others that are left follow."""
     begins: datetime | None
@@ -58,7 +87,9 @@ def affordable_cases(ledger: RecoveryLedger, actions: Sequence[str]) -> Iterator
 
 def held_cases(ledger: RecoveryLedger, actions: Sequence[str], now: datetime) -> dict[str, HeldCase]:
     """It lacks the cases that `affordable_cases` leaves out."""
-    return {case.action: _held(case, version, now) for case, version in affordable_cases(ledger, actions)}
+    if len(actions) <= _FEW:
+        return {action: ledger.ask(action, partial(held_case, now=now)) for action in actions}
+    return {case.action: held_case(case, version, now) for case, version in affordable_cases(ledger, actions)}
 
 
 def common_errors(cases: Iterable[HeldCase]) -> list[tuple[str, int]]:
@@ -75,24 +106,47 @@ def weights(tx: Transaction, actions: Sequence[str]) -> Iterator[tuple[str, int]
         yield from ((name, found[name]) for name in part if name in found)
 
 
-def _held(case: Case, version: ContractVersion, now: datetime) -> HeldCase:
+def held_case(case: Case, version: ContractVersion, now: datetime, *, every_step: bool = False) -> HeldCase:
+    """With `every_step`, it has all the steps that are left, whatever stops the case."""
     standing, known = case.standing(version, now), case.known
     verdict, view = standing.span.verdict, standing.view
     stopped = known.plan.steps.get(verdict.step or "")
-    steps = [stopped] if stopped else []
-    if not stopped or verdict.state == "awaiting_approval":
+    summary = view.summary(stopped) if stopped else NO_EVIDENCE
+    steps = [stopped] if stopped and (not every_step or view.is_left(stopped)) else []
+    if every_step or not stopped or verdict.state == "awaiting_approval":
         steps += [step for step in known.plan.listed() if step is not stopped and view.is_left(step)]
     begins = max([known.not_before, *(step.not_before for step in steps[:1])])
-    error = _error(case, view, verdict, stopped)
+    error, signs = _error(case, view, verdict, stopped), signs_in(case, view, verdict)
+    failure = summary.last.failure.data if summary.last and summary.last.failure else None
     # This comes last: `view` must not be used after it.
     suggested = (each for each in suggestions(case, version, standing.now) if each.step == verdict.step)
     return HeldCase(
         error=error,
+        bare_error=error_of(failure) if failure and not failure.message and error == _worded(failure) else None,
+        is_unread=verdict.kind is UNREADABLE_EVENT,
+        signs=signs,
+        settles=summary.settles if summary.in_doubt else None,
         steps=[HeldStep(step.name, step.destination, step.payload) for step in steps],
         begins=begins if begins > now else None,
         resource=known.resource,
         holder=None if known.resource_holder == case.action else known.resource_holder,
         suggests_new_key=any(each.new_key for each in suggested),
+    )
+
+
+def signs_in(case: Case, view: Assessment, verdict: Verdict) -> Signs:
+    known, remarks = case.known, [each for each in reversed(case.entries) if type(each.data) in (Note, Unreadable)]
+    step = known.plan.steps.get(verdict.step or "")
+    summary = view.summary(step) if step else NO_EVIDENCE
+    letters = (each for each in remarks if type(each.data) is Unreadable and view.unaccepted(UNREADABLE_EVENT, each.n))
+    awaits_approval = verdict.state == "awaiting_approval"
+    return Signs(
+        note=next((each.data for each in remarks if type(each.data) is Note), None),
+        pending=summary.pending,
+        done=summary.done,
+        references=tuple(islice(step.references, _MOST_NAMED)) if step else (),
+        unread=tuple(each.data.sha256[:16] for each in islice(letters, _MOST_NAMED)),
+        asked_again=awaits_approval and any(unsent_payloads(known, each) for each in known.plan.steps.values()),
     )
 
 
@@ -108,6 +162,9 @@ def _error(case: Case, view: Assessment, verdict: Verdict, step: Step | None) ->
         return next((each.data.message for each in case.known.failed_runs[::-1] if type(each.data) is RunFailed), None)
     if not (step and (last := view.summary(step).last) and last.failure):
         return None
-    failure = last.failure.data
+    return _worded(last.failure.data)
+
+
+def _worded(failure: Failed) -> str:
     words = failure.message or error_of(failure).replace("_", " ")
     return f"{words} (HTTP {failure.status})" if failure.status else words

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal, localcontext
 from functools import lru_cache
 from itertools import islice
-from statistics import median_low
 from typing import Any
 
 from msgspec import Struct
@@ -29,6 +28,8 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,23})(\.[0-9]{1,18})?")
 class Cell(Struct, frozen=True):
     text: str
     stands_out: bool = False
+    unread: bool = False
+    """It should be an amount, and could not be read as a number."""
 
 
 class Figure(Struct, frozen=True, kw_only=True):
@@ -38,6 +39,10 @@ class Figure(Struct, frozen=True, kw_only=True):
     field: str
     unit: str
     count: int
+    """Of the values that are numbers. The figures below are of those alone."""
+    far_above: frozenset[str]
+    unread: frozenset[str]
+    """The cases that have something else there, such as “5,000.00”, whose comma can mean two things."""
     usual: Decimal
     largest: Decimal
     largest_in: str
@@ -55,7 +60,10 @@ class Comparison:
         self.columns = _columns([steps[0] for steps in self._fields.values() if steps])
         self.amount_columns = list(filter(_is_amount, self.columns))
         self._figures = self._sum_up()
-        self.figures = sorted(self._figures.values(), key=lambda each: -abs(each.largest))
+        self.figures = sorted(self._figures.values(), key=lambda each: (not each.unread, -abs(each.largest)))
+        self.far_above = {action for each in self.figures for action in each.far_above}
+        self.unread = {action for each in self.figures for action in each.unread}
+        self.is_whole = all(len(case.steps) <= _MOST_STEPS for case in cases.values())
 
     def cells(self, action: str, place: int = 0) -> dict[str, Cell]:
         """The fields of one of the case's steps, amounts first."""
@@ -64,12 +72,26 @@ class Comparison:
         names = sorted(fields, key=lambda name: not _is_amount(name))
         return {name: self._cell(action, place, name) for name in names}
 
+    def as_listed(self, action: str) -> Fields:
+        """The case's payload with its amounts first, and written as in a list. Of several steps, each by its name."""
+        steps: Fields = {}
+        for place, step in enumerate(self._cases[action].steps[:_MOST_STEPS]):
+            names = filter(_is_amount, self._fields[action][place])
+            amounts = {name: self._grouped(action, place, name) for name in names}
+            steps[step.name] = amounts | {name: value for name, value in step.payload.items() if name not in amounts}
+        return next(iter(steps.values())) if len(steps) == 1 else steps
+
+    def _grouped(self, action: str, place: int, name: str) -> Any:
+        """A small number stays a number, or it would be marked as text."""
+        value = self._fields[action][place][name]
+        return f"{number:,f}" if (number := _number(value)) and abs(number) >= 1000 else value
+
     def _cell(self, action: str, place: int, name: str) -> Cell:
         value = self._fields[action][place][name]
-        if not _is_amount(name) or (number := _number(value)) is None:
-            return Cell(value if isinstance(value, str) else to_json(value).decode())
-        usual = self._figures[self._kind(action, place, name)].usual
-        return Cell(f"{number:,f}", bool(usual) and abs(number) >= _FAR_ABOVE * abs(usual))
+        figure = self._figures.get(self._kind(action, place, name)) if _is_amount(name) else None
+        if figure is None or (number := _number(value)) is None:
+            return Cell(value if isinstance(value, str) else to_json(value).decode(), unread=figure is not None)
+        return Cell(f"{number:,f}", action in figure.far_above)
 
     def _kind(self, action: str, place: int, name: str) -> tuple[str, str, str, str]:
         """Amounts are compared and added only if they agree in all of these."""
@@ -82,15 +104,19 @@ class Comparison:
         for action, steps in self._fields.items():
             for place, fields in enumerate(steps):
                 for name in filter(_is_amount, fields):
-                    amounts[self._kind(action, place, name)].append((_number(fields[name]), action))
+                    amounts[self._kind(action, place, name)].append((fields[name], action))
         return {kind: figure for kind, found in amounts.items() if (figure := _figure(kind, found))}
 
 
-def _figure(kind: tuple[str, str, str, str], found: Sequence[tuple[Decimal | None, str]]) -> Figure | None:
+def _figure(kind: tuple[str, str, str, str], found: Sequence[tuple[Any, str]]) -> Figure | None:
     step, _, field, unit = kind
-    if not (numbers := [(number, action) for number, action in found if number is not None]):
-        return None
-    largest, action = max(numbers, key=lambda each: abs(each[0]))
+    read = [(_number(value), action) for value, action in found]
+    numbers = [(number, action) for number, action in read if number is not None]
+    if not numbers and not any(re.search(r"\d", str(value)[:100]) for value, _ in found):
+        return None  # The field only has the name of an amount.
+    largest, action = max(numbers, key=lambda each: abs(each[0]), default=(Decimal(0), ""))
+    by_size = sorted((number for number, _ in numbers if number), key=abs) or [Decimal(0)]
+    usual = by_size[(len(by_size) - 1) // 2]
     with localcontext(prec=60):  # Enough for every digit of a plain number.
         total = sum((number for number, _ in numbers), Decimal(0))
     words = _words(field)
@@ -100,7 +126,9 @@ def _figure(kind: tuple[str, str, str, str], found: Sequence[tuple[Decimal | Non
         field=field,
         unit=unit,
         count=len(numbers),
-        usual=median_low(number for number, _ in numbers),
+        far_above=frozenset(each for number, each in numbers if usual and abs(number) >= _FAR_ABOVE * abs(usual)),
+        unread=frozenset(each for number, each in read if number is None),
+        usual=usual,
         largest=largest,
         largest_in=action,
         total=total if adds_up else None,

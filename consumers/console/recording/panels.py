@@ -6,13 +6,11 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from consumers.blocker_decisions import BlockerCases
-from consumers.console.lists.narrowing import filters_of
 from consumers.console.recording import kept, news
 from consumers.console.recording.drafts import decider_of
 from consumers.console.recording.forms import Form, Setting, form_for, form_name, title_of
 from consumers.console.recording.reading import FIELD
-from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, Sent, new_nonce, recorded_under
+from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, UNDO_EXTRA, Sent, new_nonce, recorded_under
 from consumers.console.recording.weighing import Weighed, weigh
 from consumers.console.visits import Browser
 from consumers.http.service import service_of
@@ -28,6 +26,7 @@ from projections.case.packet import Packet
 
 _MOST_STEPS = 6
 _MOST_NAMED = 8
+_ANSWERS = {"confirm_done": "Record a match that was found", "confirm_absent": "Record that nothing was found"}
 About = tuple[str, str | None, str | None]
 """A form's choice, step and code."""
 
@@ -58,34 +57,13 @@ def case_panel(request: Browser, case: Case, shown: Packet) -> Panel:
     if first := next((each for each in case.entries if str(each.n) == number and not each.refused), None):
         panel.recorded = recorded_under(case, first.id.rpartition(".")[0]) or [first]
     if visit.may_decide and not case.erased:
-        panel.for_others = _for_others(case, version, shown, visit.actor or "")
+        panel.for_others = choices_for_others(case, version, shown, visit.actor or "")
         setting = setting_of(request, case, shown)
         _add_forms(panel, setting, request.query_params.get("about"))
         _add_sent_form(panel, setting, request)
     if panel.recorded:
         panel.afterwards = [each for each in news.since(case, panel.recorded[-1].n) if type(each.data) is Decision]
     return panel
-
-
-def blocker_panel(request: Browser, shown: BlockerCases, first: Packet) -> Panel:
-    ledger, visit = service_of(request).ledger, request.auth
-    version, address = ledger.contract_version(), {"id": shown.id, "seen": shown.seen, **filters_of(request)}
-    panel = Panel(address=address, nonce=new_nonce(), has_roles=bool(version.contract.roles), count=len(shown.cases))
-    if not visit.may_decide:
-        return panel
-    case = ledger.case(first.action)
-    panel.for_others = _for_others(case, version, first, visit.actor or "")
-    setting = setting_of(request, case, first, bulk=True)
-    for choice in dict.fromkeys(each.choice for each in first.offers if _is_at_hand(each.step, each.code, first)):
-        if suits_many(choice):
-            form = form_for(setting, choice, None, None)
-            (panel.pressing if form.suggested or not CHOICES[choice].routine else panel.others).append(form)
-    return panel
-
-
-def suits_many(choice: str) -> bool:
-    """A compensation needs a payload of its own, and a reference names one effect."""
-    return choice in CHOICES and CHOICES[choice].requires not in ("with", "reference")
 
 
 def setting_of(request: Browser, case: Case, shown: Packet, *, bulk: bool = False) -> Setting:
@@ -110,6 +88,8 @@ def _add_forms(panel: Panel, setting: Setting, wanted_step: str | None) -> None:
             form = form_for(setting, choice, step, code)
             is_pressing = form.suggested or _is_pressing(form, shown) or (step is not None and step == wanted_step)
             (panel.pressing if is_pressing else panel.others).append(form)
+    ends_it = {*getattr(reasons.BY_CODE.get(shown.reason), "lifted_by", ()), FOUND, UNDO_EXTRA, INFORMATION}
+    panel.pressing.sort(key=lambda form: not form.suggested and form.choice not in ends_it)
 
 
 def _on_offer(setting: Setting) -> list[About]:
@@ -118,11 +98,14 @@ def _on_offer(setting: Setting) -> list[About]:
     abouts += [(form_name(each), each.step, each.code) for each in shown.offers]
     if setting.contract.allows(setting.actor, "confirm_done"):  # A further match can always come to light.
         abouts += [(FOUND, step.name, None) for step in shown.steps if step.attempts or step.readbacks]
+    if setting.contract.allows(setting.actor, "compensate"):  # Its undoing may have been done by hand meanwhile.
+        waiting = (step for step in shown.steps if step.undoes and step.state != "confirmed")
+        abouts += [(UNDO_EXTRA, step.undoes, None) for step in waiting if step.undoes_reference]
     return [*dict.fromkeys(abouts), (NOTE, None, None)]
 
 
 def _is_pressing(form: Form, shown: Packet) -> bool:
-    if form.choice == NOTE or shown.next == "none" or not _is_at_hand(form.step, form.code, shown):
+    if form.choice == NOTE or shown.next == "none" or not is_at_hand(form.step, form.code, shown):
         return False
     kind = reasons.BY_CODE.get(shown.reason)
     if form.choice == "strike_reference":
@@ -133,7 +116,7 @@ def _is_pressing(form: Form, shown: Packet) -> bool:
     return form.choice not in CHOICES or not CHOICES[form.choice].routine
 
 
-def _is_at_hand(step: str | None, code: str | None, shown: Packet) -> bool:
+def is_at_hand(step: str | None, code: str | None, shown: Packet) -> bool:
     return step in (None, shown.step) and code in (None, shown.reason)
 
 
@@ -149,16 +132,16 @@ def _add_sent_form(panel: Panel, setting: Setting, request: Browser) -> None:
         panel.weighed, panel.sent_form = weighed, form_as_sent(setting, sent)
 
 
-def _for_others(case: Case, version: ContractVersion, shown: Packet, actor: str) -> dict[str, str]:
+def choices_for_others(case: Case, version: ContractVersion, shown: Packet, actor: str) -> dict[str, str]:
     contract = version.contract
     if not contract.roles:
         return {}
-    own = {(form_name(each), each.step, each.code) for each in shown.offers}
+    own = {(each.choice, each.step, each.code) for each in shown.offers}
     lacking: dict[str, str] = {}
     for offer in offers(case, version, shown.now):
-        name = form_name(offer)
-        if (name, offer.step, offer.code) not in own and title_of(name) not in lacking:
-            lacking[title_of(name)] = _who_may(case, version, shown, offer, actor)
+        title = _ANSWERS.get(offer.choice) or title_of(form_name(offer))
+        if (offer.choice, offer.step, offer.code) not in own and title not in lacking:
+            lacking[title] = _who_may(case, version, shown, offer, actor)
     for choice in getattr(reasons.BY_CODE.get(shown.reason), "lifted_by", ()):
         if not any(choice in role.may for role in contract.roles.values()):
             lacking[title_of(choice)] = "nobody: no role in the contract may"

@@ -96,7 +96,7 @@ def test_a_bulk_approval_shows_each_payload(office, sign_in, assert_accessible):
     awaiting_approval(office, "large", 5_000_000)
     page = sign_in("ops", "/blocker?id=approval_required@default")
     sent = submit(page, "approve", Reason="checked")
-    expect(page.locator(".decided > tbody > tr", has_text="large")).to_contain_text("5000000")
+    expect(page.locator(".decided > tbody > tr", has_text="large")).to_contain_text("5,000,000")
     assert_accessible(page)
     assert office.state("large") == "awaiting_approval"
     send(sent)

@@ -159,7 +159,7 @@ def test_what_was_typed_survives_a_choice_that_is_gone(office):
     assert office.state("A") == "completed"
 
 
-def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_drawn(office):
+def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_look(office):
     office.fail(["settled"], "timeout")
     office.wait(hours=1)
     office.fail(["fresh"], "timeout")
@@ -167,8 +167,8 @@ def test_an_absence_does_not_cover_an_attempt_that_settled_after_the_list_was_dr
     listed = ops.get("/blocker?id=unconfirmed_attempt@erp").text
     form = html.unescape(re.search(r'action="([^"]*confirm_absent[^"]*)"', listed)[1])
     office.wait(minutes=30)  # The person looks at the destination at once, and comes back later.
-    assert "would be recorded for 1 of 2 cases" in ops.send(form, reason="neither is there")
-    assert "Not possible for 1 case" in ops.confirm(form, reason="neither is there")
+    assert "would be recorded for 1 of 2 cases" in ops.send(form, reason="neither is there", looked="2024-03-04T10:00")
+    assert "Not possible for 1 case" in ops.confirm(form, reason="neither is there", looked="2024-03-04T10:00")
     assert office.state("fresh") == "outcome_unknown" != office.state("settled")
 
 
@@ -217,6 +217,7 @@ def test_the_queue_groups_filters_and_searches(office_on_each_store):
     ("path", "status"),
     [
         *((path, 200) for path in ("/", "/actions", "/dashboard", "/dashboard?days=7", "/dead-letters", "/planner")),
+        *((path, 200) for path in ("/statements", "/callbacks")),
         *((path, 404) for path in ("/case?action=none", "/blocker?id=none", "/dead-letter?id=none")),
         *((path, 400) for path in ("/case", "/?owner=%00", "/actions?offset=-1")),
     ],

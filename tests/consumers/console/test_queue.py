@@ -93,7 +93,7 @@ def test_a_bulk_approval_shows_its_amounts_and_adds_only_what_is_alike(office, s
         *(to_approve(f"Y-{n}", amount="700.50", currency="JPY", invoice=8) for n in range(2)),
     )
     page = sign_in("ops", "/blocker?id=approval_required@payouts", width=320)
-    euros, yen = page.locator(".figures li").all_inner_texts()
+    euros, yen = page.locator(".figures:not(.flagged) li").all_inner_texts()
     assert "largest 5,000,000 in P-big" in euros and "total 5,000,015 for 4 cases" in euros
     assert "total 1,401.00 for 2 cases" in yen
     expect(page.locator("tr", has_text="far above the rest")).to_contain_text(["P-big"])
