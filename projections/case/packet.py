@@ -20,7 +20,7 @@ from ledger.rules.owners import blocker_id, owners_of
 from ledger.rules.state.attempts import Attempt, error_of
 from ledger.rules.state.reruns import unsent_payloads
 from ledger.rules.state.step import Step
-from ledger.rules.state.step_summary import StepSummary, outcome_of
+from ledger.rules.state.step_summary import outcome_of
 
 
 class Tried(Struct, frozen=True, kw_only=True):
@@ -199,7 +199,7 @@ def packet(case: Case, version: ContractVersion, now: datetime, actor: str | Non
 def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
     verdict, summary, evidence = view.verdict_of(step), view.summary(step), step.evidence
     tries = [
-        _tried(view, attempt, summary, facts.permit is not None and not place, facts.last_success_n > evidence.voided_n)
+        _tried(view, step, attempt, facts.permit is not None and not place, facts.last_success_n > evidence.voided_n)
         for facts in (evidence.attempts if evidence else ())
         for place, attempt in enumerate(facts.attempts(view.terms(step)))
         if evidence
@@ -230,9 +230,11 @@ def _step(view: Assessment, step: Step, asked: list[Asked]) -> StepPacket:
     )
 
 
-def _tried(view: Assessment, attempt: Attempt, summary: StepSummary, permitted: bool, success_stands: bool) -> Tried:
+def _tried(view: Assessment, step: Step, attempt: Attempt, permitted: bool, success_stands: bool) -> Tried:
+    assert step.evidence
+    summary = view.summary(step)
     failure = attempt.failure.data if attempt.failure else None
-    outcome = outcome_of(attempt, summary.denied, success_stands)
+    outcome = outcome_of(attempt, step.evidence.denied_for(attempt.n, summary.denied), success_stands)
     return Tried(
         attempt=attempt.name,
         permitted=permitted,

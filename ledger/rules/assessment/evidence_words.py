@@ -11,6 +11,10 @@ from ledger.rules.state.step import Step
 from ledger.rules.state.step_summary import wrong_sightings
 
 _MOST_NAMED = 3
+SETTLE_THE_NAMES = (
+    "look at the destination, then `strike_reference` the other name, or `confirm_done --reference` it if it is a "
+    "separate effect"
+)
 
 
 def reversal(view: View, step: Step) -> str:
@@ -54,6 +58,20 @@ def beside_a_duplicate(view: View, step: Step) -> str:
     if waiting := next(filter(view.is_left, view.extras_undone(step).values()), None):
         said += f"; {waiting.name!r} is not due until the rest are decided"
     return said
+
+
+def may_be_other_names(names: list[str]) -> str:
+    what = "another name for a row" if len(names) == 1 else "other names for rows"
+    return f"{_some(names)} may be {what} of the statement"
+
+
+def duplicate_or_other_name(view: View, step: Step) -> str | None:
+    """The whole sentence about `duplicate_effect`, where the step may have fewer effects than references."""
+    if not (names := view.other_names(step)):
+        return None
+    references = ", ".join(list(view.standing_references(step))[:10])
+    what = f"the step {step.name!r} has several references ({references}), but {may_be_other_names(names)}"
+    return f"{what}; {SETTLE_THE_NAMES}; then compensate any extra effect, or accept{beside_a_duplicate(view, step)}"
 
 
 def under_earlier_key(step: Step) -> str | None:

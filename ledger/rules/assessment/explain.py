@@ -18,6 +18,8 @@ from ledger.rules.state.intents import Compared, compared_in
 from ledger.rules.state.step import Step
 from ledger.rules.verdict import Reason, Verdict
 
+AMBIGUOUS_REVERSAL = "a callback says `reversed`, and names "  # How `explain_ambiguity` begins its dead letter.
+
 
 def explain(view: View, verdict: Verdict) -> str:
     """Why the verdict is what it is, and what would move it on."""
@@ -47,7 +49,10 @@ def _explain(view: View, verdict: Verdict) -> str:
         return f"{what}; if this lasts, see that a runner has that workflow, and that the function runs a step"
     if reason is reasons.ACCEPTED and view.known.prepared.statement:
         return f"{_row(view)} shows an effect that no step made, and a person has accepted it"
-    if step and (special := _special_case(view, reason, step)):
+    if reason is reasons.UNREADABLE_EVENT and view.known.dead_letter_error.startswith(AMBIGUOUS_REVERSAL):
+        what = "a reversal names several steps, and one of them is this action's"
+        return f"{what}; read the action's dead letters, give the step that it means a `reversed` readback, then accept"
+    if step and (special := _special_case(view, reason, step) or _other_name(view, reason, step)):
         return special
     words = {}
     for name in _names_in(reason.why):
@@ -171,6 +176,10 @@ def _special_case(view: View, reason: Reason, step: Step) -> str | None:
         what = f"{name} has a new key, and the destination did not say whether an earlier one had an effect"
         return f"{what}; ask again, or have a person look and confirm"
     return _wrong_effect(view, step) if reason is reasons.WRONG_EFFECT else None
+
+
+def _other_name(view: View, reason: Reason, step: Step) -> str | None:
+    return evidence_words.duplicate_or_other_name(view, step) if reason is reasons.DUPLICATE_EFFECT else None
 
 
 def _wrong_effect(view: View, step: Step) -> str | None:

@@ -117,6 +117,10 @@ class View:
         references, undone = self.references(step), self.extras_undone(step) if step.compensations else ()
         return {name: n for name, n in references.items() if name not in undone} if undone else references
 
+    def other_names(self, step: Step) -> list[str]:
+        """Those of its `references` that may only be other names for rows of a statement."""
+        return [each for each in step.evidence.other_names() if each in self.references(step)] if step.evidence else []
+
     def _covering(self, step: Step) -> list[Step]:
         """The compensations of the whole step that were ordered after its last effect was known."""
         whole = (each for each in step.compensations if not each.undoes_reference)

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from ledger.rules.assessment import conditions
+from ledger.rules.assessment import conditions, evidence_words
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.assessment.explain import why_not_undone
 from ledger.rules.entry import GRANTED, Covers, Ruling
@@ -64,7 +64,15 @@ def _refuse_one_effect(view: Assessment, step: Step, reference: str) -> Ruling |
         return Ruling("condition_unmet", why)
     if conditions.evidence_conflict(view, step, view.summary(step)):
         return Ruling("outcome_unknown", "later evidence denies the step; `confirm_done` or `confirm_absent` first")
-    return None
+    return _refuse_if_none_may_stand(view, step)
+
+
+def _refuse_if_none_may_stand(view: Assessment, step: Step) -> Ruling | None:
+    names = view.other_names(step)
+    if not names or len(view.extras_undone(step)) + 1 < len(view.references(step)) - len(names):
+        return None
+    why = f"{evidence_words.may_be_other_names(names)}, so this may undo the last effect"
+    return Ruling("condition_unmet", f"{why}; {evidence_words.SETTLE_THE_NAMES}")
 
 
 def _undone_by(compensation: Step) -> Ruling:

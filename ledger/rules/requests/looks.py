@@ -34,6 +34,8 @@ def confirm_done(context: DecisionContext) -> Ruling:
     in_question = conditions.evidence_conflict(view, step, summary) or conditions.unverified(view, step, summary)
     if not summary.done or in_question or (reference is not None and reference not in view.references(step)):
         return PLAIN_GRANT
+    if reference in view.other_names(step):  # The person says that it is an effect of its own.
+        return PLAIN_GRANT
     return nothing(f"the step {step.name!r} is known to be done")
 
 

@@ -42,6 +42,7 @@ class ActionState(Struct, eq=False, gc=False):
     records: int = 0
     model_calls: int = 0
     dead_letter_n: int = 0
+    dead_letter_error: str = ""
     changed_sources: dict[str, Entry[events.SourceChanged]] = {}
     exceptions: dict[ExceptionKind, list[Entry[Any]]] = {}  # Those not resolved, earliest first.
     provided: dict[str, datetime] = {}  # When each field was last provided.
@@ -181,7 +182,7 @@ class ActionState(Struct, eq=False, gc=False):
             case events.RunFailed | events.RunStarted:
                 self.failed_runs = tuple(sorted((*self.failed_runs, entry)))
             case events.Unreadable:
-                self.dead_letter_n = entry.n
+                self.dead_letter_n, self.dead_letter_error = entry.n, data.error
             case events.ResourceHolder:
                 self.resource_holder = data.holder
                 self.waiting_since = self.waiting_since or (entry.time if data.holder else None)

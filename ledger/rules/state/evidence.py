@@ -10,8 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.rules.entry import Entry
-from ledger.rules.events.times import LONG_AGO, NEVER
-from ledger.rules.events.types import AboutAttempt, Data, Failed, Heartbeat, Readback, Requested, Started, Succeeded
+from ledger.rules.events.times import LONG_AGO, NEVER, TICK
+from ledger.rules.events.types import (
+    AboutAttempt,
+    Data,
+    Decision,
+    Failed,
+    Heartbeat,
+    Readback,
+    Requested,
+    Started,
+    Succeeded,
+)
 from ledger.rules.events.values import Fields, changed_fields, frozen
 from ledger.rules.state.attempts import AttemptFacts
 from ledger.rules.state.reversals import Reversals
@@ -60,6 +70,9 @@ class Evidence(Struct, eq=False, gc=False):
     reversals: Reversals | None = None
     struck: dict[str, int] = {}  # The references that a person struck out, each with the last record that did.
     former: frozenset[str] = frozenset()  # Every reference that a decision has ever taken from the step.
+    row_names: frozenset[str] = frozenset()  # The references of its rows, in the statement that listed the most.
+    only_in_statements: frozenset[str] = frozenset()  # Those that the step first had from a statement.
+    apart: frozenset[str] = frozenset()  # Those that a person has since seen to be none of those rows.
     as_planned_n: int = 0  # The last `confirm_as_planned`.
     listed: datetime = LONG_AGO  # The latest readback that listed every match and stated its own time.
     seen_by_person: datetime = LONG_AGO  # When a person last looked, whatever they found.
@@ -134,7 +147,7 @@ class Evidence(Struct, eq=False, gc=False):
         if by_person:
             self.seen_by_person, self.looks = max(self.seen_by_person, time), (*self.looks, entry)
         if readback.result == "pending":
-            insort(self.pendings, time)
+            insort(self.pendings, self._past_a_statement(time))
         elif readback.result in ("found", "mismatch"):
             self._add_sighting(entry.n, time, readback)
             if readback.references and entry.timed:
@@ -145,6 +158,25 @@ class Evidence(Struct, eq=False, gc=False):
             self._void_effects(entry.n, time)
         elif readback.result == "absent" and entry.timed:
             self.absent = max(self.absent, time)
+
+    def _past_a_statement(self, time: datetime) -> datetime:
+        """A statement cannot rule out what is pending, so its absence must not outdate a report that comes late."""
+        return max(time, end + TICK) if (end := self._statement_end()) else time
+
+    def denied_for(self, attempt_n: int, denied: datetime) -> datetime:
+        """A statement's absence was proven only for the attempts that were known then."""
+        return LONG_AGO if attempt_n > self.voided_n and denied == self._statement_end() else denied
+
+    def _statement_end(self) -> datetime | None:
+        """When the statement ends that the last `confirm_absent` rests on, if it rests on one."""
+        cleared = self.cleared_by
+        return cleared.own_time if cleared and isinstance(cleared.data, Decision) and cleared.data.statement else None
+
+    def other_names(self) -> list[str]:
+        """The references that may only be other names for rows of a statement."""
+        if not self.row_names or (self.row_names & self.only_in_statements).isdisjoint(self.references):
+            return []
+        return [each for each in self.references if each not in self.row_names and each not in self.apart]
 
     def _add_reference(self, reference: str, n: int) -> None:
         self.references.setdefault(reference, n)
@@ -189,6 +221,10 @@ class Evidence(Struct, eq=False, gc=False):
 
     def _add_sighting(self, n: int, time: datetime, readback: Readback) -> None:
         references = readback.matches
+        if readback.statement and references:
+            self.only_in_statements |= set(references) - self.references.keys()
+            if len(references) >= len(self.row_names & self.references.keys()):
+                self.row_names, self.apart = frozenset(references), frozenset()
         for reference in references:
             self._add_reference(reference, n)
             self.readback_references.setdefault(reference, n)

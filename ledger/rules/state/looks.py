@@ -16,6 +16,8 @@ def fold_look(step: Step, entry: Entry[Decision]) -> None:
         evidence.strike(decision.reference or "", entry.n)
     else:
         assert decision.readback
+        if decision.reference in evidence.other_names() and not (evidence.reversals and evidence.reversals.reported):
+            evidence.apart |= {decision.reference or ""}
         if decision.choice == "confirm_absent":
             _nothing_stands(step, evidence, entry.n)
         elif evidence.reversals:

@@ -131,7 +131,9 @@ class Summarizer(Struct, eq=False, gc=False):
                 total.first_start = attempt.start
             if total.last is None or total.last.start <= attempt.start:
                 total.last, total.last_ruled_out = attempt, False
-        outcome = outcome_of(attempt, total.denied, facts.last_success_n > self.evidence.voided_n)
+        evidence = self.evidence
+        denied = evidence.denied_for(attempt.n, total.denied) if evidence.voided_n else total.denied
+        outcome = outcome_of(attempt, denied, facts.last_success_n > evidence.voided_n)
         if outcome == "succeeded":
             self._add_success(total, attempt, facts)
         elif outcome == "in_doubt":
