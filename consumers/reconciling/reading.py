@@ -7,14 +7,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from ledger.application import RecoveryLedger
-from ledger.loading import ACTIONS_AT_ONCE, folded
+from ledger.callbacks import stored_callback
+from ledger.loading import ACTIONS_AT_ONCE, folded, load_in_groups
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
 from ledger.rules.contract.model import ContractVersion
+from ledger.rules.events.types import Callback
 from ledger.rules.state.step import Step
 from ledger.rules.statements.matching import Place
 from ledger.rules.statements.rows import Row, StatementError
-from ledger.store import records_table
+from ledger.store import callbacks_table, records_table
 from projections.queries import steps
 from projections.tables.reading import reading_tables
 
@@ -50,6 +52,17 @@ def subjects(ledger: RecoveryLedger, places: Iterable[Place]) -> Iterator[Subjec
         for change in folded(ledger, store_state, stored):
             for place in by_action[change.action.id]:
                 yield Subject(place, change.action.case, store_state.contract_version, now)
+
+
+def undelivered_callbacks(ledger: RecoveryLedger) -> Iterator[tuple[datetime, Callback]]:
+    """Of every destination, each with the time at which it was received."""
+    with ledger.store.reading() as tx:
+        streams = callbacks_table.undelivered(tx)
+    for start in range(0, len(streams), ACTIONS_AT_ONCE):
+        with ledger.reading() as (tx, store_state):
+            groups = load_in_groups(ledger, store_state, tx, streams[start : start + ACTIONS_AT_ONCE])
+            stored = [stored_callback(each.action) for group in groups for each in group]
+        yield from ((each.record.header.received, each.data) for each in stored if each)
 
 
 def require_known(ledger: RecoveryLedger, destination: str) -> None:

@@ -21,7 +21,7 @@ class Item(Struct, kw_only=True, gc=False):
     action: str | None
     step: str | None
     key: str | None
-    """This, `booked` and `amount` are the first row's. With no row, it is the step's key."""
+    """This, `booked` and `amount` are the first row's. With no row, it and `amount` are the step's."""
     references: tuple[str, ...]
     rows: tuple[int, ...]
     booked: date | None
@@ -54,6 +54,14 @@ class Reconciliation(Struct, frozen=True, kw_only=True):
     """Why no step is `absent` or `missing`, whatever the rows are. It is empty if the statement counts as complete."""
     warnings: list[str]
     items: list[Item]
+
+
+def align_amounts(items: list[Item]) -> None:
+    """A workbook drops the zeros at a number's end. If any amount has decimals, each gets at least two."""
+    if any(item.amount is not None and item.amount != item.amount.to_integral_value() for item in items):
+        for item in items:
+            if item.amount is not None:
+                item.amount += Decimal("0.00")
 
 
 def item_of(finding: Finding, place: Place | None, rows: list[Row], key: str | None = None) -> Item:

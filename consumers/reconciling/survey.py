@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from consumers.reconciling.reading import Subject, refuse_if_anothers, require_known, subjects
-from consumers.reconciling.results import MAIN_OUTCOMES, OTHER_OUTCOMES, Item, Reconciliation, item_of
+from consumers.reconciling.reading import Subject, refuse_if_anothers, require_known, subjects, undelivered_callbacks
+from consumers.reconciling.results import MAIN_OUTCOMES, OTHER_OUTCOMES, Item, Reconciliation, align_amounts, item_of
 from ledger import restore_hold
 from ledger.application import RecoveryLedger
 from ledger.loading import Progress
+from ledger.rules.assessment.statement_proof import Period, window
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import LONG_AGO, NEVER
 from ledger.rules.events.types import Prepared
@@ -23,6 +24,7 @@ from ledger.rules.statements.matching import Place, match
 from ledger.rules.statements.rows import Row, Statement
 from ledger.rules.statements.tally import Claim, Tally
 from ledger.rules.statements.unlisted import is_open_question, judge_ruled_out, judge_unlisted
+from ledger.rules.statements.waiting import Waiting
 from ledger.store import records_table
 from projections.queries import steps
 from projections.tables.reading import reading_tables
@@ -81,8 +83,9 @@ class Survey:
         self._find_doubts()
         lookalikes = self._lookalikes()
         self._survey_unlisted(lookalikes)
-        if self._matches.unexplained:
+        if self._matches.unexplained or self._tally.excesses:
             self._survey_ruled_out(lookalikes)
+        align_amounts(self.items)
 
     def result(self, *, dry_run: bool) -> Reconciliation:
         counts = Counter(item.outcome for item in self.items)
@@ -152,7 +155,7 @@ class Survey:
                 actions = steps.opened_since(tx, unexplained.workflow_of(self.destination), period.start)
             cases = (each.case for each in subjects(self.ledger, (Place(action, None) for action in actions)))
             earlier = list(unexplained.recorded_rows(cases, period, self._matches))
-        return Lookalikes(self._matches, earlier, self._reading.comparer, amounts_agree=self._tally.amounts_agree)
+        return Lookalikes(self._matches, earlier, self._reading.comparer, self._tally)
 
     def _survey_unlisted(self, lookalikes: Lookalikes) -> None:
         period = None if self._doubts else self._claim.period
@@ -160,27 +163,37 @@ class Survey:
             places = self._without_rows(steps.steps_to_account_for(tx, self.destination, *(period or (None, None))))
         if period and lookalikes.have_amounts:
             lookalikes.find_batches(list(_possible_effects(subjects(self.ledger, places))))
-        judge, judged, unproven = partial(self._judge_unlisted, lookalikes), list[_Judged](), list[Item]()
+        callbacks = undelivered_callbacks(self.ledger) if period else ()
+        waiting = Waiting(callbacks, self.destination, self._reading.comparer)
+        judge = partial(self._judge_unlisted, lookalikes, waiting)
+        judged, unproven, missing = list[_Judged](), list[Item](), list[Period]()
         for subject in subjects(self.ledger, places):
             if subject.step and is_open_question(subject.view, subject.step, self._claim.period):
-                unproven.append(_item(_NOT_PROVEN, subject, []))
+                unproven.append(self._rowless(_NOT_PROVEN, subject))
             if period and (finding := judge(subject)):
-                judged.append(_Judged(_item(finding, subject, []), finding, judge))
+                judged.append(_Judged(self._rowless(finding, subject), finding, judge))
+                missing += filter(None, [_booking_time(subject)] if finding.outcome == "missing" else [])
         outcomes = Counter(each.item.outcome for each in judged)
-        self._doubts += filter(None, [whole.too_many_missing(self._claim, self._tally, outcomes["missing"])])
+        too_many = whole.too_many_missing(self._claim, self._tally, outcomes["missing"])
+        self._doubts += filter(None, [too_many or whole.looks_cut(self.statement, self._claim, self._tally, missing)])
         if self._doubts:
             self.items += unproven
             return
         self._add(judged)
         if period and outcomes["absent"]:
-            self._warnings += filter(None, [whole.ends_early(self._reading.days, period)])
+            self._warnings += filter(None, [whole.ends_early(self._reading.days, period), waiting.warning()])
 
     def _survey_ruled_out(self, lookalikes: Lookalikes) -> None:
         with reading_tables(self.ledger) as tx:
             places = self._without_rows(steps.steps_to_try_again(tx, self.destination))
         judge = partial(self._judge_ruled_out, lookalikes)
         found = ((subject, judge(subject)) for subject in subjects(self.ledger, places))
-        self._add(_Judged(_item(finding, subject, []), finding, judge) for subject, finding in found if finding)
+        self._add(_Judged(self._rowless(finding, subject), finding, judge) for subject, finding in found if finding)
+
+    def _rowless(self, finding: Finding, subject: Subject) -> Item:
+        item = _item(finding, subject, [])
+        item.amount = self._tally.amount_of(subject.step.payload) if subject.step else None
+        return item
 
     def _without_rows(self, candidates: Iterable[tuple[str, str]]) -> list[Place]:
         return [place for each in candidates if (place := Place(*each)) not in self._matches.by_step]
@@ -194,8 +207,10 @@ class Survey:
     def _judge_listed(self, rows: list[Row], it: Subject) -> Finding | None:
         return Listed(self._reading, it.case, it.view, it.step).judge(rows) if it.step else None
 
-    def _judge_unlisted(self, lookalikes: Lookalikes, it: Subject) -> Finding | None:
-        return judge_unlisted(self._reading, lookalikes, it.case, it.version, it.view, it.step) if it.step else None
+    def _judge_unlisted(self, lookalikes: Lookalikes, waiting: Waiting, it: Subject) -> Finding | None:
+        if it.step is None:
+            return None
+        return judge_unlisted(self._reading, lookalikes, waiting, it.case, it.version, it.view, it.step)
 
     def _judge_ruled_out(self, lookalikes: Lookalikes, it: Subject) -> Finding | None:
         return judge_ruled_out(self._reading, lookalikes, it.case, it.view, it.step) if it.step else None
@@ -213,6 +228,11 @@ def _item(finding: Finding, subject: Subject, rows: list[Row]) -> Item:
     span = case.span if case.span.verdict.closed else case.standing(subject.version, subject.now).span
     item.state, item.reason = span.verdict.state, span.verdict.reason
     return item
+
+
+def _booking_time(it: Subject) -> Period | None:
+    lag = it.view.terms(it.step).statement_lag if it.step else None
+    return window(it.view, it.step, lag) if it.step and lag is not None else None
 
 
 def _possible_effects(candidates: Iterable[Subject]) -> Iterator[Unlisted]:

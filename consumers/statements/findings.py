@@ -37,11 +37,12 @@ class Findings:
     def place(self, number: int) -> str:
         return f"{self.unit} {number}"
 
+    def told(self, kind: str) -> str | None:
+        more = self._counts[kind] - 1
+        return f"{self._first[kind]} (and {more:,} more like it)" if more > 0 else self._first.get(kind)
+
     def flaws(self) -> list[str]:
-        told = [
-            f"{sentence} (and {more:,} more like it)" if (more := self._counts[kind] - 1) else sentence
-            for kind, sentence in self._first.items()
-        ]
+        told = list(filter(None, map(self.told, self._first)))
         if len(told) > MAX_FLAWS:
             told[MAX_FLAWS - 1 :] = [f"there are {len(told) - MAX_FLAWS + 1} more kinds of flaw"]
         return told

@@ -47,6 +47,7 @@ def read_statement(data: bytes, name: str, options: StatementOptions) -> Stateme
         compared=tuple(options.compare),
         not_numbers=findings.not_numbers,
         flaws=findings.flaws(),
+        period_flaw=findings.told("period"),
         period=findings.period,
         made=findings.made,
         encoding_doubt=findings.encoding_doubt,

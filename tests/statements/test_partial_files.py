@@ -31,14 +31,29 @@ def camt_of(opening, closing, made):
         ("Zeitraum: 01.03.2026 - 31.03.2026\n" + TABLE, None),
         ("Zeitraum: 01.03.2026 - 30.03.2026\n" + TABLE, "until 2026-03-31"),
         (TABLE + "Exported on 2026-03-31 15:00\n", "was made at 2026-03-31T15:00"),
+        ("Kontostand vom 20.03.2026:,1000.00 EUR\n" + TABLE, "until 2026-03-21"),
+        ("Alter Kontostand vom 28.02.2026:,1000.00 EUR\n" + TABLE, None),
+        ("Statement period: Mar 1 - Mar 31 2026\n" + TABLE, None),
+        ("Zeitraum: 01.03. - 31.03.2026\n" + TABLE, None),
+        ("Zeitraum: 02.03. - 31.03.2026\n" + TABLE, "from 2026-03-02"),
+        (TABLE + "\nAb 01.05.2026 gelten neue Entgelte.\nZinssatz vom 01.01.2026 bis 20.03.2026\n", None),
+        (TABLE + "\nAbrechnungszeitraum Kontoführung: 01.02.2026 - 28.02.2026\n", None),
+        ("Period: March 2026\n" + TABLE + "\nPeriod: February 2026\n", "line 5: 'Period: February 2026'"),
     ],
-    ids=range(7),
+    ids=range(15),
 )
 def test_a_file_rules_out_only_if_it_covers_the_period(books, content, cause, claim):
     books.timed_out("A", 25)
     result = books.reconcile(saved(books, content), *claim)
     assert outcomes(result)["A"] == ("undecided" if cause else "absent")
     assert (cause or "") in " ".join(result["rules_nothing_out"])
+
+
+def test_a_period_that_cannot_be_read_gives_way_to_a_trusted_file(books):
+    books.timed_out("A", 25)
+    path = saved(books, "Zeitraum: 30 Tage\n" + TABLE)
+    assert "--trust-file" in books.reconcile(path, *MARCH)["rules_nothing_out"][0]
+    assert outcomes(books.reconcile(path, *MARCH, "--trust-file"))["A"] == "absent"
 
 
 def test_one_sheet_of_several_rules_nothing_out(books):

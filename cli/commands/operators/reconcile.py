@@ -84,7 +84,7 @@ def _statuses(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
     "direction", ("debit", "credit", "both"), "Which way the steps' money goes. A row the other way is a reversal."
 )
 @_one_of("minor-units", ("payload", "statement", "neither"), "Which side alone counts in cents, or the like.")
-@click.option("--trust-file", is_flag=True, help="Go on although many payments differ, are doubled or are missing.")
+@click.option("--trust-file", is_flag=True, help="Go on despite odd or missing payments, or an unclear period.")
 @_column("amount", "The amount. This and the next six are usually found by their names.")
 @_column("debit", "The amount of a debit, where credits have another column.")
 @_column("credit", "The amount of a credit.")

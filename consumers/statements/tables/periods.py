@@ -13,6 +13,7 @@ from ledger.rules.statements.rows import OWN_ZONE
 MAX_REMARKS = 1_000
 _MAX_TEXT = 1_000
 _DAY = timedelta(days=1)
+_ADVICE = "if you have checked that the file covers the whole period, give --trust-file"
 
 _RULED = re.compile(r"\W{12,}")
 _NAMED = r"(?:jan|ene|f.[bv]|m.r|mrz|mrt|a[pbv]r|m[ae][iy]|ju[nli]|a[ugo][gouû]|sep|o[ck]t|nov|d.[cz])\w{0,7}\.?"
@@ -34,6 +35,9 @@ _AFTER = r"(?: ?(?:date|datum|on|am|at|le|el|op|the|dem))*\W*$"
 _JOINT = rf"(?:{_DASH}|\b(?:{_TO}|au|al|a|and|und)\b)"
 _JOINS = re.compile(rf"\W*(?:{_DASH}|[/_]|(?:date |datum |period )?(?:{_TO}|au|al|a|and|und){_AFTER})\W*$", re.I)
 _MADE = r"generated|exported|created|printed|downloaded|erstellt|exportiert|gedruckt|aangemaakt|g.n.r. |generado"
+_BALANCE = r"(?:\w*saldo|\w*bestand|kontostand|balance|solde)"
+_ON = r"(?: (?:vom|am|per|zum|on|at|as of|as at|au|al|a|op|le))?\W*$"
+_OPENING = r"anfangs|begin|(?:alter|opening|starting|beginning|previous|ancien) "
 _KINDS = {
     "made": re.compile(
         rf"(?<!account )(?<!konto )\b(?:{_MADE}|(?:export|creation|print|download|erstell\w*?|druck) ?dat(?:e|um))"
@@ -42,8 +46,29 @@ _KINDS = {
     ),
     "start": re.compile(rf"\b(?:{_FROM}){_AFTER}", re.I),
     "end": re.compile(rf"\b(?:{_TO}){_AFTER}", re.I),
-    "dated": re.compile(r"(?:^\W*dat(?:e|um)|\b(?:statement date|as (?:of|at)|stand|stichtag|auszug vom))\W*$", re.I),
+    "opened": re.compile(rf"\b(?:(?:{_OPENING}){_BALANCE}|{_BALANCE} (?:initial|inicial|anterior)){_ON}", re.I),
+    "dated": re.compile(
+        r"(?:^\W*dat(?:e|um)|\b(?:statement date|as (?:of|at)|stichtag|auszug vom))\W*$"
+        rf"|\b(?:{_BALANCE}(?: final)?|stand){_ON}",
+        re.I,
+    ),
 }
+_TERMS = re.compile(
+    r"zins(?:satz|sätze|en)\b|entgelt|gebühr|kontoführung|\binterest (?:rates?|period|from|for)\b"
+    r"|\b(?:fees?|charges)\b",
+    re.I,
+)
+_OF_THE_FILE = re.compile(r"statement|auszug|ums[aä]tz|buchung|transaction|export|saldo|kontostand|balance", re.I)
+_ENDS = rf"(?P<joint> ?{_JOINT} ?)"
+# Each finds a period that gives its year only once, and has the words for it in full.
+_SHORT_PERIODS = [
+    (re.compile(rf"(?<![\w./-])(?<!\d ){pattern}(?P<year>\d{{4}})(?!\d)", re.I), in_full)
+    for pattern, in_full in (
+        (rf"(\d\d?\.\d\d?)\.?{_ENDS}(\d\d?\.\d\d?\.)", r"\1.\g<year> - \3\g<year>"),
+        (rf"({_NAMED} \d\d?){_ENDS}({_NAMED} \d\d?),? ", r"\1, \g<year> - \3, \g<year>"),
+        (rf"(\d\d?\.? {_NAMED}){_ENDS}(\d\d?\.? {_NAMED}),? ", r"\1 \g<year> - \3 \g<year>"),
+    )
+]
 _LABELLED = re.compile(rf"\W*(?:\w+ )?{_PERIOD}\b", re.I)
 _LABEL_BEFORE = re.compile(rf"\b{_PERIOD}\W*$", re.I)
 _ONE_MONTH = re.compile(rf"{_LABELLED.pattern}\W*(?P<month>{_MONTH} \d{{4}}|\d\d?[./-]\d{{4}}|\d{{4}}-\d\d)\W*", re.I)
@@ -77,10 +102,15 @@ class _Bound(NamedTuple):
 
 def text_of(cells: Sequence[str]) -> str:
     """A ruled line becomes one dash, since the patterns are slow on long runs of punctuation."""
-    return _RULED.sub(" - ", " ".join(" ".join(cells).split()))[:_MAX_TEXT]
+    text = _RULED.sub(" - ", " ".join(" ".join(cells).split()))[:_MAX_TEXT]
+    for short, in_full in _SHORT_PERIODS:
+        text = short.sub(in_full, text)
+    return text
 
 
 def may_tell_period(text: str) -> bool:
+    if _TERMS.search(text) and not _OF_THE_FILE.search(text):  # Interest and fees have periods of their own.
+        return False
     return bool(_DATE.search(text) or _LABELLED.match(text) or _NO_YEARS.search(text))
 
 
@@ -96,17 +126,20 @@ def is_only_period(cells: Sequence[str]) -> bool:
 def set_period(remarks: Sequence[Remark], days: Sequence[str], order: str | None, findings: Findings) -> None:
     """`days` has the cells of the date's column, which may show the order of day and month."""
     bounds = [bound for remark in remarks for bound in _bounds(remark)]
-    times: dict[str, list[datetime]] = {kind: [] for kind in (*_KINDS, "opened")}
+    times: dict[str, list[datetime]] = {kind: [] for kind in _KINDS}
+    stated_in: dict[tuple[str, datetime], Remark] = {}
     for bound, day in zip(bounds, _days(bounds, days, order, findings), strict=False):
         if day is None or bound.kind == "unclear":
             _unclear(bound.remark, findings)
         else:
             times[bound.kind].append(_time(bound, day))
+            stated_in[bound.kind, times[bound.kind][-1]] = bound.remark
     wordy = [each for each in remarks if not each.summary and not _dates_in(each.text)]
     for remark in wordy:
         if first := _month_in(remark.text):
             times["start"].append(datetime.combine(first, time(), OWN_ZONE))
             times["end"].append((times["start"][-1] + 31 * _DAY).replace(day=1))
+            stated_in |= {(kind, times[kind][-1]): remark for kind in ("start", "end")}
     for remark in wordy:
         if not (times["start"] and times["end"]) and (_LABELLED.match(remark.text) or _NO_YEARS.search(remark.text)):
             _unclear(remark, findings)
@@ -114,10 +147,18 @@ def set_period(remarks: Sequence[Remark], days: Sequence[str], order: str | None
     start = max(times["start"], default=min(times["opened"], default=LONG_AGO))
     end = min(times["end"], default=max(times["dated"], default=NEVER))
     if start >= end:
-        said = "the periods that the file states do not overlap; export the whole period as one file"
-        findings.flaw("period", f"{findings.place(remarks[0].number)} and on: {said}")
-    else:
-        findings.cover(start, end, min(times["made"], default=NEVER))
+        begins = stated_in.get(("start", start)) or stated_in["opened", start]
+        _at_odds(begins, stated_in.get(("end", end)) or stated_in["dated", end], findings)
+        start, end = LONG_AGO, NEVER
+    findings.cover(start, end, min(times["made"], default=NEVER))
+
+
+def _at_odds(begins: Remark, ends: Remark, findings: Findings) -> None:
+    if begins == ends:
+        _unclear(begins, findings)
+        return
+    lines = " and ".join(f"{findings.place(each.number)}: {quoted(each.text)}" for each in sorted((begins, ends)))
+    findings.flaw("period", f"{lines} state periods that do not overlap; {_ADVICE}")
 
 
 def _dates_in(text: str) -> list[re.Match[str]]:
@@ -184,5 +225,4 @@ def _month_in(text: str) -> date | None:
 
 def _unclear(remark: Remark, findings: Findings) -> None:
     said = f"{quoted(remark.text)} seems to state a period, which cannot be read for certain"
-    advice = "write its first and last day in that line, as in 'Period: 2026-03-01 to 2026-03-31'"
-    findings.flaw("period", f"{findings.place(remark.number)}: {said}; {advice}")
+    findings.flaw("period", f"{findings.place(remark.number)}: {said}; {_ADVICE}")

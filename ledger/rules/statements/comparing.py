@@ -66,8 +66,15 @@ class Comparer:
 
     def amounts_in(self, payload: Fields) -> set[Decimal]:
         """Every number that the statement could show as this payload's amount."""
-        numbers = ((name, number) for name, value in payload.items() for number in _numbers_in(value))
+        numbers = ((name, number) for name, value in payload.items() for number in numbers_in(value))
         return {number * unit for name, number in numbers for unit in self.units_of(name)}
+
+    def excess_in(self, row: Row, payload: Fields) -> set[Decimal]:
+        """If the row has another amount than the payload: what it may hold of other payments, up to all of it."""
+        own = self.amounts_in(payload)
+        if not own or not own.isdisjoint(row.amounts) or other_currency(row, payload):
+            return set()
+        return {total - part for total in row.amounts for part in (*own, Decimal(0)) if part < total}
 
     def units_of(self, field: str) -> tuple[Decimal, ...]:
         """Each factor that may lead from a payload's field to the statement's amount."""
@@ -124,9 +131,9 @@ def _plain(text: str) -> str:
     return "".join(normalize("NFKC", text).casefold().split())
 
 
-def _numbers_in(value: Any) -> Iterator[Decimal]:
+def numbers_in(value: Any) -> Iterator[Decimal]:
     if isinstance(value, dict | list):
         for member in value.values() if isinstance(value, dict) else value:
-            yield from _numbers_in(member)
+            yield from numbers_in(member)
     elif (number := as_number(value)) is not None:
         yield abs(number)

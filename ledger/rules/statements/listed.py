@@ -4,6 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from msgspec.structs import replace
 
+from ledger.rules.assessment.reversals import open_reversals
 from ledger.rules.assessment.statement_proof import Period, window
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Case
@@ -13,12 +14,11 @@ from ledger.rules.events.types import Direction, FromStatement, Readback, Result
 from ledger.rules.events.values import Fields, same, to_json
 from ledger.rules.state.step import Step
 from ledger.rules.statements.findings import Draft, Finding, Reading
-from ledger.rules.statements.rows import Row
+from ledger.rules.statements.returns import dealt_with
+from ledger.rules.statements.rows import DAY_BEGINS, DAY_ENDS, Row
 from ledger.rules.statements.standing import Sorted, are_apart, sort_rows
 
 MOST_REFERENCES = 100
-# A booking day is the destination's own. Wherever that is, the day lies between these two, counted from UTC's midnight.
-DAY_BEGINS, DAY_ENDS = timedelta(hours=-14), timedelta(hours=36)
 
 
 class Listed:
@@ -26,6 +26,7 @@ class Listed:
 
     def __init__(self, reading: Reading, case: Case, view: View, step: Step) -> None:
         self.reading, self.view, self.step, self.summary = reading, view, step, view.summary(step)
+        self.case = case
         self.told: list[tuple[int, Readback, FromStatement]] = [
             (entry.n, data, data.statement)
             for entry in case.entries
@@ -38,12 +39,41 @@ class Listed:
             by_kind = by_kind._replace(standing=[row for row in by_kind.standing if row not in gone])
             if not any(by_kind):
                 return Finding("reversed", "a person has confirmed that it was taken back since")
-        finding = self._of_standing(by_kind) if by_kind.standing else None
-        if (reversal := self._of_reversals(by_kind)) and (finding is None or reversal.drafts):
-            return replace(reversal, drafts=(*(finding.drafts if finding else ()), *reversal.drafts))
-        if finding:
-            return finding
+        if returns := self._returns(by_kind):
+            return self._with_returns(by_kind, returns)
+        if by_kind.standing:
+            return self._of_standing(by_kind)
         return self._of_pending(by_kind.pending) if by_kind.pending else self._of_failed()
+
+    def _with_returns(self, by_kind: Sorted, returns: list[Row]) -> Finding:
+        """Until a person has said which payment came back, the case must know of all of them."""
+        untold = [row for row in returns[:MOST_REFERENCES] if not self._was_told("reversed", [row])]
+        handled = dealt_with(self.case, self.step, untold)
+        new = [row for row in untold if row not in handled]
+        unanswered = new + [row for row in returns if row not in untold and self._awaits_an_answer(row)]
+        undone = [row for row, back in by_kind.undone if back in unanswered and not self._has_come_back(row)]
+        if len(paid := sorted(by_kind.standing + undone, key=lambda row: row.number)) > 1:
+            by_kind = by_kind._replace(standing=paid)
+        finding = self._of_standing(by_kind) if by_kind.standing else None
+        if finding and not unanswered:
+            return finding
+        first = (unanswered or returns)[0]
+        said = f"is a {first.direction}, and so takes it back" if first.status == "booked" else f"is {first.status}"
+        note, known = f"row {first.number} {said}", list(self.step.references)
+        if finding and finding.outcome == "duplicate":
+            note, known = f"{note}; besides that, {finding.note}", known + [row.reference or "" for row in paid]
+        elif first in handled:
+            note += "; a person has dealt with that already"
+        drafts = (self._readback("reversed", row, row.reference if row.reference in known else None) for row in new)
+        return Finding("reversed", note, (*(finding.drafts if finding else ()), *drafts))
+
+    def _awaits_an_answer(self, row: Row) -> bool:
+        reversals = self.step.reversals
+        if not (reversals and open_reversals(self.step, self.summary)):
+            return False
+        answered_n = max(reversals.confirmed_n, reversals.stands_n)
+        since = (source for n, data, source in self.told if data.result == "reversed" and n > answered_n)
+        return any(self._is_same_row("reversed", source, [row]) for source in since)
 
     def _has_come_back(self, row: Row) -> bool:
         reversals = self.step.reversals
@@ -99,6 +129,12 @@ class Listed:
             and (set(data.matches) >= set(references) or not are_apart(source, rows, self.reading.days))
             for _, data, source in self.told
         )
+        evidence = self.step.evidence
+        if is_told and evidence and (struck := next(filter(evidence.is_struck, references), None)):
+            note += (
+                f"; a person has struck out {struck}, so the case does not count it; if it is a payment of its own, "
+                f"`confirm_done --reference {struck}`"
+            )
         drafts = () if is_told else (self._found(rows[:MOST_REFERENCES], references=references, observed=observed),)
         return Finding("duplicate", note, drafts, observed)
 
@@ -136,17 +172,10 @@ class Listed:
             f"{name} is {seen.decode()}, not {planned.decode()}" for name, (seen, planned) in shown.items()
         )
 
-    def _of_reversals(self, by_kind: Sorted) -> Finding | None:
-        rows = by_kind.reversed
-        if not (by_kind.standing or by_kind.pending):
-            rows = rows + [row for row in by_kind.failed if self._contradicts(row)]
-        if not rows:
-            return None
-        new = [row for row in rows[:MOST_REFERENCES] if not self._was_told("reversed", [row])]
-        drafts = tuple(self._readback("reversed", row) for row in new)
-        first = rows[0]
-        said = f"is a {first.direction}, and so takes it back" if first.status == "booked" else f"is {first.status}"
-        return Finding("reversed", f"row {first.number} {said}", drafts)
+    def _returns(self, by_kind: Sorted) -> list[Row]:
+        if by_kind.standing or by_kind.pending:
+            return by_kind.reversed
+        return by_kind.reversed + [row for row in by_kind.failed if self._contradicts(row)]
 
     def _contradicts(self, failed: Row) -> bool:
         """A failed row is no news if it can be that of an attempt which is known to have had no effect."""
@@ -188,8 +217,7 @@ class Listed:
         data = Readback(step=self.step.name, result="found", statement=self.reading.source(rows))
         return Draft(replace(data, **fields), min(max(booked, after_missing), now))
 
-    def _readback(self, result: Result, row: Row) -> Draft:
-        reference = row.reference if result == "reversed" and row.reference in self.step.references else None
+    def _readback(self, result: Result, row: Row, reference: str | None = None) -> Draft:
         data = Readback(step=self.step.name, result=result, reference=reference, statement=self.reading.source([row]))
         return Draft(data, self.view.now)
 

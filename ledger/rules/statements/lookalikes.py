@@ -12,6 +12,7 @@ from ledger.rules.state.step import Step
 from ledger.rules.statements.comparing import Comparer, as_number, other_currency
 from ledger.rules.statements.matching import Matches, Place
 from ledger.rules.statements.rows import Row
+from ledger.rules.statements.tally import Tally
 
 _TELLING = 6  # A part of a key with fewer letters and digits would be found everywhere.
 _MOST_COMBINED = 10
@@ -22,8 +23,12 @@ class Stray(NamedTuple):
     row: Row
     file: str = ""
     """Empty for a row of the statement at hand."""
+    is_excess: bool = False
+    """The row is a step's, and has another amount than that step."""
 
     def __str__(self) -> str:
+        if self.is_excess:
+            return f"the excess in row {self.row.number}"
         return f"row {self.row.number}" + (f" of {self.file}" if self.file else "")
 
 
@@ -41,9 +46,9 @@ class Unlisted(NamedTuple):
 
 
 class Lookalikes:
-    def __init__(self, matches: Matches, earlier: Iterable[Stray], comparer: Comparer, *, amounts_agree: bool) -> None:
-        """`earlier` has the unexplained rows of other statements. `amounts_agree` is what the matched rows show."""
-        self._comparer, self._amounts_agree = comparer, amounts_agree
+    def __init__(self, matches: Matches, earlier: Iterable[Stray], comparer: Comparer, tally: Tally) -> None:
+        """`earlier` has the unexplained rows of other statements. `tally` is what the matched rows show."""
+        self._comparer, self._amounts_agree = comparer, tally.amounts_agree
         self._own = [Stray(row) for row in (*matches.unexplained, *(each.row for each in matches.unclear))]
         self._by_place = {place: Stray(each.row) for each in matches.unclear for place in each.places}
         self._by_amount: dict[Decimal, list[Stray]] = defaultdict(list)
@@ -56,6 +61,9 @@ class Lookalikes:
                 self._by_amount[amount].append(stray)
             for name in filter(None, (stray.row.key, stray.row.reference)):
                 self._by_name.setdefault(_letters_and_digits(name), stray)
+        for row, amounts in tally.excesses:  # A bank may book a batch under the name of its first payment.
+            for amount in amounts:
+                self._by_amount[amount].append(Stray(row, is_excess=True))
         self._all_names = "\n".join(self._by_name)
         self.have_amounts = bool(self._by_amount)
 
@@ -94,6 +102,8 @@ class Lookalikes:
         strays = (stray for amount in self._amounts_of(step) for stray in self._by_amount.get(amount, ()))
         in_time = (it for it in strays if days is None or (it.row.booked and days[0] <= it.row.booked <= days[1]))
         stray = min(in_time, key=lambda each: (each.file, each.row.number), default=None)
+        if stray and stray.is_excess:
+            return Lookalike(stray, f"row {stray.row.number} is another step's, and has this amount in excess")
         return stray and Lookalike(stray, f"{stray} has its amount, and no step explains that row")
 
     def _near(self, key: str) -> Iterator[str]:

@@ -10,6 +10,8 @@ from ledger.rules.events.types import Direction
 
 # Marks a day or a time that a file gives with no zone. It is the destination's own, and sorts as if it were UTC.
 OWN_ZONE = timezone(timedelta(0), "the destination's")
+# A booking day is the destination's own. Wherever that is, the day lies between these two, counted from UTC's midnight.
+DAY_BEGINS, DAY_ENDS = timedelta(hours=-14), timedelta(hours=36)
 
 
 class StatementError(ValueError):
@@ -54,6 +56,8 @@ class Statement(Struct, frozen=True, kw_only=True):
     """For a compared field whose column cannot be read as numbers for certain: why, and the option that settles it."""
     flaws: list[str] = []
     """Each reason to doubt that the rows are all there, such as a broken row. With any, nothing is ruled out."""
+    period_flaw: str | None = None
+    """That one of the flaws which says only that the file's words about its period are unclear."""
     period: tuple[datetime, datetime] | None = None
     """The time that the file says it covers. The end is not included. An unknown end is `LONG_AGO` or `NEVER`."""
     made: datetime | None = None

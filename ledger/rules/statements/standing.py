@@ -15,6 +15,8 @@ class Sorted(NamedTuple):
     reversed: list[Row]
     failed: list[Row]
     pending: list[Row]
+    undone: list[tuple[Row, Row]]
+    """Each booked row that a reversal in this statement takes back, with that reversal."""
 
 
 def usual_direction(matches: Matches) -> Direction | None:
@@ -32,19 +34,21 @@ def usual_direction(matches: Matches) -> Direction | None:
 def sort_rows(rows: list[Row], own: Direction | None) -> Sorted:
     """`own` is the direction of the step's effect, if that is known. A row in the other direction reverses one."""
     if len(rows) == 1 and rows[0].status == "booked" and rows[0].direction in (own or rows[0].direction, None):
-        return Sorted(rows, [], [], [])
+        return Sorted(rows, [], [], [], [])
     booked = sorted((row for row in rows if row.status == "booked"), key=lambda row: row.booked or date.min)
     own = own or next((row.direction for row in booked if row.direction), None)
     standing = [row for row in booked if row.direction in (own, None)]
     taken_back = [row for row in rows if row.status == "reversed" or (row in booked and row not in standing)]
     failed = [row for row in rows if row.status == "failed"]
     taken_back += [row for row in failed if any(_share_reference(row, other) for other in standing)]
+    undone = []
     for reversal in taken_back:
-        if undone := _undone_by(reversal, standing):
-            standing.remove(undone)
+        if payment := _undone_by(reversal, standing):
+            standing.remove(payment)
+            undone.append((payment, reversal))
     settled = [row for row in rows if row.status != "pending"]
     pending = [row for row in rows if row not in settled and not any(_share_reference(row, it) for it in settled)]
-    return Sorted(standing, taken_back, [row for row in failed if row not in taken_back], pending)
+    return Sorted(standing, taken_back, [row for row in failed if row not in taken_back], pending, undone)
 
 
 def are_apart(earlier: FromStatement, rows: Iterable[Row], days: tuple[date, date] | None) -> bool:

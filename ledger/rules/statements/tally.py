@@ -2,15 +2,17 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 from msgspec import Struct
 
 from ledger.rules.assessment.statement_proof import Period
+from ledger.rules.events.times import LONG_AGO, NEVER
+from ledger.rules.events.values import Fields
 from ledger.rules.state.step import Step
-from ledger.rules.statements.comparing import Comparer, differs_only_in_units
+from ledger.rules.statements.comparing import Comparer, as_number, differs_only_in_units
 from ledger.rules.statements.findings import Finding
-from ledger.rules.statements.listed import DAY_BEGINS
-from ledger.rules.statements.rows import Row
+from ledger.rules.statements.rows import DAY_BEGINS, Row
 
 # A date with no zone is the destination's own day, which may begin this long after it does in UTC.
 LATEST_MIDNIGHT = timedelta(hours=12)
@@ -25,7 +27,7 @@ class Claim(Struct, frozen=True, kw_only=True):
     start_has_zone: bool = True
     complete: bool = False
     trusted: bool = False
-    """They have checked it, so it counts even if most rows differ or many are missing."""
+    """They have checked it, so it counts even if most rows differ, some are missing or its period is unclear."""
 
     @property
     def period(self) -> Period | None:
@@ -46,18 +48,28 @@ class Tally:
         self.compared, self.differing = Counter[str](), Counter[str]()
         self.payload_fields: set[str] = set()
         self.example: dict[str, str] = {}
+        self.first_tried, self.last_tried = NEVER, LONG_AGO
+        self.excesses: list[tuple[Row, set[Decimal]]] = []
+        """The rows that have another amount than their step, each with what it may hold of other payments."""
+        self._amount_fields = Counter[tuple[str, Decimal]]()
 
     @property
     def amounts_agree(self) -> bool:
         """Whether most rows have their payload's amount. With fees in it, or from the wrong column, they have not."""
         return 2 * self._with_own_amount >= min(self.steps, _SAMPLE)
 
+    def amount_of(self, payload: Fields) -> Decimal | None:
+        """What its row would have, going by the field and the unit that most matched rows have."""
+        for (name, unit), _ in self._amount_fields.most_common():
+            if (number := as_number(payload.get(name))) is not None:
+                return abs(number) * unit
+        return None
+
     def add(self, action: str, step: Step, rows: list[Row], finding: Finding) -> None:
         self.steps += 1
         self.payload_fields.update(step.payload)
         self.compared.update(finding.compared)
-        if self.steps <= _SAMPLE:
-            self._with_own_amount += not self._comparer.amounts_in(step.payload).isdisjoint(rows[0].amounts)
+        self._add_amounts(step.payload, rows)
         if rows[0].key != step.key:
             self.by_reference_only += all(row.key not in step.earlier_keys() and row.key != step.key for row in rows)
         if finding.drafts:
@@ -71,6 +83,17 @@ class Tally:
         if start and end and step.evidence and (attempts := step.evidence.attempts):
             self.tried_within += any(start <= each.begun < end for each in attempts)
             self.tried_after += attempts[0].begun + DAY_BEGINS > end
+            self.first_tried = min(self.first_tried, attempts[-1].begun)
+            self.last_tried = max(self.last_tried, attempts[0].begun)
+
+    def _add_amounts(self, payload: Fields, rows: list[Row]) -> None:
+        self.excesses += ((row, excess) for row in rows if (excess := self._comparer.excess_in(row, payload)))
+        if self.steps <= _SAMPLE:
+            self._with_own_amount += not self._comparer.amounts_in(payload).isdisjoint(rows[0].amounts)
+            for name, value in payload.items():
+                if number := as_number(value):
+                    units = (unit for unit in self._comparer.units_of(name) if abs(number) * unit == rows[0].amount)
+                    self._amount_fields.update((name, unit) for unit in units)
 
     def _add_news(self, step: Step, rows: list[Row], finding: Finding) -> None:
         self.duplicates += finding.outcome == "duplicate"

@@ -11,12 +11,19 @@ from ledger.rules.state.step import Step
 from ledger.rules.statements.findings import Draft, Finding, Reading
 from ledger.rules.statements.lookalikes import Lookalikes
 from ledger.rules.statements.matching import Place
+from ledger.rules.statements.waiting import Waiting
 
 ABSENCE_IN_QUESTION = "absence_in_question"  # The code of the exception.
 
 
 def judge_unlisted(
-    reading: Reading, lookalikes: Lookalikes, case: Case, version: ContractVersion, view: View, step: Step
+    reading: Reading,
+    lookalikes: Lookalikes,
+    waiting: Waiting,
+    case: Case,
+    version: ContractVersion,
+    view: View,
+    step: Step,
 ) -> Finding | None:
     """For a statement that is complete for `reading.period`. None if it has nothing to say about the step."""
     assert reading.period
@@ -29,7 +36,8 @@ def judge_unlisted(
     if not reading.statement.has_keys:
         return Finding("undecided", "a step in doubt has no reference, so only matching by --key can rule it out")
     lookalike = lookalikes.of(Place(case.action, step.name), step)
-    if why := why_not_absent(view, step, reading.period) or (lookalike and lookalike.why):
+    why = why_not_absent(view, step, reading.period) or (lookalike and lookalike.why)
+    if why := why or waiting.why_not_absent(step, view.summary(step).possible_from):
         return Finding("undecided", f"it has no row, but is not ruled out: {why}")
     decision = Decision(
         actor=reading.actor,
@@ -85,6 +93,7 @@ def _missing(reading: Reading, period: Period, lookalikes: Lookalikes, view: Vie
     note = "it was reported as a success" + (f"; {lookalike.why}" if lookalike else "")
     if evidence.missing >= view.summary(step).last_sign:
         return Finding("missing", note)
-    source = reading.source([lookalike.stray.row] if lookalike and not lookalike.stray.file else [], period.start)
+    stray = lookalike.stray if lookalike else None
+    source = reading.source([stray.row] if stray and not (stray.file or stray.is_excess) else [], period.start)
     data = Readback(step=step.name, result="missing", statement=source)
     return Finding("missing", note, (Draft(data, period.end),))

@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 from ledger.rules.assessment.statement_proof import Period
 from ledger.rules.contract.statement import StatementOptions
 from ledger.rules.events.times import LONG_AGO, NEVER, TICK, stamp
-from ledger.rules.statements.listed import DAY_BEGINS
 from ledger.rules.statements.matching import Matches
-from ledger.rules.statements.rows import OWN_ZONE, Row, Statement, StatementError
+from ledger.rules.statements.rows import DAY_BEGINS, OWN_ZONE, Row, Statement, StatementError
 from ledger.rules.statements.tally import Claim, Tally
 
 _FEW, _HANDFUL = 2, 10
+_MISSING_ONE_IN = 50
 _QUIET_DAYS = timedelta(days=5)
 
 
@@ -62,7 +62,7 @@ def doubts(statement: Statement, claim: Claim, tally: Tally, restored: datetime,
     `restored` is until when the store may have forgotten attempts.
     """
     assert claim.start and claim.end
-    yield from statement.flaws
+    yield from (flaw for flaw in statement.flaws if not (claim.trusted and flaw == statement.period_flaw))
     if claim.end > now:
         yield f"its period ends at {stamp(claim.end)}, which is still to come"
     first, last = claim.start.date(), (claim.end - TICK).date()
@@ -109,11 +109,29 @@ def _shown(time: datetime) -> str:
 def too_many_missing(claim: Claim, tally: Tally, missing: int) -> str | None:
     """A file that was cut between two rows, or is another account's, shows only in what it lacks."""
     expected = missing + tally.tried_within
-    if claim.trusted or not _are_many(missing, expected):
+    if claim.trusted or missing < _FEW or missing * _MISSING_ONE_IN <= expected:
         return None
     return (
         f"it lacks {missing:,} of the period's {expected:,} known effects, so it may be cut short or be for only one "
         "of several accounts; if they really are missing, give --trust-file"
+    )
+
+
+def looks_cut(statement: Statement, claim: Claim, tally: Tally, missing: list[Period]) -> str | None:
+    """`missing` has, for each success that it lacks, the time within which that was to be booked."""
+    days = [row.booked for row in statement.rows if row.booked]
+    if claim.trusted or not missing:
+        return None
+    if len(set(days)) > _FEW and days[0] > days[-1]:  # The newest row is first, so a cut takes the oldest.
+        edge, beyond = "before", [it for it in missing if it.start < tally.first_tried and it.start.date() <= min(days)]
+    else:
+        last = max(days, default=date.min)
+        edge, beyond = "after", [it for it in missing if it.start > tally.last_tried and it.end.date() >= last]
+    if not beyond:
+        return None
+    return (
+        f"it lacks every known effect from {edge} the payments that it lists ({len(beyond):,} of them), so it may be "
+        "cut short; export the whole period again, or if they really are missing, give --trust-file"
     )
 
 

@@ -124,7 +124,7 @@ def test_a_sheet_may_have_its_period_in_cells_of_dates():
         ("Statement 1 Mar 26 - 20 Mar 26", "seems to state a period"),
         ("Statement March 1 to March 20", "seems to state a period"),
         ("Period: 2026-03-20", "seems to state a period"),
-        ("Umsätze 01.03. - 20.03.2026", "seems to state a period"),
+        ("Umsätze 01.12. - 20.03.2026", "seems to state a period"),
         ("Statement 1 to 20 March 2026", "seems to state a period"),
         ('"March 1 - 20, 2026"', "seems to state a period"),
         ("From 01.03. to 20.03.", "seems to state a period"),
