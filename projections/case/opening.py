@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ledger.rules import reasons
-from ledger.rules.assessment.explain import is_tool_call
+from ledger.rules.assessment.explain import AMBIGUOUS_REVERSAL, is_tool_call
 from ledger.rules.assessment.failed_runs import last_failure, runner_gave_up
 from ledger.rules.assessment.view import View
 from ledger.rules.case import Standing
@@ -39,6 +39,8 @@ def _words(view: View, verdict: Verdict, step: Step | None) -> Opening:
     reason = verdict.kind if verdict.raised_as else reasons.BY_CODE[verdict.reason]
     if reason is reasons.ACCEPTED and view.known.prepared.statement:
         return openings.ROW_ACCEPTED
+    if reason is reasons.UNREADABLE_EVENT and view.known.dead_letter_error.startswith(AMBIGUOUS_REVERSAL):
+        return openings.WHOSE_REVERSAL
     return (step and _special_words(view, reason, verdict, step)) or OPENINGS[reason.code]
 
 

@@ -84,6 +84,6 @@ def test_the_events_page_lists_every_type_and_its_required_fields():
 
 def test_every_file_that_contributing_names_exists():
     named = set(re.findall(r"`([\w/]+(?:\.py|\.toml|\.md|/))`", (ROOT / "CONTRIBUTING.md").read_text("utf-8")))
-    folders = ("", "ledger/rules", "ledger/rules/events", "projections", "consumers", "cli")
+    folders = ("", "ledger/rules", "ledger/rules/events", "projections", "consumers", "consumers/console", "cli")
     assert len(named) > 40
     assert [name for name in named if not any((ROOT / folder / name).exists() for folder in folders)] == []

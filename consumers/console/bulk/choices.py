@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from consumers.blocker_decisions import BlockerCases
 from consumers.console.lists.narrowing import filters_of
 from consumers.console.recording.forms import Form, Input, form_for
-from consumers.console.recording.panels import Panel, choices_for_others, is_at_hand, setting_of
+from consumers.console.recording.panels import Panel, choices_for_others, is_at_hand, put_next_step_first, setting_of
 from consumers.console.recording.sent import new_nonce
 from consumers.console.visits import Browser
 from consumers.http.service import service_of
@@ -39,6 +39,7 @@ def blocker_panel(request: Browser, shown: BlockerCases, case: Case, first: Pack
         if suits_many(choice) and choice not in barred:
             form = for_many(form_for(setting, choice, None, None))
             (panel.pressing if _is_main(form, first) else panel.others).append(form)
+    put_next_step_first(panel, case, version, first)
     return panel
 
 

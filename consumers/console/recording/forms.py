@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from consumers.console.recording.drafts import owners_in
-from consumers.console.recording.found import Search, search_for
+from consumers.console.recording.matches import Search, search_for
 from consumers.console.recording.reading import field_input
 from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, UNDO_EXTRA
 from ledger.rules.assessment.assess import Assessment
@@ -162,6 +162,7 @@ def _compensation(setting: Setting, choice: str, step: Step) -> Iterator[Input]:
         # The one that the ledger learned of last is the least likely to be in anyone's books.
         last = max(offered, key=lambda each: (standing.get(each, 0), each), default="")
         options = {each: each for each in offered}
+        options |= {each: f"{each}, whose undoing is ordered already" for each in setting.view.extras_undone(step)}
         yield Input("reference", "Which one is to be undone?", kind="radio", required=True, value=last, options=options)
     who = f"otherwise the workflow “{setting.shown.workflow}” must do it: the ledger itself sends nothing"
     yield Input("by_hand", "It has already been undone by hand", who, "tick")

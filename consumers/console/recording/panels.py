@@ -1,5 +1,6 @@
 """What the pages of a case and of a blocker need in order to show their forms."""
 
+import re
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,6 +23,7 @@ from ledger.rules.entry import Entry
 from ledger.rules.events.types import Decision
 from ledger.rules.offers import Offer, offers
 from ledger.rules.requests.decisions import judge_decision
+from projections.case.opening import opening
 from projections.case.packet import Packet
 
 _MOST_STEPS = 6
@@ -60,6 +62,7 @@ def case_panel(request: Browser, case: Case, shown: Packet) -> Panel:
         panel.for_others = choices_for_others(case, version, shown, visit.actor or "")
         setting = setting_of(request, case, shown)
         _add_forms(panel, setting, request.query_params.get("about"))
+        put_next_step_first(panel, case, version, shown)
         _add_sent_form(panel, setting, request)
     if panel.recorded:
         panel.afterwards = [each for each in news.since(case, panel.recorded[-1].n) if type(each.data) is Decision]
@@ -88,8 +91,15 @@ def _add_forms(panel: Panel, setting: Setting, wanted_step: str | None) -> None:
             form = form_for(setting, choice, step, code)
             is_pressing = form.suggested or _is_pressing(form, shown) or (step is not None and step == wanted_step)
             (panel.pressing if is_pressing else panel.others).append(form)
-    ends_it = {*getattr(reasons.BY_CODE.get(shown.reason), "lifted_by", ()), FOUND, UNDO_EXTRA, INFORMATION}
-    panel.pressing.sort(key=lambda form: not form.suggested and form.choice not in ends_it)
+
+
+def put_next_step_first(panel: Panel, case: Case, version: ContractVersion, shown: Packet) -> None:
+    """The choices that the case's next step names go to the top, wherever they were."""
+    named = re.findall(r"`(\w+)`", opening(case.standing(version, shown.now), shown)[0].do)
+    moved = [form for form in panel.others if form.choice in named and is_at_hand(form.step, form.code, shown)]
+    panel.others = [form for form in panel.others if form not in moved]
+    first = (FOUND, UNDO_EXTRA, INFORMATION, *named)
+    panel.pressing = sorted([*panel.pressing, *moved], key=lambda form: not (form.suggested or form.choice in first))
 
 
 def _on_offer(setting: Setting) -> list[About]:

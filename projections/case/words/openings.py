@@ -85,7 +85,7 @@ OPENINGS = {
     ),
     "plan_missing": Opening(
         "Reports have come for this action, but not its plan", _NO_NEW_ID,
-        "Check whether its ID is a slip for another action's. If so, choose `hold` there at once, since that one lacks "
+        "Check whether its ID is a slip for another action's. If so, put that one on hold at once, since it lacks "
         "these reports. If not, have the plan sent. If none will come, choose `cancel`.",
     ),
     "plan_changed": Opening(
@@ -229,6 +229,11 @@ AGENTS_CALL = Opening(
 )
 RETRY_SCHEDULED = Opening(
     "{it} will be tried again at a set time", _NOT_BY_HAND, "Nothing. The retry will begin from {not_before}.",
+)
+WHOSE_REVERSAL = Opening(
+    "A reversal was reported that may be about this action, or about another",
+    "Do not undo anything, and do not choose `accept`, before you know which one came back.",
+    "Ask the provider which one it means, and have the reversal reported for that one. Then choose `accept`.",
 )
 ROW_ACCEPTED = Opening("A person has accepted this row of a statement, which no action explains")
 ERASED = Opening("This action is closed, and its details have been erased", detailed=True)

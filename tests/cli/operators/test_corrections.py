@@ -75,7 +75,9 @@ def test_a_duplicate_that_a_reversal_kept_off_the_timeline_still_counts(shell):
 )
 def test_the_statement_behind_a_record_is_shown(shell, lines):
     shell.tell("A", *lines)
-    for words in (["show"], ["replay"], ["replay", "--format", "html"]):
-        assert "march.csv, row 7 (debit B-1), sha256 5f5f5f5f5f5f" in " ".join(shell(*words, "A").stdout.split())
+    for command in ("show", "replay"):
+        assert "march.csv, row 7 (debit B-1), sha256 5f5f5f5f5f5f" in " ".join(shell(command, "A").stdout.split())
+    case_file = shell("replay", "--format", "html", "A").stdout
+    assert "row 7 of the statement “march.csv”" in case_file and ROW["sha256"] in case_file
     shown = shell.json("show", "A")
     assert (shown["statement"] or shown["steps"][0]["readbacks"][0]["statement"]) == ROW

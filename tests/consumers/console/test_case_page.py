@@ -115,6 +115,7 @@ def test_an_agents_call_shows_what_is_to_be_approved_and_the_refusal_then_recede
     page = sign_in("ops", "/case?action=shop/refund/7")
     for words in ("An AI agent asks for approval to use “shop/refund”", "Asked by", "Arguments", "cents"):
         assert page.locator(KNOWN).inner_text().count(words) == 1
+    expect(page.locator("#decide > .choice strong")).to_contain_text(["Approve", "Reject"])
     office.tell("shop/refund/7", "decision.made", actor="ops", choice="approve", reason="checked")
     page.reload()
     text = page.locator(KNOWN).inner_text()

@@ -236,7 +236,9 @@ def test_the_case_file_is_a_download(office):
     )
 
 
-@pytest.mark.parametrize("page", ["/case?action=A&seen=3&step=main", "/blocker?id=cannot_verify@erp&seen={seen}"])
+@pytest.mark.parametrize(
+    "page", ["/case?action=A&seen=3&choice=found", "/blocker?id=cannot_verify@erp&seen={seen}&choice=confirm_absent"]
+)
 def test_an_absence_counts_from_when_the_person_says_they_looked(office, page):
     office.apply('[destinations.erp]\nlookup = "none"')
     office.fail(["A"], "timeout")
@@ -244,15 +246,15 @@ def test_an_absence_counts_from_when_the_person_says_they_looked(office, page):
     ops = Person(office, "ops")
     shown = ops.get("/blocker?id=cannot_verify@erp").text
     assert 'name="looked"' in shown
-    path = page.format(seen=re.search(r"seen=([0-9-]+)", shown)[1]) + "&choice=confirm_absent"
+    path = page.format(seen=re.search(r"seen=([0-9-]+)", shown)[1])
     for looked, says in (
         ("noon", "give a date"),
         ("2024-03-05T09:00:00Z", "to come"),
         ("2024-03-04T09:01:00Z", "too early"),
     ):
-        assert says in ops.confirm(path, reason="not there", looked=looked).lower()
+        assert says in ops.confirm(path, found="nothing", reason="not there", looked=looked).lower()
         assert office.state("A") == "outcome_unknown"
-    ops.confirm(path, reason="not there", looked="2024-03-04T09:30:00Z")
+    ops.confirm(path, found="nothing", reason="not there", looked="2024-03-04T09:30:00Z")
     assert office.state("A") == "ready"
 
 

@@ -206,3 +206,11 @@ def test_undoing_more_than_was_paid_is_asked_about_and_accepting_says_what_stays
     expect(sent.get_by_role("group", name="“cents” was 12990. Is 12999 right?")).to_be_visible()
     page.goto(CASE)
     expect(submit(page, "accept", Reason="fine")).to_contain_text("Nothing is undone, so 2 effects stay")
+
+
+def test_a_reversal_that_two_cases_share_is_named_as_such(office, sign_in):
+    office.tell("other", "action.prepared", steps=[{"name": "main", "destination": "bank"}])
+    office.tell("other", "attempt.succeeded", attempt=1, reference=KNOWN)
+    came_back(office, KNOWN)
+    page = sign_in("ops", "/case?action=other")
+    expect(page.locator(".case-verdict h2")).to_contain_text("may be about this action, or about another")
