@@ -51,6 +51,8 @@ def _special_words(view: View, reason: Reason, verdict: Verdict, step: Step) -> 
             return openings.UNDONE_TWICE
         case reasons.DUPLICATE_EFFECT if step.undoes or view.compensation_of(step):
             return openings.UNDO_ELSEWHERE
+        case reasons.DUPLICATE_EFFECT if view.other_names(step):
+            return openings.OTHER_NAME
         case reasons.EFFECTS_STANDING if view.known.bar_to_undoing(step) or _was_undone(view, step):
             return openings.CANNOT_UNDO
         case reasons.PAYLOAD_CHANGED if summary.done or summary.in_doubt:

@@ -30,6 +30,7 @@ def test_no_summary_of_a_command_is_cut_off():
 
 
 def test_schema_needs_no_store(shell):
-    assert json.loads(shell("schema").stdout)["required"] == ["id", "type", "subject"]
+    schema = json.loads(shell("schema").stdout)
+    assert (schema["required"], schema["else"]["required"]) == (["id", "type"], ["subject"])  # But for a callback.
     assert "destinations" in json.loads(shell("schema", "contract").stdout)["properties"]
     assert not Path(shell.store).exists()

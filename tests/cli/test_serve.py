@@ -72,7 +72,7 @@ def test_an_erased_action_gives_no_permit_and_still_has_a_page(shell):
         permit = api.post("/v1/permits", json={"action": "A"})
         assert (permit.status_code, permit.json()["ruling"]) == (409, "erased")
         for path in ("/v1/history?action=A", "/case?action=A", "/case-file?action=A"):
-            assert "erased the events" in api.get(path).text
+            assert "ops erased the" in api.get(path).text
 
 
 def test_metrics_give_consumer_lag(shell, broker, topic):

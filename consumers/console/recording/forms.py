@@ -1,7 +1,7 @@
 """The forms that a case offers, and the inputs of each."""
 
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from consumers.console.recording.drafts import owners_in
 from consumers.console.recording.matches import Search, search_for
 from consumers.console.recording.reading import field_input
 from consumers.console.recording.sent import FOUND, INFORMATION, NOTE, UNDO_EXTRA
+from consumers.console.recording.undoing import free_name
 from ledger.rules.assessment.assess import Assessment
 from ledger.rules.choices import CHOICES
 from ledger.rules.contract.model import Contract
@@ -161,15 +162,15 @@ def _compensation(setting: Setting, choice: str, step: Step) -> Iterator[Input]:
         offered = [each.reference for each in offers if each.reference]
         # The one that the ledger learned of last is the least likely to be in anyone's books.
         last = max(offered, key=lambda each: (standing.get(each, 0), each), default="")
-        options = {each: each for each in offered}
-        options |= {each: f"{each}, whose undoing is ordered already" for each in setting.view.extras_undone(step)}
+        options = {each: each for each in offered or islice(standing, _MOST_FIELDS)}  # It may be gone by hand.
+        for each, undoing in setting.view.extras_undone(step).items():
+            how = "sent" if setting.view.may_have_worked(undoing) else "ordered"
+            options[each] = f"{each}, whose undoing has been {how} already"
         yield Input("reference", "Which one is to be undone?", kind="radio", required=True, value=last, options=options)
     who = f"otherwise the workflow “{setting.shown.workflow}” must do it: the ledger itself sends nothing"
     yield Input("by_hand", "It has already been undone by hand", who, "tick")
     yield Input("undone_as", "Reference of the undoing", "if it was done by hand")
-    names = (f"undo_{step.name[:200]}" + (f"_{number}" if number > 1 else "") for number in count(1))
-    free = next(name for name in names if name not in setting.view.known.plan.steps)
-    yield Input("with", "Name of the step that undoes it", required=True, value=free)
+    yield Input("with", "Name of the step that undoes it", required=True, value=free_name(setting.view, step))
     destinations = {each: each for each in islice(setting.contract.destinations, 200)}
     yield Input("destination", "Destination", required=True, value=step.destination, options=destinations)
     yield Input("fields", "Details for the worker", "copied from the step; an empty one is left out", "heading")

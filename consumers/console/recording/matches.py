@@ -31,7 +31,9 @@ class Search(Struct, frozen=True, kw_only=True):
     gone: list[str]
     """Those that came back or were undone."""
     any_may_be_back: bool
-    """A reversal names no effect that is known."""
+    """An open reversal does not say which effect it is about."""
+    had_reversal: bool
+    """One came back at some time, perhaps under another name than the person now sees."""
 
 
 def search_for(view: Assessment, step: Step) -> Search:
@@ -45,6 +47,7 @@ def search_for(view: Assessment, step: Step) -> Search:
         reported=remains.named,
         gone=[*undone, *(step.reversals.gone if step.reversals else ())],
         any_may_be_back=remains.unplaced,
+        had_reversal=step.reversals is not None,
     )
 
 
@@ -65,7 +68,7 @@ def read_matches(reading: Reading, search: Search) -> tuple[dict[str, str], list
         doubt = f"This was reported as reversed. {_STILL_LISTED} If it did come back, choose “Nothing”."
         reading.ask("found", None, doubt, {"stands": "I have checked that it did not come back"})
     elif matches and len(came_back) == len(matches):
-        reading.fail("found", "Then nothing stands. Choose “Nothing”, and empty the matches.")
+        reading.fail("found", "Enter each match that stands, too. Only if none does, choose “Nothing”.")
     return {each: name for each, name in matches.items() if each not in came_back}, came_back
 
 
@@ -122,6 +125,8 @@ def _came_back(reading: Reading, name: str, reference: str, search: Search) -> b
         doubt = f"The destination has reported that {reference} came back."
     elif search.any_may_be_back:
         doubt = f"The destination has reported a reversal, which may be about {reference}."
+    elif search.had_reversal and reference not in search.known:
+        doubt = f"A reversal has been reported for this step before. It may have been about {reference}."
     else:
         return False
     options = {"back": f"{reference} came back: do not count it", "stands": f"I have checked that {reference} stands"}

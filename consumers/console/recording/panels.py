@@ -95,7 +95,8 @@ def _add_forms(panel: Panel, setting: Setting, wanted_step: str | None) -> None:
 
 def put_next_step_first(panel: Panel, case: Case, version: ContractVersion, shown: Packet) -> None:
     """The choices that the case's next step names go to the top, wherever they were."""
-    named = re.findall(r"`(\w+)`", opening(case.standing(version, shown.now), shown)[0].do)
+    next_step = opening(case.standing(version, shown.now), shown)[0].do
+    named = re.findall(r"`(\w+)`", next_step.replace(title_of(FOUND), f"`{FOUND}`"))
     moved = [form for form in panel.others if form.choice in named and is_at_hand(form.step, form.code, shown)]
     panel.others = [form for form in panel.others if form not in moved]
     first = (FOUND, UNDO_EXTRA, INFORMATION, *named)

@@ -1,5 +1,7 @@
 """The decisions that undo a step, or one of its duplicates."""
 
+from itertools import count
+
 from msgspec.structs import replace
 
 from consumers.console.recording.drafts import Decider, plain_draft, read_destination
@@ -23,7 +25,29 @@ def read_compensation(reading: Reading, decider: Decider, view: Assessment, step
         return [replace(draft, data=done | {"step": ordered.name})]
     new_step = _new_step(reading, decider, view, step)
     drafts = [replace(draft, data=draft.data | {"reference": reference, "with": new_step})]
-    return [*drafts, replace(draft, data=done | {"step": new_step["name"]})] if by_hand else drafts
+    if not by_hand:
+        return drafts
+    skips = [
+        replace(draft, data=draft.data | {"choice": "skip", "step": each.name})
+        for each in _orders_to_withdraw(reading, view, step, reference)
+    ]
+    return [*skips, *drafts, replace(draft, data=done | {"step": new_step["name"]})]
+
+
+def free_name(view: Assessment, step: Step) -> str:
+    names = (f"undo_{step.name[:200]}" + (f"_{number}" if number > 1 else "") for number in count(1))
+    return next(name for name in names if name not in view.known.plan.steps)
+
+
+def _orders_to_withdraw(reading: Reading, view: Assessment, step: Step, reference: str | None) -> list[Step]:
+    """If the effect that was to stand has been undone by hand, another must stand in its place."""
+    if not view.extras_undone(step) or list(view.standing_references(step)) != [reference]:
+        return []
+    unsent = [each for each in view.extras_undone(step).values() if not view.may_have_worked(each)]
+    if not unsent:
+        error = "The others have been undone too, so nothing stands. Choose “Hold”, and have it put right."
+        reading.fail("reference", error)
+    return unsent[-1:]
 
 
 def _check_ordered(reading: Reading, view: Assessment, ordered: Step) -> None:
@@ -38,7 +62,9 @@ def _check_ordered(reading: Reading, view: Assessment, ordered: Step) -> None:
 
 def _new_step(reading: Reading, decider: Decider, view: Assessment, step: Step) -> dict[str, object]:
     name = reading.name("with", "Give the new step a name.")
-    if name in view.known.plan.steps:
+    if name in view.known.plan.steps and "by_hand" in reading.typed:  # No worker will ever see the name.
+        name = free_name(view, step)
+    elif name in view.known.plan.steps:
         reading.fail("with", "This case has a step of that name already. Choose another.")
     destination = read_destination(reading, decider, reading.name("destination") or step.destination, step)
     texts = reading.field_texts()

@@ -13,7 +13,7 @@ class Remains(Struct, frozen=True, kw_only=True):
     undone: list[str] = []  # Their own compensation has worked, or may have.
     named: list[str] = []  # A reversal names them.
     others: list[str] = []
-    unplaced: bool = False  # A reversal names no effect that is known, so it may be about any.
+    unplaced: bool = False  # A reversal may be about any: it names none of them, or what may be another name for one.
 
     @property
     def needs_a_reference(self) -> bool:
@@ -37,5 +37,6 @@ def remains_of(step: Step, contract: Contract) -> Remains:
         undone=[each for each in counted if each in worked],
         named=[each for each in left if each in reported],
         others=[each for each in left if each not in reported],
-        unplaced=any(each not in counted and not evidence.has_lost(each) for each in reported),
+        unplaced=any(each not in counted and not evidence.has_lost(each) for each in reported)
+        or any(each in reported for each in evidence.other_names()),
     )

@@ -212,6 +212,12 @@ UNDO_ELSEWHERE = Opening(
     "{it} was {done} more than once", "Do not choose `accept` before it is put right: that undoes nothing.",
     "Put it right at {destination}, since the ledger cannot. Then choose `accept`.", detailed=True,
 )
+OTHER_NAME = Opening(
+    "{it} was {done} more than once, but not every reference need be one of its own",
+    "Do not undo one for each reference, by hand or here: two of them may name the same one.",
+    f"Strike out the other name, by entering only what stands {_FOUND} Then undo any extra one that is left.",
+    detailed=True,
+)
 UNDONE_TWICE = Opening("Too much has been undone", UNDO_ELSEWHERE.do_not, UNDO_ELSEWHERE.do, detailed=True)
 CANNOT_UNDO = Opening(
     "This action was stopped, but an effect of {it} may still stand", "Do not take it for undone.",

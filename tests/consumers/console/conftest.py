@@ -1,13 +1,15 @@
 from datetime import timedelta
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from ledger.intake import Delivery
 from ledger.rules.events.values import to_json
 from tests.consumers.console import browsers
 from tests.consumers.console.browsers_firefox import FirefoxPage, running_firefox
 from tests.serving import Clock, envelope, serving
+
+expect.set_options(timeout=30_000)  # A busy machine must not fail a test.
 
 
 class Office:

@@ -162,7 +162,7 @@ def test_a_payment_that_came_back_is_not_counted_unasked(office, sign_in):
     expect(opened(page, "found").locator(".where")).not_to_contain_text("Known so far")
     sent = submit(page, "found", Several=True, Match_1="TX-1", Match_2=KNOWN, Reason="both are listed")
     expect(sent.get_by_role("group", name=f"has reported that {KNOWN} came back")).to_be_visible()
-    send(send(fill(sent, **{f"{KNOWN} came back": True})))
+    send(send(fill(sent, **{f"{KNOWN} came back": True, "I have checked that TX-1": True})))
     assert standing(office) == ("confirmed", ["TX-1"])
 
 
