@@ -49,7 +49,8 @@ class WithStatements(Simulation):
             text = text[: cut + 3]
         if text.count("\n") < 2:
             return
-        claim = Claim(start=START + timedelta(seconds=start), end=START + timedelta(seconds=end), complete=True)
+        period = {"start": START + timedelta(seconds=start), "end": START + timedelta(seconds=end)}
+        claim = Claim(**period, complete=True, trusted=True)  # The worst actor overrides every check that they can.
         survey = Survey(
             self.ledger, read_statement(text.encode(), "s.csv", OPTIONS), destination, OPTIONS, claim, "ops"
         )

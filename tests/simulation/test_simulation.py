@@ -8,7 +8,7 @@ from rledger import _script
 from rledger._failures import proof
 from tests.simulation import world
 from tests.simulation.run import simulate
-from tests.simulation.statements import WithStatements
+from tests.simulation.statements import KEY_LOST, WithStatements
 
 SEED = 1
 MISLEADING = ("gateway", "legacy")
@@ -52,6 +52,8 @@ def test_with_an_untrue_statement_lag_effects_are_doubled(tmp_path):
 
 @pytest.mark.soak
 def test_without_looking_at_unexplained_rows_effects_are_doubled(tmp_path, monkeypatch):
+    monkeypatch.setitem(KEY_LOST, "mail", 0.2)  # Only a statement can settle a step there.
+    assert WithStatements(str(tmp_path / "looking.db"), SEED).run(600)[0] == [], f"seed {SEED}"
     monkeypatch.setattr(Lookalikes, "of", lambda *_: None)
     faults, _ = WithStatements(str(tmp_path / "store.db"), SEED).run(600)
     assert "second effect" in dict(faults), f"seed {SEED}"
