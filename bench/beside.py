@@ -22,7 +22,7 @@ _TARGET = f"p99 ≤ {duration(P99_SECONDS)}, worst ≤ {duration(WORST_SECONDS)}
 def beside(rig: Rig) -> Iterator[Row]:
     for kind in KINDS:
         store = rig.take_filled(rig.scaled(LARGE), kind)
-        _, quiet = _paced_during(rig, store, partial(_do_nothing, rig.scaled(QUIET_SECONDS)))
+        _, quiet = paced_during(rig, store, partial(_do_nothing, rig.scaled(QUIET_SECONDS)))
         yield Row(f"a guarded action, alone, {kind}", _counts(quiet), "", _times(quiet))
         for name, prepare in BULK_WORK.items():
             yield _compared(rig, store, f"a guarded action beside {name}, {kind}", prepare(rig, store), quiet)
@@ -31,13 +31,17 @@ def beside(rig: Rig) -> Iterator[Row]:
 def _compared(rig: Rig, store: str, what: str, bulk: Bulk, quiet: list[Paced]) -> Row:
     against = f"alone, {_times(quiet)}"
     try:
-        measured, actions = _paced_during(rig, store, partial(rledger, store, *bulk.words, "--json"))
+        measured, actions = paced_during(rig, store, partial(rledger, store, *bulk.words, "--json"))
     except JobFailedError as error:
         print(error, file=sys.stderr)
         return Row(what, "the bulk command failed", against, "", _TARGET, yes_or_no(False))
     done = bulk.work_done(json.loads(measured.output))
     assert done > 0, f"{bulk.words} did nothing: {measured.output}"
     ours = f"{_counts(actions)}, beside {done:,} {bulk.unit} in {duration(measured.seconds)}"
+    return judged(what, ours, against, actions)
+
+
+def judged(what: str, ours: str, against: str, actions: list[Paced]) -> Row:
     if not actions:
         return Row(what, ours, against, "none was due", _TARGET)
     sound = all(each.error is None and each.effects == 1 for each in actions)
@@ -45,7 +49,7 @@ def _compared(rig: Rig, store: str, what: str, bulk: Bulk, quiet: list[Paced]) -
     return Row(what, ours, against, _times(actions), _TARGET, yes_or_no(sound and quick))
 
 
-def _paced_during(rig: Rig, store: str, work: Callable[[], Measured]) -> tuple[Measured, list[Paced]]:
+def paced_during(rig: Rig, store: str, work: Callable[[], Measured]) -> tuple[Measured, list[Paced]]:
     """Gives the work's cost, and the actions that were due while it ran, however late they ended."""
     words = [sys.executable, "-m", "bench.paced", store, rig.name()]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:

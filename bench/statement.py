@@ -1,9 +1,11 @@
-"""A large statement against a large store."""
+"""A large statement against a large store, while a worker runs guarded actions."""
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from bench import workload
+from bench.beside import judged, paced_during
 from bench.rig import KINDS, LARGE, Rig, rledger
 from bench.rows import Row, at_most, duration
 
@@ -21,9 +23,10 @@ def statement(rig: Rig) -> Iterator[Row]:
     for kind in KINDS:
         rledger(store := rig.store(kind), "contracts", "apply", contract)
         rledger(store, "ingest", workload.write(rig.folder / "two-months.jsonl", workload.two_months(actions // 2)))
-        measured = rledger(store, "reconcile", file, *OPTIONS)
+        measured, guarded = paced_during(rig, store, partial(rledger, store, "reconcile", file, *OPTIONS))
         counts = json.loads(measured.output)["counts"]
         assert counts["absent"] and not counts["missing"] + counts["unexplained"], counts
         what = f"`reconcile`, {counts['found']:,} rows against {actions:,} actions, {kind}"
         yield at_most(what, duration(measured.seconds), "", measured.seconds, 60)
         yield at_most(f"{what}, MB", "", "", measured.megabytes, 500)
+        yield judged(f"a guarded action beside `reconcile`, {kind}", f"{len(guarded):,} actions", "", guarded)
