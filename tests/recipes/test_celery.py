@@ -19,11 +19,20 @@ from tests.story import Story
 CONTRACT = (RECIPES / "stripe.toml").read_text() + (RECIPES / "celery.toml").read_text()
 # The recipe, with what a test needs to watch it. A child kills itself before a task if it can remove the file `die`.
 WATCHED = """
-import json, os, signal
+import json, os, pathlib, signal, time, uuid
 from celery.signals import task_postrun, task_prerun
+from kombu.transport import filesystem
 from tasks import app
 
 app.conf.update(json.loads(os.environ["SETTINGS"]))
+
+def put_whole(channel, queue, payload, **_):
+    "As in `Site.send`, for the messages of a retry or a redelivery."
+    message = pathlib.Path(f"{round(time.monotonic() * 1000)}_{uuid.uuid4()}.{queue}.msg")
+    message.write_text(filesystem.dumps(payload))
+    message.rename(channel.data_folder_out / message)
+
+filesystem.Channel._put = put_whole
 
 def note(name, value):
     with open(name, "a") as file:
