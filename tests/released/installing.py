@@ -102,7 +102,10 @@ def test_the_console_serves_its_pages_and_their_files(programs, tmp_path):
         pages = [client.get(path).raise_for_status().text for path in PAGES]
         static = set(re.findall(r'"(/static/[^"]+)"', "".join(pages)))
         assert "/static/console.css" in static
-        static |= {f"/static/{file.name}" for file in (ROOT / "consumers/console/static").iterdir()}
+        files = list((ROOT / "consumers/console/static").iterdir())
+        stylesheet = client.get("/static/console.css").content
+        assert [file.name for file in files if file.suffix == ".css" and file.read_bytes() not in stylesheet] == []
+        static |= {f"/static/{file.name}" for file in files if file.suffix != ".css"}
         assert all(client.get(path).raise_for_status().content for path in static)
         assert "/v1/permits" in client.get("/openapi.json").json()["paths"]
 
