@@ -14,6 +14,7 @@ from consumers.http.problems import ProblemError, as_problem
 from consumers.http.service import service_of
 from ledger.rules.choices import CHOICES
 from projections.case.words.records import line
+from projections.case.words.titles import capitalised
 from projections.render.case_file import case_templates
 
 Html = Response[str]
@@ -52,19 +53,15 @@ def static(name: FromPath[str]) -> Response[bytes]:
     return Response(content, media_type=media_type)
 
 
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 @cache
 def _templates() -> Environment:
     loader = ChoiceLoader([PackageLoader("consumers.console"), PackageLoader("projections")])
     environment = case_templates().overlay(loader=loader)
     environment.globals = environment.globals | {"link": link, "CHOICES": CHOICES}
     environment.filters = environment.filters | {
-        "sentence": _sentence,
+        "sentence": capitalised,
         "record_line": line,
-        "words": lambda name: _sentence(name.replace("_", " ")),
+        "words": lambda name: capitalised(name.replace("_", " ")),
         "number": "{:,}".format,
     }
     return environment

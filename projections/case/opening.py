@@ -14,7 +14,7 @@ from projections.case.packet import Packet
 from projections.case.words import openings
 from projections.case.words.openings import OPENINGS, Opening
 from projections.case.words.subjects import subject
-from projections.case.words.titles import as_words
+from projections.case.words.titles import as_words, capitalised
 
 
 def opening(standing: Standing, shown: Packet) -> tuple[Opening, list[str]]:
@@ -28,11 +28,11 @@ def opening(standing: Standing, shown: Packet) -> tuple[Opening, list[str]]:
         words = replace(words, do=openings.STALLED)
     names, facts = _names(view, verdict, step, shown), _facts(view, verdict, step, shown, words)
     if step and step.undoes and step.undoes_reference and verdict.kind.on_its_way:
-        undone = {"it": _names(view, verdict, step.undoes, shown)["it"], "done": _subject(view, step.undoes)[1]}
+        it, done = _subject(view, step.undoes)
         facts.insert(0, f"“{step.name}” undoes {step.undoes_reference}")
-        words, names = replace(openings.BEING_UNDONE, do=words.do), names | undone
+        words, names = replace(openings.BEING_UNDONE, do=words.do), names | {"it": it, "done": done}
     headline, do_not, do = (each.format_map(names) for each in (words.headline, words.do_not, words.do))
-    return Opening(_capital(headline), _capital(do_not), _capital(do)), list(map(_capital, facts))
+    return Opening(capitalised(headline), capitalised(do_not), capitalised(do)), list(map(capitalised, facts))
 
 
 def _words(view: View, verdict: Verdict, step: Step | None) -> Opening:
@@ -123,7 +123,3 @@ def _first_clause(sentence: str) -> str:
         if character == ";" and depth <= 0:
             return sentence[:place]
     return sentence
-
-
-def _capital(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:]

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger.rules.events.times import instant
 from projections.metrics import series
+from projections.metrics.capacity import staff_hours
 from projections.metrics.figures import duration, number
 from projections.metrics.history import DAY, SECOND
 from projections.metrics.series import HOUR, Stay
@@ -76,7 +77,7 @@ def oldest_chart(stays: Sequence[Stay], start: int, end: int, limit: float | Non
 def staff_chart(arrivals: Sequence[int], minutes: float, start: int, end: int, limit: float | None) -> Chart:
     """`arrivals` are the times at which reviews began, and `minutes` is the mean work for one."""
     edges = series.buckets(start, end, least=DAY)
-    hours = [round(reviews * minutes / 60, 9) for reviews in series.count_per_day(arrivals, edges)]
+    hours = [staff_hours(reviews, minutes) for reviews in series.count_per_day(arrivals, edges)]
     days = max(series.calendar_days(*bucket) for bucket in pairwise(edges))
     caption = f"The hours of work that new reviews brought, at {duration(minutes * 60)} each: "
     caption += (

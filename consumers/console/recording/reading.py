@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from consumers.console.recording.sent import Sent, digest
+from consumers.deciding import is_still_to_come
 from consumers.form_values import typed
 from consumers.submitting import compose
 from ledger.rules.events.decode import UnreadableError
@@ -98,7 +99,7 @@ class Reading:
 
     def looked(self) -> datetime | None:
         time = self.time("looked")
-        if time and time > self.now:
+        if is_still_to_come(time, self.now):
             self.fail("looked", "That time is still to come. Check the date and the time zone.")
         return time
 

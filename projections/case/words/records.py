@@ -9,7 +9,7 @@ from ledger.rules.events import types as events
 from ledger.rules.events.times import in_utc, stamp_rounded_up
 from ledger.rules.state.attempts import error_of
 from projections.case.summaries import summary
-from projections.case.words.titles import as_words, choice_title
+from projections.case.words.titles import as_words, capitalised, choice_title
 
 _MOST_NAMED = 10
 _ERRORS = {
@@ -106,8 +106,7 @@ def _other(data: events.Data) -> str:
             return "Handed over to run in the background"
         case events.Sealed():
             return "The workflow will add no more steps"
-    said = summary(data)
-    return said[:1].upper() + said[1:]
+    return capitalised(summary(data))
 
 
 def listed(names: Any) -> str:

@@ -102,8 +102,12 @@ REASON_TITLES = {
 
 def as_words(code: str) -> str:
     """Anyone's code as words: `certificate_mismatch` becomes "Certificate mismatch"."""
-    words = " ".join(code.replace("_", " ").split()) or code
-    return words[:1].upper() + words[1:]
+    return capitalised(" ".join(code.replace("_", " ").split()) or code)
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def state_title(state: str) -> str:
